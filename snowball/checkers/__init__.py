@@ -1,0 +1,22 @@
+"""English draughts."""
+
+from snowball.checkers import rules
+from snowball.checkers.board import Board
+from snowball.checkers.material import INPUT_VALUES, Material
+from snowball.checkers.spatial import Spatial
+from snowball.game import Game
+
+__all__ = ["GAME", "Board"]
+
+GAME = Game(
+    "checkers",
+    board=Board,
+    generate=rules.generate,
+    status=rules.status,
+    inputs=rules.inputs,
+    material=INPUT_VALUES,
+    sides=("Black", "White"),
+    quiet_limit=80,
+    opening_plies=3,
+    evaluators={"material": Material, "spatial": Spatial},
+)

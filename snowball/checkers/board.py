@@ -1,0 +1,39 @@
+"""The checkers board as people see it: numbered squares, FEN and standard notation."""
+
+import functools
+
+from snowball import game
+from snowball.checkers.fen import format_fen, parse_fen, to_squares
+from snowball.checkers.rules import row_and_column, visited_squares
+
+
+@functools.lru_cache(maxsize=4096)
+def _notation(code: int, turn: int) -> str:
+    numbers = (32 - square if turn else square + 1 for square in visited_squares(code))
+    return ("x" if code & 1 else "-").join(map(str, numbers))
+
+
+class Board(game.Board):
+    """A position of English draughts. Black starts on squares 1 to 12 and moves first."""
+
+    start = "B:W21-32:B1-12"
+    parse = staticmethod(parse_fen)
+
+    def fen(self) -> str:
+        return format_fen(self.position, self.turn)
+
+    def notation(self, code: int) -> str:
+        return _notation(code, self.turn)
+
+    def pieces(self) -> dict[int, str]:
+        """What stands on each occupied square: `b` or `w` for a man, `B` or `W` for a king."""
+        black, white, kings = to_squares(self.position, self.turn)
+        occupied = (square for square in range(32) if (black | white) >> square & 1)
+        return {s + 1: "bwBW"[(white >> s & 1) + 2 * (kings >> s & 1)] for s in occupied}
+
+    def __str__(self) -> str:
+        rows, pieces = [[" "] * 8 for _ in range(8)], self.pieces()
+        for square in range(32):
+            row, column = row_and_column(square)
+            rows[row][column] = pieces.get(square + 1, ".")
+        return "\n".join(" ".join(row).rstrip() for row in rows)

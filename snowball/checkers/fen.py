@@ -1,0 +1,97 @@
+"""Positions as PDN's FEN, such as `B:W21-32:B1-12` or `W:WK3,18:B9`."""
+
+import re
+import unicodedata
+
+from snowball.checkers.rules import pack, turned, unpack
+from snowball.errors import PositionError, brief
+from snowball.position import Position
+
+MAX_PIECES = 12
+_MAX_LENGTH = 1_000
+_COLOURS = "BW"
+_NAMES = ("Black", "White")
+_CROWNING_ROWS = (0xF << 28, 0xF)
+_ITEM = re.compile(r"(K?)([0-9]{1,4})(?:-K?([0-9]{1,4}))?")
+_TAG = re.compile(r'\[\s*FEN\s*(.*)\]', re.DOTALL)
+_TYPOGRAPHY = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("“”„", '"') | {"\ufeff": ""})
+
+
+def to_position(black: int, white: int, kings: int, turn: int) -> Position:
+    """From sets of squares, in which bit 0 is square 1, to the mover's view."""
+    black, white, kings = unpack(black), unpack(white), unpack(kings)
+    return Position(turned(white), turned(black), turned(kings)) if turn else Position(black, white, kings)
+
+
+def to_squares(position: Position, turn: int) -> tuple[int, int, int]:
+    """Black's squares, White's and the kings'; bit 0 is square 1."""
+    own, foe, kings = position
+    black, white, kings = (turned(foe), turned(own), turned(kings)) if turn else (own, foe, kings)
+    return pack(black), pack(white), pack(kings)
+
+
+def _bare(fen: str) -> str:
+    """Without what surrounds a FEN that was pasted from a PDN tag or a page."""
+    text = unicodedata.normalize("NFKC", fen).translate(_TYPOGRAPHY).upper().strip()
+    if tag := _TAG.fullmatch(text):
+        text = tag[1]
+    return text.strip().strip("\"'").strip().removesuffix(".")
+
+
+def _read_side(field: str, taken: int) -> tuple[int, int]:
+    pieces = kings = 0
+    for item in filter(None, (part.strip() for part in field.split(","))):
+        found = _ITEM.fullmatch(re.sub(r"(?<![0-9])\s+|\s+(?![0-9])", "", item))
+        if not found:
+            raise ValueError(f"{brief(item, 20)} is not a square")
+        first, last = sorted((int(found[2]), int(found[3] or found[2])))
+        for square in range(first, last + 1):
+            if not 1 <= square <= 32:
+                raise ValueError(f"square {square} is not from 1 to 32")
+            bit = 1 << square - 1
+            if (taken | pieces) & bit:
+                raise ValueError(f"square {square} is given twice")
+            pieces |= bit
+            kings |= bit if found[1] else 0
+    return pieces, kings
+
+
+def _read(fen: str) -> tuple[Position, int]:
+    if len(fen) > _MAX_LENGTH:
+        raise ValueError(f"it is longer than {_MAX_LENGTH} characters")
+    turn, *fields = (field.strip() for field in _bare(fen).split(":"))
+    # PDN 3.0 may add the half-move clock and the move number.
+    fields = [field for field in fields if not re.fullmatch(r"[HF][0-9]+", field)]
+    if turn not in ("B", "W"):
+        raise ValueError("it must start with the side to move, B or W, as in B:W21-32:B1-12")
+    if sorted(field[:1] for field in fields) != ["B", "W"]:
+        raise ValueError("it needs one list of squares after :W and one after :B")
+    sides, kings = [0, 0], 0
+    for field in fields:
+        side = _COLOURS.index(field[0])
+        sides[side], crowned = _read_side(field[1:], sides[1 - side])
+        kings |= crowned
+        if sides[side].bit_count() > MAX_PIECES:
+            raise ValueError(f"{_NAMES[side]} has more than {MAX_PIECES} pieces")
+        if stranded := sides[side] & ~kings & _CROWNING_ROWS[side]:
+            square = stranded.bit_length()
+            raise ValueError(f"{_NAMES[side]}'s man on {square} is on its crowning row; write K{square}")
+    if not any(sides):
+        raise ValueError("the board is empty")
+    return to_position(sides[0], sides[1], kings, _COLOURS.index(turn)), _COLOURS.index(turn)
+
+
+def parse_fen(fen: str) -> tuple[Position, int]:
+    try:
+        return _read(fen)
+    except ValueError as error:
+        raise PositionError(f"bad FEN {brief(fen)}: {error}") from None
+
+
+def format_fen(position: Position, turn: int) -> str:
+    black, white, kings = to_squares(position, turn)
+
+    def listed(pieces: int) -> str:
+        return ",".join(f"{'K' * (kings >> s & 1)}{s + 1}" for s in range(32) if pieces >> s & 1)
+
+    return f"{_COLOURS[turn]}:W{listed(white)}:B{listed(black)}"

@@ -1,0 +1,115 @@
+"""Chellapilla and Fogel's spatial network (Blondie24): 32-91-40-10-1, padded to 96, 48 and 16."""
+
+import numpy as np
+
+from snowball.checkers.material import balance
+from snowball.checkers.rules import pack, row_and_column
+from snowball.compiled.bits import lowest_bit
+from snowball.compiled.kernel import kernel
+from snowball.compiled.memory import floats
+from snowball.compiled.vectors import add, load, multiply_add, splat, store, tanh, total
+from snowball.evaluator import Evaluator, Layout, SteppedWeight
+from snowball.position import VALUE, Position
+
+KING_LOW, KING_START, KING_HIGH = 1.0, 2.0, 3.0
+
+# Where each part starts in the kernel's memory. A layer is its biases, then a row for each input.
+_FIRST = 0
+_SECOND = _FIRST + 33 * 96
+_THIRD = _SECOND + 93 * 48
+_OUTPUT = _THIRD + 41 * 16
+_OUTPUT_BIAS = _OUTPUT + 16
+_KING = _OUTPUT_BIAS + 1
+_PIECE_INPUTS = _KING + 1
+_HIDDEN = _OUTPUT + 32
+_END = _HIDDEN + 96
+
+
+@kernel(VALUE)
+def _spatial_value(position: Position, memory: int) -> np.float32:
+    data = floats(memory)
+    king = min(max(data[_KING], np.float32(KING_LOW)), np.float32(KING_HIGH))
+    data[_PIECE_INPUTS], data[_PIECE_INPUTS + 1] = np.float32(1), king
+    data[_PIECE_INPUTS + 2], data[_PIECE_INPUTS + 3] = np.float32(-1), -king
+    foe, kings = pack(position.foe), pack(position.extra)
+
+    a, b, c = load(data, _FIRST), load(data, _FIRST + 16), load(data, _FIRST + 32)
+    d, e, f = load(data, _FIRST + 48), load(data, _FIRST + 64), load(data, _FIRST + 80)
+    occupied = pack(position.own) | foe
+    while occupied:
+        square = lowest_bit(occupied)
+        occupied &= occupied - 1
+        x = splat(data[_PIECE_INPUTS + 2 * (foe >> square & 1) + (kings >> square & 1)])
+        row = _FIRST + 96 * (square + 1)
+        a = multiply_add(x, load(data, row), a)
+        b = multiply_add(x, load(data, row + 16), b)
+        c = multiply_add(x, load(data, row + 32), c)
+        d = multiply_add(x, load(data, row + 48), d)
+        e = multiply_add(x, load(data, row + 64), e)
+        f = multiply_add(x, load(data, row + 80), f)
+    store(data, _HIDDEN, tanh(a))
+    store(data, _HIDDEN + 16, tanh(b))
+    store(data, _HIDDEN + 32, tanh(c))
+    store(data, _HIDDEN + 48, tanh(d))
+    store(data, _HIDDEN + 64, tanh(e))
+    store(data, _HIDDEN + 80, tanh(f))
+
+    # Even and odd units have their own sums, to keep six multiplications in flight.
+    zero = splat(np.float32(0))
+    a, b, c = load(data, _SECOND), load(data, _SECOND + 16), load(data, _SECOND + 32)
+    d = e = f = zero
+    for unit in range(0, 92, 2):
+        x, y, row = splat(data[_HIDDEN + unit]), splat(data[_HIDDEN + unit + 1]), _SECOND + 48 * (unit + 1)
+        a = multiply_add(x, load(data, row), a)
+        b = multiply_add(x, load(data, row + 16), b)
+        c = multiply_add(x, load(data, row + 32), c)
+        d = multiply_add(y, load(data, row + 48), d)
+        e = multiply_add(y, load(data, row + 64), e)
+        f = multiply_add(y, load(data, row + 80), f)
+    store(data, _HIDDEN, tanh(add(a, d)))
+    store(data, _HIDDEN + 16, tanh(add(b, e)))
+    store(data, _HIDDEN + 32, tanh(add(c, f)))
+
+    a, b, c, d = load(data, _THIRD), zero, zero, zero
+    for unit in range(0, 40, 4):
+        row = _THIRD + 16 * (unit + 1)
+        a = multiply_add(splat(data[_HIDDEN + unit]), load(data, row), a)
+        b = multiply_add(splat(data[_HIDDEN + unit + 1]), load(data, row + 16), b)
+        c = multiply_add(splat(data[_HIDDEN + unit + 2]), load(data, row + 32), c)
+        d = multiply_add(splat(data[_HIDDEN + unit + 3]), load(data, row + 48), d)
+    output = multiply_add(tanh(add(add(a, b), add(c, d))), load(data, _OUTPUT), zero)
+    # The papers' last tanh is left out: it changes no move, and in float32 it would tie large leads.
+    return total(output) + data[_OUTPUT_BIAS] + balance(position, king)
+
+
+def _window_links() -> list[int]:
+    cells = [row_and_column(square) for square in range(32)]
+    windows = [(n, top, left) for n in range(3, 9) for top in range(9 - n) for left in range(9 - n)]
+    return [
+        _FIRST + 96 * (square + 1) + unit
+        for unit, (side, top, left) in enumerate(windows)
+        for square, (row, column) in enumerate(cells)
+        if top <= row < top + side and left <= column < left + side
+    ]
+
+
+class Spatial(Evaluator):
+    """Weights, in order: the 854 window links (by window, then square) and 91 biases; 91 × 40 (a row for
+    each input) and 40 biases; 40 × 10 and 10 biases; 10 output weights and a bias; the king's value."""
+
+    kind = "spatial"
+    value = _spatial_value
+    size = 5046 + 1
+    costly = True
+    stepped = (SteppedWeight(size - 1, 0.1, KING_LOW, KING_HIGH),)
+
+    def initial_weights(self, random: np.random.Generator) -> np.ndarray:
+        return np.append(random.uniform(-0.2, 0.2, self.size - 1), KING_START).astype(np.float32)
+
+    def lay_out(self) -> Layout:
+        places = [_window_links(), _FIRST + np.arange(91)]
+        for start, inputs, units, stride in ((_SECOND, 91, 40, 48), (_THIRD, 40, 10, 16)):
+            biases = start + np.arange(units)
+            places += [(biases + stride * np.arange(1, inputs + 1)[:, None]).ravel(), biases]
+        places += [_OUTPUT + np.arange(10), [_OUTPUT_BIAS, _KING]]
+        return Layout.blank(_END, np.concatenate(places))

@@ -1,0 +1,1 @@
+"""What the kernels are made with: compilation, its disk cache, raw memory, bits and vectors."""

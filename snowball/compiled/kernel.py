@@ -1,0 +1,97 @@
+"""Functions compiled to the C calling convention on first use.
+
+Kernels reach each other by address. One compiled search therefore serves every game and evaluator,
+and each kernel is cached on its own.
+"""
+
+import functools
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from llvmlite import ir
+from numba.core import event
+from numba.extending import intrinsic, register_jitable
+
+from snowball.compiled.cache import kernel_folder, source_digest
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# No reference counting, so no allocation; division by zero gives inf or NaN, not an exception.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_compiling = threading.RLock()
+
+
+def inline(function: F) -> F:
+    """Let kernels call a plain function. It is compiled into each caller."""
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    return function
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, once in a process, when a kernel is not in the cache."""
+
+    given = False
+
+    def on_start(self, _: object) -> None:
+        if not _CompileNotice.given:
+            _CompileNotice.given = True
+            print("Compiling kernels; later runs load them from the cache.", file=sys.stderr, flush=True)
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+class Kernel:
+    """A function with one signature. Calling it from Python releases the GIL."""
+
+    def __init__(self, function: Callable[..., Any], signature: Any) -> None:
+        self.function = function
+        self.signature = signature
+        # Taken now, so that it describes the code that was imported and not a later edit.
+        self._digest = source_digest(function.__module__)
+
+    @functools.cached_property
+    def _compiled(self) -> Any:
+        with _compiling, event.install_listener("numba:run_pass", _CompileNotice()):
+            folder = kernel_folder(self._digest)
+            usual = numba.config.CACHE_DIR
+            numba.config.CACHE_DIR = str(folder or usual)
+            try:
+                return numba.cfunc(self.signature, cache=folder is not None, **_OPTIONS)(self.function)
+            finally:
+                numba.config.CACHE_DIR = usual
+
+    @property
+    def address(self) -> int:
+        return self._compiled.address
+
+    def compile(self) -> Callable[..., Any]:
+        """Compile now, or load from the cache; return the plain callable."""
+        return self._compiled.ctypes
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._compiled.ctypes(*arguments)
+
+
+def kernel(signature: Any) -> Callable[[Callable[..., Any]], Kernel]:
+    return lambda function: Kernel(function, signature)
+
+
+def caller(signature: Any) -> Any:
+    """Make `call(address, (arguments, ...))`, with which one kernel calls another of this signature."""
+    packed = numba.types.BaseTuple.from_types(signature.args)
+
+    @intrinsic
+    def call(typing: Any, address: Any, arguments: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            parameters = [context.get_value_type(kind) for kind in signature.args]
+            function = ir.FunctionType(context.get_value_type(signature.return_type), parameters)
+            target = builder.inttoptr(values[0], function.as_pointer())
+            return builder.call(target, [builder.extract_value(values[1], i) for i in range(len(parameters))])
+
+        return signature.return_type(numba.int64, packed), generate
+
+    return call

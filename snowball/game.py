@@ -1,0 +1,173 @@
+"""The interface that a game gives the toolkit: compiled rules, and boards for people."""
+
+from __future__ import annotations
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from snowball.compiled.kernel import Kernel
+from snowball.errors import PositionError, SettingError, brief
+from snowball.position import DRAWN, GENERATE, INPUTS, LOST, MAX_INPUTS, STATUS, WON, Position
+from snowball.successors import successors
+
+if TYPE_CHECKING:
+    from snowball.evaluator import Evaluator
+
+
+@dataclass(frozen=True)
+class Move:
+    """A whole move. Its `str` is its notation."""
+
+    notation: str
+    code: int = field(repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return self.notation
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a game ended: `winner` is a side's name, or None for a draw."""
+
+    winner: str | None
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.winner} wins" if self.winner else f"Drawn by {self.reason}"
+
+
+class Board(ABC):
+    """An unchanging position, with enough of its past to apply the draw rules.
+
+    A game subclasses this with its text forms. `turn` is 0 when the side that starts is to move.
+    """
+
+    game: ClassVar[Game]
+    start: ClassVar[str]
+    position: Position
+    turn: int
+    # The positions since the last move that made progress, oldest first, without this one.
+    past: tuple[Position, ...] = ()
+
+    def __init__(self, fen: str | None = None) -> None:
+        if not isinstance(fen, str | None):
+            raise PositionError(f"a position is given as text, not {brief(fen)}")
+        self.position, self.turn = self.parse(self.start if fen is None else fen)
+
+    @staticmethod
+    @abstractmethod
+    def parse(fen: str) -> tuple[Position, int]:
+        """The position and turn that the text describes, or `PositionError`."""
+
+    @abstractmethod
+    def fen(self) -> str:
+        """The text that `parse` reads back."""
+
+    @abstractmethod
+    def notation(self, code: int) -> str:
+        """How people write the move with this code, from this board."""
+
+    @classmethod
+    def from_position(cls, position: Sequence[int], turn: int, past: tuple[Position, ...] = ()) -> Self:
+        board = cls.__new__(cls)
+        board.position, board.turn, board.past = Position(*map(int, position)), turn, past
+        return board
+
+    @functools.cached_property
+    def _successors(self) -> tuple[int, dict[int, list[int]]]:
+        status, children = successors(self.game, self.position)
+        return status, {child[3] >> 1: child for child in children}
+
+    @property
+    def legal_moves(self) -> list[Move]:
+        """Every move that the rules allow. The draw rules remove none."""
+        return [Move(self.notation(code), code) for code in self._successors[1]]
+
+    def parse_move(self, move: Move | str) -> Move:
+        """The legal move that this text names, or `PositionError`."""
+        legal, text = self.legal_moves, str(move).strip().lower()
+        for candidate in legal:
+            if candidate.notation.lower() == text:
+                return candidate
+        choices = ", ".join(map(str, legal)) or "none"
+        raise PositionError(f"{brief(str(move))} is not legal in {self.fen()}; legal moves: {choices}")
+
+    def play(self, move: Move | str) -> Self:
+        """The board after a move, given as a `Move` or in notation."""
+        children = self._successors[1]
+        if not (isinstance(move, Move) and move.code in children and self.notation(move.code) == str(move)):
+            move = self.parse_move(move)
+        *position, word = children[move.code]
+        past = () if word & 1 else (*self.past[-self.game.quiet_limit :], self.position)
+        return self.from_position(position, 1 - self.turn, past)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """How the game has ended, or None while it goes on."""
+        status, children = self._successors
+        if status == DRAWN:
+            return Outcome(None, "the rules")
+        if status == LOST or not children:
+            return Outcome(self.game.sides[self.turn if status == WON else 1 - self.turn], "the rules")
+        if self.past[-2::-2].count(self.position) >= 2:
+            return Outcome(None, "repetition")
+        if len(self.past) >= self.game.quiet_limit:
+            return Outcome(None, "lack of progress")
+        return None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and (self.position, self.turn) == (other.position, other.turn)
+
+    def __hash__(self) -> int:
+        return hash((self.position, self.turn))
+
+    def __repr__(self) -> str:
+        return f"Board({self.fen()!r})"
+
+
+class Game:
+    """A two-player game of alternating moves, as the search, the arena and evolution see it.
+
+    The three functions are plain Python that Numba can compile:
+
+    - `generate(position, moves)` calls `add_move` for each legal move and returns the count.
+      A side with no move has lost, unless `status` says otherwise.
+    - `status(position)` returns QUIET, FORCING, LOST, DRAWN or WON.
+    - `inputs(position)` returns two words whose bits are the networks' inputs, 0 to 63 and 64 to 127.
+
+    `material` has one number for each input: its worth before any learning. `quiet_limit` plies without
+    progress draw the game. Matches start `opening_plies` in. `evaluators` are the game's own, by name.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        board: type[Board],
+        generate: Callable[[Position, int], int],
+        status: Callable[[Position], int],
+        inputs: Callable[[Position], tuple[int, int]],
+        material: Sequence[float],
+        sides: tuple[str, str] = ("First", "Second"),
+        quiet_limit: int = 100,
+        opening_plies: int = 3,
+        evaluators: Mapping[str, Callable[..., Evaluator]] | None = None,
+    ) -> None:
+        if not 1 <= len(material) <= MAX_INPUTS:
+            raise SettingError(f"{name}: material needs one number for each of 1 to {MAX_INPUTS} inputs")
+        self.name, self.board, self.sides = name, board, sides
+        self.generate = Kernel(generate, GENERATE)
+        self.status = Kernel(status, STATUS)
+        self.inputs = Kernel(inputs, INPUTS)
+        self.material: np.ndarray[Any, Any] = np.array(material, np.float32)
+        self.quiet_limit, self.opening_plies = quiet_limit, opening_plies
+        self.evaluators = dict(evaluators or {})
+        board.game = self
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}>"

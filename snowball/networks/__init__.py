@@ -1,0 +1,1 @@
+"""The evaluators that fit any game."""

@@ -1,0 +1,124 @@
+"""A fully connected tanh network on the game's inputs, added to a piece-square table."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from snowball.compiled.bits import lowest_bit
+from snowball.compiled.kernel import inline, kernel
+from snowball.compiled.memory import floats, words
+from snowball.compiled.vectors import LANES, add, load, multiply_add, splat, store, tanh, total
+from snowball.errors import SettingError, brief, whole_number
+from snowball.evaluator import HEADER_FLOATS, Evaluator, Layout
+from snowball.game import Game
+from snowball.limits import MAX_WEIGHTS
+from snowball.position import MAX_INPUTS, VALUE, Position, call_inputs
+
+MAX_LAYERS = 8
+MAX_WIDTH = 1024
+
+# The header holds the address of `inputs`, the number of hidden layers, and their padded widths.
+_LAYERS, _WIDTHS = 1, 2
+# A layer is stored in blocks of 32 units: a row of biases, then a row for each input.
+_BLOCK = 2 * LANES
+_TABLE = HEADER_FLOATS
+_ACTIVATIONS = _TABLE + MAX_INPUTS
+_FIRST_LAYER = _ACTIVATIONS + 2 * MAX_WIDTH
+
+
+@inline
+def _sum_rows(data: Any, rows: int, table: int, bits: int, left: Any, right: Any) -> tuple[Any, Any, Any]:
+    direct = np.float32(0)
+    while bits:
+        index = lowest_bit(bits)
+        bits &= bits - 1
+        direct += data[table + index]
+        left = add(left, load(data, rows + index * _BLOCK))
+        right = add(right, load(data, rows + index * _BLOCK + LANES))
+    return direct, left, right
+
+
+@kernel(VALUE)
+def _dense_value(position: Position, memory: int) -> np.float32:
+    header, data = words(memory), floats(memory)
+    low, high = call_inputs(header[0], (position,))
+    zero = splat(np.float32(0))
+    at, current, width = _FIRST_LAYER, _ACTIVATIONS, header[_WIDTHS]
+    direct = np.float32(0)
+    for unit in range(0, width, _BLOCK):
+        low_sum, a, b = _sum_rows(data, at + _BLOCK, _TABLE, low, load(data, at), load(data, at + LANES))
+        high_sum, c, d = _sum_rows(data, at + 65 * _BLOCK, _TABLE + 64, high, zero, zero)
+        direct = low_sum + high_sum
+        store(data, current + unit, tanh(add(a, c)))
+        store(data, current + unit + LANES, tanh(add(b, d)))
+        at += (1 + MAX_INPUTS) * _BLOCK
+
+    for layer in range(1, header[_LAYERS]):
+        following = _ACTIVATIONS + layer % 2 * MAX_WIDTH
+        for unit in range(0, header[_WIDTHS + layer], _BLOCK):
+            # Even and odd inputs have their own sums, to keep four multiplications in flight.
+            a, b, c, d = load(data, at), load(data, at + LANES), zero, zero
+            at += _BLOCK
+            for source in range(current, current + width, 2):
+                even, odd = splat(data[source]), splat(data[source + 1])
+                a = multiply_add(even, load(data, at), a)
+                b = multiply_add(even, load(data, at + LANES), b)
+                c = multiply_add(odd, load(data, at + 2 * LANES), c)
+                d = multiply_add(odd, load(data, at + 3 * LANES), d)
+                at += 2 * _BLOCK
+            store(data, following + unit, tanh(add(a, c)))
+            store(data, following + unit + LANES, tanh(add(b, d)))
+        current, width = following, header[_WIDTHS + layer]
+
+    output = zero
+    for unit in range(0, width, LANES):
+        output = multiply_add(load(data, current + unit), load(data, at + unit), output)
+    return direct + data[at + width] + total(output)
+
+
+class Dense(Evaluator):
+    """Weights, in order: one for each input; for each hidden layer its matrix (a row for each input)
+    and its biases; the output unit's weights and its bias."""
+
+    kind = "dense"
+    value = _dense_value
+    costly = True
+
+    def __init__(self, game: Game, hidden: Sequence[int] = (32,)) -> None:
+        super().__init__(game)
+        if not isinstance(hidden, list | tuple) or not 1 <= len(hidden) <= MAX_LAYERS:
+            raise SettingError(
+                f"evaluator.hidden must list 1 to {MAX_LAYERS} layer sizes, such as [32], not {brief(hidden)}"
+            )
+        self.hidden = [whole_number("a size in evaluator.hidden", width, 1, MAX_WIDTH) for width in hidden]
+        self._shapes = list(itertools.pairwise([len(game.material), *self.hidden]))
+        self.size = len(game.material) + sum((i + 1) * o for i, o in self._shapes) + self.hidden[-1] + 1
+        if self.size > MAX_WEIGHTS:
+            raise SettingError(f"evaluator.hidden gives {self.size:,} weights; the limit is {MAX_WEIGHTS:,}")
+
+    def description(self) -> dict[str, Any]:
+        return {"kind": self.kind, "hidden": self.hidden}
+
+    def initial_weights(self, random: np.random.Generator) -> np.ndarray:
+        """The output weights are zero, so a new network plays as `material` does."""
+        parts = [np.zeros(len(self.game.material))]
+        for inputs, units in self._shapes:
+            parts += [random.normal(0, inputs**-0.5, inputs * units), np.zeros(units)]
+        return np.concatenate([*parts, np.zeros(self.hidden[-1] + 1)]).astype(np.float32)
+
+    def lay_out(self) -> Layout:
+        padded = [-(-width // _BLOCK) * _BLOCK for width in self.hidden]
+        places = [_TABLE + np.arange(len(self.game.material))]
+        at = _FIRST_LAYER
+        for (inputs, units), rows, width in zip(self._shapes, [MAX_INPUTS, *padded], padded, strict=False):
+            block, lane = np.divmod(np.arange(units), _BLOCK)
+            biases = at + block * (1 + rows) * _BLOCK + lane
+            places += [(biases + _BLOCK * np.arange(1, inputs + 1)[:, None]).ravel(), biases]
+            at += (1 + rows) * width
+        places += [at + np.arange(self.hidden[-1]), np.array([at + padded[-1]])]
+        header = [self.game.inputs.address, len(padded), *padded]
+        layout = Layout.blank(at + padded[-1] + 1, np.concatenate(places), header)
+        layout.template[_TABLE:][: len(self.game.material)] = self.game.material
+        return layout

@@ -1,0 +1,193 @@
+"""Fail-soft negamax with principal variation search, on an explicit stack.
+
+Table entries settle a node only at the same depth, so the value is exactly plain minimax's.
+"""
+
+from typing import Any
+
+from numba import int64
+
+from snowball.compiled.bits import scramble
+from snowball.compiled.kernel import caller, inline, kernel
+from snowball.compiled.memory import read_shared
+from snowball.position import (
+    CHILD_BYTES,
+    DRAWN,
+    LOST,
+    MAX_MOVES,
+    POSITION_TYPE,
+    QUIET,
+    Position,
+    call_generate,
+    call_status,
+    call_value,
+    child_at,
+    position_at,
+)
+from snowball.search.records import (
+    AT_LEAST,
+    AT_MOST,
+    BAD_VALUE,
+    MAX_PLY,
+    STOPPED,
+    TOO_MANY_MOVES,
+    frame_at,
+    searcher_at,
+)
+from snowball.search.scores import INFINITY, NOT_FINITE, WIN, shift_win, to_score
+from snowball.search.tables import bring_forward, entry_for, move_slot, position_key, remember
+
+_POLL_MASK = 1023
+_OPENED = INFINITY + 1  # in place of a score, for a node whose children must be searched
+_SCOUT_DEPTH = 3  # nearer the leaves, a null window saves less than its repeats cost
+
+
+@inline
+def _leaf_score(searcher: Any, position: Position, ply: int) -> int:
+    key = position_key(position) if searcher.costly else 0
+    entry = entry_for(searcher, searcher.values, key)
+    if searcher.costly and entry.check == key ^ searcher.salt:
+        return entry.score
+    searcher.evaluations += 1
+    score = to_score(call_value(searcher.value, (position, searcher.memory)))
+    if abs(score) >= NOT_FINITE:
+        searcher.fault, searcher.fault_ply = BAD_VALUE, ply
+        searcher.fault_own, searcher.fault_foe, searcher.fault_extra = position
+    entry.check, entry.score = key ^ searcher.salt, score
+    return score
+
+
+@inline
+def _visit(searcher: Any, position: Position, ply: int, depth: int, alpha: int, beta: int) -> int:
+    """Score a node at once, or fill in its frame and return _OPENED."""
+    searcher.nodes += 1
+    if searcher.nodes & _POLL_MASK == 0 and read_shared(searcher.stop):
+        searcher.fault = STOPPED
+    state = call_status(searcher.status, (position,))
+    if state >= LOST:
+        return ply - WIN if state == LOST else 0 if state == DRAWN else WIN - ply
+    if (depth <= 0 and state == QUIET) or ply == MAX_PLY:
+        return _leaf_score(searcher, position, ply)
+
+    frame = frame_at(searcher.frames, ply)
+    frame.hint = -1
+    if depth > 0:
+        frame.key = position_key(position)
+        entry = entry_for(searcher, searcher.table, frame.key)
+        if entry.check == frame.key ^ searcher.salt:
+            frame.hint = entry.slot
+            score = shift_win(entry.score, -ply)
+            if entry.depth == depth and not (
+                (entry.bound == AT_LEAST and score < beta) or (entry.bound == AT_MOST and score > alpha)
+            ):
+                return score
+
+    parent = frame_at(searcher.frames, ply - 1)
+    frame.moves = parent.moves + parent.count * CHILD_BYTES
+    frame.count = call_generate(searcher.generate, (position, frame.moves))
+    if frame.count > MAX_MOVES:
+        searcher.fault = TOO_MANY_MOVES
+    frame.tried, frame.depth, frame.best = 0, depth, -INFINITY
+    frame.floor, frame.alpha, frame.beta = alpha, alpha, beta
+    return _OPENED if frame.count else ply - WIN
+
+
+@inline
+def _alphabeta(searcher: Any, position: Position, depth: int, alpha: int, beta: int) -> int:
+    """The score of a child of the root. It means nothing once `searcher.fault` is set."""
+    ply = 1
+    while True:
+        score = _visit(searcher, position, ply, depth, alpha, beta)
+        if searcher.fault:
+            return 0
+
+        # Hand the score up until some node has more to search.
+        again = False
+        while score != _OPENED:
+            ply -= 1
+            if ply == 0:
+                return score
+            frame, score = frame_at(searcher.frames, ply), -score
+            if frame.scouting and frame.alpha < score < frame.beta:
+                again = True
+                break
+            if score > frame.best:
+                frame.best, frame.alpha = score, max(frame.alpha, score)
+                frame.best_slot = move_slot(child_at(frame.moves, frame.tried).move)
+            frame.tried += 1
+            if score < frame.beta and frame.tried < frame.count:
+                break
+            if frame.depth > 0:
+                remember(searcher, frame, ply)
+            score = frame.best
+
+        frame = frame_at(searcher.frames, ply)
+        if not again:
+            bring_forward(searcher, frame, ply)
+        frame.scouting = not again and frame.tried > 0 and frame.depth >= _SCOUT_DEPTH
+        position, depth = position_at(frame.moves, frame.tried), frame.depth - 1
+        alpha, beta = -frame.alpha - 1 if frame.scouting else -frame.beta, -frame.alpha
+        ply += 1
+
+
+@inline
+def _search_root(searcher: Any, depth: int, seed: int) -> int:
+    """The index of the best root move.
+
+    Of equal moves, the one with the highest ticket wins. Tickets come from the seed and the move alone,
+    so the order of the search cannot change the choice.
+    """
+    root = frame_at(searcher.frames, 0)
+    root.depth, root.floor, root.beta, root.best = depth, -INFINITY, INFINITY, -INFINITY
+    best_index = best_ticket = 0
+    for index in range(root.count):
+        root.tried = index
+        bring_forward(searcher, root, 0)
+        move = child_at(root.moves, index).move
+        ticket = scramble(seed ^ scramble(move))
+        bar = root.best - 1 if index and ticket > best_ticket else root.best
+        ceiling = bar + 1 if index and depth >= _SCOUT_DEPTH else INFINITY
+        while True:
+            score = -_alphabeta(searcher, position_at(root.moves, index), depth - 1, -ceiling, -bar)
+            if searcher.fault:
+                return best_index
+            if score < ceiling:
+                break
+            ceiling = INFINITY
+        if score > bar:
+            root.best, root.best_slot, best_index, best_ticket = score, move_slot(move), index, ticket
+    remember(searcher, root, 0)
+    root.hint = root.best_slot
+    searcher.score, searcher.finished_depth = root.best, depth
+    return best_index
+
+
+CHOOSE = int64(int64, POSITION_TYPE, int64, int64)
+call_choose = caller(CHOOSE)
+
+
+@kernel(CHOOSE)
+def choose(address: int, position: Position, seed: int, wants_score: int) -> int:
+    """The index in `searcher.moves` of the move to play, or -1 if there is none or the search gave up."""
+    searcher = searcher_at(address, 0)
+    root = frame_at(searcher.frames, 0)
+    root.moves = searcher.moves
+    root.count = call_generate(searcher.generate, (position, root.moves))
+    searcher.score = searcher.finished_depth = 0
+    if root.count > MAX_MOVES:
+        searcher.fault = TOO_MANY_MOVES
+    if searcher.fault or root.count == 0:
+        return -1
+    if searcher.depth == 0 or (root.count == 1 and not wants_score):
+        return scramble(seed) % root.count
+
+    root.key = position_key(position)
+    entry = entry_for(searcher, searcher.table, root.key)
+    root.hint = entry.slot if entry.check == root.key ^ searcher.salt else -1
+    # Shallower searches of the same parity cost little, and order the moves for the last.
+    best = 0
+    for depth in range(2 - searcher.depth % 2, searcher.depth + 1, 2):
+        best = _search_root(searcher, depth, seed)
+        if searcher.fault:
+            return -1
+    return best

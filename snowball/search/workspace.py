@@ -1,0 +1,115 @@
+"""The memory that searches run in, and the players that are seated in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from snowball.compiled.memory import address_of, aligned_zeros
+from snowball.errors import KernelError, whole_number
+from snowball.evaluator import Evaluator
+from snowball.limits import MAX_DEPTH
+from snowball.mirrored import MirroredPairs
+from snowball.position import CHILD, MAX_MOVES
+from snowball.search.records import (
+    BAD_VALUE,
+    ENTRANT,
+    ENTRY,
+    FRAME,
+    MAX_PLY,
+    MOVE_SLOTS,
+    SEARCHER,
+    TOO_MANY_MOVES,
+)
+from snowball.successors import too_many_moves
+
+
+@dataclass(frozen=True, eq=False)
+class Squad:
+    """Players that differ only in their weights: one for each row."""
+
+    evaluator: Evaluator
+    weights: np.ndarray | MirroredPairs
+    depth: int
+
+    def __post_init__(self) -> None:
+        whole_number("depth", self.depth, 1, MAX_DEPTH)
+        if isinstance(self.weights, MirroredPairs):
+            self.evaluator.checked(self.weights.mean)
+        else:
+            object.__setattr__(self, "weights", self.evaluator.checked(self.weights, dimensions=2))
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+
+class Roster:
+    """The squads' players as the kernels read them, numbered in order. It keeps their arrays alive."""
+
+    def __init__(self, squads: Sequence[Squad]) -> None:
+        self.squads = squads
+        self.game = squads[0].evaluator.game
+        self._noise_tables: list[np.ndarray] = []
+        self.entrants = np.concatenate([self._entrants(squad) for squad in squads])
+
+    def _entrants(self, squad: Squad) -> np.ndarray:
+        evaluator, weights = squad.evaluator, squad.weights
+        template, places = evaluator.layout
+        rows = np.zeros(len(squad), ENTRANT)
+        rows["value"], rows["costly"] = evaluator.value.address, evaluator.costly
+        rows["template"], rows["template_words"] = address_of(template), len(template) // 2
+        rows["places"], rows["size"] = address_of(places), len(places)
+        rows["depth"] = squad.depth if evaluator.searches else 0
+        rows["table_bits"] = min(8 + squad.depth, 20)
+        if isinstance(weights, MirroredPairs):
+            self._noise_tables.append(weights.table)
+            rows["weights"], rows["sigma"] = address_of(weights.mean), address_of(weights.sigma)
+            rows["noise"] = address_of(self._noise_tables[-1]) + 4 * np.repeat(weights.offsets, 2)
+            rows["sign"] = np.tile([1, -1], len(weights.offsets))
+        else:
+            rows["weights"] = address_of(weights) + 4 * evaluator.size * np.arange(len(squad))
+        return rows
+
+    def evaluator_of(self, entrant: int) -> Evaluator:
+        ends = np.cumsum([len(squad) for squad in self.squads])
+        return self.squads[int(np.searchsorted(ends, entrant, side="right"))].evaluator
+
+
+class Workspace:
+    """One thread's searchers, each large enough for any player of the roster."""
+
+    def __init__(self, roster: Roster, sides: int, stop: np.ndarray) -> None:
+        self.roster = roster
+        self.searchers = aligned_zeros(sides, SEARCHER)
+        self.searchers["generate"] = roster.game.generate.address
+        self.searchers["status"] = roster.game.status.address
+        self.searchers["stop"] = address_of(stop)
+        self.moves = np.empty((MAX_PLY + 1) * MAX_MOVES, CHILD)
+        self.searchers["moves"] = address_of(self.moves)
+        entries = 1 << int(roster.entrants["table_bits"].max())
+        self._arrays = [stop]
+        for side in range(sides):
+            for name, array in (
+                ("memory", aligned_zeros(int(roster.entrants["template_words"].max()), np.int64)),
+                ("frames", aligned_zeros(MAX_PLY + 1, FRAME)),
+                ("history", aligned_zeros(2 * MOVE_SLOTS, np.int32)),
+                ("table", aligned_zeros(entries, ENTRY)),
+                ("values", aligned_zeros(entries, ENTRY)),
+            ):
+                self._arrays.append(array)
+                self.searchers[name][side] = address_of(array)
+
+    @property
+    def address(self) -> int:
+        return address_of(self.searchers)
+
+    def raise_any_fault(self) -> None:
+        game = self.roster.game
+        for searcher in self.searchers:
+            if searcher["fault"] == TOO_MANY_MOVES:
+                raise too_many_moves(game)
+            if searcher["fault"] == BAD_VALUE:
+                position = [searcher[f"fault_{word}"] for word in ("own", "foe", "extra")]
+                evaluator = self.roster.evaluator_of(searcher["entrant"])
+                fen = game.board.from_position(position, 0).fen()
+                raise KernelError(f"the evaluator {evaluator} returned NaN or infinity for {fen}")
