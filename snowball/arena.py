@@ -72,13 +72,21 @@ def play(
 
     batch, stop = aligned_zeros(1, BATCH), aligned_zeros(1, np.int64)
     batch["fixtures"], batch["count"] = address_of(games), len(games)
-    batch["entrants"], batch["record"] = address_of(roster.entrants), 0 if moves is None else address_of(moves)
+    batch["entrants"], batch["record"] = (
+        address_of(roster.entrants),
+        0 if moves is None else address_of(moves),
+    )
     batch["max_plies"], batch["quiet_limit"] = max_plies, roster.game.quiet_limit
     workspaces = [Workspace(roster, 2, stop) for _ in range(threads)]
     seen = np.empty((threads, max_plies + 2), CHILD)
     tasks = [
         functools.partial(
-            play_batch.compile(), address_of(batch), space.address, address_of(row), seat.address, choose.address
+            play_batch.compile(),
+            address_of(batch),
+            space.address,
+            address_of(row),
+            seat.address,
+            choose.address,
         )
         for space, row in zip(workspaces, seen, strict=True)
     ]

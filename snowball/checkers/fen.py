@@ -13,7 +13,7 @@ _COLOURS = "BW"
 _NAMES = ("Black", "White")
 _CROWNING_ROWS = (0xF << 28, 0xF)
 _ITEM = re.compile(r"(K?)([0-9]{1,4})(?:-K?([0-9]{1,4}))?")
-_TAG = re.compile(r'\[\s*FEN\s*(.*)\]', re.DOTALL)
+_TAG = re.compile(r"\[\s*FEN\s*(.*)\]", re.DOTALL)
 _TYPOGRAPHY = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("“”„", '"') | {"\ufeff": ""})
 
 

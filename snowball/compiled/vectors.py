@@ -45,7 +45,9 @@ def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
 
 def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
     kind = ir.FunctionType(_LLVM_VECTOR, [_LLVM_VECTOR] * 3)
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v16f32"), [a, b, c])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v16f32"), [a, b, c]
+    )
 
 
 def _location(builder: Any, pointer: Any, index: Any) -> Any:
@@ -89,7 +91,9 @@ def add(typing: Any, a: Any, b: Any) -> Any:
 @intrinsic
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a × b + c, with one rounding where the CPU has FMA."""
-    return _VECTOR(_VECTOR, _VECTOR, _VECTOR), lambda context, builder, _, values: _multiply_add(builder, *values)
+    return _VECTOR(_VECTOR, _VECTOR, _VECTOR), lambda context, builder, _, values: _multiply_add(
+        builder, *values
+    )
 
 
 @intrinsic

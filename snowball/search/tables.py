@@ -7,16 +7,17 @@ earlier game left can change nothing.
 from typing import Any
 
 from snowball.compiled.kernel import inline
-from snowball.compiled.memory import ints
-from snowball.position import Position, child_at
+from snowball.compiled.memory import ints, read_shared
+from snowball.position import CHILD_BYTES, Position, child_at
 from snowball.search.records import AT_LEAST, AT_MOST, EXACT, MOVE_SLOTS, entry_at
 from snowball.search.scores import shift_win
 
 _HINT_RANK = 1 << 40
 _KILLER_RANK = 1 << 39
 _HISTORY_CAP = 1 << 30
-# After a few moves without a cut-off there will rarely be one, so the rest go unsorted.
-_SORTED_MOVES = 4
+# After two moves without a cut-off there will rarely be one, so the rest go unsorted.
+_SORTED_MOVES = 2
+_MOVE_OFFSET = 24
 
 
 @inline
@@ -61,8 +62,11 @@ def bring_forward(searcher: Any, frame: Any, ply: int) -> None:
     history, side = ints(searcher.history), (ply & 1) * MOVE_SLOTS
     top = 0
     for index in range(first, frame.count):
-        slot = move_slot(child_at(frame.moves, index).move)
-        rank = history[side + slot] + (slot == frame.hint) * _HINT_RANK + (slot == frame.killer) * _KILLER_RANK
+        # An atomic read keeps LLVM from vectorising this short loop into gathers, which halve the speed.
+        slot = move_slot(read_shared(frame.moves + index * CHILD_BYTES + _MOVE_OFFSET))
+        rank = (
+            history[side + slot] + (slot == frame.hint) * _HINT_RANK + (slot == frame.killer) * _KILLER_RANK
+        )
         top = max(top, rank << 8 | index)
     a, b = child_at(frame.moves, first), child_at(frame.moves, top & 255)
     a.own, b.own = b.own, a.own
