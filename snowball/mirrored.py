@@ -1,10 +1,12 @@
 """A population of mirrored pairs that is described, not stored."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from snowball.errors import SettingError
 from snowball.streams import stream
 
 NOISE_SPAN = 1 << 21
@@ -31,6 +33,17 @@ class MirroredPairs:
     @property
     def table(self) -> np.ndarray:
         return _noise_table(self.seed, len(self.mean))
+
+    def checked(self, vector: Callable[[np.ndarray], np.ndarray]) -> "MirroredPairs":
+        """The same pairs as the kernels need them. `vector` checks and converts the mean and sigma."""
+        offsets = np.asarray(self.offsets)
+        if (
+            offsets.ndim != 1
+            or offsets.dtype.kind not in "iu"
+            or ((offsets < 0) | (offsets > NOISE_SPAN)).any()
+        ):
+            raise SettingError(f"noise offsets must be a list of whole numbers from 0 to {NOISE_SPAN}")
+        return MirroredPairs(vector(self.mean), vector(self.sigma), self.seed, offsets.astype(np.int64))
 
     def noise(self, pair: int) -> np.ndarray:
         return self.table[self.offsets[pair] :][: len(self.mean)]

@@ -5,6 +5,8 @@ and each kernel is cached on its own.
 """
 
 import functools
+import pickle
+import shutil
 import sys
 import threading
 from collections.abc import Callable
@@ -59,8 +61,15 @@ class Kernel:
             folder = kernel_folder(self._digest)
             usual = numba.config.CACHE_DIR
             numba.config.CACHE_DIR = str(folder or usual)
+            build = numba.cfunc(self.signature, cache=folder is not None, **_OPTIONS)
             try:
-                return numba.cfunc(self.signature, cache=folder is not None, **_OPTIONS)(self.function)
+                return build(self.function)
+            except (EOFError, pickle.UnpicklingError):
+                if folder is None:
+                    raise
+                # A crash or a full disk left a file cut short.
+                shutil.rmtree(folder, ignore_errors=True)
+                return build(self.function)
             finally:
                 numba.config.CACHE_DIR = usual
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from snowball.compiled.memory import address_of
 from snowball.compiled.threads import run_on_threads
+from snowball.errors import PositionError
 from snowball.position import Position
 from snowball.search.alphabeta import choose
 from snowball.search.games import choose_once, seat, value_once
@@ -40,6 +41,8 @@ class Thinker:
         search, arguments = choose_once.compile(), (choose.address, workspace.address, *position, seed)
         run_on_threads([lambda: chosen.append(search(*arguments))], self._stop)
         workspace.raise_any_fault()
+        if chosen[0] < 0:
+            raise PositionError("there is no legal move to choose")
         found = workspace.searchers[0]
         counts = (int(found[name]) for name in ("score", "finished_depth", "nodes", "evaluations"))
         return Thought(int(workspace.moves[chosen[0]]["move"]) >> 1, *counts)

@@ -35,7 +35,7 @@ class Squad:
     def __post_init__(self) -> None:
         whole_number("depth", self.depth, 1, MAX_DEPTH)
         if isinstance(self.weights, MirroredPairs):
-            self.evaluator.checked(self.weights.mean)
+            object.__setattr__(self, "weights", self.weights.checked(self.evaluator.checked))
         else:
             object.__setattr__(self, "weights", self.evaluator.checked(self.weights, dimensions=2))
 
