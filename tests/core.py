@@ -1,0 +1,119 @@
+"""Seeded samples, and the comparisons of the compiled core with its twins, for any game."""
+
+import ctypes
+import math
+import random
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from snowball import arena
+from snowball.compiled.kernel import kernel
+from snowball.compiled.memory import words
+from snowball.evaluator import Evaluator
+from snowball.game import Board, Game, Move
+from snowball.position import Position, call_inputs
+from snowball.search.scores import plies_to_end, to_value
+from snowball.search.thinker import Thinker, Thought
+from snowball.search.workspace import Squad
+from tests.twins.search import WIN, best_moves, play_game
+
+
+def random_game(game: Game, rng: random.Random) -> Iterator[Board]:
+    """Every board of a game of random moves, the last included."""
+    board = game.board()
+    yield board
+    while not board.outcome:
+        board = board.play(rng.choice(board.legal_moves))
+        yield board
+
+
+def random_boards(game: Game, count: int, seed: int) -> list[Board]:
+    """One unfinished board, with no past, from each of `count` random games."""
+    rng = random.Random(seed)
+    boards = [rng.choice(list(random_game(game, rng))[:-1]) for _ in range(count)]
+    return [game.board.from_position(board.position, board.turn) for board in boards]
+
+
+def random_squad(evaluator: Evaluator, depth: int, players: int = 1, seed: int = 0) -> Squad:
+    """New players, with every weight moved by up to 0.2."""
+    rng = np.random.default_rng(seed)
+    rows = np.array([evaluator.initial_weights(rng) for _ in range(players)])
+    return Squad(evaluator, rows + rng.uniform(-0.2, 0.2, rows.shape), depth)
+
+
+def random_fixtures(boards: Sequence[Board], players: int, seed: int = 0) -> np.ndarray:
+    rng = np.random.default_rng(seed)
+    first, second = rng.integers(players, size=(2, len(boards)))
+    openings = np.array([board.position for board in boards])
+    return arena.schedule(first, second, openings, rng.integers(2**62, size=len(boards)))
+
+
+@kernel("void(int64, int64, int64, int64, int64)")
+def _write_inputs(inputs, own, foe, extra, out):
+    words(out)[0], words(out)[1] = call_inputs(inputs, (Position(own, foe, extra),))
+
+
+def inputs_of(board: Board) -> np.ndarray:
+    """The game's inputs as a vector of zeros and ones."""
+    out = (ctypes.c_int64 * 2)()
+    _write_inputs(board.game.inputs.address, *board.position, ctypes.addressof(out))
+    return np.array([out[i // 64] >> i % 64 & 1 for i in range(len(board.game.material))], float)
+
+
+def move_with_code(board: Board, code: int) -> Move:
+    found = [move for move in board.legal_moves if move.code == code]
+    assert len(found) == 1, f"{code} is not the code of one legal move in {board!r}"
+    return found[0]
+
+
+def twin_value(thought: Thought) -> float:
+    """A search's score on the twin's scale."""
+    plies = plies_to_end(thought.score)
+    return to_value(thought.score) if plies is None else math.copysign(WIN - plies, thought.score)
+
+
+def assert_search_is_minimax(squad: Squad, boards: Sequence[Board]) -> None:
+    """One thinker searches all the boards, so its tables hold what the earlier ones left."""
+    thinker = Thinker(squad)
+    for seed, board in enumerate(boards):
+        value, best = best_moves(board, squad.depth, thinker.value)
+        thought = thinker.think(board.position, seed)
+        assert twin_value(thought) == value, repr(board)
+        assert move_with_code(board, thought.code) in best, repr(board)
+        assert thought.depth == squad.depth
+
+
+def assert_games_replay(
+    squads: Sequence[Squad], boards: Sequence[Board], max_plies: int = 200, seed: int = 0
+) -> list[str]:
+    """Play a game from each board in the arena, check it move by move, and return why each ended."""
+    players = [Squad(squad.evaluator, row[None], squad.depth) for squad in squads for row in squad.weights]
+    fixtures = random_fixtures(boards, len(players), seed)
+    played = arena.play(squads, fixtures, max_plies=max_plies, threads=1, record=True)
+    return [
+        _replay(board, game, codes, [players[game["first"]], players[game["second"]]])
+        for board, game, codes in zip(boards, played.games, played.moves, strict=True)
+    ]
+
+
+def _replay(opening: Board, game: np.void, codes: np.ndarray, players: Sequence[Squad]) -> str:
+    leaves, latest = [Thinker(player).value for player in players], opening
+
+    def recorded(board: Board, ply: int) -> Move:
+        nonlocal latest
+        assert ply < game["plies"], f"the arena stopped early, at {board!r}"
+        assert board.outcome is None
+        move, player = move_with_code(board, codes[ply]), players[ply % 2]
+        if player.evaluator.searches:
+            assert move in best_moves(board, player.depth, leaves[ply % 2])[1], repr(board)
+        latest = board.play(move)
+        return move
+
+    result, plies, reason = play_game(opening, recorded, len(codes))
+    assert (game["result"], game["plies"]) == (result, plies)
+    assert (latest.outcome is None) == (reason == "ply cap")
+    if latest.outcome:
+        sides = opening.game.sides
+        assert latest.outcome.winner == {1: sides[opening.turn], 0: None, -1: sides[1 - opening.turn]}[result]
+    return reason

@@ -1,0 +1,58 @@
+"""Minimax with no pruning and no tables, and a whole game, over any game's `Board`."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from snowball.game import Board, Move
+from snowball.position import DRAWN, FORCING, WON, Position
+from snowball.successors import successors
+
+WIN = 1e15  # less one for each ply until the win
+
+Leaf = Callable[[Position], float]
+
+
+def minimax(board: Board, depth: int, leaf: Leaf, ply: int = 0) -> float:
+    """The value for the side to move. Forced captures are searched out; the draw rules do not apply."""
+    status, children = successors(board.game, board.position)
+    if status == DRAWN:
+        return 0.0
+    if status == WON:
+        return WIN - ply
+    if not children:
+        return ply - WIN
+    if depth <= 0 and status != FORCING:
+        return leaf(board.position)
+    return max(move_values(board, depth, leaf, ply).values())
+
+
+def move_values(board: Board, depth: int, leaf: Leaf, ply: int = 0) -> dict[Move, float]:
+    return {move: -minimax(board.play(move), depth - 1, leaf, ply + 1) for move in board.legal_moves}
+
+
+def best_moves(board: Board, depth: int, leaf: Leaf) -> tuple[float, set[Move]]:
+    """The board's value, and every move that reaches it."""
+    values = move_values(board, depth, leaf)
+    best = max(values.values())
+    return best, {move for move, value in values.items() if value == best}
+
+
+def play_game(board: Board, choose: Callable[[Board, int], Move], max_plies: int) -> tuple[int, int, str]:
+    """Play `choose(board, ply)` to the end. Return the first mover's result, the plies, and the reason."""
+    seen, quiet, ply = Counter([board]), 0, 0
+    while True:
+        status, children = successors(board.game, board.position)
+        if status == DRAWN:
+            return 0, ply, "drawn"
+        if not children:
+            return (1 if status == WON else -1) * (-1) ** ply, ply, "win"
+        if seen[board] == 3:
+            return 0, ply, "repetition"
+        if quiet == board.game.quiet_limit:
+            return 0, ply, "quiet limit"
+        if ply == max_plies:
+            return 0, ply, "ply cap"
+        board = board.play(choose(board, ply))
+        seen[board] += 1
+        quiet = quiet + 1 if board.past else 0
+        ply += 1
