@@ -1,1 +1,51 @@
+"""Neuroevolution for board games. Each name loads on first use, so importing this costs nothing."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from snowball.errors import SnowballError
+from snowball.version import __version__
+
+if TYPE_CHECKING:
+    from snowball import checkers, plots
+    from snowball.evolution.loop import evolve
+    from snowball.evolution.recipe import Recipe
+    from snowball.loading import load_player
+    from snowball.matches import match
+    from snowball.player import Player
+    from snowball.runs.reader import load_run
+
+__all__ = [
+    "Player",
+    "Recipe",
+    "SnowballError",
+    "__version__",
+    "checkers",
+    "evolve",
+    "load_player",
+    "load_run",
+    "match",
+    "plots",
+]
+
+_MODULES = ("checkers", "plots")
+_HOMES = {
+    "Player": "player",
+    "Recipe": "evolution.recipe",
+    "evolve": "evolution.loop",
+    "load_player": "loading",
+    "load_run": "runs.reader",
+    "match": "matches",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return importlib.import_module(f"snowball.{name}")
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"snowball.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'snowball' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -142,6 +142,7 @@ class Game:
 
     `material` has one number for each input: its worth before any learning. `quiet_limit` plies without
     progress draw the game. Matches start `opening_plies` in. `evaluators` are the game's own, by name.
+    `cache` keeps the compiled rules on disk, which is safe if all that they use is in their own package.
     """
 
     def __init__(
@@ -157,13 +158,14 @@ class Game:
         quiet_limit: int = 100,
         opening_plies: int = 3,
         evaluators: Mapping[str, Callable[..., Evaluator]] | None = None,
+        cache: bool = False,
     ) -> None:
         if not 1 <= len(material) <= MAX_INPUTS:
             raise SettingError(f"{name}: material needs one number for each of 1 to {MAX_INPUTS} inputs")
         self.name, self.board, self.sides = name, board, sides
-        self.generate = Kernel(generate, GENERATE)
-        self.status = Kernel(status, STATUS)
-        self.inputs = Kernel(inputs, INPUTS)
+        self.generate = Kernel(generate, GENERATE, cache)
+        self.status = Kernel(status, STATUS, cache)
+        self.inputs = Kernel(inputs, INPUTS, cache)
         self.material: np.ndarray[Any, Any] = np.array(material, np.float32)
         self.quiet_limit, self.opening_plies = quiet_limit, opening_plies
         self.evaluators = dict(evaluators or {})

@@ -1,4 +1,7 @@
-"""Sizes past which input is refused. Kernels check no bounds, so these are checked at the door."""
+"""Defaults, and sizes past which input is refused. Kernels check no bounds, so the doors check these."""
+
+DEFAULT_DEPTH = 4
+DEFAULT_GAMES = 432
 
 MAX_DEPTH = 24
 MAX_PERFT_DEPTH = 16

@@ -19,4 +19,5 @@ GAME = Game(
     quiet_limit=80,
     opening_plies=3,
     evaluators={"material": Material, "spatial": Spatial},
+    cache=True,
 )

@@ -14,7 +14,7 @@ _NAMES = ("Black", "White")
 _CROWNING_ROWS = (0xF << 28, 0xF)
 _ITEM = re.compile(r"(K?)([0-9]{1,4})(?:-K?([0-9]{1,4}))?")
 _TAG = re.compile(r"\[\s*FEN\s*(.*)\]", re.DOTALL)
-_TYPOGRAPHY = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("“”„", '"') | {"\ufeff": ""})
+_TYPOGRAPHY = str.maketrans("\u2010\u2011\u2012\u2013\u2014\u2212\u201c\u201d\u201e", '------"""', "\ufeff")
 
 
 def to_position(black: int, white: int, kings: int, turn: int) -> Position:

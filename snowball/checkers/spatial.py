@@ -107,9 +107,9 @@ class Spatial(Evaluator):
         return np.append(random.uniform(-0.2, 0.2, self.size - 1), KING_START).astype(np.float32)
 
     def lay_out(self) -> Layout:
-        places = [_window_links(), _FIRST + np.arange(91)]
+        places = [np.array(_window_links()), _FIRST + np.arange(91)]
         for start, inputs, units, stride in ((_SECOND, 91, 40, 48), (_THIRD, 40, 10, 16)):
             biases = start + np.arange(units)
             places += [(biases + stride * np.arange(1, inputs + 1)[:, None]).ravel(), biases]
-        places += [_OUTPUT + np.arange(10), [_OUTPUT_BIAS, _KING]]
+        places += [_OUTPUT + np.arange(10), np.array([_OUTPUT_BIAS, _KING])]
         return Layout.blank(_END, np.concatenate(places))

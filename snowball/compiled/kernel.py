@@ -49,16 +49,16 @@ class _CompileNotice(event.Listener):
 class Kernel:
     """A function with one signature. Calling it from Python releases the GIL."""
 
-    def __init__(self, function: Callable[..., Any], signature: Any) -> None:
+    def __init__(self, function: Callable[..., Any], signature: Any, cache: bool = True) -> None:
         self.function = function
         self.signature = signature
         # Taken now, so that it describes the code that was imported and not a later edit.
-        self._digest = source_digest(function.__module__)
+        self._digest = source_digest(function.__module__) if cache else None
 
     @functools.cached_property
     def _compiled(self) -> Any:
         with _compiling, event.install_listener("numba:run_pass", _CompileNotice()):
-            folder = kernel_folder(self._digest)
+            folder = kernel_folder(self._digest) if self._digest else None
             usual = numba.config.CACHE_DIR
             numba.config.CACHE_DIR = str(folder or usual)
             build = numba.cfunc(self.signature, cache=folder is not None, **_OPTIONS)

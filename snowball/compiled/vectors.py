@@ -15,10 +15,10 @@ _LLVM_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _LANE = ir.IntType(32)
 _FLOATS = numba.types.CPointer(numba.float32)
 
-# tanh as its [7/6] Padé approximant, clamped just before that reaches 1.
-_TANH_CLAMP = 4.97
-_TANH_NUMERATOR = (1.0, 378.0, 17325.0, 135135.0)
-_TANH_DENOMINATOR = (28.0, 3150.0, 62370.0, 135135.0)
+# tanh as x·P(x²)/Q(x²): a minimax fit up to the clamp, where tanh is 1 to float32's precision.
+_TANH_CLAMP = 7.6
+_TANH_NUMERATOR = (1.60077334e-08, 2.23926462e-05, 0.00359999776, 0.134679573, 1.0)
+_TANH_DENOMINATOR = (8.82014393e-07, 0.000345891421, 0.0262710143, 0.468012873, 1.0)
 
 
 class _VectorType(numba.types.Type):
@@ -112,12 +112,12 @@ def total(typing: Any, vector: Any) -> Any:
 
 @intrinsic
 def tanh(typing: Any, vector: Any) -> Any:
-    """Within 1e-4 of the true tanh everywhere."""
+    """Within 1e-6 of the true tanh everywhere."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         x = values[0]
-        for comparison, bound in (("<", _constant(_TANH_CLAMP)), (">", _constant(-_TANH_CLAMP))):
-            x = builder.select(builder.fcmp_ordered(comparison, x, bound), x, bound)
+        for comparison, bound in ((">", _constant(_TANH_CLAMP)), ("<", _constant(-_TANH_CLAMP))):
+            x = builder.select(builder.fcmp_ordered(comparison, x, bound), bound, x)
         square = builder.fmul(x, x)
 
         def polynomial(coefficients: tuple[float, ...]) -> Any:

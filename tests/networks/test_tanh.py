@@ -24,7 +24,7 @@ def x():
 
 
 def test_it_is_within_its_documented_error(x):
-    assert np.abs(fast_tanh(x) - np.tanh(x.astype(np.float64))).max() < 1e-4
+    assert np.abs(fast_tanh(x) - np.tanh(x.astype(np.float64))).max() < 1e-6
 
 
 def test_it_is_odd_and_bounded(x):

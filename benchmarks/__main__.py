@@ -1,0 +1,24 @@
+import argparse
+import importlib
+import platform
+
+from snowball.compiled.threads import thread_count
+from snowball.runs.writer import versions
+
+NAMES = ("games", "cores", "overhead", "memory", "startup")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)} (default: all)")
+    names = parser.parse_args().names or NAMES
+    if unknown := set(names) - set(NAMES):
+        parser.error(f"no benchmark is called {unknown.pop()}")
+    print(f"{platform.machine()}, {thread_count(None)} cores, {versions()}")
+    for name in names:
+        module = importlib.import_module(f"benchmarks.{name}")
+        print(f"\n{name}: {module.__doc__}", flush=True)
+        module.main()
+
+
+main()

@@ -1,0 +1,5 @@
+import sys
+
+from snowball.cli import main
+
+sys.exit(main())

@@ -1,0 +1,49 @@
+"""Games and evaluators by name. A name from a file is only looked up here, never imported."""
+
+import importlib
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from snowball.errors import SettingError, brief, unknown
+from snowball.evaluator import Evaluator
+from snowball.game import Game
+from snowball.networks.dense import Dense
+from snowball.networks.linear import Material, PieceSquare, Random
+
+DEFAULT_GAME = "checkers"
+_GAME_MODULES = {"checkers": "snowball.checkers"}
+_FOR_ANY_GAME: dict[str, Callable[..., Evaluator]] = {
+    evaluator.kind: evaluator for evaluator in (Material, Random, PieceSquare, Dense)
+}
+
+
+def find_game(game: object) -> Game:
+    if isinstance(game, Game):
+        return game
+    if isinstance(game, str) and game in _GAME_MODULES:
+        return importlib.import_module(_GAME_MODULES[game]).GAME
+    raise unknown("game", game, _GAME_MODULES)
+
+
+def evaluator_kinds(game: Game) -> dict[str, Callable[..., Evaluator]]:
+    return _FOR_ANY_GAME | game.evaluators
+
+
+def make_evaluator(game: Game, description: object) -> Evaluator:
+    """From a kind's name, or from a table with a `kind` and that kind's options."""
+    if isinstance(description, Evaluator) and description.game is game:
+        return description
+    if isinstance(description, str):
+        description = {"kind": description}
+    if not isinstance(description, Mapping):
+        raise SettingError(f"evaluator must be a name or a table, not {brief(description)}")
+    options: dict[str, Any] = dict(description)
+    kind, kinds = options.pop("kind", Dense.kind), evaluator_kinds(game)
+    if not isinstance(kind, str) or kind not in kinds:
+        raise unknown(f"{game.name} evaluator", kind, kinds)
+    accepted = list(inspect.signature(kinds[kind]).parameters)[1:]
+    for key in options:
+        if key not in accepted:
+            raise unknown(f"key of the {kind} evaluator", key, ["kind", *accepted])
+    return kinds[kind](game, **options)

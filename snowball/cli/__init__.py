@@ -1,0 +1,24 @@
+"""The `snowball` command. Each subcommand parses, calls the library, and prints.
+
+Subcommands import the library inside `run`, so that `--help` and mistakes answer at once.
+"""
+
+from collections.abc import Sequence
+
+from snowball.cli import bench, evolve, match, perft
+from snowball.console import Parser, run_command
+from snowball.version import __version__
+
+_COMMANDS = (evolve, match, perft, bench)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = Parser(prog="snowball", description="Neuroevolution for board games.")
+    parser.add_argument("--version", action="version", version=f"snowball {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for module in _COMMANDS:
+        summary = module.__doc__ or ""
+        command = commands.add_parser(module.__name__.rpartition(".")[2], help=summary, description=summary)
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    return run_command(parser, arguments)

@@ -1,0 +1,78 @@
+"""Evolve a player from a recipe, or go on with a run."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+import tomllib
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from snowball.cli.options import add_json, add_threads, print_json
+from snowball.console import say_when_stopped
+from snowball.errors import SettingError, brief
+
+if TYPE_CHECKING:
+    from snowball.runs.reader import Run
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("recipe", nargs="?", metavar="RECIPE", help="quick (the default), blondie24, or a TOML file")
+    add("--out", metavar="DIR", help="a new or empty folder (default: a new one under generations/)")
+    add("--generations", type=int, metavar="N", help="the total, also when resuming (default: the recipe's)")
+    add("--seed", type=int, metavar="S", help="default: the recipe's, or 1")
+    add(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting: strategy.sigma=0.1"
+    )
+    add("--from", dest="start_from", metavar="PLAYER", help="start from a saved player or population file")
+    add("--resume", metavar="DIR", help="go on with this run from its checkpoint")
+    add_threads(parser)
+    add_json(parser)
+
+
+def parse_settings(assignments: list[str]) -> dict[str, Any]:
+    """A value is read as TOML, or else taken as text."""
+    settings = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise SettingError(f"--set takes KEY=VALUE, not {brief(assignment)}")
+        try:
+            settings[key.strip()] = tomllib.loads(f"value = {value}")["value"]
+        except (ValueError, RecursionError):
+            settings[key.strip()] = value.strip()
+    return settings
+
+
+def _announce(run: Run) -> None:
+    say_when_stopped(f"Stopped. Go on with: snowball evolve --resume {shlex.quote(str(run.path))}")
+    recipe = run.recipe
+    print(f"Evolving {recipe['name']} with seed {recipe['seed']} in {run.path}", file=sys.stderr, flush=True)
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    (low, high), folder = summary["interval"], shlex.quote(summary["run"])
+    print(
+        f"{summary['generations']:,} generations, {summary['training_games']:,} games, "
+        f"{summary['seconds']:.0f} s\n"
+        f"Score against {summary['against']} at {summary['depth']} plies: {summary['score']:.1%} "
+        f"(95% interval {low:.1%} to {high:.1%}, {summary['games']} games)"
+    )
+    for caveat in summary["caveats"]:
+        print(f"Note: {caveat}")
+    print(f"Learning curve: {summary['learning_curve']}")
+    print(f"Next: snowball match {folder} {shlex.quote(summary['against'])} --depth {summary['depth'] + 2}")
+
+
+def run(options: Namespace) -> None:
+    from snowball.evolution.loop import evolve
+    from snowball.evolution.recipe import Recipe
+    from snowball.evolution.summary import summarise
+
+    recipe = options.recipe
+    if options.set:
+        recipe = Recipe.load(recipe or "quick").replace(parse_settings(options.set))
+    keys = ("out", "generations", "seed", "threads", "start_from", "resume")
+    finished = evolve(recipe, on_start=_announce, **{key: getattr(options, key) for key in keys})
+    (print_json if options.json else _print_summary)(summarise(finished))

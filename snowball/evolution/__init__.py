@@ -1,0 +1,1 @@
+"""Recipes, strategies, fitness schemes and the loop: the only importer of DEAP."""

@@ -1,0 +1,102 @@
+"""One generation at a time, through a DEAP toolbox. It knows nothing of files or screens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from deap import base, tools
+
+from snowball import arena
+from snowball.errors import SettingError
+from snowball.evolution.recipe import Recipe
+from snowball.evolution.strategies.base import Context, Individual, State
+from snowball.limits import MAX_WEIGHT_SIZE
+from snowball.openings import random_openings
+from snowball.player import Player, squad_of
+from snowball.search.workspace import Squad
+
+
+@dataclass(frozen=True)
+class Generation:
+    """`row` is its entry in the logbook, and `state` is all that the next one needs."""
+
+    population: list[Individual]
+    state: State
+    row: dict[str, float]
+
+
+class Breeder:
+    def __init__(self, recipe: Recipe, opponents: Sequence[Player], threads: int | None) -> None:
+        self.recipe, self.opponents, self.threads = recipe, opponents, threads
+        self.toolbox = base.Toolbox()
+        self.toolbox.register("generate", self._generate)
+        self.toolbox.register("evaluate", self._evaluate)
+        self.toolbox.register("update", recipe.strategy.update)
+        self.statistics = tools.Statistics(lambda individual: individual.fitness.wvalues[0])
+        for name, function in (("mean", np.mean), ("std", np.std), ("min", np.min), ("max", np.max)):
+            self.statistics.register(f"fitness_{name}", function)
+        self.logbook = tools.Logbook()
+
+    def _context(self, generation: int) -> Context:
+        return Context(self.recipe.evaluator, self.recipe.seed, generation)
+
+    def start(self, given: np.ndarray | None) -> State:
+        state = self.recipe.strategy.start(self._context(0), given)
+        return state | self.recipe.fitness.remember({}, state["best"], 0)
+
+    def warm_up(self, yardstick: Player) -> None:
+        """Compile or load every kernel that the run needs."""
+        evaluator = self.recipe.evaluator
+        squads = [Squad(evaluator, np.zeros((1, evaluator.size)), 1), squad_of(yardstick.with_depth(1))]
+        opening = random_openings(self.recipe.game, 1, 0, self._context(0).random("games"))
+        arena.play(squads, arena.schedule(0, 1, opening, 0), max_plies=1)
+
+    def _generate(self, context: Context, state: State) -> list[Individual]:
+        brood = self.recipe.strategy.generate(context, state)
+        return [Individual(brood, row) for row in range(len(brood.weights))]
+
+    def _evaluate(self, context: Context, state: State, population: list[Individual]) -> arena.Played:
+        """Give every individual a new fitness. A survivor's old one was against other opponents."""
+        recipe, random = self.recipe, context.random("games")
+        scheme, search = recipe.fitness, recipe.search
+        outsiders = [squad_of(opponent) for opponent in self.opponents]
+        if "hall" in state:
+            outsiders.append(Squad(recipe.evaluator, state["hall"], search.depth))
+        first, second, opening = scheme.pairings(len(population), sum(map(len, outsiders)), random)
+        count = int(opening.max()) + 1
+        openings = random_openings(recipe.game, count, search.opening_plies, random)
+        fixtures = arena.schedule(
+            first, second, openings[opening], random.integers(2**63, size=count)[opening]
+        )
+        played = arena.play(
+            [Squad(recipe.evaluator, population[0].brood.weights, search.depth), *outsiders],
+            arena.with_both_colours(fixtures) if scheme.both_colours else fixtures,
+            max_plies=search.max_plies,
+            threads=self.threads,
+        )
+        for individual, points in zip(
+            population, scheme.points(played.games, len(population)).tolist(), strict=True
+        ):
+            individual.fitness.values = (points,)
+        return played
+
+    def step(self, state: State, generation: int) -> Generation:
+        context = self._context(generation)
+        population = self.toolbox.generate(context, state)
+        played = self.toolbox.evaluate(context, state, population)
+        following = self.toolbox.update(context, state, population)
+        if not np.abs(following["best"]).max() <= MAX_WEIGHT_SIZE:
+            raise SettingError(
+                f"the weights ran away in generation {generation}: lower the sigma or the rate"
+            )
+        self.logbook.record(
+            generation=generation,
+            games=len(played.games),
+            moves=int(played.games["plies"].sum()),
+            step_size=self.recipe.strategy.step_size(following),
+            diversity=population[0].brood.diversity(),
+            kernel_seconds=played.kernel_seconds,
+            **self.statistics.compile(population),
+        )
+        following = following | self.recipe.fitness.remember(state, following["best"], generation)
+        return Generation(population, following, self.logbook[-1])

@@ -1,0 +1,153 @@
+"""Who plays whom in a generation. An individual's fitness is the sum of its points.
+
+Individuals are numbered from 0, and any outside opponents after them.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from snowball.errors import SettingError
+from snowball.evolution.settings import setting
+from snowball.evolution.strategies.base import State
+from snowball.limits import MAX_GAMES, MAX_GENERATIONS, MAX_POPULATION
+
+
+class Pairings(NamedTuple):
+    """Pairings with the same number in `opening` start from the same position."""
+
+    first: np.ndarray
+    second: np.ndarray
+    opening: np.ndarray
+
+
+@dataclass(frozen=True)
+class Scheme(ABC):
+    kind: ClassVar[str]
+
+    rounds: int = setting(1, 1, MAX_GAMES)
+    both_colours: bool = True
+    win: float = setting(1.0, -1000, 1000)
+    draw: float = setting(0.0, -1000, 1000)
+    loss: float = setting(-1.0, -1000, 1000)
+
+    @abstractmethod
+    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings: ...
+
+    def pairings_in_a_round(self, size: int) -> int:
+        return size
+
+    def check(self, size: int) -> None:
+        if not self.loss <= self.draw <= self.win or self.loss == self.win:
+            raise SettingError("fitness.win, fitness.draw and fitness.loss must fall in that order")
+        games = self.rounds * self.pairings_in_a_round(size) * (1 + self.both_colours)
+        if games > MAX_GAMES:
+            raise SettingError(f"this fitness needs {games:,} games a generation; the limit is {MAX_GAMES:,}")
+
+    def remember(self, state: State, best: np.ndarray, generation: int) -> State:
+        """What the scheme keeps after a generation. Rows of `hall` become opponents."""
+        return {}
+
+    def points(self, games: np.ndarray, size: int) -> np.ndarray:
+        table = np.array([self.loss, self.draw, self.win])
+        seats = np.concatenate([games["first"], games["second"]])
+        earned = np.concatenate([table[1 + games["result"]], table[1 - games["result"]]])
+        return np.bincount(seats, earned, minlength=size)[:size]
+
+
+@dataclass(frozen=True)
+class Pairs(Scheme):
+    """Individuals 2i and 2i + 1 play each other."""
+
+    kind = "pairs"
+
+    def pairings_in_a_round(self, size: int) -> int:
+        return size // 2
+
+    def check(self, size: int) -> None:
+        super().check(size)
+        if size % 2:
+            raise SettingError(f"the pairs fitness needs an even population, not {size}")
+
+    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
+        first = np.repeat(np.arange(0, size, 2), self.rounds)
+        return Pairings(first, first + 1, np.arange(len(first)))
+
+
+@dataclass(frozen=True)
+class RandomPairings(Scheme):
+    """In each round, everyone moves first against a random other."""
+
+    kind = "random"
+
+    rounds: int = setting(5, 1, MAX_GAMES)
+
+    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
+        first = np.repeat(np.arange(size), self.rounds)
+        return Pairings(first, (first + random.integers(1, size, len(first))) % size, np.arange(len(first)))
+
+
+@dataclass(frozen=True)
+class RoundRobin(Scheme):
+    """In each round, everyone meets everyone."""
+
+    kind = "round-robin"
+
+    def pairings_in_a_round(self, size: int) -> int:
+        return size * (size - 1) // 2
+
+    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
+        a, b = (np.tile(seats, self.rounds) for seats in np.triu_indices(size, 1))
+        swap = random.random(len(a)) < 0.5
+        return Pairings(np.where(swap, b, a), np.where(swap, a, b), np.arange(len(a)))
+
+
+def _gauntlet(size: int, opponents: np.ndarray) -> Pairings:
+    """Everyone meets the same opponents from the same openings, so that luck is shared."""
+    rounds = np.arange(len(opponents))
+    return Pairings(
+        np.repeat(np.arange(size), len(rounds)), np.tile(size + opponents, size), np.tile(rounds, size)
+    )
+
+
+@dataclass(frozen=True)
+class HallOfFame(Scheme):
+    """In each round, everyone meets one past best. The hall keeps the latest `size`, one each `interval`."""
+
+    kind = "hall-of-fame"
+
+    rounds: int = setting(8, 1, MAX_GAMES)
+    size: int = setting(20, 1, MAX_POPULATION)
+    interval: int = setting(5, 1, MAX_GENERATIONS)
+
+    def remember(self, state: State, best: np.ndarray, generation: int) -> State:
+        # DEAP's HallOfFame ranks by fitness, which means nothing across generations here.
+        if generation % self.interval:
+            return {"hall": state["hall"]}
+        return {"hall": np.array([*state.get("hall", ()), best][-self.size :])}
+
+    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
+        return _gauntlet(size, np.resize(random.permutation(outsiders), self.rounds))
+
+
+@dataclass(frozen=True)
+class FixedOpponents(Scheme):
+    """In each round, everyone meets each of the named players."""
+
+    kind = "fixed"
+
+    rounds: int = setting(8, 1, MAX_GAMES)
+    opponents: tuple[str, ...] = ("material",)
+
+    def pairings_in_a_round(self, size: int) -> int:
+        return size * len(self.opponents)
+
+    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
+        return _gauntlet(size, np.tile(np.arange(outsiders), self.rounds))
+
+
+SCHEMES: dict[str, type[Scheme]] = {
+    scheme.kind: scheme for scheme in (Pairs, RandomPairings, RoundRobin, HallOfFame, FixedOpponents)
+}

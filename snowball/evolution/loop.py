@@ -1,0 +1,190 @@
+"""A whole run: begin or resume it, breed each generation, measure, and write the folder."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from snowball.compiled.threads import thread_count
+from snowball.errors import FileError, SettingError
+from snowball.evolution.breeder import Breeder, Generation
+from snowball.evolution.inputs import Inputs
+from snowball.evolution.recipe import Recipe
+from snowball.evolution.strategies.base import State
+from snowball.files.formats import PathLike
+from snowball.loading import PlayerSpec
+from snowball.matches import match
+from snowball.player import Player
+from snowball.progress import Progress
+from snowball.runs.population import Population
+from snowball.runs.reader import Run, load_run
+from snowball.runs.writer import RunWriter, fresh_folder, versions
+
+_CHECKPOINT_SECONDS = 1.0
+
+
+class _Evolution:
+    """Takes a run folder from its checkpoint to its last generation."""
+
+    def __init__(self, recipe: Recipe, inputs: Inputs, writer: RunWriter, threads: int) -> None:
+        self.recipe, self.inputs, self.writer, self.threads = recipe, inputs, writer, threads
+        self.breeder = Breeder(recipe, list(inputs.opponents.values()), threads)
+
+    def _restore(self) -> tuple[int, State]:
+        first = self.breeder.start(None if self.inputs.start is None else self.inputs.start.weights)
+        done, state = self.writer.read_checkpoint() or (0, first)
+        if state.keys() != first.keys() or any(
+            (state[key].dtype, state[key].shape[key == "hall" :])
+            != (array.dtype, array.shape[key == "hall" :])
+            for key, array in first.items()
+        ):
+            raise FileError(f"{self.writer.folder.checkpoint} does not fit the recipe in run.json")
+        if done > self.recipe.generations:
+            raise SettingError(
+                f"{self.writer.folder.path} already has {done} generations: generations is the total, "
+                f"so it cannot be {self.recipe.generations}"
+            )
+        self.writer.set_generations(self.recipe.generations)
+        self.writer.rewind(done)
+        if done == 0:
+            self.writer.write_best(0, Player(self.recipe.evaluator, state["best"]))
+        return done, state
+
+    def _measure(self, best: Player, generation: int) -> dict[str, float]:
+        measure, last = self.recipe.measure, generation == self.recipe.generations
+        if not (last or generation == 1 or generation % measure.every == 0):
+            return {}
+        # The last match has `snowball match`'s own seed, so that command repeats it.
+        games, seed = (measure.final_games, 0) if last else (measure.games, generation)
+        result = match(best, self.inputs.yardstick, games=games, seed=seed, threads=self.threads)
+        low, high = result.interval
+        figures = {"score": result.score, "score_low": low, "score_high": high, "score_games": result.games}
+        return figures | {"kernel_seconds": result.kernel_seconds}
+
+    def _record(self, bred: Generation, generation: int, began: float) -> dict[str, float]:
+        recipe = self.recipe
+        best = Player(recipe.evaluator, bred.state["best"], recipe.measure.depth)
+        measured = self._measure(best, generation)
+        row = bred.row | measured
+        row["kernel_seconds"] = bred.row["kernel_seconds"] + measured.get("kernel_seconds", 0)
+        self.writer.write_best(generation, best)
+        every = recipe.population_every
+        if every and (generation % every == 0 or generation == recipe.generations):
+            weights = np.asarray(bred.population[0].brood.weights)
+            fitness = np.array([individual.fitness.values[0] for individual in bred.population])
+            self.writer.write_population(generation, Population(recipe.evaluator, weights, fitness))
+        row["seconds"] = time.perf_counter() - began
+        self.writer.write_row(row)
+        return row
+
+    def run(self, shown: bool) -> None:
+        finished = self._restore()
+        total = self.recipe.generations
+        if finished[0] == total:
+            return
+        # Compile first, so that the bar's rate is that of the games.
+        self.breeder.warm_up(self.inputs.yardstick)
+        speed, score, saved = 0.0, "", finished[0]
+        began = saved_at = time.perf_counter()
+        try:
+            with Progress(total, "generations", finished[0], shown) as progress:
+                for generation in range(finished[0] + 1, total + 1):
+                    bred = self.breeder.step(finished[1], generation)
+                    row = self._record(bred, generation, began)
+                    began += row["seconds"]
+                    finished = generation, bred.state
+                    if generation == total or began - saved_at >= _CHECKPOINT_SECONDS:
+                        self.writer.write_checkpoint(*finished)
+                        saved, saved_at = generation, began
+                    latest = (row["games"] + row.get("score_games", 0)) / row["seconds"]
+                    speed = 0.9 * speed + 0.1 * latest if speed else latest
+                    score = (
+                        f", {row['score']:.0%} vs {self.inputs.yardstick.name}" if "score" in row else score
+                    )
+                    progress.show(generation, f"{speed:,.0f} games/s{score}")
+        except KeyboardInterrupt:
+            if finished[0] > saved:
+                self.writer.write_checkpoint(*finished)
+            raise
+
+
+@contextlib.contextmanager
+def _new_run(
+    recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | None
+) -> Iterator[tuple[Recipe, Inputs, RunWriter]]:
+    inputs = Inputs.gather(recipe, start_from)
+    writer = RunWriter(fresh_folder(recipe.name) if out is None else Path(os.path.expanduser(out)))
+    writer.refuse_if_used()
+    with writer.locked():
+        origin = os.fspath(start_from) if isinstance(start_from, str | os.PathLike) else start_from
+        writer.begin(recipe.to_dict(), inputs.files(), origin and str(origin))
+        yield recipe, inputs, writer
+
+
+@contextlib.contextmanager
+def _old_run(path: PathLike, changes: Mapping[str, Any]) -> Iterator[tuple[Recipe, Inputs, RunWriter]]:
+    run = load_run(path)
+    writer = RunWriter(run.path)
+    with writer.locked():
+        about = run.about
+        try:
+            recipe = Recipe(**about["recipe"])
+        except SettingError as error:
+            raise FileError(f"{writer.folder.about}: {error}") from None
+        if about.get("versions") != versions():
+            print(f"{run.path} began on other versions: it may not repeat bit for bit.", file=sys.stderr)
+        inputs = Inputs.read(recipe, writer.folder.inputs, about.get("started_from") is not None)
+        yield recipe.replace(changes), inputs, writer
+
+
+def evolve(
+    recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe | None = None,
+    *,
+    out: PathLike | None = None,
+    generations: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    start_from: PlayerSpec | None = None,
+    resume: PathLike | None = None,
+    progress: bool = True,
+    on_start: Callable[[Run], None] | None = None,
+) -> Run:
+    """Run a recipe (`quick` by default) into the folder `out`, or into a new one under `generations/`.
+
+    `start_from` is a saved player or population to begin with. `resume` goes on with an existing run, up
+    to `generations` in all. `on_start` is called with the run once its folder exists.
+    """
+    threads = thread_count(threads)
+    changes = {
+        key: value for key, value in (("generations", generations), ("seed", seed)) if value is not None
+    }
+    if resume is None:
+        opened = _new_run(
+            Recipe.load("quick" if recipe is None else recipe).replace(changes), out, start_from
+        )
+    elif any(given is not None for given in (recipe, out, seed, start_from)):
+        raise SettingError("a resumed run keeps its recipe, folder, seed and start: give only generations")
+    else:
+        opened = _old_run(resume, changes)
+
+    # BLAS threads would spin against the kernels, and their number can change CMA-ES's rounding.
+    with opened as (chosen, inputs, writer), threadpool_limits(1, "blas"):
+        run = load_run(writer.folder.path)
+        if on_start:
+            on_start(run)
+        try:
+            _Evolution(chosen, inputs, writer, threads).run(progress)
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(f"Go on with: snowball.evolve(resume={str(run.path)!r})")
+            raise
+        # Imported here, so that a run begins without waiting for matplotlib.
+        from snowball.plots.curves import save_learning_curve
+
+        save_learning_curve(run, writer.folder.curve)
+    return run

@@ -1,0 +1,180 @@
+"""A recipe: everything that decides a run's result."""
+
+from __future__ import annotations
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from snowball.arena import DEFAULT_MAX_PLIES
+from snowball.catalogue import DEFAULT_GAME, find_game, make_evaluator
+from snowball.errors import FileError, SettingError, brief, unknown, whole_number
+from snowball.evolution.fitness import SCHEMES
+from snowball.evolution.settings import as_table, read_kind, read_table, setting
+from snowball.evolution.strategies import STRATEGIES
+from snowball.files.text import read_text
+from snowball.limits import (
+    DEFAULT_DEPTH,
+    DEFAULT_GAMES,
+    MAX_DEPTH,
+    MAX_GAME_PLIES,
+    MAX_GAMES,
+    MAX_GENERATIONS,
+    MAX_POPULATION,
+    MAX_POPULATION_WEIGHTS,
+    MAX_SEED,
+)
+from snowball.matches import pair_count
+
+_BUILT_IN = Path(__file__).parent / "recipes"
+_DEFAULTS: dict[str, Any] = {
+    "name": "run",
+    "game": DEFAULT_GAME,
+    "generations": 100,
+    "seed": 1,
+    "population_every": 100,
+    **{section: {} for section in ("evaluator", "strategy", "fitness", "search", "measure")},
+}
+
+
+@dataclass(frozen=True)
+class Search:
+    """How training games are played. They start after `opening_plies` random moves."""
+
+    depth: int = setting(2, 1, MAX_DEPTH)
+    opening_plies: int = setting(5, 0, 100)
+    max_plies: int = setting(DEFAULT_MAX_PLIES, 1, MAX_GAME_PLIES)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The match that shows progress. It has no effect on evolution."""
+
+    against: str = "material"
+    depth: int = setting(DEFAULT_DEPTH, 1, MAX_DEPTH)
+    every: int = setting(20, 1, MAX_GENERATIONS)
+    games: int = setting(108, 2, MAX_GAMES)
+    final_games: int = setting(DEFAULT_GAMES, 2, MAX_GAMES)
+
+
+def built_in_recipes() -> list[str]:
+    return sorted(file.stem for file in _BUILT_IN.glob("*.toml"))
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key, unless the change names another kind. `table.key` stands for a nested key."""
+    nested = {key: value for key, value in changes.items() if "." not in key}
+    for path, value in changes.items():
+        section, dot, key = path.partition(".")
+        if dot:
+            earlier = nested.get(section, {})
+            nested[section] = {**(earlier if isinstance(earlier, Mapping) else {"kind": earlier}), key: value}
+    merged = dict(base)
+    for key, value in nested.items():
+        old = base.get(key)
+        both_tables = isinstance(old, dict) and isinstance(value, Mapping)
+        keep = both_tables and value.get("kind", base[key].get("kind")) == base[key].get("kind")
+        merged[key] = {**base[key], **value} if keep else value
+    return merged
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    # Word processors and web pages swap in these quotes and spaces.
+    text = read_text(path)
+    plain = text.translate(str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u2212", "\"\"'' -"))
+    for attempt in (text, plain):
+        try:
+            return tomllib.loads(attempt)
+        except ValueError as error:
+            problem = str(error)
+        except RecursionError:
+            problem = "it is nested too deeply"
+    raise FileError(f"{path} is not valid TOML: {problem}")
+
+
+class Recipe:
+    """Takes a recipe file's keys as arguments, with a dict for each table, and checks them all at once.
+
+    `base` names a built-in recipe that supplies whatever is left out.
+    """
+
+    def __init__(self, /, **settings: Any) -> None:
+        base = settings.pop("base", None)
+        if base is not None and base not in built_in_recipes():
+            raise unknown("base recipe", base, built_in_recipes())
+        table = _DEFAULTS | _merged(_read_toml(_BUILT_IN / f"{base}.toml") if base else {}, settings)
+        for key in table:
+            if key not in _DEFAULTS:
+                raise unknown("recipe key", key, [*_DEFAULTS, "base", *_nested_keys(key)])
+        if not isinstance(table["name"], str):
+            raise SettingError(f"name must be text, not {brief(table['name'])}")
+
+        self.name: str = table["name"]
+        self.game = find_game(table["game"])
+        self.generations = whole_number("generations", table["generations"], 1, MAX_GENERATIONS)
+        self.seed = whole_number("seed", table["seed"], 0, MAX_SEED)
+        self.population_every = whole_number(
+            "population_every", table["population_every"], 0, MAX_GENERATIONS
+        )
+        self.evaluator = make_evaluator(self.game, table["evaluator"])
+        self.strategy = read_kind(STRATEGIES, "strategy", table["strategy"], "mirrored")
+        self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)
+        self.search = read_table(Search, "search", table["search"])
+        self.measure = read_table(Measure, "measure", table["measure"])
+        self._check_parts_fit()
+
+    def _check_parts_fit(self) -> None:
+        size, weights = self.strategy.size, self.evaluator.size
+        if not weights:
+            raise SettingError(f"the {self.evaluator} evaluator has no weights to evolve")
+        if size > MAX_POPULATION or size * weights > MAX_POPULATION_WEIGHTS:
+            raise SettingError(
+                f"a population of {size:,} with {weights:,} weights each is past the limits of "
+                f"{MAX_POPULATION:,} individuals and {MAX_POPULATION_WEIGHTS:,} weights in all"
+            )
+        self.strategy.check(self.evaluator)
+        self.fitness.check(size)
+        pair_count("measure.games", self.measure.games)
+        pair_count("measure.final_games", self.measure.final_games)
+
+    @classmethod
+    def load(cls, recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe) -> Recipe:
+        """From a built-in name, a TOML file or a dict."""
+        if isinstance(recipe, Recipe):
+            return recipe
+        if isinstance(recipe, Mapping):
+            return cls(**recipe)
+        if not isinstance(recipe, str | os.PathLike):
+            raise SettingError(f"a recipe is a name, a path, a dict or a Recipe, not {brief(recipe)}")
+        if recipe in built_in_recipes():
+            return cls(base=recipe)
+        path = Path(os.path.expanduser(recipe))
+        if not os.path.exists(path) and not re.search(r"[/\\.]", os.fspath(recipe)):
+            raise unknown("recipe", os.fspath(recipe), built_in_recipes())
+        try:
+            return cls(**{"name": path.stem} | _read_toml(path))
+        except SettingError as error:
+            raise SettingError(f"{path}: {error}") from None
+
+    def replace(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Recipe:
+        """A copy with other settings: `recipe.replace({"strategy.sigma": 0.1}, seed=2)`."""
+        return Recipe(**_merged(self.to_dict() | {"game": self.game}, {**(changes or {}), **more}))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every setting, defaults included."""
+        table = {key: getattr(self, key) for key in _DEFAULTS}
+        sections = {key: as_table(table[key]) for key in ("strategy", "fitness", "search", "measure")}
+        return table | {"game": self.game.name, "evaluator": self.evaluator.description()} | sections
+
+    def __repr__(self) -> str:
+        return f"Recipe({', '.join(f'{key}={value!r}' for key, value in self.to_dict().items())})"
+
+
+def _nested_keys(key: str) -> list[str]:
+    """Where a key that was put outside its table belongs."""
+    tables = {"search": [Search], "strategy": STRATEGIES.values(), "fitness": SCHEMES.values()}
+    return [f"{name}.{key}" for name, kinds in tables.items() if any(hasattr(kind, key) for kind in kinds)]

@@ -1,0 +1,92 @@
+"""What every strategy is: settings, and pure functions from one explicit state to the next."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+from deap import base
+
+from snowball.evaluator import Evaluator
+from snowball.mirrored import MirroredPairs
+from snowball.streams import stream
+
+# Arrays by name. They are never changed in place, so keeping the dict is a checkpoint.
+State = dict[str, np.ndarray]
+
+
+class Fitness(base.Fitness):
+    weights = (1.0,)
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a strategy may know of its run."""
+
+    evaluator: Evaluator
+    seed: int
+    generation: int
+
+    def random(self, purpose: str) -> np.random.Generator:
+        return stream(self.seed, purpose, self.generation)
+
+    def founders(self, count: int, given: np.ndarray | None) -> np.ndarray:
+        """New individuals, or the given ones repeated to fill the places."""
+        if given is not None:
+            return given[np.arange(count) % len(given)]
+        random = self.random("founders")
+        return np.array([self.evaluator.initial_weights(random) for _ in range(count)])
+
+
+@dataclass(frozen=True, eq=False)
+class Brood:
+    """One generation's weights, a row for each individual, with their step sizes if they carry any."""
+
+    weights: np.ndarray | MirroredPairs
+    sigmas: np.ndarray | None = None
+
+    def diversity(self) -> float:
+        """How far individuals lie from their mean: the root mean square over all weights."""
+        if isinstance(self.weights, MirroredPairs):
+            return float(np.sqrt(np.mean(self.weights.sigma**2)))
+        return float(np.sqrt(self.weights.var(axis=0).mean()))
+
+
+@dataclass(frozen=True, eq=False)
+class Individual:
+    """A row of a brood, as DEAP's selection, statistics and CMA-ES take it."""
+
+    brood: Brood
+    row: int
+    fitness: Fitness = field(default_factory=Fitness)
+
+    def __array__(self, dtype: object = None, copy: object = None) -> np.ndarray:
+        return self.brood.weights[self.row]
+
+
+class Strategy(ABC):
+    """Every state has `best`: the weights that stand for the generation."""
+
+    kind: ClassVar[str]
+    usual_fitness: ClassVar[str] = "random"
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """How many individuals play in a generation."""
+
+    def check(self, evaluator: Evaluator) -> None:  # noqa: B027
+        """Refuse settings that do not fit each other or the evaluator."""
+
+    @abstractmethod
+    def start(self, context: Context, given: np.ndarray | None) -> State:
+        """The state before generation 1, from saved weights (best first) if any are given."""
+
+    @abstractmethod
+    def generate(self, context: Context, state: State) -> Brood: ...
+
+    @abstractmethod
+    def update(self, context: Context, state: State, population: list[Individual]) -> State: ...
+
+    @abstractmethod
+    def step_size(self, state: State) -> float: ...

@@ -1,0 +1,79 @@
+"""A generational genetic algorithm: tournaments, uniform crossover, Gaussian mutation and elites."""
+
+import contextlib
+import random
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from deap import tools
+
+from snowball.errors import SettingError
+from snowball.evaluator import Evaluator
+from snowball.evolution.settings import setting
+from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
+from snowball.limits import MAX_POPULATION
+
+_global_random = threading.Lock()
+
+
+@contextlib.contextmanager
+def _seeded_global_random(seed: int) -> Iterator[None]:
+    """DEAP's selection draws from the global generator: lend it a stream, then put it back."""
+    with _global_random:
+        callers = random.getstate()
+        random.seed(seed)
+        try:
+            yield
+        finally:
+            random.setstate(callers)
+
+
+@dataclass(frozen=True)
+class Genetic(Strategy):
+    kind = "genetic"
+
+    population: int = setting(64, 2, MAX_POPULATION)
+    elites: int = setting(4, 0, MAX_POPULATION)
+    tournament: int = setting(3, 1, 100)
+    crossover: float = setting(0.7, 0, 1)
+    mutation: float = setting(0.2, 0, 1)
+    sigma: float = setting(0.05, 1e-6, 100)
+
+    @property
+    def size(self) -> int:
+        return self.population
+
+    def check(self, evaluator: Evaluator) -> None:
+        if self.elites >= self.population:
+            raise SettingError(f"strategy.elites must be less than the population of {self.population}")
+
+    def _mutated(self, weights: np.ndarray, chance: float, draws: np.random.Generator) -> np.ndarray:
+        steps = np.float32(self.sigma) * draws.standard_normal(weights.shape, np.float32)
+        return weights + steps * (draws.random(weights.shape, np.float32) < chance)
+
+    def start(self, context: Context, given: np.ndarray | None) -> State:
+        weights = context.founders(self.population, given)
+        # Founders may be copies, or all zeros, and selection needs something to choose between.
+        distinct = 1 if given is None else len(given)
+        weights[distinct:] = self._mutated(weights[distinct:], 1, context.random("spread"))
+        return {"best": weights[0], "weights": weights}
+
+    def generate(self, context: Context, state: State) -> Brood:
+        return Brood(state["weights"])
+
+    def update(self, context: Context, state: State, population: list[Individual]) -> State:
+        draws, weights, count = context.random("variation"), state["weights"], self.population - self.elites
+        ranked = [individual.row for individual in tools.selBest(population, self.population)]
+        with _seeded_global_random(int(draws.integers(2**63))):
+            parents = [parent.row for parent in tools.selTournament(population, 2 * count, self.tournament)]
+        # DEAP's crossovers loop over weights in Python, and those that swap slices corrupt arrays.
+        mothers, fathers = weights[parents[:count]], weights[parents[count:]]
+        from_father = (draws.random((count, 1)) < self.crossover) & (draws.random(mothers.shape) < 0.5)
+        children = self._mutated(np.where(from_father, fathers, mothers), self.mutation, draws)
+        elites = weights[ranked[: self.elites]]
+        return {"best": weights[ranked[0]], "weights": np.concatenate([elites, children])}
+
+    def step_size(self, state: State) -> float:
+        return self.sigma

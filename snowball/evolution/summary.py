@@ -1,0 +1,35 @@
+"""What a finished run has to say for itself."""
+
+from typing import Any
+
+from snowball.catalogue import find_game
+from snowball.loading import own_depth
+from snowball.runs.folder import Folder
+from snowball.runs.reader import Run
+
+
+def _caveats(recipe: dict[str, Any]) -> list[str]:
+    caveats, against = [], own_depth(recipe["measure"]["against"])[0]
+    if against in [own_depth(spec)[0] for spec in recipe["fitness"].get("opponents", [])]:
+        caveats.append(f"the run trained against {against}, so this score flatters it.")
+    if recipe["search"]["opening_plies"] == find_game(recipe["game"]).opening_plies:
+        caveats.append("the run trained from the openings that it is measured on, so this score flatters it.")
+    return caveats
+
+
+def summarise(run: Run) -> dict[str, Any]:
+    log, recipe = run.log, run.recipe
+    return {
+        "run": str(run.path),
+        "seed": recipe["seed"],
+        "generations": int(log["generation"][-1]),
+        "training_games": int(log["games"].sum()),
+        "seconds": round(float(log["seconds"].sum()), 3),
+        "against": recipe["measure"]["against"],
+        "depth": recipe["measure"]["depth"],
+        "games": int(log["score_games"][-1]),
+        "score": float(log["score"][-1]),
+        "interval": [float(log["score_low"][-1]), float(log["score_high"][-1])],
+        "caveats": _caveats(recipe),
+        "learning_curve": str(Folder(run.path).curve),
+    }

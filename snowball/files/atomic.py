@@ -1,0 +1,35 @@
+"""Writes that a reader sees whole or not at all."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from snowball.files.text import cannot
+
+PARTIAL = ".partial"
+
+
+@contextlib.contextmanager
+def replacing(path: str | os.PathLike[str], durable: bool = False) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is complete. `durable` also outlasts a power cut."""
+    partial = Path(f"{os.fspath(path)}{PARTIAL}")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    except BaseException as error:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+        if isinstance(error, OSError):
+            raise cannot("write", path, error) from None
+        raise
+
+
+def write_text(path: str | os.PathLike[str], text: str, durable: bool = False) -> None:
+    with replacing(path, durable) as file:
+        file.write(text.encode())

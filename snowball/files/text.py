@@ -1,0 +1,56 @@
+"""Text files as people really save them: any common encoding, any line end."""
+
+import codecs
+import os
+from pathlib import Path
+
+from snowball.errors import FileError
+from snowball.limits import MAX_TEXT_BYTES
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
+
+
+# An error handler that reads what is not UTF-8 as Windows-1252, which covers Latin-1.
+LENIENT = "snowball-windows-1252"
+codecs.register_error(LENIENT, _as_windows_text)
+
+
+def guess_encoding(start: bytes) -> str:
+    """From a file's first bytes. UTF-16 without a mark shows itself by its zeros."""
+    for mark, encoding in _MARKS:
+        if start.startswith(mark):
+            return encoding
+    even, odd = start[0:200:2], start[1:200:2]
+    if odd and odd.count(0) > len(odd) / 2 > even.count(0):
+        return "utf-16-le"
+    if odd and even.count(0) > len(even) / 2 > odd.count(0):
+        return "utf-16-be"
+    return "utf-8-sig"
+
+
+def cannot(action: str, path: str | os.PathLike[str], error: Exception) -> FileError:
+    reason = getattr(error, "strerror", None) or str(error)
+    return FileError(f"cannot {action} {os.fspath(path)!r}: {reason[:1].lower()}{reason[1:]}")
+
+
+def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
+    """A small file's text, with `\\n` for every line end."""
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise cannot("read", path, error) from None
+    if len(data) > limit:
+        raise FileError(f"{path} is larger than the limit of {limit:,} bytes")
+    text = data.decode(guess_encoding(data), LENIENT)
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")

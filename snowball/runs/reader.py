@@ -1,0 +1,91 @@
+"""A run folder, read lazily. Each access sees the folder as it is then, so a live run can be watched."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from snowball.errors import FileError, SettingError, whole_number
+from snowball.files.formats import RUN, PathLike
+from snowball.player import Player, read_player
+from snowball.runs.folder import Folder
+from snowball.runs.log import read_log
+from snowball.runs.population import Population, read_population
+
+
+def _numbered(directory: Path) -> list[int]:
+    return sorted(int(file.stem) for file in directory.glob("*.npz") if file.stem.isdecimal())
+
+
+class Run:
+    """Get one from `load_run` or `evolve`."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(os.path.expanduser(path))
+        self._folder = Folder(self.path)
+        if not os.path.isfile(self._folder.about):
+            reason = "it has no run.json" if os.path.isdir(self.path) else "there is no such folder"
+            raise FileError(f"{self.path} is not a run: {reason}")
+        if not isinstance(self.about.get("recipe"), dict):
+            raise FileError(f"{self._folder.about} is damaged: it has no recipe")
+
+    @property
+    def about(self) -> dict[str, Any]:
+        """`run.json`: the recipe with its seed, the versions, and when the run began."""
+        return RUN.read_json(self._folder.about)
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """Every setting, as `Recipe(**run.recipe)` takes them."""
+        return self.about["recipe"]
+
+    @property
+    def log(self) -> dict[str, np.ndarray]:
+        """An array for each column, with a row for each generation."""
+        return read_log(self._folder.log)
+
+    @property
+    def generations(self) -> int:
+        """How many generations have finished."""
+        return int(self.log["generation"].max(initial=0))
+
+    @property
+    def saved_generations(self) -> list[int]:
+        """The generations whose best is in the folder: all of them, unless the run was thinned."""
+        return _numbered(self._folder.best(0).parent)
+
+    @property
+    def saved_populations(self) -> list[int]:
+        return _numbered(self._folder.population(0).parent)
+
+    def best(self, generation: int | None = None, *, depth: int | None = None) -> Player:
+        """A generation's best player, or the latest one's. Generation 0 is where the run started."""
+        saved = self.saved_generations
+        if not saved:
+            raise FileError(f"{self.path} has no player yet")
+        if generation is None:
+            return read_player(self._folder.best(saved[-1]), str(self.path)).with_depth(depth)
+        if whole_number(f"a generation of {self.path}", generation, 0, saved[-1]) not in saved:
+            nearest = min(saved, key=lambda other: abs(other - generation))
+            raise SettingError(f"{self.path} does not keep generation {generation}; the nearest is {nearest}")
+        return read_player(self._folder.best(generation), f"{self.path}@{generation}").with_depth(depth)
+
+    def population(self, generation: int | None = None) -> Population:
+        """One of `saved_populations`, or the latest."""
+        saved = self.saved_populations
+        if not saved or generation not in (None, *saved):
+            kept = ", ".join(map(str, saved[-10:])) or "none yet"
+            raise SettingError(f"{self.path} keeps no such population; its latest are: {kept}")
+        return read_population(self._folder.population(saved[-1] if generation is None else generation))
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"<Run {self.path}: {self.generations} of {self.recipe.get('generations')} generations>"
+
+
+def load_run(path: PathLike) -> Run:
+    """Open a run folder, finished or not."""
+    return Run(path)

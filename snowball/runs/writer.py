@@ -1,0 +1,139 @@
+"""Writing a run folder so that a kill at any moment leaves one that resumes.
+
+`run.json` comes last when a run is made, and makes the folder a run. Whatever was written after the
+checkpoint is written again, the same, on resuming.
+"""
+
+import contextlib
+import datetime
+import importlib.metadata
+import itertools
+import os
+import platform
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numpy as np
+
+from snowball.errors import FileError
+from snowball.files.atomic import PARTIAL, write_text
+from snowball.files.formats import CHECKPOINT, RUN
+from snowball.files.text import cannot
+from snowball.player import Player
+from snowball.runs import log
+from snowball.runs.folder import Folder
+from snowball.runs.population import Population
+from snowball.version import __version__
+
+DEFAULT_PARENT = Path("generations")
+
+
+def versions() -> dict[str, str]:
+    libraries = {name: importlib.metadata.version(name) for name in ("numba", "numpy", "deap")}
+    return {"snowball": __version__, "python": platform.python_version(), **libraries}
+
+
+def fresh_folder(name: str) -> Path:
+    """Make a folder under `generations/` that no other run has."""
+    stem = re.sub(r"[^\w.-]+", "-", name)[:60].strip(".-") or "run"
+    for number in itertools.count(1):
+        path = DEFAULT_PARENT / f"{stem}-{number}"
+        try:
+            DEFAULT_PARENT.mkdir(exist_ok=True)
+            with contextlib.suppress(FileExistsError):
+                path.mkdir()
+                break
+        except OSError as error:
+            raise cannot("make", path, error) from None
+    return path
+
+
+class RunWriter:
+    def __init__(self, path: Path) -> None:
+        self.folder = Folder(path)
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other writers out. The system frees the lock if this process dies."""
+        lock = filelock.FileLock(self.folder.lock, blocking=False)
+        try:
+            self.folder.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except filelock.Timeout:
+            raise FileError(f"{self.folder.path} is being written by another process") from None
+        except OSError as error:
+            raise cannot("write to", self.folder.path, error) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def refuse_if_used(self) -> None:
+        """Allow only an empty folder, or what a run that was killed before it began left behind."""
+        path = self.folder.path
+        if os.path.exists(self.folder.about):
+            raise FileError(f"{path} already holds a run: choose another folder, or resume it with --resume")
+        if os.path.exists(path):
+            if not path.is_dir():
+                raise FileError(f"{path} is a file: a run needs a new or empty folder")
+            ours = {self.folder.lock.name, self.folder.inputs.name, self.folder.about.name + PARTIAL}
+            present = set(os.listdir(path))
+            if present and not (present <= ours and self.folder.lock.name in present):
+                raise FileError(f"{path} is not empty: a run needs a new or empty folder")
+
+    def _place(self, path: Path) -> Path:
+        try:
+            path.parent.mkdir(exist_ok=True)
+        except OSError as error:
+            raise cannot("make", path.parent, error) from None
+        return path
+
+    def begin(
+        self, recipe: Mapping[str, Any], inputs: Mapping[str, Player | Population], origin: Any
+    ) -> None:
+        self.refuse_if_used()
+        for name, saved in inputs.items():
+            saved.save(self._place(self.folder.inputs / name))
+        began = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+        about = {"seed": recipe["seed"], "recipe": recipe, "started_from": origin}
+        RUN.write_json(self.folder.about, about | {"versions": versions(), "began": began})
+
+    def set_generations(self, generations: int) -> None:
+        about = RUN.read_json(self.folder.about)
+        about["recipe"]["generations"] = generations
+        RUN.write_json(self.folder.about, about)
+
+    def read_checkpoint(self) -> tuple[int, dict[str, np.ndarray]] | None:
+        if not self.folder.checkpoint.exists():
+            return None
+        about, state = CHECKPOINT.read_arrays(self.folder.checkpoint)
+        if type(about.get("generation")) is not int:
+            raise FileError(f"{self.folder.checkpoint} is damaged: it names no generation")
+        return about["generation"], state
+
+    def rewind(self, generation: int) -> None:
+        """Drop what was written after this generation."""
+        write_text(self.folder.log, "".join(log.whole_lines(self.folder.log)[: 1 + generation]))
+        for directory in (self.folder.best(0).parent, self.folder.population(0).parent):
+            for file in sorted(directory.glob("[0-9]*.npz*"), reverse=True):
+                if file.name[:6].isdecimal() and int(file.name[:6]) > generation:
+                    file.unlink()
+
+    def write_best(self, generation: int, player: Player) -> None:
+        player.save(self._place(self.folder.best(generation)))
+
+    def write_population(self, generation: int, population: Population) -> None:
+        population.save(self._place(self.folder.population(generation)))
+
+    def write_row(self, row: Mapping[str, float]) -> None:
+        try:
+            with self.folder.log.open("ab") as file:
+                file.write(log.format_row(row).encode())
+        except OSError as error:
+            raise cannot("write", self.folder.log, error) from None
+
+    def write_checkpoint(self, generation: int, state: Mapping[str, np.ndarray]) -> None:
+        CHECKPOINT.write_arrays(self.folder.checkpoint, {"generation": generation}, state, durable=True)
