@@ -65,6 +65,11 @@ def built_in_recipes() -> list[str]:
     return sorted(file.stem for file in _BUILT_IN.glob("*.toml"))
 
 
+def _kind(table: Mapping[str, Any], section: str) -> object:
+    value = table.get(section)
+    return value.get("kind") if isinstance(value, Mapping) else value
+
+
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """Tables merge key by key, unless the change names another kind. `table.key` stands for a nested key."""
     nested = {key: value for key, value in changes.items() if "." not in key}
@@ -79,6 +84,13 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
         both_tables = isinstance(old, dict) and isinstance(value, Mapping)
         keep = both_tables and value.get("kind", base[key].get("kind")) == base[key].get("kind")
         merged[key] = {**base[key], **value} if keep else value
+    # Only mirrored individuals come in pairs, so another strategy goes back to its own usual fitness.
+    if (
+        "fitness" not in nested
+        and _kind(base, "fitness") == "pairs"
+        and _kind(merged, "strategy") != _kind(base, "strategy")
+    ):
+        del merged["fitness"]
     return merged
 
 
@@ -109,7 +121,9 @@ class Recipe:
         table = _DEFAULTS | _merged(_read_toml(_BUILT_IN / f"{base}.toml") if base else {}, settings)
         for key in table:
             if key not in _DEFAULTS:
-                raise unknown("recipe key", key, [*_DEFAULTS, "base", *_nested_keys(key)])
+                if homes := _nested_keys(key):
+                    raise SettingError(f"{key} belongs in a table: did you mean {homes[0]!r}?")
+                raise unknown("recipe key", key, [*_DEFAULTS, "base"])
         if not isinstance(table["name"], str):
             raise SettingError(f"name must be text, not {brief(table['name'])}")
 

@@ -63,11 +63,12 @@ def test_spatial(king):
     assert largest_error(evaluator, weights, lambda x: twin.spatial(x, weights)) < TOLERANCE
 
 
-def test_a_saturated_network_errs_by_no_more_than_its_output_weights_allow():
-    evaluator = Dense(GAME, [32])
-    weights = uniform(evaluator, 2.0)
-    bound = TOLERANCE * np.abs(weights[-33:-1]).sum()
-    assert largest_error(evaluator, weights, lambda x: twin.dense(WORTH, x, weights, [32])) < bound
+def test_saturated_networks_are_as_close():
+    dense, spatial = Dense(GAME, [40, 10]), Spatial(GAME)
+    weights = uniform(dense, 2.0)
+    assert largest_error(dense, weights, lambda x: twin.dense(WORTH, x, weights, [40, 10])) < TOLERANCE
+    weights = uniform(spatial, 2.0)
+    assert largest_error(spatial, weights, lambda x: twin.spatial(x, weights)) < TOLERANCE
 
 
 def test_a_new_dense_network_values_as_material_does():

@@ -1,0 +1,47 @@
+import itertools
+
+import numpy as np
+
+from snowball import arena
+from snowball.evolution.fitness import FixedOpponents, HallOfFame, Pairs, RandomPairings, RoundRobin
+
+
+def meetings(scheme, size, outsiders=0):
+    first, second, _ = scheme.pairings(size, outsiders, np.random.default_rng(0))
+    return list(zip(first.tolist(), second.tolist(), strict=True))
+
+
+def test_mirrored_individuals_meet_each_other():
+    assert meetings(Pairs(), 6) == [(0, 1), (2, 3), (4, 5)]
+
+
+def test_everyone_moves_first_five_times_against_others():
+    games = meetings(RandomPairings(), 30)
+    assert [first for first, _ in games] == sorted(list(range(30)) * 5)
+    assert all(first != second and 0 <= second < 30 for first, second in games)
+
+
+def test_a_round_robin_has_each_meeting_once():
+    assert sorted(map(sorted, meetings(RoundRobin(), 5))) == [
+        list(p) for p in itertools.combinations(range(5), 2)
+    ]
+
+
+def test_everyone_meets_the_same_outsiders():
+    assert meetings(FixedOpponents(rounds=1), 2, outsiders=2) == [(0, 2), (0, 3), (1, 2), (1, 3)]
+    games = meetings(HallOfFame(rounds=3), 2, outsiders=5)
+    assert [second for _, second in games[:3]] == [second for _, second in games[3:]]
+    assert len({second for _, second in games}) == 3
+
+
+def test_both_sides_score_and_outsiders_do_not():
+    games = arena.schedule([0, 1, 2], [1, 2, 3], np.zeros((3, 3)), 0)
+    games["result"] = 1, 0, -1
+    assert RandomPairings(win=1, draw=0.25, loss=-2).points(games, 3).tolist() == [1, -1.75, -1.75]
+
+
+def test_the_hall_keeps_the_latest_at_its_interval():
+    hall, state = HallOfFame(size=3, interval=2), {}
+    for generation in range(8):
+        state = hall.remember(state, np.array([generation]), generation)
+    assert state["hall"].ravel().tolist() == [2, 4, 6]

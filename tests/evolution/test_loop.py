@@ -1,0 +1,112 @@
+import random
+import shutil
+
+import numpy as np
+import pytest
+
+import snowball
+from snowball.errors import FileError, SettingError
+from snowball.evolution.fitness import SCHEMES
+from snowball.evolution.summary import summarise
+from snowball.runs.writer import RunWriter
+from tests.small import STRATEGIES, assert_same_run, evolve, history, small_recipe
+
+FITNESS = {kind: {"kind": kind, "rounds": 2} for kind in SCHEMES}
+FITNESS["hall-of-fame"] |= {"interval": 1, "size": 2}
+COMBINATIONS = [(strategy, "random") for strategy in STRATEGIES] + [("mirrored", kind) for kind in FITNESS]
+
+
+@pytest.mark.parametrize(("strategy", "fitness"), sorted(set(COMBINATIONS)))
+def test_threads_and_resuming_change_nothing(tmp_path, strategy, fitness):
+    recipe = small_recipe(strategy, fitness=FITNESS[fitness])
+    whole = evolve(recipe, tmp_path / "whole", threads=2)
+    evolve(recipe, tmp_path / "parts", threads=1, generations=1)
+    parts = snowball.evolve(resume=tmp_path / "parts", generations=4, threads=1, progress=False)
+    assert_same_run(whole, parts)
+    assert len(set(history(whole))) > 1
+
+
+def test_another_seed_gives_other_weights(tmp_path):
+    a, b = (evolve(small_recipe(), tmp_path / str(seed), seed=seed) for seed in (1, 2))
+    assert history(a)[-1] != history(b)[-1]
+
+
+def test_measuring_does_not_steer_evolution(tmp_path):
+    other = small_recipe(measure={"against": "random", "every": 1})
+    assert history(evolve(small_recipe(), tmp_path / "a")) == history(evolve(other, tmp_path / "b"))
+
+
+@pytest.mark.parametrize("strategy", ["genetic", "cma"])
+def test_the_callers_generators_are_left_alone(tmp_path, strategy):
+    before = random.getstate(), np.random.get_state()[1].tolist()
+    evolve(small_recipe(strategy, generations=1), tmp_path)
+    assert (random.getstate(), np.random.get_state()[1].tolist()) == before
+
+
+def test_a_short_quick_run_beats_material(tmp_path):
+    recipe = snowball.Recipe(base="quick", generations=40, measure={"depth": 2, "every": 100})
+    assert evolve(recipe, tmp_path).log["score_low"][-1] > 0.6
+
+
+def test_the_final_score_is_that_of_a_plain_match(small_run):
+    assert small_run.log["score"][-1] == snowball.match(small_run, "material", depth=1, games=4).score
+
+
+def test_runs_get_new_folders_and_are_never_overwritten(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, second = (evolve(small_recipe(generations=1, name="../a b"), None) for _ in range(2))
+    assert [run.path.as_posix() for run in (first, second)] == ["generations/a-b-1", "generations/a-b-2"]
+    with pytest.raises(FileError, match="already holds a run"):
+        evolve(small_recipe(), first.path)
+    with pytest.raises(FileError, match="not empty"):
+        evolve(small_recipe(), tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["generations"]
+
+
+def test_a_second_writer_is_refused(small_run):
+    with RunWriter(small_run.path).locked(), pytest.raises(FileError, match="another process"):
+        snowball.evolve(resume=small_run.path)
+
+
+def test_resuming_keeps_what_the_run_was(small_run):
+    with pytest.raises(SettingError, match="already has 4 generations"):
+        snowball.evolve(resume=small_run.path, generations=2)
+    with pytest.raises(SettingError, match="keeps its recipe"):
+        snowball.evolve(resume=small_run.path, seed=2)
+    assert snowball.evolve(resume=small_run.path).generations == small_run.recipe["generations"] == 4
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_any_strategy_starts_from_a_saved_player(tmp_path, small_run, strategy):
+    run = evolve(small_recipe(strategy, generations=1), tmp_path, start_from=f"{small_run.path}@3")
+    np.testing.assert_array_equal(run.best(0).weights, small_run.best(3).weights)
+
+
+def test_a_saved_population_gives_its_fittest_as_parents(tmp_path, small_run):
+    saved = small_run.population(2)
+    recipe = small_recipe("self-adaptive", generations=1)
+    run = evolve(recipe, tmp_path, start_from=small_run.path / "populations" / "000002.npz")
+    fittest = saved.weights[np.argsort(-saved.fitness, kind="stable")[:3]]
+    np.testing.assert_array_equal(run.population(1).weights[:3], fittest)
+
+
+def test_a_start_that_does_not_fit_makes_no_folder(tmp_path, small_run):
+    with pytest.raises(SettingError, match="does not fit the recipe"):
+        evolve("blondie24", tmp_path / "run", start_from=small_run)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_run_resumes_after_its_inputs_are_gone(tmp_path, small_run):
+    source = shutil.copytree(small_run.path, tmp_path / "source")
+    recipe = small_recipe(fitness={"kind": "fixed", "rounds": 1, "opponents": [f"{source}@1:3", "random"]})
+    whole = evolve(recipe, tmp_path / "whole", start_from=source)
+    evolve(recipe, tmp_path / "parts", start_from=source, generations=1)
+    shutil.rmtree(source)
+    (tmp_path / "parts" / "checkpoint.npz").unlink()
+    assert_same_run(whole, snowball.evolve(resume=tmp_path / "parts", generations=4))
+
+
+def test_training_against_the_yardstick_is_pointed_out(tmp_path, small_run):
+    assert summarise(small_run)["caveats"] == []
+    run = evolve(small_recipe(fitness="fixed", generations=1, search={"opening_plies": 3}), tmp_path)
+    assert len(summarise(run)["caveats"]) == 2

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from deap import cma
+
+from snowball.checkers import GAME, Spatial
+from snowball.evolution.strategies import Cma, Genetic, Mirrored, SelfAdaptive
+from snowball.evolution.strategies.base import Context, Individual
+from snowball.networks.linear import PieceSquare
+
+TABLE = PieceSquare(GAME)
+
+
+def scored(brood, objective):
+    population = [Individual(brood, row) for row in range(len(brood.weights))]
+    for individual in population:
+        individual.fitness.values = (objective(np.asarray(individual)),)
+    return population
+
+
+def nearness(weights):
+    return -float(np.sum((weights - 0.3) ** 2))
+
+
+def generations(strategy, count):
+    state = strategy.start(Context(TABLE, 1, 0), None)
+    for generation in range(1, count + 1):
+        context = Context(TABLE, 1, generation)
+        population = scored(strategy.generate(context, state), nearness)
+        before, frozen = state, {key: np.copy(array) for key, array in state.items()}
+        state = strategy.update(context, state, population)
+        np.testing.assert_equal(before, frozen)
+        yield population, state
+
+
+@pytest.mark.parametrize(
+    "strategy", [SelfAdaptive(), Mirrored(pairs=32, rate=0.02), Cma(), Genetic()], ids=repr
+)
+def test_each_strategy_climbs_a_smooth_hill(strategy):
+    *_, (_, state) = generations(strategy, 100)
+    assert nearness(state["best"]) > 0.7 * nearness(np.zeros(TABLE.size))
+
+
+def test_cma_through_explicit_states_equals_one_deap_object():
+    plain = cma.Strategy(np.zeros(TABLE.size), 0.1, lambda_=64)
+    for population, state in generations(Cma(), 5):
+        plain.update(list(population))
+        np.testing.assert_allclose(state["C"], plain.C, atol=1e-10)
+        assert state["sigma"] == pytest.approx(plain.sigma)
+
+
+def test_the_mirrored_step_is_the_documented_sum():
+    ((population, state),) = generations(Mirrored(pairs=16, sigma=0.1, rate=0.5), 1)
+    noise = np.asarray(population[0].brood.weights)[::2] / 0.1
+    leads = -np.diff([each.fitness.values[0] for each in population])[::2]
+    np.testing.assert_allclose(state["best"], 0.5 * leads @ noise / np.linalg.norm(leads), atol=1e-5)
+
+
+def test_blondie24s_mutation():
+    strategy, context = SelfAdaptive(), Context(Spatial(GAME), 1, 1)
+    state = strategy.start(context, None)
+    brood = strategy.generate(context, state)
+    np.testing.assert_array_equal(brood.weights[:15], state["weights"])
+    steps, sigmas = brood.weights[15:] - state["weights"], brood.sigmas[15:]
+    assert np.log(sigmas / 0.05).std() == pytest.approx((2 * 5046**0.5) ** -0.5, rel=0.02)
+    assert (steps / sigmas)[:, :-1].std() == pytest.approx(1, rel=0.02)
+    assert set(np.round(steps[:, -1].astype(float), 4)) == {-0.1, 0, 0.1}
+
+
+def test_survivors_are_the_fittest_and_keep_their_step_sizes():
+    ((population, state),) = generations(SelfAdaptive(), 1)
+    rows = np.argsort([-each.fitness.values[0] for each in population], kind="stable")[:1]
+    np.testing.assert_array_equal(state["weights"][:1], population[0].brood.weights[rows])
+    np.testing.assert_array_equal(state["sigmas"][:1], population[0].brood.sigmas[rows])
+
+
+def test_crossover_mixes_two_parents_weight_by_weight():
+    strategy, context = Genetic(population=8, elites=0, crossover=1, mutation=0), Context(TABLE, 1, 1)
+    state = {"weights": np.repeat(np.arange(8, dtype=np.float32)[:, None], TABLE.size, axis=1)}
+    children = strategy.update(context, state, scored(strategy.generate(context, state), lambda _: 0))[
+        "weights"
+    ]
+    assert max(len(set(child)) for child in children) == 2

@@ -1,0 +1,49 @@
+"""Recipes that run in a moment, and ways to compare runs."""
+
+import subprocess
+import sys
+
+import numpy as np
+
+import snowball
+
+STRATEGIES = {
+    "mirrored": {"kind": "mirrored", "pairs": 4, "rate": 0.02},
+    "self-adaptive": {"kind": "self-adaptive", "parents": 3, "children": 5},
+    "cma": {"kind": "cma", "population": 8},
+    "genetic": {"kind": "genetic", "population": 8, "elites": 1},
+}
+
+
+def small_recipe(strategy="mirrored", **changes):
+    recipe = snowball.Recipe(
+        evaluator="piece-square",
+        strategy=STRATEGIES[strategy],
+        generations=4,
+        population_every=2,
+        measure={"depth": 1, "games": 2, "final_games": 4, "every": 2},
+    )
+    return recipe.replace(changes)
+
+
+def evolve(recipe, out, **options):
+    return snowball.evolve(recipe, out=out, progress=False, **options)
+
+
+def history(run):
+    """Every generation's best, as bytes."""
+    return [run.best(generation).weights.tobytes() for generation in run.saved_generations]
+
+
+def assert_same_run(a, b):
+    assert history(a) == history(b)
+    for column in ("generation", "games", "moves", "fitness_mean", "fitness_max", "step_size"):
+        np.testing.assert_array_equal(a.log[column], b.log[column])
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "snowball", *map(str, arguments)]
+
+
+def run_command(*arguments, **options):
+    return subprocess.run(command(*arguments), capture_output=True, text=True, timeout=300, **options)
