@@ -11,13 +11,15 @@ if TYPE_CHECKING:
     from snowball.evolution.loop import evolve
     from snowball.evolution.recipe import Recipe
     from snowball.loading import load_player
-    from snowball.matches import match
+    from snowball.matches import MatchResult, match
     from snowball.player import Player
-    from snowball.runs.reader import load_run
+    from snowball.runs.reader import Run, load_run
 
 __all__ = [
+    "MatchResult",
     "Player",
     "Recipe",
+    "Run",
     "SnowballError",
     "__version__",
     "checkers",
@@ -30,6 +32,8 @@ __all__ = [
 
 _MODULES = ("checkers", "plots")
 _HOMES = {
+    "MatchResult": "matches",
+    "Run": "runs.reader",
     "Player": "player",
     "Recipe": "evolution.recipe",
     "evolve": "evolution.loop",

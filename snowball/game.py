@@ -19,15 +19,21 @@ if TYPE_CHECKING:
     from snowball.evaluator import Evaluator
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Move:
-    """A whole move. Its `str` is its notation."""
+    """A whole move. Its `str` is its notation, and it equals that text."""
 
     notation: str
-    code: int = field(repr=False, compare=False)
+    code: int = field(repr=False)
 
     def __str__(self) -> str:
         return self.notation
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Move | str) and self.notation == str(other)
+
+    def __hash__(self) -> int:
+        return hash(self.notation)
 
 
 @dataclass(frozen=True)
@@ -111,9 +117,10 @@ class Board(ABC):
         """How the game has ended, or None while it goes on."""
         status, children = self._successors
         if status == DRAWN:
-            return Outcome(None, "the rules")
+            return Outcome(None, "the final position")
         if status == LOST or not children:
-            return Outcome(self.game.sides[self.turn if status == WON else 1 - self.turn], "the rules")
+            winner = self.game.sides[self.turn if status == WON else 1 - self.turn]
+            return Outcome(winner, "the final position")
         if self.past[-2::-2].count(self.position) >= 2:
             return Outcome(None, "repetition")
         if len(self.past) >= self.game.quiet_limit:

@@ -7,15 +7,13 @@ import os
 import re
 from pathlib import Path
 
-import numpy as np
-
 from snowball.catalogue import DEFAULT_GAME, evaluator_kinds, find_game, make_evaluator
 from snowball.errors import FileError, SettingError, brief, unknown
-from snowball.evaluator import Evaluator
 from snowball.files.formats import POPULATION, read_archive
 from snowball.game import Game
 from snowball.player import Player, read_player
-from snowball.runs.population import read_population
+from snowball.runs.folder import DEFAULT_PARENT
+from snowball.runs.population import Population, read_population
 from snowball.runs.reader import Run, load_run
 
 PlayerSpec = str | os.PathLike[str] | Player | Run
@@ -40,7 +38,7 @@ def _from_text(text: str, game: Game) -> Player:
     if text in evaluator_kinds(game):
         evaluator = make_evaluator(game, text)
         if evaluator.size == 0:
-            return Player(evaluator, np.zeros(0, np.float32))
+            return Player(evaluator)
         if not os.path.exists(text):
             raise SettingError(f"{text} needs weights: evolve some, then give the run's folder as the player")
     place, generation = _split(text, "@")
@@ -49,6 +47,10 @@ def _from_text(text: str, game: Game) -> Player:
         return load_run(path).best(generation)
     if generation is None and os.path.isfile(path):
         return read_player(path, name=place)
+    if place and os.path.isdir(DEFAULT_PARENT / place):
+        raise FileError(
+            f"there is no run folder {place!r} here: did you mean {str(DEFAULT_PARENT / text)!r}?"
+        )
     if re.search(r"[/\\.@]", text):
         raise FileError(
             f"there is no {'player file or ' * (generation is None)}run folder {brief(place, 200)}"
@@ -87,11 +89,12 @@ def load_players(specs: list[PlayerSpec], depth: int | None, game: str | Game | 
     return [load_player(spec, depth, game) for spec in specs]
 
 
-def load_weights(spec: PlayerSpec, game: Game) -> tuple[Evaluator, np.ndarray]:
-    """A saved population, best first, or any player as a population of one."""
+def load_population(spec: PlayerSpec | Population, game: Game) -> tuple[Population, str]:
+    """A saved population, or any player as a population of one; and a lasting name for it."""
+    if isinstance(spec, Population):
+        return spec, repr(spec)
     is_file = isinstance(spec, str | os.PathLike) and os.path.isfile(spec)
     if is_file and POPULATION.describes(read_archive(str(spec))[0]):
-        population = read_population(str(spec))
-        return population.evaluator, population.weights[np.argsort(-population.fitness, kind="stable")]
+        return read_population(str(spec)), str(spec)
     player = load_player(spec, game=game)
-    return player.evaluator, player.weights[None]
+    return Population.of(player), player.name

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import dataclasses
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from snowball.catalogue import find_game, make_evaluator
+from snowball.catalogue import DEFAULT_GAME, find_game, make_evaluator
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
 from snowball.evaluator import Evaluator
 from snowball.files.formats import PLAYER, PathLike
@@ -16,30 +16,38 @@ from snowball.game import Board, Game, Move
 from snowball.limits import DEFAULT_DEPTH, MAX_DEPTH, MAX_SEED
 from snowball.search.thinker import Thinker
 from snowball.search.workspace import Squad
+from snowball.version import __version__
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Player:
-    """Get one from `load_player` or from a run. It never changes: `with_depth` gives another."""
+    """Get one from `load_player` or from a run, or give your own weights to an evaluator.
 
-    evaluator: Evaluator
-    weights: np.ndarray
-    depth: int = DEFAULT_DEPTH
-    name: str = ""
+    `evaluator` is a kind's name or a recipe's `[evaluator]` table; `game` is then checkers unless given.
+    """
 
-    def __post_init__(self) -> None:
-        whole_number("depth", self.depth, 1, MAX_DEPTH)
-        weights = self.evaluator.checked(self.weights).copy()
-        weights.flags.writeable = False
-        object.__setattr__(self, "weights", weights)
-        object.__setattr__(self, "name", self.name or self.evaluator.kind)
+    def __init__(
+        self,
+        evaluator: Evaluator | str | Mapping[str, Any],
+        weights: ArrayLike = (),
+        depth: int = DEFAULT_DEPTH,
+        name: str = "",
+        *,
+        game: str | Game = DEFAULT_GAME,
+    ) -> None:
+        if not isinstance(evaluator, Evaluator):
+            evaluator = make_evaluator(find_game(game), evaluator)
+        self.evaluator = evaluator
+        self.weights = evaluator.checked(weights).copy()
+        self.weights.flags.writeable = False
+        self.depth = whole_number("depth", depth, 1, MAX_DEPTH)
+        self.name = name or evaluator.kind
 
     @property
     def game(self) -> Game:
         return self.evaluator.game
 
     def with_depth(self, depth: int | None) -> Player:
-        return self if depth is None else dataclasses.replace(self, depth=depth)
+        return self if depth is None else Player(self.evaluator, self.weights, depth, self.name)
 
     def choose(self, board: Board, seed: int = 0) -> Move:
         """The best move. The seed decides between moves of equal value."""
@@ -53,9 +61,10 @@ class Player:
         """The evaluator's value for the side to move, with no search."""
         return Thinker(squad_of(self)).value(self._own(board).position)
 
-    def save(self, path: PathLike) -> None:
-        """Write a player file. It holds no depth."""
-        PLAYER.write_arrays(path, architecture(self.evaluator), {"weights": self.weights})
+    def save(self, path: PathLike, origin: Mapping[str, Any] | None = None) -> None:
+        """Write a player file, with a note of where it came from. It holds no depth."""
+        about = architecture(self.evaluator) | {"origin": {"snowball": __version__, **(origin or {})}}
+        PLAYER.write_arrays(path, about, {"weights": self.weights})
 
     def _own(self, board: Board) -> Board:
         if not isinstance(board, self.game.board):
@@ -81,11 +90,15 @@ def architecture(evaluator: Evaluator) -> dict[str, Any]:
 
 
 def stored_weights(
-    path: PathLike, about: dict[str, Any], arrays: dict[str, np.ndarray], dimensions: int
+    path: PathLike,
+    about: dict[str, Any],
+    arrays: dict[str, np.ndarray],
+    dimensions: int,
+    key: str = "weights",
 ) -> tuple[Evaluator, np.ndarray]:
     try:
         evaluator = make_evaluator(find_game(about["game"]), about["evaluator"])
-        return evaluator, evaluator.checked(arrays["weights"], dimensions)
+        return evaluator, evaluator.checked(arrays[key], dimensions)
     except KeyError as missing:
         raise FileError(f"{path} is damaged: it has no {missing}") from None
     except SettingError as error:

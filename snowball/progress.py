@@ -8,7 +8,7 @@ from typing import Self
 from tqdm import tqdm
 
 _LOG_SECONDS = 10.0
-_COUNTS = "{n_fmt}/{total_fmt} {unit}, {remaining} left{postfix}"
+_COUNTS = "{unit} {n_fmt}/{total_fmt}{postfix}, {remaining} left"
 
 
 class Progress:

@@ -1,6 +1,7 @@
 """The checkers board as people see it: numbered squares, FEN and standard notation."""
 
 import functools
+import re
 
 from snowball import game
 from snowball.checkers.fen import format_fen, parse_fen, to_squares
@@ -24,6 +25,14 @@ class Board(game.Board):
 
     def notation(self, code: int) -> str:
         return _notation(code, self.turn)
+
+    def parse_move(self, move: game.Move | str) -> game.Move:
+        """A jump may also be given by its ends alone, where only one has them."""
+        ends = re.split("[-x]", str(move).strip().lower())
+        paths = {legal: re.split("[-x]", legal.notation) for legal in self.legal_moves}
+        fitting = [legal for legal, path in paths.items() if ends == path]
+        fitting = fitting or [legal for legal, path in paths.items() if ends == [path[0], path[-1]]]
+        return fitting[0] if len(fitting) == 1 else super().parse_move(move)
 
     def pieces(self) -> dict[int, str]:
         """What stands on each occupied square: `b` or `w` for a man, `B` or `W` for a king."""

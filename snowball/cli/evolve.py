@@ -54,7 +54,7 @@ def _announce(run: Run) -> None:
 def _print_summary(summary: dict[str, Any]) -> None:
     (low, high), folder = summary["interval"], shlex.quote(summary["run"])
     print(
-        f"{summary['generations']:,} generations, {summary['training_games']:,} games, "
+        f"Reached generation {summary['generations']:,}: {summary['training_games']:,} games in "
         f"{summary['seconds']:.0f} s\n"
         f"Score against {summary['against']} at {summary['depth']} plies: {summary['score']:.1%} "
         f"(95% interval {low:.1%} to {high:.1%}, {summary['games']} games)"

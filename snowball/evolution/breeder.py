@@ -13,6 +13,7 @@ from snowball.evolution.strategies.base import Context, Individual, State
 from snowball.limits import MAX_WEIGHT_SIZE
 from snowball.openings import random_openings
 from snowball.player import Player, squad_of
+from snowball.runs.population import Population
 from snowball.search.workspace import Squad
 
 
@@ -40,7 +41,7 @@ class Breeder:
     def _context(self, generation: int) -> Context:
         return Context(self.recipe.evaluator, self.recipe.seed, generation)
 
-    def start(self, given: np.ndarray | None) -> State:
+    def start(self, given: Population | None) -> State:
         state = self.recipe.strategy.start(self._context(0), given)
         return state | self.recipe.fitness.remember({}, state["best"], 0)
 

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from snowball.errors import SettingError
 from snowball.evolution.fitness import FixedOpponents
 from snowball.evolution.recipe import Recipe
-from snowball.loading import PlayerSpec, load_player, load_weights, own_depth
+from snowball.loading import PlayerSpec, load_player, load_population, own_depth
 from snowball.player import Player, architecture, read_player
 from snowball.runs.population import Population, read_population
 
@@ -25,27 +23,28 @@ def _opponent_specs(recipe: Recipe) -> dict[str, str]:
 class Inputs:
     yardstick: Player
     opponents: dict[str, Player]
-    start: Population | None
+    start: Population | None = None
+    started_from: str | None = None
 
     @classmethod
-    def gather(cls, recipe: Recipe, start_from: PlayerSpec | None) -> Self:
+    def gather(cls, recipe: Recipe, start_from: PlayerSpec | Population | None) -> Self:
         yardstick = load_player(recipe.measure.against, recipe.measure.depth, recipe.game)
         specs = _opponent_specs(recipe)
         opponents = {
             file: load_player(spec, recipe.search.depth, recipe.game) for file, spec in specs.items()
         }
         if start_from is None:
-            return cls(yardstick, opponents, None)
-        evaluator, weights = load_weights(start_from, recipe.game)
-        if architecture(evaluator) != architecture(recipe.evaluator):
+            return cls(yardstick, opponents)
+        start, name = load_population(start_from, recipe.game)
+        if architecture(start.evaluator) != architecture(recipe.evaluator):
             raise SettingError(
-                f"{start_from} does not fit the recipe: it is {evaluator.game.name} {evaluator}, "
+                f"{name} does not fit the recipe: it is {start.evaluator.game.name} {start.evaluator}, "
                 f"and {recipe.name} evolves {recipe.game.name} {recipe.evaluator}"
             )
-        return cls(yardstick, opponents, Population(evaluator, weights, np.zeros(len(weights))))
+        return cls(yardstick, opponents, start, name)
 
     @classmethod
-    def read(cls, recipe: Recipe, directory: Path, has_start: bool) -> Self:
+    def read(cls, recipe: Recipe, directory: Path, started_from: str | None) -> Self:
         def player(file: str, spec: str, depth: int) -> Player:
             name, chosen = own_depth(spec)
             return read_player(directory / file, name).with_depth(chosen or depth)
@@ -53,7 +52,8 @@ class Inputs:
         return cls(
             player(_YARDSTICK, recipe.measure.against, recipe.measure.depth),
             {file: player(file, spec, recipe.search.depth) for file, spec in _opponent_specs(recipe).items()},
-            read_population(directory / _START) if has_start else None,
+            read_population(directory / _START) if started_from else None,
+            started_from,
         )
 
     def files(self) -> dict[str, Player | Population]:

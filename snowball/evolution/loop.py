@@ -37,7 +37,7 @@ class _Evolution:
         self.breeder = Breeder(recipe, list(inputs.opponents.values()), threads)
 
     def _restore(self) -> tuple[int, State]:
-        first = self.breeder.start(None if self.inputs.start is None else self.inputs.start.weights)
+        first = self.breeder.start(self.inputs.start)
         done, state = self.writer.read_checkpoint() or (0, first)
         if state.keys() != first.keys() or any(
             (state[key].dtype, state[key].shape[key == "hall" :])
@@ -45,16 +45,30 @@ class _Evolution:
             for key, array in first.items()
         ):
             raise FileError(f"{self.writer.folder.checkpoint} does not fit the recipe in run.json")
-        if done > self.recipe.generations:
+        logged = load_run(self.writer.folder.path).generations
+        if logged > self.recipe.generations:
             raise SettingError(
-                f"{self.writer.folder.path} already has {done} generations: generations is the total, "
+                f"{self.writer.folder.path} already has {logged} generations: generations is the total, "
                 f"so it cannot be {self.recipe.generations}"
             )
         self.writer.set_generations(self.recipe.generations)
         self.writer.rewind(done)
         if done == 0:
-            self.writer.write_best(0, Player(self.recipe.evaluator, state["best"]))
+            self._keep_best(state, 0)
+            self.writer.write_checkpoint(0, state)
         return done, state
+
+    def _keep_best(self, state: State, generation: int) -> Player:
+        best = Player(self.recipe.evaluator, state["best"], self.recipe.measure.depth)
+        self.writer.write_best(generation, best, {"recipe": self.recipe.name, "seed": self.recipe.seed})
+        return best
+
+    def _close_early(self, state: State) -> None:
+        """A run that was stopped, and now ends where it stands, still owes its last match."""
+        total, log = self.recipe.generations, load_run(self.writer.folder.path).log
+        if log["score_games"][-1] != self.recipe.measure.final_games:
+            measured = self._measure(self._keep_best(state, total), total)
+            self.writer.amend_last_row(measured | {"kernel_seconds": log["kernel_seconds"][-1]})
 
     def _measure(self, best: Player, generation: int) -> dict[str, float]:
         measure, last = self.recipe.measure, generation == self.recipe.generations
@@ -69,16 +83,18 @@ class _Evolution:
 
     def _record(self, bred: Generation, generation: int, began: float) -> dict[str, float]:
         recipe = self.recipe
-        best = Player(recipe.evaluator, bred.state["best"], recipe.measure.depth)
-        measured = self._measure(best, generation)
+        measured = self._measure(self._keep_best(bred.state, generation), generation)
         row = bred.row | measured
         row["kernel_seconds"] = bred.row["kernel_seconds"] + measured.get("kernel_seconds", 0)
-        self.writer.write_best(generation, best)
         every = recipe.population_every
         if every and (generation % every == 0 or generation == recipe.generations):
-            weights = np.asarray(bred.population[0].brood.weights)
+            brood, best = bred.population[0].brood, bred.state["best"]
             fitness = np.array([individual.fitness.values[0] for individual in bred.population])
-            self.writer.write_population(generation, Population(recipe.evaluator, weights, fitness))
+            self.writer.write_population(
+                Population(
+                    recipe.evaluator, np.asarray(brood.weights), fitness, best, brood.sigmas, generation
+                )
+            )
         row["seconds"] = time.perf_counter() - began
         self.writer.write_row(row)
         return row
@@ -87,13 +103,14 @@ class _Evolution:
         finished = self._restore()
         total = self.recipe.generations
         if finished[0] == total:
+            self._close_early(finished[1])
             return
         # Compile first, so that the bar's rate is that of the games.
         self.breeder.warm_up(self.inputs.yardstick)
         speed, score, saved = 0.0, "", finished[0]
         began = saved_at = time.perf_counter()
         try:
-            with Progress(total, "generations", finished[0], shown) as progress:
+            with Progress(total, "gen", finished[0], shown) as progress:
                 for generation in range(finished[0] + 1, total + 1):
                     bred = self.breeder.step(finished[1], generation)
                     row = self._record(bred, generation, began)
@@ -105,9 +122,9 @@ class _Evolution:
                     latest = (row["games"] + row.get("score_games", 0)) / row["seconds"]
                     speed = 0.9 * speed + 0.1 * latest if speed else latest
                     score = (
-                        f", {row['score']:.0%} vs {self.inputs.yardstick.name}" if "score" in row else score
+                        f"{row['score']:.0%} vs {self.inputs.yardstick.name}, " if "score" in row else score
                     )
-                    progress.show(generation, f"{speed:,.0f} games/s{score}")
+                    progress.show(generation, f"{score}{speed:,.0f} games/s")
         except KeyboardInterrupt:
             if finished[0] > saved:
                 self.writer.write_checkpoint(*finished)
@@ -116,14 +133,13 @@ class _Evolution:
 
 @contextlib.contextmanager
 def _new_run(
-    recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | None
+    recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | Population | None
 ) -> Iterator[tuple[Recipe, Inputs, RunWriter]]:
     inputs = Inputs.gather(recipe, start_from)
     writer = RunWriter(fresh_folder(recipe.name) if out is None else Path(os.path.expanduser(out)))
     writer.refuse_if_used()
     with writer.locked():
-        origin = os.fspath(start_from) if isinstance(start_from, str | os.PathLike) else start_from
-        writer.begin(recipe.to_dict(), inputs.files(), origin and str(origin))
+        writer.begin(recipe.to_dict(), inputs.files(), inputs.started_from)
         yield recipe, inputs, writer
 
 
@@ -139,7 +155,7 @@ def _old_run(path: PathLike, changes: Mapping[str, Any]) -> Iterator[tuple[Recip
             raise FileError(f"{writer.folder.about}: {error}") from None
         if about.get("versions") != versions():
             print(f"{run.path} began on other versions: it may not repeat bit for bit.", file=sys.stderr)
-        inputs = Inputs.read(recipe, writer.folder.inputs, about.get("started_from") is not None)
+        inputs = Inputs.read(recipe, writer.folder.inputs, about.get("started_from"))
         yield recipe.replace(changes), inputs, writer
 
 
@@ -150,7 +166,7 @@ def evolve(
     generations: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
-    start_from: PlayerSpec | None = None,
+    start_from: PlayerSpec | Population | None = None,
     resume: PathLike | None = None,
     progress: bool = True,
     on_start: Callable[[Run], None] | None = None,

@@ -85,12 +85,9 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
         keep = both_tables and value.get("kind", base[key].get("kind")) == base[key].get("kind")
         merged[key] = {**base[key], **value} if keep else value
     # Only mirrored individuals come in pairs, so another strategy goes back to its own usual fitness.
-    if (
-        "fitness" not in nested
-        and _kind(base, "fitness") == "pairs"
-        and _kind(merged, "strategy") != _kind(base, "strategy")
-    ):
-        del merged["fitness"]
+    inherits_pairs = _kind(base, "fitness") == "pairs" and _kind(nested, "fitness") is None
+    if inherits_pairs and _kind(merged, "strategy") != _kind(base, "strategy"):
+        merged["fitness"] = nested.get("fitness", {})
     return merged
 
 
@@ -169,13 +166,19 @@ class Recipe:
         path = Path(os.path.expanduser(recipe))
         if not os.path.exists(path) and not re.search(r"[/\\.]", os.fspath(recipe)):
             raise unknown("recipe", os.fspath(recipe), built_in_recipes())
+        if os.path.isdir(path):
+            raise FileError(f"{path} is a folder, not a recipe: to go on with a run, use --resume")
+        if not (table := _read_toml(path)):
+            raise FileError(f"{path} has no settings")
         try:
-            return cls(**{"name": path.stem} | _read_toml(path))
+            return cls(**{"name": path.stem} | table)
         except SettingError as error:
             raise SettingError(f"{path}: {error}") from None
 
     def replace(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Recipe:
         """A copy with other settings: `recipe.replace({"strategy.sigma": 0.1}, seed=2)`."""
+        if "base" in more or "base" in (changes or {}):
+            raise SettingError("base cannot be changed: start from that recipe instead")
         return Recipe(**_merged(self.to_dict() | {"game": self.game}, {**(changes or {}), **more}))
 
     def to_dict(self) -> dict[str, Any]:
@@ -184,11 +187,16 @@ class Recipe:
         sections = {key: as_table(table[key]) for key in ("strategy", "fitness", "search", "measure")}
         return table | {"game": self.game.name, "evaluator": self.evaluator.description()} | sections
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Recipe) and self.to_dict() == other.to_dict()
+
     def __repr__(self) -> str:
         return f"Recipe({', '.join(f'{key}={value!r}' for key, value in self.to_dict().items())})"
 
 
 def _nested_keys(key: str) -> list[str]:
     """Where a key that was put outside its table belongs."""
-    tables = {"search": [Search], "strategy": STRATEGIES.values(), "fitness": SCHEMES.values()}
-    return [f"{name}.{key}" for name, kinds in tables.items() if any(hasattr(kind, key) for kind in kinds)]
+    tables: dict[str, list[Any]] = {"search": [Search], "measure": [Measure]}
+    tables |= {"strategy": [*STRATEGIES.values()], "fitness": [*SCHEMES.values()]}
+    homes = [name for name, kinds in tables.items() if any(key in k.__dataclass_fields__ for k in kinds)]
+    return [f"{name}.{key}" for name in (["evaluator"] if key == "hidden" else homes)]

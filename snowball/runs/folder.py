@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+DEFAULT_PARENT = Path("generations")
+
 
 @dataclass(frozen=True)
 class Folder:

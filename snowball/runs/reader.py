@@ -65,7 +65,7 @@ class Run:
         if not saved:
             raise FileError(f"{self.path} has no player yet")
         if generation is None:
-            return read_player(self._folder.best(saved[-1]), str(self.path)).with_depth(depth)
+            generation = saved[-1]
         if whole_number(f"a generation of {self.path}", generation, 0, saved[-1]) not in saved:
             nearest = min(saved, key=lambda other: abs(other - generation))
             raise SettingError(f"{self.path} does not keep generation {generation}; the nearest is {nearest}")

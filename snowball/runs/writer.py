@@ -24,11 +24,9 @@ from snowball.files.formats import CHECKPOINT, RUN
 from snowball.files.text import cannot
 from snowball.player import Player
 from snowball.runs import log
-from snowball.runs.folder import Folder
+from snowball.runs.folder import DEFAULT_PARENT, Folder
 from snowball.runs.population import Population
 from snowball.version import __version__
-
-DEFAULT_PARENT = Path("generations")
 
 
 def versions() -> dict[str, str]:
@@ -107,11 +105,17 @@ class RunWriter:
         RUN.write_json(self.folder.about, about)
 
     def read_checkpoint(self) -> tuple[int, dict[str, np.ndarray]] | None:
+        """The generation and state to go on from, or None if the run has not begun."""
+        logged = log.read_log(self.folder.log)["generation"].tolist()
         if not self.folder.checkpoint.exists():
+            if logged:
+                raise FileError(f"{self.folder.path} has no checkpoint: start a new run from it with --from")
             return None
         about, state = CHECKPOINT.read_arrays(self.folder.checkpoint)
         if type(about.get("generation")) is not int:
             raise FileError(f"{self.folder.checkpoint} is damaged: it names no generation")
+        if logged != list(range(1, max(len(logged), about["generation"]) + 1)):
+            raise FileError(f"{self.folder.log} is damaged: it lacks rows for generations that were run")
         return about["generation"], state
 
     def rewind(self, generation: int) -> None:
@@ -122,11 +126,11 @@ class RunWriter:
                 if file.name[:6].isdecimal() and int(file.name[:6]) > generation:
                     file.unlink()
 
-    def write_best(self, generation: int, player: Player) -> None:
-        player.save(self._place(self.folder.best(generation)))
+    def write_best(self, generation: int, player: Player, origin: Mapping[str, Any]) -> None:
+        player.save(self._place(self.folder.best(generation)), {**origin, "generation": generation})
 
-    def write_population(self, generation: int, population: Population) -> None:
-        population.save(self._place(self.folder.population(generation)))
+    def write_population(self, population: Population) -> None:
+        population.save(self._place(self.folder.population(population.generation)))
 
     def write_row(self, row: Mapping[str, float]) -> None:
         try:
@@ -134,6 +138,11 @@ class RunWriter:
                 file.write(log.format_row(row).encode())
         except OSError as error:
             raise cannot("write", self.folder.log, error) from None
+
+    def amend_last_row(self, figures: Mapping[str, float]) -> None:
+        last = {name: column[-1] for name, column in log.read_log(self.folder.log).items()}
+        lines = [*log.whole_lines(self.folder.log)[:-1], log.format_row({**last, **figures})]
+        write_text(self.folder.log, "".join(lines))
 
     def write_checkpoint(self, generation: int, state: Mapping[str, np.ndarray]) -> None:
         CHECKPOINT.write_arrays(self.folder.checkpoint, {"generation": generation}, state, durable=True)

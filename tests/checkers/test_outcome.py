@@ -31,7 +31,7 @@ def wander(board, plies):
     ("fen", "winner"), [("W:W29:B22,25", "Black"), ("W:W:B21", "Black"), ("B:W21:B", "White")]
 )
 def test_a_side_with_no_move_has_lost(fen, winner):
-    assert Board(fen).outcome == Outcome(winner, "the rules")
+    assert Board(fen).outcome == Outcome(winner, "the final position")
 
 
 def test_the_third_occurrence_draws_and_the_second_does_not():
@@ -67,4 +67,4 @@ def test_a_mans_move_restarts_the_count():
 def test_a_win_on_the_eightieth_quiet_ply_is_a_win():
     blocked = Board("W:W29:BK22,K25")
     board = Board.from_position(blocked.position, blocked.turn, (Board().position,) * 80)
-    assert board.outcome == Outcome("Black", "the rules")
+    assert board.outcome == Outcome("Black", "the final position")

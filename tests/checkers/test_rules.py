@@ -72,7 +72,7 @@ def test_a_king_in_a_lattice_of_nine_men_agrees_with_the_twin():
     assert_agrees_with_twin(board)
 
 
-@pytest.mark.parametrize("move", ["9-15", "21-17", "9x13", "", "nonsense"])
+@pytest.mark.parametrize("move", ["9-15", "21-17", "9x18", "", "nonsense"])
 def test_an_illegal_move_is_refused_with_the_legal_ones(move):
     with pytest.raises(PositionError, match=r"is not legal in .*legal moves: .*11-15"):
         Board().play(move)
@@ -84,3 +84,10 @@ def test_a_move_from_the_other_side_is_refused_though_its_code_is_legal():
     assert move.code in [legal.code for legal in board.legal_moves]
     with pytest.raises(PositionError, match="not legal"):
         board.play(move)
+
+
+def test_a_jump_may_be_given_by_its_ends_where_that_is_clear():
+    assert Board("B:W6,15,24,32:B1").parse_move("1x28") == "1x10x19x28"
+    assert Board("B:W7,14,15,22,23:BK10").parse_move("10x3") == "10x3"
+    with pytest.raises(PositionError, match="2x11x18"):
+        Board("B:W6,7,14,15:B2").play("2x18")

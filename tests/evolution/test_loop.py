@@ -6,6 +6,7 @@ import pytest
 
 import snowball
 from snowball.errors import FileError, SettingError
+from snowball.evolution.breeder import Breeder
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.summary import summarise
 from snowball.runs.writer import RunWriter
@@ -90,6 +91,41 @@ def test_a_saved_population_gives_its_fittest_as_parents(tmp_path, small_run):
     np.testing.assert_array_equal(run.population(1).weights[:3], fittest)
 
 
+def test_a_population_hands_on_its_step_sizes_or_its_mean(tmp_path, small_run):
+    saved = small_run.population()
+    run = evolve(small_recipe("self-adaptive", generations=1), tmp_path / "a", start_from=saved)
+    np.testing.assert_array_equal(run.population().sigmas[:3], saved.sigmas[saved.fittest(3)])
+    parent = evolve(small_recipe(), tmp_path / "b")
+    child = evolve(small_recipe(generations=1), tmp_path / "c", start_from=parent.population())
+    assert history(child)[0] == history(parent)[-1]
+
+
+@pytest.mark.parametrize(
+    ("lost", "message"), [("checkpoint.npz", "no checkpoint"), ("log.csv", "lacks rows")]
+)
+def test_a_run_that_lost_a_file_is_refused_and_left_whole(tmp_path, small_run, lost, message):
+    run = snowball.load_run(shutil.copytree(small_run.path, tmp_path / "run"))
+    (run.path / lost).unlink()
+    with pytest.raises(FileError, match=message):
+        snowball.evolve(resume=run.path, generations=5)
+    assert history(run) == history(small_run)
+
+
+def test_a_stopped_run_can_end_where_it_stands(tmp_path, monkeypatch):
+    step = Breeder.step
+
+    def interrupted(self, state, generation):
+        if generation == 4:
+            raise KeyboardInterrupt
+        return step(self, state, generation)
+
+    monkeypatch.setattr(Breeder, "step", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        evolve(small_recipe(), tmp_path)
+    run = snowball.evolve(resume=tmp_path, generations=3)
+    assert summarise(run)["score"] == snowball.match(run, "material", depth=1, games=4).score
+
+
 def test_a_start_that_does_not_fit_makes_no_folder(tmp_path, small_run):
     with pytest.raises(SettingError, match="does not fit the recipe"):
         evolve("blondie24", tmp_path / "run", start_from=small_run)
@@ -102,7 +138,6 @@ def test_a_run_resumes_after_its_inputs_are_gone(tmp_path, small_run):
     whole = evolve(recipe, tmp_path / "whole", start_from=source)
     evolve(recipe, tmp_path / "parts", start_from=source, generations=1)
     shutil.rmtree(source)
-    (tmp_path / "parts" / "checkpoint.npz").unlink()
     assert_same_run(whole, snowball.evolve(resume=tmp_path / "parts", generations=4))
 
 

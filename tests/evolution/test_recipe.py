@@ -40,6 +40,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
 
 def test_another_kind_drops_the_old_kinds_settings():
     assert Recipe(base="quick", strategy={"kind": "genetic"}).fitness.kind == "random"
+    assert Recipe(base="quick", strategy="genetic", fitness={"rounds": 2}).fitness.kind == "random"
     assert Recipe.load("quick").replace({"evaluator.kind": "piece-square"}).evaluator.size == 128
 
 

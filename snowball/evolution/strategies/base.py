@@ -9,6 +9,7 @@ from deap import base
 
 from snowball.evaluator import Evaluator
 from snowball.mirrored import MirroredPairs
+from snowball.runs.population import Population
 from snowball.streams import stream
 
 # Arrays by name. They are never changed in place, so keeping the dict is a checkpoint.
@@ -30,12 +31,15 @@ class Context:
     def random(self, purpose: str) -> np.random.Generator:
         return stream(self.seed, purpose, self.generation)
 
-    def founders(self, count: int, given: np.ndarray | None) -> np.ndarray:
-        """New individuals, or the given ones repeated to fill the places."""
+    def founders(self, count: int, given: Population | None) -> np.ndarray:
+        """New individuals, or the fittest of those given."""
         if given is not None:
-            return given[np.arange(count) % len(given)]
+            return given.weights[given.fittest(count)]
         random = self.random("founders")
         return np.array([self.evaluator.initial_weights(random) for _ in range(count)])
+
+    def centre(self, given: Population | None) -> np.ndarray:
+        return self.founders(1, None)[0] if given is None else given.best
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +83,8 @@ class Strategy(ABC):
         """Refuse settings that do not fit each other or the evaluator."""
 
     @abstractmethod
-    def start(self, context: Context, given: np.ndarray | None) -> State:
-        """The state before generation 1, from saved weights (best first) if any are given."""
+    def start(self, context: Context, given: Population | None) -> State:
+        """The state before generation 1, from a saved population if one is given."""
 
     @abstractmethod
     def generate(self, context: Context, state: State) -> Brood: ...

@@ -10,6 +10,7 @@ from snowball.evaluator import Evaluator
 from snowball.evolution.settings import setting
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
 from snowball.limits import MAX_POPULATION
+from snowball.runs.population import Population
 
 MAX_CMA_WEIGHTS = 1000
 _KEPT = ("centroid", "sigma", "C", "BD", "pc", "ps", "update_count")
@@ -38,8 +39,8 @@ class Cma(Strategy):
                 f"{evaluator.size}: use a smaller evaluator, such as piece-square, or the mirrored strategy"
             )
 
-    def start(self, context: Context, given: np.ndarray | None) -> State:
-        centroid = context.founders(1, given)[0].astype(np.float64)
+    def start(self, context: Context, given: Population | None) -> State:
+        centroid = context.centre(given).astype(np.float64)
         return _state_of(cma.Strategy(centroid, self.sigma, lambda_=self.population))
 
     def generate(self, context: Context, state: State) -> Brood:

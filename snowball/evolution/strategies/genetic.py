@@ -14,6 +14,7 @@ from snowball.evaluator import Evaluator
 from snowball.evolution.settings import setting
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
 from snowball.limits import MAX_POPULATION
+from snowball.runs.population import Population
 
 _global_random = threading.Lock()
 
@@ -53,7 +54,7 @@ class Genetic(Strategy):
         steps = np.float32(self.sigma) * draws.standard_normal(weights.shape, np.float32)
         return weights + steps * (draws.random(weights.shape, np.float32) < chance)
 
-    def start(self, context: Context, given: np.ndarray | None) -> State:
+    def start(self, context: Context, given: Population | None) -> State:
         weights = context.founders(self.population, given)
         # Founders may be copies, or all zeros, and selection needs something to choose between.
         distinct = 1 if given is None else len(given)

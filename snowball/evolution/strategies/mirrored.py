@@ -8,6 +8,7 @@ from snowball.evolution.settings import setting
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
 from snowball.limits import MAX_GENERATIONS, MAX_POPULATION
 from snowball.mirrored import NOISE_SPAN, MirroredPairs
+from snowball.runs.population import Population
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class Mirrored(Strategy):
     def size(self) -> int:
         return 2 * self.pairs
 
-    def start(self, context: Context, given: np.ndarray | None) -> State:
-        return {"best": context.founders(1, given)[0]}
+    def start(self, context: Context, given: Population | None) -> State:
+        return {"best": context.centre(given)}
 
     def generate(self, context: Context, state: State) -> Brood:
         offsets = context.random("offsets").integers(NOISE_SPAN, size=self.pairs)

@@ -8,6 +8,7 @@ from deap import tools
 from snowball.evolution.settings import setting
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
 from snowball.limits import MAX_POPULATION
+from snowball.runs.population import Population
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,12 @@ class SelfAdaptive(Strategy):
     def size(self) -> int:
         return self.parents + self.children
 
-    def start(self, context: Context, given: np.ndarray | None) -> State:
+    def start(self, context: Context, given: Population | None) -> State:
         weights = context.founders(self.parents, given)
-        return {"best": weights[0], "weights": weights, "sigmas": np.full_like(weights, self.sigma)}
+        sigmas = np.full_like(weights, self.sigma)
+        if given is not None and given.sigmas is not None:
+            sigmas = given.sigmas[given.fittest(self.parents)]
+        return {"best": weights[0], "weights": weights, "sigmas": sigmas}
 
     def generate(self, context: Context, state: State) -> Brood:
         # DEAP's mutESLogNormal is another rule: it adds a noise term that all the weights share.
