@@ -17,9 +17,11 @@ def peak_megabytes(*arguments: str) -> float:
 
 def main() -> None:
     for recipe in ("quick", "blondie24"):
+        # Depth decides the time, and not the memory.
+        shallow = ("--set", "search.depth=1", "--set", "measure.depth=1")
         with tempfile.TemporaryDirectory() as folder:
             short, long = (
-                peak_megabytes(recipe, "--generations", count, "--out", f"{folder}/{count}")
+                peak_megabytes(recipe, *shallow, "--generations", count, "--out", f"{folder}/{count}")
                 for count in ("10", "1000")
             )
         print(f"  {recipe:<10}{long:.0f} MB for 1,000 generations, {long / short:.2f} × that for 10")

@@ -104,8 +104,10 @@ class Dense(Evaluator):
     def initial_weights(self, random: np.random.Generator) -> np.ndarray:
         """The output weights are zero, so a new network plays as `material` does."""
         parts = [np.zeros(len(self.game.material))]
-        for inputs, units in self._shapes:
-            parts += [random.normal(0, inputs**-0.5, inputs * units), np.zeros(units)]
+        for layer, (inputs, units) in enumerate(self._shapes):
+            # A quiet first layer learns better: what evolution adds is not drowned by the start.
+            spread = inputs**-0.5 * (1 if layer else 0.3)
+            parts += [random.normal(0, spread, inputs * units), np.zeros(units)]
         return np.concatenate([*parts, np.zeros(self.hidden[-1] + 1)]).astype(np.float32)
 
     def lay_out(self) -> Layout:

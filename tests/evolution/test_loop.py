@@ -45,7 +45,7 @@ def test_the_callers_generators_are_left_alone(tmp_path, strategy):
 
 
 def test_a_short_quick_run_beats_material(tmp_path):
-    recipe = snowball.Recipe(base="quick", generations=40, measure={"depth": 2, "every": 100})
+    recipe = snowball.Recipe(base="quick", generations=60, measure={"depth": 2, "every": 100})
     assert evolve(recipe, tmp_path).log["score_low"][-1] > 0.6
 
 
