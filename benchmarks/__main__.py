@@ -5,7 +5,7 @@ import platform
 from snowball.compiled.threads import thread_count
 from snowball.runs.writer import versions
 
-NAMES = ("games", "cores", "overhead", "memory", "startup")
+NAMES = ("games", "cores", "overhead", "memory", "startup", "morris_programs")
 
 
 def main() -> None:

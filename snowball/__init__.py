@@ -7,7 +7,7 @@ from snowball.errors import SnowballError
 from snowball.version import __version__
 
 if TYPE_CHECKING:
-    from snowball import checkers, plots
+    from snowball import checkers, kit, plots
     from snowball.evolution.loop import evolve
     from snowball.evolution.recipe import Recipe
     from snowball.loading import load_player
@@ -24,13 +24,14 @@ __all__ = [
     "__version__",
     "checkers",
     "evolve",
+    "kit",
     "load_player",
     "load_run",
     "match",
     "plots",
 ]
 
-_MODULES = ("checkers", "plots")
+_MODULES = ("checkers", "kit", "plots")
 _HOMES = {
     "MatchResult": "matches",
     "Run": "runs.reader",

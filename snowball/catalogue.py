@@ -12,7 +12,8 @@ from snowball.networks.dense import Dense
 from snowball.networks.linear import Material, PieceSquare, Random
 
 DEFAULT_GAME = "checkers"
-_GAME_MODULES = {"checkers": "snowball.checkers"}
+OWN_CODE_HINT = " (if it is your own, import its module first; commands take --import MODULE)"
+_GAME_MODULES = {"checkers": "snowball.checkers", "morris": "morris"}
 _FOR_ANY_GAME: dict[str, Callable[..., Evaluator]] = {
     evaluator.kind: evaluator for evaluator in (Material, Random, PieceSquare, Dense)
 }
@@ -23,7 +24,13 @@ def find_game(game: object) -> Game:
         return game
     if isinstance(game, str) and game in _GAME_MODULES:
         return importlib.import_module(_GAME_MODULES[game]).GAME
-    raise unknown("game", game, _GAME_MODULES)
+    if isinstance(game, str) and game in Game.defined:
+        return Game.defined[game]
+    raise unknown("game", game, {*_GAME_MODULES, *Game.defined})
+
+
+def built_in_games() -> list[Game]:
+    return [find_game(name) for name in _GAME_MODULES]
 
 
 def evaluator_kinds(game: Game) -> dict[str, Callable[..., Evaluator]]:

@@ -56,6 +56,8 @@ class Evaluator(ABC):
     costly = False
     # False for an evaluator whose player moves without looking ahead.
     searches = True
+    # Where a user's own evaluator is written, for messages.
+    source = ""
     stepped: tuple[SteppedWeight, ...] = ()
 
     def __init__(self, game: Game) -> None:
@@ -67,6 +69,9 @@ class Evaluator(ABC):
     @functools.cached_property
     def layout(self) -> Layout:
         return self.lay_out()
+
+    def verify(self) -> None:  # noqa: B027
+        """Raise `KernelError` now if this is a user's code that does not compile."""
 
     def description(self) -> dict[str, Any]:
         """The `[evaluator]` table that makes this evaluator again."""

@@ -149,8 +149,12 @@ class Game:
 
     `material` has one number for each input: its worth before any learning. `quiet_limit` plies without
     progress draw the game. Matches start `opening_plies` in. `evaluators` are the game's own, by name.
+    `canonical` maps rows of positions to one form for all their symmetries, so that openings are not doubled.
     `cache` keeps the compiled rules on disk, which is safe if all that they use is in their own package.
     """
+
+    # Every game made so far, so that recipes and saved files can name it.
+    defined: ClassVar[dict[str, Game]] = {}
 
     def __init__(
         self,
@@ -165,6 +169,7 @@ class Game:
         quiet_limit: int = 100,
         opening_plies: int = 3,
         evaluators: Mapping[str, Callable[..., Evaluator]] | None = None,
+        canonical: Callable[[np.ndarray], np.ndarray] | None = None,
         cache: bool = False,
     ) -> None:
         if not 1 <= len(material) <= MAX_INPUTS:
@@ -176,7 +181,8 @@ class Game:
         self.material: np.ndarray[Any, Any] = np.array(material, np.float32)
         self.quiet_limit, self.opening_plies = quiet_limit, opening_plies
         self.evaluators = dict(evaluators or {})
-        board.game = self
+        self.canonical = canonical
+        board.game = Game.defined[name] = self
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"

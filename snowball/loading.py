@@ -1,22 +1,32 @@
 """From what a user types to a player.
 
-NAME, RUN, RUN@GENERATION or FILE, each with an optional :DEPTH.
+NAME, RUN, RUN@GENERATION, FILE or MODULE:NAME, each with an optional :DEPTH.
 """
 
 import os
 import re
 from pathlib import Path
 
-from snowball.catalogue import DEFAULT_GAME, evaluator_kinds, find_game, make_evaluator
+from snowball.catalogue import (
+    DEFAULT_GAME,
+    OWN_CODE_HINT,
+    built_in_games,
+    evaluator_kinds,
+    find_game,
+    make_evaluator,
+)
 from snowball.errors import FileError, SettingError, brief, unknown
+from snowball.evaluator import Evaluator
 from snowball.files.formats import POPULATION, read_archive
 from snowball.game import Game
+from snowball.importing import import_reference, is_reference
 from snowball.player import Player, read_player
 from snowball.runs.folder import DEFAULT_PARENT
 from snowball.runs.population import Population, read_population
 from snowball.runs.reader import Run, load_run
+from snowball.streams import stream
 
-PlayerSpec = str | os.PathLike[str] | Player | Run
+PlayerSpec = str | os.PathLike[str] | Player | Run | Evaluator
 
 
 def built_in_names(game: Game) -> list[str]:
@@ -55,31 +65,60 @@ def _from_text(text: str, game: Game) -> Player:
         raise FileError(
             f"there is no {'player file or ' * (generation is None)}run folder {brief(place, 200)}"
         )
+    for other in built_in_games():
+        if text in built_in_names(other):
+            raise SettingError(f"{text} plays {other.name}, not {game.name}: add --game {other.name}")
     raise unknown(f"{game.name} player", text, built_in_names(game))
 
 
+def _from_object(thing: object) -> Player:
+    if isinstance(thing, Player):
+        return thing
+    if isinstance(thing, Run):
+        return thing.best()
+    if isinstance(thing, Evaluator):
+        return Player(thing, thing.initial_weights(stream(0, "founders")))
+    hint = "; decorate a function with snowball.kit.evaluator" if callable(thing) else ""
+    raise SettingError(
+        f"a player is a name, a path, a run, a Player or an evaluator, not {brief(thing)}{hint}"
+    )
+
+
 def load_player(spec: PlayerSpec, depth: int | None = None, game: str | Game | None = None) -> Player:
-    """A built-in name, a run folder (its latest best), `RUN@GENERATION`, or a player file.
+    """A built-in name, a run folder (its latest best), `RUN@GENERATION`, a player file, or your own
+    evaluator, as itself or as `module:name`.
 
     A `:DEPTH` at the end of `spec` wins over `depth`; with neither, the player searches 4 plies.
     `game` says which game a built-in name is for: checkers, if not given.
     """
-    if isinstance(spec, Player | Run):
-        player = (spec.best() if isinstance(spec, Run) else spec).with_depth(depth)
-    elif isinstance(spec, str | os.PathLike):
+    if isinstance(spec, str | os.PathLike) and not isinstance(spec, Run):
         text, chosen = own_depth(os.fspath(spec))
-        player = _from_text(text, find_game(game or DEFAULT_GAME)).with_depth(depth).with_depth(chosen)
+        if is_reference(text):
+            player = _from_object(import_reference(text))
+        else:
+            player = _from_text(text, find_game(game or DEFAULT_GAME))
+        player = player.with_depth(depth).with_depth(chosen)
     else:
-        raise SettingError(f"a player is a name, a path, a run or a Player, not {brief(spec)}")
+        player = _from_object(spec).with_depth(depth)
     if game is not None and player.game is not find_game(game):
         raise SettingError(f"{player.name} plays {player.game.name}, not {find_game(game).name}")
     return player
 
 
+def load_named_player(spec: str, depth: int, game: Game) -> Player:
+    """For a name that came from a data file, which must not run code."""
+    if is_reference(own_depth(spec)[0]):
+        raise SettingError(
+            f"a recipe runs no code, so it cannot name {brief(spec)}: give its bare name{OWN_CODE_HINT}"
+        )
+    return load_player(spec, depth, game)
+
+
 def _names_its_game(spec: PlayerSpec) -> bool:
     if not isinstance(spec, str):
         return True
-    return os.path.exists(os.path.expanduser(_split(own_depth(spec)[0], "@")[0]))
+    text = own_depth(spec)[0]
+    return is_reference(text) or os.path.exists(os.path.expanduser(_split(text, "@")[0]))
 
 
 def load_players(specs: list[PlayerSpec], depth: int | None, game: str | Game | None) -> list[Player]:

@@ -65,7 +65,8 @@ def positions_after(game: Game, plies: int) -> np.ndarray:
             game.generate.address, game.status.address, address_of(chunk), len(chunk), address_of(buffer)
         )
         found.append(buffer[:count, :3].copy())
-    return np.unique(np.concatenate(found), axis=0)
+    positions = np.concatenate(found)
+    return np.unique(game.canonical(positions) if game.canonical else positions, axis=0)
 
 
 def match_openings(game: Game, count: int, seed: int) -> tuple[np.ndarray, int]:

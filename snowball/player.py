@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from snowball.catalogue import DEFAULT_GAME, find_game, make_evaluator
+from snowball.catalogue import DEFAULT_GAME, OWN_CODE_HINT, find_game, make_evaluator
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
 from snowball.evaluator import Evaluator
 from snowball.files.formats import PLAYER, PathLike
 from snowball.game import Board, Game, Move
 from snowball.limits import DEFAULT_DEPTH, MAX_DEPTH, MAX_SEED
 from snowball.search.thinker import Thinker
-from snowball.search.workspace import Squad
+from snowball.search.workspace import Squad, bad_value
 from snowball.version import __version__
 
 
@@ -59,7 +59,10 @@ class Player:
 
     def evaluate(self, board: Board) -> float:
         """The evaluator's value for the side to move, with no search."""
-        return Thinker(squad_of(self)).value(self._own(board).position)
+        value = Thinker(squad_of(self)).value(self._own(board).position)
+        if not np.isfinite(value):
+            raise bad_value(self.evaluator, board.fen())
+        return value
 
     def save(self, path: PathLike, origin: Mapping[str, Any] | None = None) -> None:
         """Write a player file, with a note of where it came from. It holds no depth."""
@@ -102,7 +105,7 @@ def stored_weights(
     except KeyError as missing:
         raise FileError(f"{path} is damaged: it has no {missing}") from None
     except SettingError as error:
-        raise FileError(f"{path}: {error}") from None
+        raise FileError(f"{path}: {error}{OWN_CODE_HINT * ('unknown' in str(error))}") from None
 
 
 def read_player(path: PathLike, name: str) -> Player:

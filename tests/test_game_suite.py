@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+import morris
 from snowball import checkers
 from snowball.errors import PositionError
 from snowball.networks.dense import Dense
@@ -20,7 +21,7 @@ from tests.core import (
 )
 from tests.twins import networks as twin
 
-GAMES = [checkers.GAME]
+GAMES = [checkers.GAME, morris.GAME]
 
 pytestmark = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
 

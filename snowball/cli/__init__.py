@@ -3,13 +3,22 @@
 Subcommands import the library inside `run`, so that `--help` and mistakes answer at once.
 """
 
-from collections.abc import Sequence
+import functools
+from argparse import Namespace
+from collections.abc import Callable, Sequence
 
 from snowball.cli import bench, evolve, match, perft
 from snowball.console import Parser, run_command
+from snowball.importing import import_module
 from snowball.version import __version__
 
 _COMMANDS = (evolve, match, perft, bench)
+
+
+def _run(command: Callable[[Namespace], None], options: Namespace) -> None:
+    for module in options.imports:
+        import_module(module)
+    command(options)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,5 +29,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         summary = module.__doc__ or ""
         command = commands.add_parser(module.__name__.rpartition(".")[2], help=summary, description=summary)
         module.configure(command)
-        command.set_defaults(run=module.run)
+        command.add_argument(
+            "--import",
+            dest="imports",
+            action="append",
+            default=[],
+            metavar="MODULE",
+            help="first run a module or .py file that defines your own evaluators or games",
+        )
+        command.set_defaults(run=functools.partial(_run, module.run))
     return run_command(parser, arguments)

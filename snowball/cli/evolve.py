@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("recipe", nargs="?", metavar="RECIPE", help="quick (the default), blondie24, or a TOML file")
+    add("recipe", nargs="?", metavar="RECIPE", help="quick (the default), blondie24, morris, or a TOML file")
     add("--out", metavar="DIR", help="a new or empty folder (default: a new one under generations/)")
     add("--generations", type=int, metavar="N", help="the total, also when resuming (default: the recipe's)")
     add("--seed", type=int, metavar="S", help="default: the recipe's, or 1")

@@ -4,7 +4,9 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-PLAYER_HELP = "a built-in name, a run folder, RUN@GENERATION or a player file; add :DEPTH for its own depth"
+PLAYER_HELP = (
+    "a built-in name, a run folder, RUN@GENERATION, a player file or MODULE:NAME; add :DEPTH for its own"
+)
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -18,7 +20,9 @@ def add_threads(parser: ArgumentParser, default: str = "all cores") -> None:
 
 
 def add_game(parser: ArgumentParser) -> None:
-    parser.add_argument("--game", metavar="G", help="default: a saved player's game, or checkers")
+    parser.add_argument(
+        "--game", metavar="G", help="checkers or morris; default: a saved player's game, or checkers"
+    )
 
 
 def print_json(table: dict[str, Any]) -> None:

@@ -37,8 +37,11 @@ class _CompileNotice(event.Listener):
 
     given = False
 
+    def __init__(self, will_be_cached: bool) -> None:
+        self.will_be_cached = will_be_cached
+
     def on_start(self, _: object) -> None:
-        if not _CompileNotice.given:
+        if self.will_be_cached and not _CompileNotice.given:
             _CompileNotice.given = True
             print("Compiling kernels; later runs load them from the cache.", file=sys.stderr, flush=True)
 
@@ -47,21 +50,33 @@ class _CompileNotice(event.Listener):
 
 
 class Kernel:
-    """A function with one signature. Calling it from Python releases the GIL."""
+    """A function with one signature. Calling it from Python releases the GIL.
 
-    def __init__(self, function: Callable[..., Any], signature: Any, cache: bool = True) -> None:
+    `depends_on` is a function from elsewhere that this one wraps.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        signature: Any,
+        cache: bool = True,
+        depends_on: Callable[..., Any] | None = None,
+        allocates: bool = False,
+    ) -> None:
         self.function = function
         self.signature = signature
         # Taken now, so that it describes the code that was imported and not a later edit.
-        self._digest = source_digest(function.__module__) if cache else None
+        sources = [function, depends_on] if depends_on else [function]
+        self._digest = "-".join(source_digest(source.__module__) for source in sources) if cache else None
+        self._options = _OPTIONS | {"_nrt": allocates}
 
     @functools.cached_property
     def _compiled(self) -> Any:
-        with _compiling, event.install_listener("numba:run_pass", _CompileNotice()):
+        with _compiling, event.install_listener("numba:run_pass", _CompileNotice(bool(self._digest))):
             folder = kernel_folder(self._digest) if self._digest else None
             usual = numba.config.CACHE_DIR
             numba.config.CACHE_DIR = str(folder or usual)
-            build = numba.cfunc(self.signature, cache=folder is not None, **_OPTIONS)
+            build = numba.cfunc(self.signature, cache=folder is not None, **self._options)
             try:
                 return build(self.function)
             except (EOFError, pickle.UnpicklingError):

@@ -7,7 +7,7 @@ from typing import Self
 from snowball.errors import SettingError
 from snowball.evolution.fitness import FixedOpponents
 from snowball.evolution.recipe import Recipe
-from snowball.loading import PlayerSpec, load_player, load_population, own_depth
+from snowball.loading import PlayerSpec, load_named_player, load_population, own_depth
 from snowball.player import Player, architecture, read_player
 from snowball.runs.population import Population, read_population
 
@@ -28,10 +28,10 @@ class Inputs:
 
     @classmethod
     def gather(cls, recipe: Recipe, start_from: PlayerSpec | Population | None) -> Self:
-        yardstick = load_player(recipe.measure.against, recipe.measure.depth, recipe.game)
+        yardstick = load_named_player(recipe.measure.against, recipe.measure.depth, recipe.game)
         specs = _opponent_specs(recipe)
         opponents = {
-            file: load_player(spec, recipe.search.depth, recipe.game) for file, spec in specs.items()
+            file: load_named_player(spec, recipe.search.depth, recipe.game) for file, spec in specs.items()
         }
         if start_from is None:
             return cls(yardstick, opponents)

@@ -136,6 +136,9 @@ def _new_run(
     recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | Population | None
 ) -> Iterator[tuple[Recipe, Inputs, RunWriter]]:
     inputs = Inputs.gather(recipe, start_from)
+    for player in (inputs.yardstick, *inputs.opponents.values()):
+        player.evaluator.verify()
+    recipe.evaluator.verify()
     writer = RunWriter(fresh_folder(recipe.name) if out is None else Path(os.path.expanduser(out)))
     writer.refuse_if_used()
     with writer.locked():

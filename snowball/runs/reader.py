@@ -1,6 +1,7 @@
 """A run folder, read lazily. Each access sees the folder as it is then, so a live run can be watched."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 
 from snowball.errors import FileError, SettingError, whole_number
 from snowball.files.formats import RUN, PathLike
+from snowball.files.text import cannot
+from snowball.limits import MAX_GENERATIONS
 from snowball.player import Player, read_player
 from snowball.runs.folder import Folder
 from snowball.runs.log import read_log
@@ -78,6 +81,23 @@ class Run:
             kept = ", ".join(map(str, saved[-10:])) or "none yet"
             raise SettingError(f"{self.path} keeps no such population; its latest are: {kept}")
         return read_population(self._folder.population(saved[-1] if generation is None else generation))
+
+    def thinned_copy(self, path: PathLike, every: int, populations: bool = False) -> "Run":
+        """Copy the run to a new folder, with only each `every`th best and the last. It still resumes."""
+        whole_number("every", every, 1, MAX_GENERATIONS)
+        dropped = {
+            self._folder.best(generation) for generation in self.saved_generations[:-1] if generation % every
+        }
+        dropped |= (
+            {self._folder.lock} if populations else {self._folder.lock, self._folder.population(0).parent}
+        )
+        try:
+            shutil.copytree(
+                self.path, path, ignore=lambda at, names: [n for n in names if Path(at, n) in dropped]
+            )
+        except OSError as error:
+            raise cannot("copy the run to", path, error) from None
+        return Run(path)
 
     def __fspath__(self) -> str:
         return str(self.path)

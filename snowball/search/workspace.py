@@ -24,6 +24,13 @@ from snowball.search.records import (
 from snowball.successors import too_many_moves
 
 
+def bad_value(evaluator: Evaluator, fen: str) -> KernelError:
+    return KernelError(
+        f"the evaluator {evaluator}{evaluator.source} returned NaN or infinity, or raised an error "
+        f"such as an index out of range, for {fen}"
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Squad:
     """Players that differ only in their weights: one for each row."""
@@ -112,4 +119,4 @@ class Workspace:
                 position = [searcher[f"fault_{word}"] for word in ("own", "foe", "extra")]
                 evaluator = self.roster.evaluator_of(searcher["entrant"])
                 fen = game.board.from_position(position, 0).fen()
-                raise KernelError(f"the evaluator {evaluator} returned NaN or infinity for {fen}")
+                raise bad_value(evaluator, fen)

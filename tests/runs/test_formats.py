@@ -86,3 +86,11 @@ def test_damage_is_refused_or_harmless(tmp_path, small_run):
         else:
             np.testing.assert_array_equal(weights, small_run.best().weights)
     assert refused > 200
+
+
+def test_a_thinned_copy_keeps_the_last_best_and_resumes(tmp_path, small_run):
+    thin = small_run.thinned_copy(tmp_path / "thin", every=3)
+    assert (thin.saved_generations, thin.saved_populations) == ([0, 3, 4], [])
+    assert snowball.evolve(resume=thin, generations=5).saved_generations == [0, 3, 4, 5]
+    with pytest.raises(FileError, match="exists"):
+        small_run.thinned_copy(tmp_path / "thin", every=3)

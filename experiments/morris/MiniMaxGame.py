@@ -1,0 +1,7 @@
+"""python MiniMaxGame.py INPUT_FILE OUTPUT_FILE DEPTH"""
+
+import sys
+
+from morris.cli import script
+
+sys.exit(script("MiniMaxGame"))

@@ -1,0 +1,7 @@
+"""python MiniMaxGameBlack.py INPUT_FILE OUTPUT_FILE DEPTH"""
+
+import sys
+
+from morris.cli import script
+
+sys.exit(script("MiniMaxGameBlack"))

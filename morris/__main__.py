@@ -1,0 +1,5 @@
+import sys
+
+from morris.cli import main
+
+sys.exit(main())

@@ -1,0 +1,51 @@
+"""A position of the whole game, as people see it."""
+
+import re
+
+from morris.rules import PIECES, in_hand, swap
+from morris.text import letters, move_name, picture, read_letters
+from snowball import kit
+from snowball.errors import PositionError, brief
+
+_FEN = re.compile(r"\s*(\S+)\s+([WB])\s+([0-9])[\s,]+([0-9])\s*", re.IGNORECASE)
+
+
+def _read(fen: str) -> tuple[kit.Position, int]:
+    if not (found := _FEN.fullmatch(fen[:200])):
+        raise PositionError(f"it needs the board, the side to move and each hand, as in {Board.start}")
+    (white, black), turn = read_letters(found[1]), "WB".index(found[2].upper())
+    white_hand, black_hand = int(found[3]), int(found[4])
+    if max(white.bit_count() + white_hand, black.bit_count() + black_hand) > PIECES:
+        raise PositionError(f"a side has more than {PIECES} pieces")
+    if (white_hand or black_hand) and black_hand != white_hand + turn:
+        raise PositionError(
+            "while placing, the hands are equal on White's turn, and Black has one more on its own"
+        )
+    position = kit.Position(white, black, white_hand | black_hand << 4)
+    return swap(position) if turn else position, turn
+
+
+class Board(kit.Board):
+    """Its text is the 18 letters, the side to move, and White's and Black's pieces in hand."""
+
+    start = "xxxxxxxxxxxxxxxxxx W 8 8"
+
+    @staticmethod
+    def parse(fen: str) -> tuple[kit.Position, int]:
+        try:
+            return _read(fen)
+        except PositionError as error:
+            raise PositionError(f"bad Morris position {brief(fen)}: {error}") from None
+
+    def fen(self) -> str:
+        white = swap(self.position) if self.turn else self.position
+        return f"{letters(white.own, white.foe)} {'WB'[self.turn]} {in_hand(white)} {in_hand(swap(white))}"
+
+    def notation(self, code: int) -> str:
+        return move_name(code >> 10, code >> 5 & 31, code & 31)
+
+    def __str__(self) -> str:
+        board, _, white, black = self.fen().split()
+        return (
+            f"{picture(board)}\n{self.game.sides[self.turn]} to move; in hand: White {white}, Black {black}"
+        )

@@ -1,0 +1,84 @@
+"""The `morris` command."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from morris.programs import PROGRAMS, RULES, Program
+from snowball.console import Parser, run_command
+from snowball.errors import FileError, PositionError
+from snowball.files.text import cannot, read_text
+from snowball.importing import import_reference
+
+
+def _summary(program: Program) -> str:
+    side = "Black" if program.for_black else "White"
+    search = "alpha-beta" if program.prunes else "minimax"
+    extra = ", counting open mills" if program.improved else ""
+    return f"{side} {'places' if program.places else 'slides or hops'}, by {search}{extra}"
+
+
+def _configure(parser: ArgumentParser, program: str) -> None:
+    add = parser.add_argument
+    add("input", metavar="INPUT_FILE", help="18 letters: W, B or x")
+    add("output", metavar="OUTPUT_FILE", help="gets the position after the best move")
+    add("depth", type=int, metavar="DEPTH", help="plies to search")
+    add(
+        "--rules",
+        choices=RULES,
+        default=RULES[0],
+        help="published (the default) has the C++ programs' quirks",
+    )
+    add("--estimate", metavar="MODULE:NAME", help="your own estimate, in place of the program's formula")
+    add("--show", action="store_true", help="draw the boards before and after, on standard error")
+    add("--trace", action="store_true", help="list each root move's value and count, on standard error")
+    parser.set_defaults(run=_run, program=program)
+
+
+def _run(options: Namespace) -> None:
+    from morris.programs.run import run_program
+    from morris.text import letters, picture, read_letters
+
+    try:
+        board = letters(*read_letters(read_text(options.input)))
+    except PositionError as error:
+        raise PositionError(f"{options.input}: {error}") from None
+    output = Path(options.output)
+    try:
+        if output.is_dir() or not output.parent.is_dir():
+            raise FileError(f"cannot write {options.output!r}: it must be a file in a folder that exists")
+        estimate = import_reference(options.estimate) if options.estimate else None
+        result = run_program(options.program, board, options.depth, rules=options.rules, estimate=estimate)
+        output.write_bytes(result.board.encode())
+    except OSError as error:
+        raise cannot("write", output, error) from None
+
+    if options.trace:
+        print(f"{'move':<10}{'position':<20}{'estimate':>15}{'evaluated':>14}", file=sys.stderr)
+        for move in result.trace:
+            value = f"{'<= ' * move.is_bound}{move.estimate}"
+            chosen = "  best" * (move.board == result.board)
+            print(f"{move.move:<10}{move.board:<20}{value:>15}{move.evaluated:>14}{chosen}", file=sys.stderr)
+    if options.show:
+        before, after = (
+            f"{title}\n{picture(b)}" for title, b in (("Before", board), ("After", result.board))
+        )
+        for left, right in zip(before.splitlines(), after.splitlines(), strict=True):
+            print(f"{left:<34}{right}", file=sys.stderr)
+    print(result)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = Parser(prog="morris", description="The eight Morris programs.")
+    commands = parser.add_subparsers(metavar="PROGRAM", required=True)
+    for name, program in PROGRAMS.items():
+        _configure(commands.add_parser(name, help=_summary(program), description=_summary(program)), name)
+    return run_command(parser, arguments)
+
+
+def script(program: str) -> int:
+    """One program as a command of its own."""
+    parser = Parser(prog=program, description=_summary(PROGRAMS[program]))
+    _configure(parser, program)
+    return run_command(parser, None)

@@ -1,0 +1,24 @@
+"""The eight programs. They have a search of their own, as their counts and quirks are part of the result."""
+
+from typing import NamedTuple
+
+RULES = ("published", "standard")
+
+
+class Program(NamedTuple):
+    places: bool
+    prunes: bool = False
+    for_black: bool = False
+    improved: bool = False
+
+
+PROGRAMS = {
+    "MiniMaxOpening": Program(places=True),
+    "MiniMaxGame": Program(places=False),
+    "ABOpening": Program(places=True, prunes=True),
+    "ABGame": Program(places=False, prunes=True),
+    "MiniMaxOpeningBlack": Program(places=True, for_black=True),
+    "MiniMaxGameBlack": Program(places=False, for_black=True),
+    "MiniMaxOpeningImproved": Program(places=True, improved=True),
+    "MiniMaxGameImproved": Program(places=False, improved=True),
+}

@@ -1,0 +1,105 @@
+"""The programs' one search: minimax for White, with or without alpha-beta, counting its leaves."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import float64, int64
+
+from morris.geometry import ALL
+from morris.programs.moves import call_list_moves, seen_closing_points
+from snowball.compiled.bits import popcount
+from snowball.compiled.kernel import inline, kernel
+from snowball.compiled.memory import read_shared, struct, struct_view, words
+from snowball.position import Position, call_value
+
+LOWEST, HIGHEST = -2147483648.0, 2147483647.0
+# No position has more: 30 slides or 45 hops, each with at most 15 removals.
+MOST_MOVES = 45 * 15
+# Stands in for the hands when a user's estimate sees an opening program's position.
+_PLACING = 1 << 8
+
+# `value` is 0, or the address of a user's estimate, which takes the place of the formula.
+TASK = struct(
+    *("stop", "places", "prunes", "improved", "published", "value"),
+    *("list_moves", "moves", "frames", "evaluated", "bad_white", "bad_black"),
+)
+FRAME = struct("count", "tried", best=np.float64, alpha=np.float64, beta=np.float64)
+_task_at, _frame_at = struct_view(TASK), struct_view(FRAME)
+
+
+@inline
+def _win(task: Any) -> float:
+    return 100000.0 if task.improved else 10000.0
+
+
+@inline
+def _estimate(task: Any, white: int, black: int, scratch: int) -> float:
+    task.evaluated += 1
+    replies = 0
+    if not task.places:
+        if not task.published and min(popcount(black), popcount(white)) <= 2:
+            return _win(task) if popcount(black) <= 2 else -_win(task)
+        replies = call_list_moves(task.list_moves, (black, white, 0, task.published, scratch))
+        if not task.published and replies == 0:
+            return _win(task)
+    if task.value:
+        return float(call_value(task.value, (Position(white, black, _PLACING * task.places), 0)))
+    lead = popcount(white) - popcount(black)
+    if task.improved:
+        empty = ALL & ~(white | black)
+        own, foe = seen_closing_points(white, task.published), seen_closing_points(black, task.published)
+        lead = 2 * lead + popcount(own & empty) - popcount(foe & ~own & empty)
+    return float(lead if task.places else 1000 * lead - replies)
+
+
+@kernel(float64(int64, int64, int64, int64, float64))
+def value_after_move(address: int, white: int, black: int, depth: int, alpha: float) -> float:
+    """The value with Black to move and `depth` plies left. NaN if it was stopped or an estimate failed."""
+    task = _task_at(address, 0)
+    moves, beta, ply = words(task.moves), HIGHEST, 0
+    while True:
+        whites_turn, listed, count = ply & 1, task.moves + 8 * MOST_MOVES * ply, 0
+        is_over = not task.places and not task.published and min(popcount(white), popcount(black)) < 3
+        is_leaf = ply == depth or is_over
+        if not is_leaf:
+            if read_shared(address):
+                return math.nan
+            own, foe = (white, black) if whites_turn else (black, white)
+            count = call_list_moves(task.list_moves, (own, foe, task.places, task.published, listed))
+        if count:
+            frame = _frame_at(task.frames, ply)
+            frame.count, frame.tried, frame.alpha, frame.beta = count, 0, alpha, beta
+            frame.best = LOWEST if whites_turn else HIGHEST
+        else:
+            if is_leaf or (task.places and not task.published):
+                value = _estimate(task, white, black, listed)
+                if not LOWEST < value < HIGHEST:
+                    task.bad_white, task.bad_black = white, black
+                    return math.nan
+            elif task.published:
+                value = LOWEST if whites_turn else HIGHEST
+            else:
+                task.evaluated += 1
+                value = -_win(task) if whites_turn else _win(task)
+
+            # Hand the value up until some node has more to search.
+            while True:
+                if ply == 0:
+                    return value
+                ply -= 1
+                frame = _frame_at(task.frames, ply)
+                if ply & 1:
+                    frame.best, frame.alpha = max(frame.best, value), max(frame.alpha, value)
+                else:
+                    frame.best, frame.beta = min(frame.best, value), min(frame.beta, value)
+                frame.tried += 1
+                if frame.tried < frame.count and not (task.prunes and frame.beta <= frame.alpha):
+                    break
+                value = frame.best
+
+        frame = _frame_at(task.frames, ply)
+        result = moves[MOST_MOVES * ply + frame.tried]
+        white, black = (result & ALL, result >> 32) if ply & 1 else (result >> 32, result & ALL)
+        alpha, beta = frame.alpha, frame.beta
+        ply += 1

@@ -1,0 +1,98 @@
+"""The whole game, by the standard rules.
+
+A position is (own, foe, hands): a bit for each point, and the mover's pieces in hand in the low four
+bits of `hands`, with the foe's in the next four. A move's code is `origin << 10 | target << 5 | removed`,
+where 31 stands for no point.
+"""
+
+import numpy as np
+
+from morris.geometry import ALL, NEIGHBOURS, SYMMETRIES, closing_points, in_mills, neighbours, transformed
+from snowball.kit import LOST, QUIET, WON, Position, add_move, inline, lowest_bit, popcount
+
+PIECES = 8
+NO_POINT = 31
+INPUT_VALUES = [1] * 18 + [-1] * 18 + [*range(1, PIECES + 1)] + [*range(-1, -PIECES - 1, -1)]
+
+
+@inline
+def is_placing(position: Position) -> bool:
+    return position.extra != 0
+
+
+@inline
+def in_hand(position: Position) -> int:
+    """How many pieces the side to move has yet to place."""
+    return position.extra & 15
+
+
+@inline
+def swap(position: Position) -> Position:
+    """The same position, seen by the other side."""
+    hands = position.extra
+    return Position(position.foe, position.own, hands & ~255 | (hands & 15) << 4 | hands >> 4 & 15)
+
+
+@inline
+def _add_arrivals(moves: int, count: int, left: Position, origin: int, targets: int, closing: int) -> int:
+    """`left` is the position with the moving piece lifted, seen by the foe."""
+    foe, own, hands = left
+    while targets:
+        target = lowest_bit(targets)
+        targets &= targets - 1
+        code = origin << 10 | target << 5
+        prey = foe & ~in_mills(foe) if closing >> target & 1 else 0
+        if not prey:
+            after = Position(foe, own | 1 << target, hands)
+            count = add_move(moves, count, after, code | NO_POINT, origin == NO_POINT)
+        while prey:
+            removed = lowest_bit(prey)
+            prey &= prey - 1
+            after = Position(foe ^ 1 << removed, own | 1 << target, hands)
+            count = add_move(moves, count, after, code | removed, True)
+    return count
+
+
+@inline
+def closing_after_lifting(own: int, origin: int, candidates: int) -> int:
+    """Which candidates still close a mill once the piece has left. Mostly there are none to check."""
+    return candidates & closing_points(own ^ 1 << origin) if candidates else 0
+
+
+def generate(position: Position, moves: int) -> int:
+    own, foe, hands = position
+    empty, closing = ALL & ~(own | foe), closing_points(own)
+    if in_hand(position):
+        return _add_arrivals(moves, 0, swap(Position(own, foe, hands - 1)), NO_POINT, empty, closing)
+    count, origins, hops = 0, own, popcount(own) == 3
+    while origins:
+        origin = lowest_bit(origins)
+        origins &= origins - 1
+        targets = empty if hops else empty & NEIGHBOURS[origin]
+        mills = closing_after_lifting(own, origin, targets & closing)
+        count = _add_arrivals(moves, count, Position(foe, own ^ 1 << origin, 0), origin, targets, mills)
+    return count
+
+
+def status(position: Position) -> int:
+    own, foe, _ = position
+    if is_placing(position):
+        return QUIET
+    if popcount(own) <= 2:
+        return LOST
+    if popcount(foe) <= 2:
+        return WON
+    return QUIET if popcount(own) == 3 or neighbours(ALL & ~(own | foe)) & own else LOST
+
+
+def inputs(position: Position) -> tuple[int, int]:
+    """Each side's points, then one input for each number of pieces that a side may hold."""
+    own_hand, foe_hand = 1 << in_hand(position) >> 1, 1 << in_hand(swap(position)) >> 1
+    return position.own | position.foe << 18 | own_hand << 36 | foe_hand << 44, 0
+
+
+def canonical(positions: np.ndarray) -> np.ndarray:
+    """For each row, the least of its four symmetric forms."""
+    own, foe, hands = positions.T
+    least = np.min([transformed(own, s) << 18 | transformed(foe, s) for s in SYMMETRIES], axis=0)
+    return np.column_stack([least >> 18, least & ALL, hands])

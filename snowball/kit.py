@@ -1,0 +1,23 @@
+"""The parts for writing your own evaluator or game."""
+
+from snowball.compiled.bits import lowest_bit, popcount
+from snowball.compiled.kernel import inline
+from snowball.custom import evaluator
+from snowball.game import Board, Game
+from snowball.position import DRAWN, FORCING, LOST, QUIET, WON, Position, add_move
+
+__all__ = [
+    "DRAWN",
+    "FORCING",
+    "LOST",
+    "QUIET",
+    "WON",
+    "Board",
+    "Game",
+    "Position",
+    "add_move",
+    "evaluator",
+    "inline",
+    "lowest_bit",
+    "popcount",
+]

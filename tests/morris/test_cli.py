@@ -1,0 +1,90 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from morris.cli import main
+from morris.programs import PROGRAMS
+from tests.twins import morris as twin
+
+EXPERIMENTS = Path(__file__).parents[2] / "experiments" / "morris"
+BOARD = "xWBBBBxWxWxxWBWWBx"
+LINES = "Board Position: {}\nPositions evaluated by static estimation: {}\nMINIMAX estimate: {}\n"
+PRINTED = LINES.format("xWBBBBxWxWxxWBxWBW", 2397, 994)
+
+
+def run(tmp_path, data, *arguments):
+    (tmp_path / "in.txt").write_bytes(data)
+    (tmp_path / "out.txt").write_text("untouched")
+    status = main(["ABGame", str(tmp_path / "in.txt"), str(tmp_path / "out.txt"), *(arguments or ["5"])])
+    return status, (tmp_path / "out.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        BOARD.encode(),
+        f"{BOARD}\r\n".encode("utf-8-sig"),
+        f"{BOARD}\r\n".encode("utf-16"),
+        BOARD.encode("utf-16-le"),
+        f"\n\n  {' '.join(BOARD.swapcase())}\t\n\n".encode(),
+    ],
+)
+def test_a_board_reads_the_same_however_it_was_saved(tmp_path, capsys, data):
+    assert run(tmp_path, data) == (0, "xWBBBBxWxWxxWBxWBW")
+    assert capsys.readouterr().out == PRINTED
+
+
+def test_show_and_trace_stay_off_standard_output(tmp_path, capsys):
+    run(tmp_path, BOARD.encode(), "5", "--show", "--trace")
+    out, err = capsys.readouterr()
+    assert out == PRINTED
+    assert [line.split()[0] for line in err.splitlines() if line.endswith("best")] == ["f5-g6"]
+    assert "6 W-----------B-----------.       6 W-----------B-----------W" in err
+
+
+@pytest.mark.parametrize(
+    ("text", "depth", "message"),
+    [
+        (BOARD[:17], "2", "this has 17"),
+        (BOARD + "\n W", "2", "line 2, column 2"),
+        ("xW0" + BOARD[3:], "2", "'0' at line 1, column 3"),
+        ("", "2", "this has 0"),
+        (BOARD, "25", "from 0 to 24"),
+        ("WB" * 9, "2", "White has no legal move"),
+    ],
+)
+def test_bad_input_leaves_the_output_alone(tmp_path, capsys, text, depth, message):
+    assert run(tmp_path, text.encode(), depth) == (1, "untouched")
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert message in err
+
+
+def script(name, *arguments, cwd):
+    command = [sys.executable, EXPERIMENTS / f"{name}.py", *arguments]
+    return subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stdout
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_each_script_is_its_program(tmp_path, program):
+    (tmp_path / "in").write_text(BOARD)
+    assert script(program, "in", "out", "3", cwd=tmp_path) == LINES.format(
+        *twin.program(program, BOARD, 3, True)
+    )
+
+
+def test_an_estimate_is_named_on_the_command_line(tmp_path):
+    (tmp_path / "in").write_text("x" * 18)
+    source = "import morris\n@morris.estimate\ndef top(position):\n    return position.own / 8\n"
+    (tmp_path / "mine.py").write_text(source)
+    printed = script("ABOpening", "in", "out", "1", "--estimate", "mine:top", cwd=tmp_path)
+    assert printed == LINES.format("x" * 17 + "W", 18, 2**14)
+
+
+def test_the_experiments_run(tmp_path):
+    assert script("reproduce", cwd=tmp_path).endswith("12 of 12 agree.\n")
+    script("compare_heuristics", "--max-depth", "2", "--games", "20", cwd=tmp_path)
+    assert len((tmp_path / "heuristics.csv").read_text().splitlines()) == 1 + 2 * 3
+    assert (tmp_path / "heuristics.png").stat().st_size > 10_000
