@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -16,7 +16,9 @@ from snowball.position import DRAWN, GENERATE, INPUTS, LOST, MAX_INPUTS, STATUS,
 from snowball.successors import successors
 
 if TYPE_CHECKING:
+    from snowball.diagram import Diagram
     from snowball.evaluator import Evaluator
+    from snowball.transcript import Transcript
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,14 @@ class Board(ABC):
     @abstractmethod
     def notation(self, code: int) -> str:
         """How people write the move with this code, from this board."""
+
+    def diagram(self) -> Diagram | None:
+        """What to draw, if the game has a picture."""
+        return None
+
+    def _repr_svg_(self) -> str | None:
+        diagram = self.diagram()
+        return diagram.svg() if diagram else None
 
     @classmethod
     def from_position(cls, position: Sequence[int], turn: int, past: tuple[Position, ...] = ()) -> Self:
@@ -150,6 +160,7 @@ class Game:
     `material` has one number for each input: its worth before any learning. `quiet_limit` plies without
     progress draw the game. Matches start `opening_plies` in. `evaluators` are the game's own, by name.
     `canonical` maps rows of positions to one form for all their symmetries, so that openings are not doubled.
+    `read` streams the games of a file, and `tags` go on each game that is written.
     `cache` keeps the compiled rules on disk, which is safe if all that they use is in their own package.
     """
 
@@ -170,6 +181,8 @@ class Game:
         opening_plies: int = 3,
         evaluators: Mapping[str, Callable[..., Evaluator]] | None = None,
         canonical: Callable[[np.ndarray], np.ndarray] | None = None,
+        read: Callable[[Any], Iterable[Transcript]] | None = None,
+        tags: Mapping[str, str] | None = None,
         cache: bool = False,
     ) -> None:
         if not 1 <= len(material) <= MAX_INPUTS:
@@ -181,7 +194,7 @@ class Game:
         self.material: np.ndarray[Any, Any] = np.array(material, np.float32)
         self.quiet_limit, self.opening_plies = quiet_limit, opening_plies
         self.evaluators = dict(evaluators or {})
-        self.canonical = canonical
+        self.canonical, self.read, self.tags = canonical, read, dict(tags or {})
         board.game = Game.defined[name] = self
 
     def __repr__(self) -> str:
