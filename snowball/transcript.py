@@ -42,7 +42,7 @@ def _tag(name: str, value: str) -> str:
 
 
 def _comment(text: str) -> list[str]:
-    """In pieces that may be wrapped. None starts like a tag or a `%` line, which would mislead line readers."""
+    """In pieces that may be wrapped. None starts like a tag or a `%` line, to spare simple readers."""
     return re.split(r" (?![\[%])", "{" + _UNSAFE_IN_COMMENT.sub(_reference, text) + "}")
 
 
@@ -54,6 +54,19 @@ def _wrapped(words: Iterable[str]) -> Iterator[str]:
             line = ""
         line = f"{line} {word}" if line else word
     yield line
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An error or warning about a game that was read. `move` is the move as it was written, or empty."""
+
+    game: int
+    line: int
+    move: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"game {self.game}, line {self.line}: {self.reason}"
 
 
 @dataclass(eq=False, repr=False)
@@ -70,8 +83,8 @@ class Transcript:
     tags: dict[str, str] = field(default_factory=dict)
     result: str = "*"
     comments: dict[int, str] = field(default_factory=dict)
-    errors: list[object] = field(default_factory=list)
-    warnings: list[object] = field(default_factory=list)
+    errors: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
 
     def boards(self) -> list[Board]:
         """The start, then the board after each move."""
@@ -86,7 +99,8 @@ class Transcript:
         return self.boards()[-1]
 
     def _header(self) -> dict[str, str]:
-        tags = {name: str(value) for name, value in self.tags.items() if str(name).lower() not in _DERIVED}
+        derived = _DERIVED.union(map(str.lower, self.start.game.tags))
+        tags = {name: str(value) for name, value in self.tags.items() if str(name).lower() not in derived}
         tags["Result"] = self.result
         tags.update(self.start.game.tags)
         if self.start != type(self.start)():
@@ -97,11 +111,8 @@ class Transcript:
         if self.comments.get(0):
             yield from _comment(self.comments[0])
         for index, move in enumerate(self.moves):
-            number, second = divmod(index + self.start.turn, 2)
-            if second:
-                yield str(move) if index else f"1... {move}"
-            else:
-                yield f"{number + 1}. {move}"
+            # Either side's first move is `1.`, as in the published collections; some readers trip on `1...`.
+            yield str(move) if index % 2 else f"{index // 2 + 1}. {move}"
             if self.comments.get(index + 1):
                 yield from _comment(self.comments[index + 1])
         yield self.result

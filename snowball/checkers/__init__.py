@@ -3,10 +3,11 @@
 from snowball.checkers import rules
 from snowball.checkers.board import Board
 from snowball.checkers.material import INPUT_VALUES, Material
+from snowball.checkers.pdn import parse_pdn, read_pdn, write_pdn
 from snowball.checkers.spatial import Spatial
 from snowball.game import Game
 
-__all__ = ["GAME", "Board"]
+__all__ = ["GAME", "Board", "parse_pdn", "read_pdn", "write_pdn"]
 
 GAME = Game(
     "checkers",
@@ -19,5 +20,7 @@ GAME = Game(
     quiet_limit=80,
     opening_plies=3,
     evaluators={"material": Material, "spatial": Spatial},
+    read=read_pdn,
+    tags={"GameType": "21"},
     cache=True,
 )

@@ -56,7 +56,7 @@ def _read_side(field: str, taken: int) -> tuple[int, int]:
     return pieces, kings
 
 
-def _read(fen: str) -> tuple[Position, int]:
+def _read(fen: str, crowned_here: list[int] | None) -> tuple[Position, int]:
     if len(fen) > _MAX_LENGTH:
         raise ValueError(f"it is longer than {_MAX_LENGTH} characters")
     turn, *fields = (field.strip() for field in _bare(fen).split(":"))
@@ -73,7 +73,11 @@ def _read(fen: str) -> tuple[Position, int]:
         kings |= crowned
         if sides[side].bit_count() > MAX_PIECES:
             raise ValueError(f"{_NAMES[side]} has more than {MAX_PIECES} pieces")
-        if stranded := sides[side] & ~kings & _CROWNING_ROWS[side]:
+        stranded = sides[side] & ~kings & _CROWNING_ROWS[side]
+        if stranded and crowned_here is not None:
+            crowned_here += [square + 1 for square in range(32) if stranded >> square & 1]
+            kings |= stranded
+        elif stranded:
             square = stranded.bit_length()
             raise ValueError(f"{_NAMES[side]}'s man on {square} is on its crowning row; write K{square}")
     if not any(sides):
@@ -81,9 +85,10 @@ def _read(fen: str) -> tuple[Position, int]:
     return to_position(sides[0], sides[1], kings, _COLOURS.index(turn)), _COLOURS.index(turn)
 
 
-def parse_fen(fen: str) -> tuple[Position, int]:
+def parse_fen(fen: str, crowned: list[int] | None = None) -> tuple[Position, int]:
+    """A man on its crowning row is refused; or, given a list `crowned`, is made a king and listed there."""
     try:
-        return _read(fen)
+        return _read(fen, crowned)
     except ValueError as error:
         raise PositionError(f"bad FEN {brief(fen)}: {error}") from None
 

@@ -1,8 +1,11 @@
 """Text files as people really save them: any common encoding, any line end."""
 
 import codecs
+import io
 import os
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TextIO
 
 from snowball.errors import FileError
 from snowball.limits import MAX_TEXT_BYTES
@@ -54,3 +57,31 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
         raise FileError(f"{path} is larger than the limit of {limit:,} bytes")
     text = data.decode(guess_encoding(data), LENIENT)
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
+
+
+def _lines(stream: TextIO, name: str) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: stream.readline(MAX_TEXT_BYTES + 1), ""), 1):
+        line = line.removesuffix("\n")
+        if len(line) > MAX_TEXT_BYTES:
+            raise FileError(f"{name}, line {number}: longer than the limit of {MAX_TEXT_BYTES:,} characters")
+        # Old programs pad a file's end, and joined files have a byte order mark inside.
+        line = line.strip("\0\x1a").replace("\ufeff", "")
+        if "\0" in line:
+            raise FileError(f"{name}, line {number}: this is binary data, not text")
+        yield line
+
+
+def split_lines(text: str, name: str) -> Iterator[str]:
+    """Pasted text's lines, as `read_lines` would give them. `name` goes in messages."""
+    return _lines(io.StringIO(text, newline=None), name)
+
+
+def read_lines(path: str | os.PathLike[str]) -> Iterator[str]:
+    """The lines of a file of any size, one at a time and without their ends."""
+    try:
+        with Path(path).open("rb") as file:
+            encoding = guess_encoding(file.peek(200))
+            with io.TextIOWrapper(file, encoding, LENIENT) as stream:
+                yield from _lines(stream, os.fspath(path))
+    except (OSError, ValueError) as error:
+        raise cannot("read", path, error) from None
