@@ -8,12 +8,17 @@ from snowball.version import __version__
 
 if TYPE_CHECKING:
     from snowball import checkers, kit, plots
+    from snowball.analysis import analyse
+    from snowball.evaluation import evaluate
     from snowball.evolution.loop import evolve
     from snowball.evolution.recipe import Recipe
+    from snowball.evolution.studies import study
     from snowball.loading import load_player
-    from snowball.matches import MatchResult, match
+    from snowball.matches import match
     from snowball.player import Player
+    from snowball.results import MatchResult
     from snowball.runs.reader import Run, load_run
+    from snowball.tournaments import tournament
 
 __all__ = [
     "MatchResult",
@@ -22,25 +27,33 @@ __all__ = [
     "Run",
     "SnowballError",
     "__version__",
+    "analyse",
     "checkers",
+    "evaluate",
     "evolve",
     "kit",
     "load_player",
     "load_run",
     "match",
     "plots",
+    "study",
+    "tournament",
 ]
 
 _MODULES = ("checkers", "kit", "plots")
 _HOMES = {
-    "MatchResult": "matches",
+    "MatchResult": "results",
     "Run": "runs.reader",
     "Player": "player",
     "Recipe": "evolution.recipe",
+    "analyse": "analysis",
+    "evaluate": "evaluation",
     "evolve": "evolution.loop",
     "load_player": "loading",
     "load_run": "runs.reader",
     "match": "matches",
+    "study": "evolution.studies",
+    "tournament": "tournaments",
 }
 
 

@@ -45,6 +45,13 @@ class Played:
     moves: np.ndarray | None
     kernel_seconds: float
 
+    def move_codes(self) -> list[np.ndarray]:
+        """Each game's moves, without the spare room of its row."""
+        assert self.moves is not None
+        plies = self.games["plies"]
+        codes = self.moves[np.arange(self.moves.shape[1]) < plies[:, None]]
+        return np.split(codes, np.cumsum(plies)[:-1])
+
 
 def play(
     squads: Sequence[Squad],

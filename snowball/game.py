@@ -102,7 +102,10 @@ class Board(ABC):
     @property
     def legal_moves(self) -> list[Move]:
         """Every move that the rules allow. The draw rules remove none."""
-        return [Move(self.notation(code), code) for code in self._successors[1]]
+        return [self.move_with_code(code) for code in self._successors[1]]
+
+    def move_with_code(self, code: int) -> Move:
+        return Move(self.notation(code), code)
 
     def parse_move(self, move: Move | str) -> Move:
         """The legal move that this text names, or `PositionError`."""

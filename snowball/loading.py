@@ -34,6 +34,11 @@ def built_in_names(game: Game) -> list[str]:
     return [kind for kind in evaluator_kinds(game) if make_evaluator(game, kind).size == 0]
 
 
+def default_player(game: str | Game | None) -> str:
+    """Who plays or analyses when the user names nobody."""
+    return "material"
+
+
 def _split(text: str, separator: str) -> tuple[str, int | None]:
     found = None if os.path.exists(text) else re.fullmatch(rf"(.+){separator}(-?[0-9]{{1,18}})", text)
     return (found[1], int(found[2])) if found else (text, None)

@@ -1,80 +1,25 @@
-"""Two players, the same openings with both colours, and how sure the result is."""
+"""Two players, and the same openings with both colours."""
 
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from snowball import arena, rating
+from snowball import arena
+from snowball.books import BookSpec, Openings, choose_openings
 from snowball.errors import SettingError, whole_number
 from snowball.game import Game
-from snowball.limits import DEFAULT_GAMES, MAX_GAMES, MAX_SEED
+from snowball.limits import DEFAULT_BOOK_PLIES, DEFAULT_GAMES, DEFAULT_SPRT_GAMES, MAX_GAMES, MAX_SEED
 from snowball.loading import PlayerSpec, load_players
-from snowball.openings import match_openings
 from snowball.player import Player, squad_of
 from snowball.progress import Progress
+from snowball.results import MatchResult
+from snowball.sprt import Sprt
 from snowball.streams import stream
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class MatchResult:
-    """Every figure is for `a`. `pairs` has a row for each opening: its points in the two games."""
-
-    a: Player
-    b: Player
-    pairs: np.ndarray
-    opening_plies: int
-    seed: int
-    kernel_seconds: float
-
-    @property
-    def games(self) -> int:
-        return self.pairs.size
-
-    @property
-    def wins(self) -> int:
-        return int(np.sum(self.pairs == 1))
-
-    @property
-    def draws(self) -> int:
-        return int(np.sum(self.pairs == 0.5))
-
-    @property
-    def losses(self) -> int:
-        return int(np.sum(self.pairs == 0))
-
-    @property
-    def score(self) -> float:
-        """From 0 to 1; a draw is a half."""
-        return float(self.pairs.mean())
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """The score's 95% interval."""
-        return rating.score_interval(self.pairs.mean(axis=1))
-
-    @property
-    def elo(self) -> float:
-        return rating.elo(self.score, self.games)
-
-    @property
-    def elo_interval(self) -> tuple[float, float]:
-        low, high = self.interval
-        return rating.elo(low, self.games), rating.elo(high, self.games)
-
-    def to_dict(self) -> dict[str, Any]:
-        figures = ("games", "wins", "draws", "losses", "score", "interval", "elo", "elo_interval")
-        table = {"a": str(self.a), "b": str(self.b), "game": self.a.game.name}
-        return table | {name: getattr(self, name) for name in (*figures, "opening_plies", "seed")}
-
-    def __repr__(self) -> str:
-        (low, high), (elo_low, elo_high) = self.interval, self.elo_interval
-        return (
-            f"{self.a} against {self.b}, {self.games} games from openings {self.opening_plies} plies in\n"
-            f"  wins {self.wins}, draws {self.draws}, losses {self.losses}\n"
-            f"  score {self.score:.1%} (95% interval {low:.1%} to {high:.1%})\n"
-            f"  Elo {self.elo:+.0f} ({elo_low:+.0f} to {elo_high:+.0f})"
-        )
+# Openings played at a time: few enough to bound the memory, or the games that a verdict makes needless.
+_STRIDE, _SPRT_STRIDE = 2048, 32
 
 
 def pair_count(name: str, games: int) -> int:
@@ -83,31 +28,82 @@ def pair_count(name: str, games: int) -> int:
     return games // 2
 
 
+def openings_for(
+    game: Game, games: int | None, seed: int, book: BookSpec | None, book_plies: int
+) -> Openings:
+    """With no number of games, a book is played once through."""
+    whole_number("seed", seed, 0, MAX_SEED)
+    count = None if games is None else pair_count("games", games)
+    return choose_openings(
+        game, count if count or book is not None else DEFAULT_GAMES // 2, seed, book, book_plies
+    )
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What every pairing of a contest shares."""
+
+    openings: Openings
+    seed: int
+    max_plies: int
+    threads: int | None
+
+    def play(
+        self, a: Player, b: Player, show: Callable[[int], None], test: Sprt | None = None
+    ) -> MatchResult:
+        count, stride = len(self.openings), _SPRT_STRIDE if test else _STRIDE
+        seeds = stream(self.seed, "ties").integers(2**63, size=count)
+        fixtures = arena.with_both_colours(arena.schedule(0, 1, self.openings.positions, seeds))
+        points, seconds = np.empty((count, 2)), 0.0
+        codes: list[np.ndarray] = []
+
+        def show_after(earlier: int, done: int) -> None:
+            show(earlier + done)
+
+        for start in range(0, count, stride):
+            played = arena.play(
+                [squad_of(a), squad_of(b)],
+                fixtures[2 * start : 2 * (start + stride)],
+                max_plies=self.max_plies,
+                threads=self.threads,
+                record=True,
+                progress=functools.partial(show_after, 2 * start),
+            )
+            points[start : start + stride] = 0.5 + played.games["result"].reshape(-1, 2) * [0.5, -0.5]
+            codes += played.move_codes()
+            seconds += played.kernel_seconds
+            show(len(codes))
+            if test and (enough := test.settled_after(points[: start + stride].mean(axis=1))):
+                points, codes = points[:enough], codes[: 2 * enough]
+                break
+        report = test.report(points.mean(axis=1)) if test else None
+        return MatchResult(a, b, points, self.seed, seconds, self.openings, codes, report)
+
+
 def match(
     a: PlayerSpec,
     b: PlayerSpec,
     *,
     depth: int | None = None,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
     seed: int = 0,
     game: str | Game | None = None,
+    book: BookSpec | None = None,
+    book_plies: int = DEFAULT_BOOK_PLIES,
+    sprt: bool | Sequence[float] = False,
     max_plies: int = arena.DEFAULT_MAX_PLIES,
     threads: int | None = None,
     progress: bool = False,
 ) -> MatchResult:
-    """Play `a` against `b`; each is a `Player`, a run, or anything that `load_player` takes."""
-    count = pair_count("games", games)
-    whole_number("seed", seed, 0, MAX_SEED)
+    """Play `a` against `b`; each is a `Player`, a run, or anything that `load_player` takes.
+
+    `book` is a file or a list of games or positions; a game gives its position after `book_plies`.
+    `sprt` is True, `(elo0, elo1)` or `(elo0, elo1, alpha, beta)`; `games` is then the most to play.
+    """
+    test = Sprt.of(sprt)
     first, second = load_players([a, b], depth, game)
-    openings, plies = match_openings(first.game, count, seed)
-    fixtures = arena.schedule(0, 1, openings, stream(seed, "ties").integers(2**63, size=count))
-    with Progress(games, "games", shown=progress) as bar:
-        played = arena.play(
-            [squad_of(first), squad_of(second)],
-            arena.with_both_colours(fixtures),
-            max_plies=max_plies,
-            threads=threads,
-            progress=bar.show,
-        )
-    points = 0.5 + played.games["result"].reshape(count, 2) * [0.5, -0.5]
-    return MatchResult(first, second, points, plies, seed, played.kernel_seconds)
+    if test and games is None and book is None:
+        games = DEFAULT_SPRT_GAMES
+    terms = Terms(openings_for(first.game, games, seed, book, book_plies), seed, max_plies, threads)
+    with Progress(2 * len(terms.openings), "games", shown=progress) as bar:
+        return terms.play(first, second, bar.show, test)

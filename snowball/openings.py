@@ -8,7 +8,6 @@ from numba import int64, void
 from snowball.compiled.bits import scramble
 from snowball.compiled.kernel import kernel
 from snowball.compiled.memory import address_of
-from snowball.errors import SettingError
 from snowball.game import Game
 from snowball.position import (
     CHILD_BYTES,
@@ -19,10 +18,8 @@ from snowball.position import (
     child_at,
     position_at,
 )
-from snowball.streams import stream
 
 _CHUNK = 1024
-_MAX_PLIES = 20
 
 
 @kernel(int64(int64, int64, int64, int64, int64))
@@ -52,12 +49,9 @@ def _walk_all(generate: int, status: int, walkers: int, count: int, plies: int, 
                     walker.own, walker.foe, walker.extra = position
 
 
-@functools.lru_cache(maxsize=16)
-def positions_after(game: Game, plies: int) -> np.ndarray:
-    """The distinct positions this many plies in, as sorted rows of three words."""
-    if plies == 0:
-        return np.array([game.board().position], np.int64)
-    parents = np.pad(positions_after(game, plies - 1), ((0, 0), (0, 1)))
+def one_ply_on(game: Game, positions: np.ndarray) -> np.ndarray:
+    """Every child of these rows in which the game goes on, repeats included."""
+    parents = np.pad(positions, ((0, 0), (0, 1)))
     buffer, found = np.empty((_CHUNK * MAX_MOVES, 4), np.int64), [parents[:0, :3]]
     for start in range(0, len(parents), _CHUNK):
         chunk = np.ascontiguousarray(parents[start : start + _CHUNK])
@@ -65,21 +59,16 @@ def positions_after(game: Game, plies: int) -> np.ndarray:
             game.generate.address, game.status.address, address_of(chunk), len(chunk), address_of(buffer)
         )
         found.append(buffer[:count, :3].copy())
-    positions = np.concatenate(found)
+    return np.concatenate(found)
+
+
+@functools.lru_cache(maxsize=16)
+def positions_after(game: Game, plies: int) -> np.ndarray:
+    """The distinct positions this many plies in, as sorted rows of three words."""
+    if plies == 0:
+        return np.array([game.board().position], np.int64)
+    positions = one_ply_on(game, positions_after(game, plies - 1))
     return np.unique(game.canonical(positions) if game.canonical else positions, axis=0)
-
-
-def match_openings(game: Game, count: int, seed: int) -> tuple[np.ndarray, int]:
-    """`count` distinct openings in a seeded order, and how many plies in they are.
-
-    They come from the game's usual depth, or from the first greater one that has enough.
-    """
-    for plies in range(game.opening_plies, _MAX_PLIES):
-        positions = positions_after(game, plies)
-        if len(positions) >= count:
-            return positions[stream(seed, "openings").permutation(len(positions))[:count]], plies
-    most = max(len(positions_after(game, plies)) for plies in range(game.opening_plies, _MAX_PLIES))
-    raise SettingError(f"{game.name} has only {most} distinct openings: ask for at most {2 * most} games")
 
 
 def random_openings(game: Game, count: int, plies: int, random: np.random.Generator) -> np.ndarray:

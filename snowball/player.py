@@ -16,6 +16,7 @@ from snowball.game import Board, Game, Move
 from snowball.limits import DEFAULT_DEPTH, MAX_DEPTH, MAX_SEED
 from snowball.search.thinker import Thinker
 from snowball.search.workspace import Squad, bad_value
+from snowball.thoughts import Analysis
 from snowball.version import __version__
 
 
@@ -49,13 +50,21 @@ class Player:
     def with_depth(self, depth: int | None) -> Player:
         return self if depth is None else Player(self.evaluator, self.weights, depth, self.name)
 
+    def with_name(self, name: str) -> Player:
+        return Player(self.evaluator, self.weights, self.depth, name)
+
     def choose(self, board: Board, seed: int = 0) -> Move:
         """The best move. The seed decides between moves of equal value."""
+        return self.analyse(board, seed).move
+
+    def analyse(self, board: Board, seed: int = 0, only: Move | str | None = None) -> Analysis:
+        """The best move with its score and line, or those of `only` one move."""
         whole_number("seed", seed, 0, MAX_SEED)
-        if not self._own(board).legal_moves:
+        if not (legal := self._own(board).legal_moves):
             raise PositionError(f"there is no legal move in {board.fen()}")
-        code = Thinker(squad_of(self)).think(board.position, seed ^ hash(board.position) & MAX_SEED).code
-        return Move(board.notation(code), code)
+        index = None if only is None else legal.index(board.parse_move(only))
+        seed ^= hash(board.position) & MAX_SEED
+        return Analysis.of(board, Thinker(squad_of(self)).think(board.position, seed, index))
 
     def evaluate(self, board: Board) -> float:
         """The evaluator's value for the side to move, with no search."""

@@ -1,10 +1,15 @@
 """Scores and Elo with honest intervals. The unit of evidence is a pair: one opening, both colours."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 Z95 = 1.959963984540054
+_ELO_PER_LOGIT = 400 / math.log(10)
+# One more pair with a surprise in it, so that a run of draws or wins does not look certain.
+_UNSEEN_VARIANCE = 1 / 16
 
 
 def score_interval(pair_scores: np.ndarray) -> tuple[float, float]:
@@ -27,3 +32,48 @@ def elo(score: float, games: int) -> float:
     margin = 0.25 / games
     score = min(max(score, margin), 1 - margin)
     return 400 * math.log10(score / (1 - score))
+
+
+def expected_score(elo_lead: float) -> float:
+    return 1 / (1 + 10 ** (-elo_lead / 400))
+
+
+class Ratings(NamedTuple):
+    """Elo for each player, and the half width of its 95% interval."""
+
+    elo: np.ndarray
+    margin: np.ndarray
+
+
+def _student_95(freedom: int) -> float:
+    """Student's two-sided 95% point, by its series in 1 / freedom: within 1% from 4 degrees on."""
+    z = Z95
+    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+
+
+def fit_ratings(pairings: np.ndarray, pair_scores: np.ndarray, zero: Sequence[int]) -> Ratings:
+    """Maximum-likelihood Elo, with the mean of the players in `zero` at 0.
+
+    Each row of `pairings` is two players' numbers. The same row of `pair_scores` has the first one's
+    score on each opening. The variance is the sandwich estimate with an opening as the unit, so games
+    that share one are not taken as independent.
+    """
+    players, openings = int(pairings.max()) + 1, pair_scores.shape[1]
+    leads = np.eye(players)[pairings[:, 0]] - np.eye(players)[pairings[:, 1]]
+    # Half a drawn game for each player keeps a clean sweep finite.
+    prior = 0.25 / np.abs(leads).sum(axis=0)[pairings].min(axis=1)
+    points, count = pair_scores.sum(axis=1) + prior / 2, openings + prior
+    strength = np.zeros(players)
+    for _ in range(200):
+        expected = 1 / (1 + np.exp(-leads @ strength))
+        inverse = np.linalg.pinv(leads.T * (count * expected * (1 - expected)) @ leads, 1e-13, hermitian=True)
+        step = inverse @ leads.T @ (points - count * expected)
+        strength += step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-9:
+            break
+    surprises = leads.T @ (pair_scores - pair_scores.mean(axis=1, keepdims=True))
+    spread = surprises @ surprises.T * openings / max(openings - 1, 1) + _UNSEEN_VARIANCE * leads.T @ leads
+    relative = np.eye(players) - np.eye(players)[list(zero)].mean(axis=0)
+    variance = np.diag(relative @ inverse @ spread @ inverse @ relative.T).clip(0)
+    margin = _student_95(max(openings - 1, 1)) * np.sqrt(variance)
+    return Ratings(_ELO_PER_LOGIT * relative @ strength, _ELO_PER_LOGIT * margin)

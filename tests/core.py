@@ -16,7 +16,7 @@ from snowball.position import Position, call_inputs
 from snowball.search.scores import plies_to_end, to_value
 from snowball.search.thinker import Thinker, Thought
 from snowball.search.workspace import Squad
-from tests.twins.search import WIN, best_moves, play_game
+from tests.twins.search import WIN, best_moves, minimax, play_game
 
 
 def random_game(game: Game, rng: random.Random) -> Iterator[Board]:
@@ -82,6 +82,16 @@ def assert_search_is_minimax(squad: Squad, boards: Sequence[Board]) -> None:
         assert twin_value(thought) == value, repr(board)
         assert move_with_code(board, thought.code) in best, repr(board)
         assert thought.depth == squad.depth
+        assert_line_leads_to_the_score(board, thought, thinker)
+
+
+def assert_line_leads_to_the_score(board: Board, thought: Thought, thinker: Thinker) -> None:
+    assert thought.line[0] == thought.code
+    for code in thought.line:
+        board = board.play(move_with_code(board, code))
+    plies = len(thought.line)
+    assert plies >= thought.depth or not board.legal_moves
+    assert (-1) ** plies * minimax(board, 0, thinker.value, plies) == twin_value(thought)
 
 
 def assert_games_replay(

@@ -3,9 +3,10 @@ import pytest
 
 import snowball
 from snowball import rating
+from snowball.books import choose_openings
 from snowball.checkers import GAME, Board
 from snowball.errors import FileError, PositionError, SettingError
-from snowball.openings import match_openings, positions_after, random_openings
+from snowball.openings import positions_after, random_openings
 
 
 def plain_positions(plies):
@@ -21,10 +22,10 @@ def as_set(rows):
 
 def test_openings_are_the_distinct_positions_and_deepen_when_they_run_out():
     assert as_set(positions_after(GAME, 4)) == plain_positions(4)
-    openings, plies = match_openings(GAME, 216, 0)
-    assert (as_set(openings), plies) == (plain_positions(3), 3)
-    openings, plies = match_openings(GAME, 217, 0)
-    assert (len(as_set(openings)), plies) == (217, 4)
+    openings = choose_openings(GAME, 216, 0)
+    assert (as_set(openings.positions), openings.plies) == (plain_positions(3), 3)
+    openings = choose_openings(GAME, 217, 0)
+    assert (len(as_set(openings.positions)), openings.plies) == (217, 4)
 
 
 def test_random_openings_reach_every_position_and_no_other():

@@ -24,6 +24,7 @@ from snowball.position import (
     child_at,
     position_at,
 )
+from snowball.search.lines import clear_line, extend_line
 from snowball.search.records import (
     AT_LEAST,
     AT_MOST,
@@ -63,6 +64,7 @@ def _visit(searcher: Any, position: Position, ply: int, depth: int, alpha: int, 
     searcher.nodes += 1
     if searcher.nodes & _POLL_MASK == 0 and read_shared(searcher.stop):
         searcher.fault = STOPPED
+    clear_line(searcher, ply)
     state = call_status(searcher.status, (position,))
     if state >= LOST:
         return ply - WIN if state == LOST else 0 if state == DRAWN else WIN - ply
@@ -77,9 +79,11 @@ def _visit(searcher: Any, position: Position, ply: int, depth: int, alpha: int, 
         if entry.check == frame.key ^ searcher.salt:
             frame.hint = entry.slot
             score = shift_win(entry.score, -ply)
-            if entry.depth == depth and not (
-                (entry.bound == AT_LEAST and score < beta) or (entry.bound == AT_MOST and score > alpha)
-            ):
+            is_loose = (entry.bound == AT_LEAST and score < beta) or (
+                entry.bound == AT_MOST and score > alpha
+            )
+            # Settling a node of the expected line here would cut the line short.
+            if entry.depth == depth and not is_loose and not (searcher.lines and alpha < score < beta):
                 return score
 
     parent = frame_at(searcher.frames, ply - 1)
@@ -112,8 +116,10 @@ def _alphabeta(searcher: Any, position: Position, depth: int, alpha: int, beta: 
                 again = True
                 break
             if score > frame.best:
-                frame.best, frame.alpha = score, max(frame.alpha, score)
-                frame.best_slot = move_slot(child_at(frame.moves, frame.tried).move)
+                move = child_at(frame.moves, frame.tried).move
+                frame.best, frame.best_slot = score, move_slot(move)
+                frame.alpha = max(frame.alpha, score)
+                extend_line(searcher, ply, move)
             frame.tried += 1
             if score < frame.beta and frame.tried < frame.count:
                 break
@@ -156,10 +162,18 @@ def _search_root(searcher: Any, depth: int, seed: int) -> int:
             ceiling = INFINITY
         if score > bar:
             root.best, root.best_slot, best_index, best_ticket = score, move_slot(move), index, ticket
+            extend_line(searcher, 0, move)
     remember(searcher, root, 0)
     root.hint = root.best_slot
     searcher.score, searcher.finished_depth = root.best, depth
     return best_index
+
+
+@inline
+def _keep_only(root: Any, index: int) -> None:
+    first, kept = child_at(root.moves, 0), child_at(root.moves, index)
+    first.own, first.foe, first.extra, first.move = kept.own, kept.foe, kept.extra, kept.move
+    root.count = 1
 
 
 CHOOSE = int64(int64, POSITION_TYPE, int64, int64)
@@ -178,6 +192,8 @@ def choose(address: int, position: Position, seed: int, wants_score: int) -> int
         searcher.fault = TOO_MANY_MOVES
     if searcher.fault or root.count == 0:
         return -1
+    if searcher.only:
+        _keep_only(root, searcher.only - 1)
     if searcher.depth == 0 or (root.count == 1 and not wants_score):
         return scramble(seed) % root.count
 

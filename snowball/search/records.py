@@ -22,8 +22,8 @@ ENTRANT = struct(
 # One side's search, on one thread.
 SEARCHER = struct(
     *("generate", "status", "stop"),
-    *("memory", "frames", "moves", "history", "table", "values"),
-    *("entrant", "value", "costly", "depth", "table_shift", "salt"),
+    *("memory", "frames", "moves", "history", "table", "values", "lines"),
+    *("entrant", "value", "costly", "depth", "table_shift", "salt", "only"),
     *("nodes", "evaluations", "score", "finished_depth"),
     *("fault", "fault_own", "fault_foe", "fault_extra", "fault_ply"),
 )

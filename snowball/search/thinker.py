@@ -10,6 +10,7 @@ from snowball.errors import PositionError
 from snowball.position import Position
 from snowball.search.alphabeta import choose
 from snowball.search.games import choose_once, seat, value_once
+from snowball.search.lines import ROW
 from snowball.search.workspace import Roster, Squad, Workspace
 
 
@@ -21,6 +22,8 @@ class Thought(NamedTuple):
     depth: int
     nodes: int
     evaluations: int
+    line: list[int]
+    seconds: float
 
 
 class Thinker:
@@ -30,19 +33,23 @@ class Thinker:
         self._stop = np.zeros(1, np.int64)
         roster = Roster([squad])
         self._workspace = Workspace(roster, 1, self._stop)
+        self._lines = np.zeros((ROW, ROW), np.int64)
+        self._workspace.searchers["lines"] = address_of(self._lines)
         seat(self._workspace.address, address_of(roster.entrants), 0)
 
     def value(self, position: Position) -> float:
         return value_once(self._workspace.address, *position)
 
-    def think(self, position: Position, seed: int) -> Thought:
-        """Search a position that has a legal move."""
+    def think(self, position: Position, seed: int, only: int | None = None) -> Thought:
+        """Search a position that has a legal move: all its moves, or `only` the one at this index."""
         workspace, chosen = self._workspace, []
+        workspace.searchers["only"] = 0 if only is None else only + 1
         search, arguments = choose_once.compile(), (choose.address, workspace.address, *position, seed)
-        run_on_threads([lambda: chosen.append(search(*arguments))], self._stop)
+        seconds = run_on_threads([lambda: chosen.append(search(*arguments))], self._stop)
         workspace.raise_any_fault()
         if chosen[0] < 0:
             raise PositionError("there is no legal move to choose")
         found = workspace.searchers[0]
-        counts = (int(found[name]) for name in ("score", "finished_depth", "nodes", "evaluations"))
-        return Thought(int(workspace.moves[chosen[0]]["move"]) >> 1, *counts)
+        score, depth, nodes, evaluations = found[["score", "finished_depth", "nodes", "evaluations"]].item()
+        code, (length, *line) = int(workspace.moves[chosen[0]]["move"]) >> 1, self._lines[0].tolist()
+        return Thought(code, score, depth, nodes, evaluations, line[:length] if depth else [code], seconds)

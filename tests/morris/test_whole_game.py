@@ -6,8 +6,8 @@ import pytest
 
 import snowball
 from morris import GAME, Board, geometry
+from snowball.books import choose_openings
 from snowball.errors import PositionError, SettingError
-from snowball.openings import match_openings
 from tests.core import random_game
 from tests.twins import morris as twin
 
@@ -87,7 +87,7 @@ def test_the_features_equal_their_twin():
 
 
 def test_no_match_opening_mirrors_another():
-    own, foe, _ = match_openings(GAME, 600, 0)[0].T
+    own, foe, _ = choose_openings(GAME, 600, 0).positions.T
     forms = [geometry.transformed(own, s) << 18 | geometry.transformed(foe, s) for s in geometry.SYMMETRIES]
     assert len({frozenset(family) for family in np.transpose(forms).tolist()}) == 600
 

@@ -1,0 +1,83 @@
+"""What a player makes of a position, or of each move of a game."""
+
+import dataclasses
+from typing import overload
+
+from snowball.errors import SettingError, brief
+from snowball.game import Board, Game
+from snowball.limits import DEFAULT_ANALYSIS_DEPTH
+from snowball.loading import PlayerSpec, default_player, load_player
+from snowball.player import Player
+from snowball.progress import Progress
+from snowball.thoughts import Analysis, score_text
+from snowball.transcript import Transcript
+
+
+def _comment(player: Player, board: Board, played: str) -> str:
+    """Scores are for the side that starts, so that they can be compared down the game."""
+    best, sign = player.analyse(board), 1 - 2 * board.turn
+    found = best if played == best.move else player.analyse(board, only=played)
+    text, better = (score_text(sign * each.score, each.plies_to_end) for each in (found, best))
+    return f"{text}; best {best.move} {better}" if found.score < best.score else text
+
+
+def _annotate(player: Player, game: Transcript, shown: bool) -> Transcript:
+    comments = dict(game.comments)
+    with Progress(len(game.moves), "moves", shown=shown) as bar:
+        for number, (board, move) in enumerate(zip(game.boards(), game.moves, strict=False), 1):
+            if len(board.legal_moves) > 1:
+                comments[number] = f"{_comment(player, board, str(move))} {comments.get(number, '')}".strip()
+            bar.show(number)
+    return dataclasses.replace(game, tags=game.tags | {"Annotator": f"Snowball, {player}"}, comments=comments)
+
+
+def analyst(player: PlayerSpec | None, depth: int | None, game: str | Game | None) -> Player:
+    """A `Player` keeps its depth. Anything else searches deeper than it would in a match."""
+    if depth is None and not isinstance(player, Player):
+        depth = DEFAULT_ANALYSIS_DEPTH
+    chosen = load_player(default_player(game) if player is None else player, depth, game)
+    if not chosen.evaluator.searches:
+        raise SettingError(f"{chosen} does not search, so it has no analysis to give")
+    return chosen
+
+
+@overload
+def analyse(
+    subject: Board | str,
+    player: PlayerSpec | None = ...,
+    *,
+    depth: int | None = ...,
+    game: str | Game | None = ...,
+    progress: bool = ...,
+) -> Analysis: ...
+
+
+@overload
+def analyse(
+    subject: Transcript,
+    player: PlayerSpec | None = ...,
+    *,
+    depth: int | None = ...,
+    game: str | Game | None = ...,
+    progress: bool = ...,
+) -> Transcript: ...
+
+
+def analyse(
+    subject: Board | str | Transcript,
+    player: PlayerSpec | None = None,
+    *,
+    depth: int | None = None,
+    game: str | Game | None = None,
+    progress: bool = False,
+) -> Analysis | Transcript:
+    """The best move, score, line and nodes for a board or a FEN; or a copy of a game with a comment on
+    each move that was not forced."""
+    if isinstance(subject, Transcript):
+        return _annotate(analyst(player, depth, game or subject.start.game), subject, progress)
+    if isinstance(subject, Board):
+        return analyst(player, depth, game or subject.game).analyse(subject)
+    if not isinstance(subject, str):
+        raise SettingError(f"analyse takes a board, a FEN or a game, not {brief(subject)}")
+    chosen = analyst(player, depth, game)
+    return chosen.analyse(chosen.game.board(subject))

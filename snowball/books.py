@@ -1,0 +1,135 @@
+"""The openings of a match: distinct positions, from the game's own tree or from a user's book."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
+from snowball.files.formats import PathLike
+from snowball.files.text import read_text
+from snowball.game import Board, Game
+from snowball.limits import MAX_BOOK_BYTES, MAX_GAME_PLIES
+from snowball.openings import one_ply_on, positions_after
+from snowball.streams import stream
+from snowball.transcript import Transcript
+
+BookSpec = PathLike | Iterable[Transcript | Board | str]
+_MAX_DEEPENING = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Openings:
+    """A row of `positions` and a turn for each. `plies` is how far they lie past the start, or the book."""
+
+    game: Game
+    positions: np.ndarray
+    turns: np.ndarray
+    plies: int
+    book: str | None = None
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def board(self, index: int) -> Board:
+        return self.game.board.from_position(self.positions[index], int(self.turns[index]))
+
+    def __str__(self) -> str:
+        plies = f"{self.plies} {'ply' if self.plies == 1 else 'plies'}"
+        if self.book is None:
+            return f"openings {plies} in"
+        return f"{plies} past {self.book}" if self.plies else self.book
+
+
+def read_games(game: Game, path: PathLike) -> Iterator[Transcript]:
+    """With the game's own reader, or else as one position a line."""
+    if game.read:
+        yield from game.read(path)
+        return
+    for number, line in enumerate(read_text(path, MAX_BOOK_BYTES).split("\n"), 1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            try:
+                yield Transcript(game.board(line.strip()), [])
+            except PositionError as error:
+                raise FileError(f"{path}, line {number}: {error}") from None
+
+
+def _opening_of(game: Game, entry: object, plies: int) -> Board | None:
+    if isinstance(entry, str):
+        entry = game.board(entry)
+    if isinstance(entry, game.board):
+        entry = Transcript(entry, [])
+    if not isinstance(entry, Transcript) or entry.start.game is not game:
+        raise SettingError(f"a book holds {game.name} games, boards or FENs, not {brief(entry)}")
+    board = entry.start
+    for move in entry.moves[:plies]:
+        board = board.play(move)
+    return None if board.outcome or (entry.errors and len(entry.moves) < max(plies, 1)) else board
+
+
+def _distinct(game: Game, positions: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Positions are seen by the mover, so one with the colours swapped is the same pair of games."""
+    forms = game.canonical(positions) if game.canonical else positions
+    first = np.unique(forms, axis=0, return_index=True)[1]
+    return positions[first], turns[first]
+
+
+def _load(game: Game, book: BookSpec, plies: int) -> Openings:
+    whole_number("book_plies", plies, 0, MAX_GAME_PLIES)
+    if isinstance(book, str | os.PathLike):
+        name, book = os.fspath(book), read_games(game, os.path.expanduser(book))
+    elif isinstance(book, Iterable):
+        name = "the book"
+    else:
+        raise SettingError(f"a book is a path, or a list of games, boards or FENs, not {brief(book)}")
+    found = (_opening_of(game, entry, plies) for entry in book)
+    rows = [board and (*board.position, board.turn) for board in found]
+    usable = np.array([row for row in rows if row], np.int64)
+    if not len(usable):
+        raise SettingError(f"{name} has no opening that can be played")
+    positions, turns = _distinct(game, usable[:, :3], usable[:, 3])
+    left_out = {"unreadable or already over": len(rows) - len(usable), "repeats": len(usable) - len(turns)}
+    notes = [
+        f"{count} of {len(rows)} in {name} are {why}, and left out"
+        for why, count in left_out.items()
+        if count
+    ]
+    return Openings(game, positions, turns, 0, name, tuple(notes))
+
+
+def _ever_deeper(game: Game, book: Openings | None) -> Iterator[Openings]:
+    if book is None:
+        for plies in itertools.count(game.opening_plies):
+            positions = positions_after(game, plies)
+            yield Openings(game, positions, np.full(len(positions), plies % 2), plies)
+    while book is not None:
+        yield book
+        by_turn = [one_ply_on(game, book.positions[book.turns == turn]) for turn in (1, 0)]
+        turns = np.repeat([0, 1], [len(positions) for positions in by_turn])
+        deeper = _distinct(game, np.concatenate(by_turn), turns)
+        book = Openings(game, *deeper, book.plies + 1, book.book, book.notes)
+
+
+def choose_openings(
+    game: Game, count: int | None, seed: int, book: BookSpec | None = None, book_plies: int = 0
+) -> Openings:
+    """`count` distinct openings in a seeded order, or all there are, from the first depth that has enough."""
+    sizes: list[int] = []
+    loaded = None if book is None else _load(game, book, book_plies)
+    for level in itertools.islice(_ever_deeper(game, loaded), _MAX_DEEPENING):
+        if len(level) >= (count or 1):
+            chosen = stream(seed, "openings").permutation(len(level))[:count]
+            notes = level.notes
+            if sizes and loaded:
+                notes += (f"{level.book} gives only {2 * sizes[0]} distinct games, so it was deepened",)
+            return Openings(
+                game, level.positions[chosen], level.turns[chosen], level.plies, level.book, notes
+            )
+        sizes.append(len(level))
+    source = loaded.book if loaded else game.name
+    raise SettingError(
+        f"{source} has only {max(sizes)} distinct openings: ask for at most {2 * max(sizes)} games"
+    )

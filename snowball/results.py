@@ -1,0 +1,134 @@
+"""What a match found, and how sure it is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from snowball import rating, sprt, tabular
+from snowball.books import Openings
+from snowball.player import Player
+from snowball.transcript import Transcript
+
+_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchResult:
+    """Every figure is for `a`. `pairs` has a row for each opening: its points when it had the move there,
+    and when `b` had."""
+
+    a: Player
+    b: Player
+    pairs: np.ndarray
+    seed: int
+    kernel_seconds: float
+    _openings: Openings
+    _move_codes: list[np.ndarray]
+    sprt: dict[str, Any] | None = None
+
+    @property
+    def games(self) -> int:
+        return self.pairs.size
+
+    @property
+    def wins(self) -> int:
+        return int(np.sum(self.pairs == 1))
+
+    @property
+    def draws(self) -> int:
+        return int(np.sum(self.pairs == 0.5))
+
+    @property
+    def losses(self) -> int:
+        return int(np.sum(self.pairs == 0))
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1; a draw is a half."""
+        return float(self.pairs.mean())
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The score's 95% interval."""
+        return rating.score_interval(self.pairs.mean(axis=1))
+
+    @property
+    def elo(self) -> float:
+        return rating.elo(self.score, self.games)
+
+    @property
+    def elo_interval(self) -> tuple[float, float]:
+        low, high = self.interval
+        return rating.elo(low, self.games), rating.elo(high, self.games)
+
+    @property
+    def opening_plies(self) -> int:
+        return self._openings.plies
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know before trusting the figures."""
+        stopped_early = self.sprt and self.sprt["verdict"] != "undecided"
+        bias = ["a match that stops on its verdict overstates the score in that direction"]
+        return [*self._openings.notes, *(bias if stopped_early else [])]
+
+    @property
+    def table(self) -> dict[str, list[Any]]:
+        """A row for each game, as columns. `points` are `a`'s."""
+        sides, numbers = self._openings.game.sides, range(self.games)
+        return {
+            "a": [str(self.a)] * self.games,
+            "b": [str(self.b)] * self.games,
+            "opening": [self._openings.board(number // 2).fen() for number in numbers],
+            "side": [sides[self._side_of_a(number)] for number in numbers],
+            "points": self.pairs.ravel().tolist(),
+            "plies": [len(codes) for codes in self._move_codes],
+        }
+
+    def _side_of_a(self, number: int) -> int:
+        return (int(self._openings.turns[number // 2]) + number) % 2
+
+    def transcripts(self) -> Iterator[Transcript]:
+        """Each game, move by move."""
+        for number, codes in enumerate(self._move_codes):
+            start = board = self._openings.board(number // 2)
+            moves = []
+            for code in codes.tolist():
+                moves.append(board.move_with_code(code))
+                board = board.play(moves[-1])
+            side, points = self._side_of_a(number), float(self.pairs.flat[number])
+            names = [str(self.a), str(self.b)][:: 1 - 2 * side]
+            tags = {"Event": f"{self.a} against {self.b}", "Round": str(number + 1)}
+            tags |= dict(zip(start.game.sides, names, strict=True))
+            ending = str(board.outcome or "Drawn at the ply cap")
+            yield Transcript(start, moves, tags, _RESULTS[abs(side - points)], {len(moves): ending})
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = ("games", "wins", "draws", "losses", "score", "interval", "elo", "elo_interval")
+        table = {"a": str(self.a), "b": str(self.b), "game": self.a.game.name, "book": self._openings.book}
+        rest = ("opening_plies", "seed", "sprt", "notes")
+        return table | {name: getattr(self, name) for name in (*figures, *rest)}
+
+    def _title(self) -> str:
+        return f"{self.a} against {self.b}, {self.games} games from {self._openings}"
+
+    def _footnotes(self) -> list[str]:
+        return [*([sprt.describe(self.sprt)] if self.sprt else []), *(f"Note: {note}" for note in self.notes)]
+
+    def _figures(self) -> tuple[str, str]:
+        (low, high), (elo_low, elo_high) = self.interval, self.elo_interval
+        return (
+            f"{self.score:.1%} (95% interval {low:.1%} to {high:.1%})",
+            f"{self.elo:+.0f} ({elo_low:+.0f} to {elo_high:+.0f})",
+        )
+
+    def __repr__(self) -> str:
+        counts, (score, elo) = f"wins {self.wins}, draws {self.draws}, losses {self.losses}", self._figures()
+        return "\n  ".join([self._title(), counts, f"score {score}", f"Elo {elo}", *self._footnotes()])
+
+    def _repr_html_(self) -> str:
+        row = [str(self.wins), str(self.draws), str(self.losses), *self._figures()]
+        heading = ["wins", "draws", "losses", "score", "Elo"]
+        return tabular.as_html(self._title(), [heading, row], self._footnotes(), names=0)

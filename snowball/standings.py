@@ -1,0 +1,123 @@
+"""What a tournament found: the crosstable, and Elo with intervals."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from snowball import rating, tabular
+from snowball.books import Openings
+from snowball.player import Player
+from snowball.results import MatchResult
+from snowball.transcript import Transcript
+
+_WIDEST_CROSSTABLE = 16
+_ONE_SIDED = 0.95
+
+
+class Standings:
+    """Arrays follow the order in which the players were given. `matches[i, j]` is one pairing, with i < j."""
+
+    def __init__(
+        self,
+        players: Sequence[Player],
+        matches: Mapping[tuple[int, int], MatchResult],
+        openings: Openings,
+        anchor: int | None,
+    ) -> None:
+        self.players, self.matches = list(players), dict(matches)
+        self._openings, self._anchor = openings, anchor
+        self.scores = np.full((len(players), len(players)), np.nan)
+        self._counts = np.zeros((len(players), 3), np.int64)
+        for (i, j), result in matches.items():
+            self.scores[i, j], self.scores[j, i] = result.score, 1 - result.score
+            self._counts[i] += result.wins, result.draws, result.losses
+            self._counts[j] += result.losses, result.draws, result.wins
+        pair_scores = np.array([result.pairs.mean(axis=1) for result in matches.values()])
+        self._zero = self._well_placed() if anchor is None else [anchor]
+        self.elo, margin = rating.fit_ratings(np.array(list(matches)), pair_scores, self._zero)
+        self.elo_intervals = np.column_stack([self.elo - margin, self.elo + margin])
+        self._ranking = np.argsort(-self.elo.round(6), kind="stable").tolist()
+
+    def _well_placed(self) -> list[int]:
+        """A player with one-sided results has so vague an Elo that it would blur a mean that included it."""
+        contested = np.flatnonzero((np.abs(self.scores - 0.5) < _ONE_SIDED - 0.5).any(axis=1)).tolist()
+        return contested or list(range(len(self.players)))
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know before trusting the figures."""
+        points = self._counts @ [1, 0.5, 0]
+        swept = (points == 0) | (points == self._counts.sum(axis=1))
+        names = [str(player) for player, is_swept in zip(self.players, swept, strict=True) if is_swept]
+        sweeps = [
+            f"{name} won or lost every game, so its Elo may lie any distance further out" for name in names
+        ]
+        return [*dict.fromkeys(note for result in self.matches.values() for note in result.notes), *sweeps]
+
+    @property
+    def table(self) -> dict[str, list[Any]]:
+        """A row for each player, the strongest first, as columns. The last are its scores against each."""
+        games = self._counts.sum(axis=1)
+        columns = {
+            "player": np.array([str(player) for player in self.players], object),
+            "elo": self.elo,
+            **dict(zip(("elo_low", "elo_high"), self.elo_intervals.T, strict=True)),
+            "score": self._counts @ [1, 0.5, 0] / games,
+            "games": games,
+            **dict(zip(("wins", "draws", "losses"), self._counts.T, strict=True)),
+        }
+        scores = np.where(np.isnan(self.scores), np.array(None), self.scores)
+        columns |= {f"against {self.players[index]}": scores[:, index] for index in self._ranking}
+        return {name: column[self._ranking].tolist() for name, column in columns.items()}
+
+    def transcripts(self) -> Iterator[Transcript]:
+        for result in self.matches.values():
+            yield from result.transcripts()
+
+    def to_dict(self) -> dict[str, Any]:
+        table = {name: column for name, column in self.table.items() if not name.startswith("against ")}
+        return {
+            "game": self._openings.game.name,
+            "zero": [str(self.players[index]) for index in self._zero],
+            "players": [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)],
+            "matches": [result.to_dict() for result in self.matches.values()],
+            "notes": self.notes,
+        }
+
+    def _title(self) -> str:
+        return f"{len(self.players)} players, {2 * len(self._openings)} games a pairing from {self._openings}"
+
+    def _rows(self) -> list[list[str]]:
+        table = self.table
+        opponents = self._ranking if len(self.players) <= _WIDEST_CROSSTABLE else []
+        rows = [
+            ["", "player", "Elo", "95% interval", "score", "W-D-L", *map(str, range(1, len(opponents) + 1))]
+        ]
+        for rank, index in enumerate(self._ranking):
+            low, high = self.elo_intervals[index].round() + 0
+            rows.append(
+                [
+                    str(rank + 1),
+                    table["player"][rank],
+                    f"{self.elo[index].round() + 0:+.0f}",
+                    "" if index == self._anchor else f"{low:+.0f} to {high:+.0f}",
+                    f"{table['score'][rank]:.1%}",
+                    "-".join(map(str, self._counts[index])),
+                    *("." if np.isnan(score) else f"{score:.1%}" for score in self.scores[index, opponents]),
+                ]
+            )
+        return rows
+
+    def _footnotes(self) -> list[str]:
+        zero = "the players' mean" if self._anchor is None else str(self.players[self._anchor])
+        others = [str(player) for index, player in enumerate(self.players) if index not in self._zero]
+        if others and self._anchor is None:
+            zero += f", leaving out the one-sided results of {', '.join(others)}"
+        return [f"Elo is relative to {zero}.", *(f"Note: {note}" for note in self.notes)]
+
+    def __repr__(self) -> str:
+        return "\n".join([self._title(), tabular.as_text(self._rows(), names=2), *self._footnotes()])
+
+    def _repr_html_(self) -> str:
+        return tabular.as_html(self._title(), self._rows(), self._footnotes(), names=2)

@@ -1,0 +1,83 @@
+"""Several players, as a round robin or a gauntlet."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from snowball import arena
+from snowball.books import BookSpec
+from snowball.errors import SettingError, brief, unknown
+from snowball.game import Game
+from snowball.limits import DEFAULT_BOOK_PLIES, MAX_GAMES, MAX_TOURNAMENT_PLAYERS
+from snowball.loading import PlayerSpec, load_players
+from snowball.matches import Terms, openings_for
+from snowball.player import Player
+from snowball.progress import Progress
+from snowball.results import MatchResult
+from snowball.standings import Standings
+
+
+def _told_apart(players: list[Player]) -> list[Player]:
+    taken: Counter[str] = Counter()
+    distinct = []
+    for player in players:
+        renamed = player
+        while taken[str(renamed)]:
+            taken[str(player)] += 1
+            renamed = player.with_name(f"{player.name} #{taken[str(player)]}")
+        taken[str(renamed)] += 1
+        distinct.append(renamed)
+    return distinct
+
+
+def _anchor_index(anchor: str | None, given: list[object], players: list[Player]) -> int | None:
+    if anchor is None:
+        return None
+    for names in (given, [str(player) for player in players], [player.name for player in players]):
+        if anchor in names:
+            return names.index(anchor)
+    raise unknown("anchor", anchor, map(str, players))
+
+
+def tournament(
+    players: Iterable[PlayerSpec] | Mapping[str, PlayerSpec],
+    *,
+    gauntlet: bool = False,
+    anchor: str | None = None,
+    depth: int | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    game: str | Game | None = None,
+    book: BookSpec | None = None,
+    book_plies: int = DEFAULT_BOOK_PLIES,
+    max_plies: int = arena.DEFAULT_MAX_PLIES,
+    threads: int | None = None,
+    progress: bool = False,
+) -> Standings:
+    """Everyone meets everyone, or in a `gauntlet` the first meets each of the rest, for `games` games.
+
+    Each pairing is the `match` of the same settings. A dict gives the players names of your own.
+    `anchor` names the player whose Elo is 0; without one, the mean is.
+    """
+    if isinstance(players, str) or not isinstance(players, Iterable):
+        raise SettingError(f"players must be a list or a dict, not {brief(players)}")
+    specs = list(players.values() if isinstance(players, Mapping) else players)
+    if not 2 <= len(specs) <= MAX_TOURNAMENT_PLAYERS:
+        raise SettingError(f"a tournament takes 2 to {MAX_TOURNAMENT_PLAYERS} players, not {len(specs)}")
+    field = load_players(specs, depth, game)
+    if isinstance(players, Mapping):
+        field = [player.with_name(str(name)) for name, player in zip(players, field, strict=True)]
+    field = _told_apart(field)
+    zero = _anchor_index(anchor, list(specs), field)
+    pairings = [pair for pair in itertools.combinations(range(len(field)), 2) if not (gauntlet and pair[0])]
+    terms = Terms(openings_for(field[0].game, games, seed, book, book_plies), seed, max_plies, threads)
+    each = 2 * len(terms.openings)
+    if each * len(pairings) > MAX_GAMES:
+        raise SettingError(
+            f"this tournament needs {each * len(pairings):,} games; the limit is {MAX_GAMES:,}"
+        )
+    matches: dict[tuple[int, int], MatchResult] = {}
+    with Progress(each * len(pairings), "games", shown=progress) as bar:
+        for i, j in pairings:
+            matches[i, j] = terms.play(field[i], field[j], lambda done: bar.show(each * len(matches) + done))
+    return Standings(field, matches, terms.openings, zero)
