@@ -10,6 +10,7 @@ from snowball.checkers.pdn.records import Record, records
 from snowball.checkers.pdn.replay import fitting, replay
 from snowball.checkers.pdn.tokens import Tokens, result_of
 from snowball.errors import PositionError, brief
+from snowball.game import Board as AnyBoard
 from snowball.transcript import Problem, Transcript
 
 _ENGLISH = re.compile(r"\s*(?:21\s*(?:,.*)?|\??|(?:english|american)(?: draughts| checkers)?)\s*", re.I)
@@ -63,7 +64,7 @@ def _result(record: Record) -> str:
     return str(record.result)
 
 
-def _illegal(record: Record, board: Board, ply: int) -> Problem:
+def _illegal(record: Record, board: AnyBoard, ply: int) -> Problem:
     text = record.moves[ply]
     if fitting(board, text):
         reason = "is one shortened jump too many to settle; write every square of each"

@@ -11,6 +11,7 @@ from numba import int64
 from snowball.checkers.board import Board
 from snowball.compiled.kernel import inline, kernel
 from snowball.compiled.memory import words
+from snowball.game import Board as AnyBoard
 from snowball.game import Move
 from snowball.position import MAX_MOVES, Position, call_generate, child_at, position_at
 
@@ -100,7 +101,7 @@ def _plain_run(board: Board, texts: list[str]) -> tuple[list[Move], Board]:
     return list(map(_move, line[3 : 3 + count])), Board.from_position(line[:3], (board.turn + count) % 2)
 
 
-def fitting(board: Board, text: str) -> list[Move]:
+def fitting(board: AnyBoard, text: str) -> list[Move]:
     """The legal moves with this move's ends that land on its other squares, in order."""
     squares = _squares(text)
 
