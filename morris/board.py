@@ -2,12 +2,16 @@
 
 import re
 
+from morris.geometry import EDGES, POINTS
 from morris.rules import PIECES, in_hand, swap
 from morris.text import letters, move_name, picture, read_letters
 from snowball import kit
 from snowball.errors import PositionError, brief
 
 _FEN = re.compile(r"\s*(\S+)\s+([WB])\s+([0-9])[\s,]+([0-9])\s*", re.IGNORECASE)
+_PLACES = {name: ("abcdefg".index(name[0]), 6 - int(name[1])) for name in POINTS}
+_LINES = tuple((POINTS[a], POINTS[b]) for a, b in EDGES)
+_SHADES = {"W": "light", "B": "dark"}
 
 
 def _read(fen: str) -> tuple[kit.Position, int]:
@@ -43,6 +47,21 @@ class Board(kit.Board):
 
     def notation(self, code: int) -> str:
         return move_name(code >> 10, code >> 5 & 31, code & 31)
+
+    def diagram(self) -> kit.Diagram:
+        board, _, white, black = self.fen().split()
+        pieces = {name: _SHADES[letter] for name, letter in zip(POINTS, board, strict=True) if letter != "x"}
+        hands = f"; in hand: White {white}, Black {black}" if self.position.extra else ""
+        caption = str(self.outcome or f"{self.game.sides[self.turn]} to move{hands}")
+        return kit.Diagram(_PLACES, pieces, lines=_LINES, caption=caption)
+
+    def additions(self) -> dict[tuple[str, str], kit.Position]:
+        """By kind and point, each position in which the side to move has one more piece."""
+        own, foe, hands = self.position
+        if own.bit_count() + in_hand(self.position) >= PIECES:
+            return {}
+        empty = (point for point in range(len(POINTS)) if not (own | foe) >> point & 1)
+        return {("piece", POINTS[point]): kit.Position(own | 1 << point, foe, hands) for point in empty}
 
     def __str__(self) -> str:
         board, _, white, black = self.fen().split()

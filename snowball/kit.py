@@ -3,6 +3,7 @@
 from snowball.compiled.bits import lowest_bit, popcount
 from snowball.compiled.kernel import inline
 from snowball.custom import evaluator
+from snowball.diagram import Diagram
 from snowball.game import Board, Game
 from snowball.position import DRAWN, FORCING, LOST, QUIET, WON, Position, add_move
 
@@ -13,6 +14,7 @@ __all__ = [
     "QUIET",
     "WON",
     "Board",
+    "Diagram",
     "Game",
     "Position",
     "add_move",

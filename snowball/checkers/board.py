@@ -4,8 +4,12 @@ import functools
 import re
 
 from snowball import game
-from snowball.checkers.fen import format_fen, parse_fen, to_squares
-from snowball.checkers.rules import row_and_column, visited_squares
+from snowball.checkers.fen import MAX_PIECES, format_fen, parse_fen, to_squares
+from snowball.checkers.rules import row_and_column, unpack, visited_squares
+from snowball.diagram import Diagram
+from snowball.position import Position
+
+_PLACES = {str(square + 1): row_and_column(square)[::-1] for square in range(32)}
 
 
 @functools.lru_cache(maxsize=4096)
@@ -39,6 +43,27 @@ class Board(game.Board):
         black, white, kings = to_squares(self.position, self.turn)
         occupied = (square for square in range(32) if (black | white) >> square & 1)
         return {s + 1: "bwBW"[(white >> s & 1) + 2 * (kings >> s & 1)] for s in occupied}
+
+    def diagram(self) -> Diagram:
+        pieces = {str(square): piece for square, piece in self.pieces().items()}
+        return Diagram(
+            _PLACES,
+            {name: "dark" if piece in "bB" else "light" for name, piece in pieces.items()},
+            crowned=[name for name, piece in pieces.items() if piece.isupper()],
+            caption=str(self.outcome or f"{self.game.sides[self.turn]} to move"),
+        )
+
+    def additions(self) -> dict[tuple[str, str], Position]:
+        """By kind and square, each position in which the side to move has one more piece."""
+        own, foe, kings = self.position
+        found = {}
+        for square in range(32 if own.bit_count() < MAX_PIECES else 0):
+            bit, name = unpack(1 << square), str(32 - square if self.turn else square + 1)
+            if not (own | foe) & bit:
+                if square < 28:  # a man on the last row would have been crowned
+                    found["man", name] = Position(own | bit, foe, kings)
+                found["king", name] = Position(own | bit, foe, kings | bit)
+        return found
 
     def __str__(self) -> str:
         rows, pieces = [[" "] * 8 for _ in range(8)], self.pieces()

@@ -1,5 +1,18 @@
-"""Pictures of runs and players: the only importer of matplotlib. Each takes and returns Axes."""
+"""Pictures of runs and players: the only importer of matplotlib. Each plot takes and returns Axes."""
 
-from snowball.plots.curves import strength
+from snowball.plots.comparison import compare
+from snowball.plots.curves import diversity, step_sizes, strength
+from snowball.plots.heat_map import generations
+from snowball.plots.page import report
+from snowball.plots.pieces import king_value, square_values
 
-__all__ = ["strength"]
+__all__ = [
+    "compare",
+    "diversity",
+    "generations",
+    "king_value",
+    "report",
+    "square_values",
+    "step_sizes",
+    "strength",
+]

@@ -1,37 +1,99 @@
-"""Figures from a run's log, by generation."""
+"""A run's figures by generation."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from snowball.errors import SettingError
 from snowball.files.atomic import replacing
 from snowball.files.formats import PathLike
-from snowball.plots.style import SIZE, axes, literal, tidy
+from snowball.loading import PlayerSpec, load_player
+from snowball.matches import match
+from snowball.player import Player
+from snowball.plots.choosing import Points, chosen_generations, name_of, yardstick
+from snowball.plots.style import SIZE, as_scores, axes, by_generation, curve, legend
 from snowball.runs.reader import Run, load_run
 
+_GAMES, _POINTS = 108, 11
 
-def strength(run: Run | PathLike, ax: Axes | None = None) -> Axes:
-    """The best player's score against the run's yardstick, with its 95% band."""
-    run, ax = load_run(run), axes(ax)
-    log, measure = run.log, run.recipe["measure"]
-    measured = ~np.isnan(log["score"])
-    generation, score, low, high = (
-        log[key][measured] for key in ("generation", "score", "score_low", "score_high")
-    )
-    (line,) = ax.plot(generation, score, marker="o", markersize=3, label=literal(run.path.name))
-    ax.fill_between(generation, low, high, color=line.get_color(), alpha=0.18, linewidth=0)
-    ax.axhline(0.5, color="grey", linewidth=1, linestyle="--")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.set(
-        xlabel="generation",
-        ylabel=literal(f"score against {measure['against']}, {measure['depth']} plies"),
-        title=literal(f"{run.path.name}: strength, with its 95% interval"),
-    )
-    return tidy(ax)
+
+def logged_scores(run: Run) -> np.ndarray:
+    """Four rows: the measured generations, their scores, and the low and high ends of their intervals."""
+    log = run.log
+    table = np.array([log[key] for key in ("generation", "score", "score_low", "score_high")])
+    return table[:, ~np.isnan(log["score"])]
+
+
+def _played_scores(
+    players: dict[int, Player], opponent: Player, games: int, threads: int | None
+) -> np.ndarray:
+    results = {at: match(player, opponent, games=games, threads=threads) for at, player in players.items()}
+    return np.array([(at, result.score, *result.interval) for at, result in results.items()]).T
+
+
+def strength(
+    run: Run | PathLike,
+    ax: Axes | None = None,
+    *,
+    against: PlayerSpec | Sequence[PlayerSpec] | None = None,
+    depth: int | None = None,
+    games: int | None = None,
+    points: Points | None = None,
+    threads: int | None = None,
+) -> Axes:
+    """The best player's score by generation, with its 95% band.
+
+    It is the log's score against the yardstick, unless `against` names one or more opponents. Then
+    `points` saved generations each play `games` against each, at `depth` or else at the yardstick's.
+    """
+    run = load_run(run)
+    name, plies = yardstick(run)
+    if against is None:
+        if any(option is not None for option in (depth, games, points)):
+            raise SettingError(f"depth, games and points are for new matches: add against={name!r}")
+        curves, label = [(name_of(run), logged_scores(run))], f"score against {name}, depth {plies}"
+    else:
+        specs = against if isinstance(against, Sequence) and not isinstance(against, str) else [against]
+        if not specs:
+            raise SettingError("against must name at least one opponent")
+        plies = plies if depth is None else depth
+        chosen = chosen_generations(run, _POINTS if points is None else points)
+        players = {generation: run.best(generation, depth=plies) for generation in chosen}
+        game = players[chosen[0]].game
+        opponents = [load_player(spec, depth if isinstance(spec, Player) else plies, game) for spec in specs]
+        games = _GAMES if games is None else games
+        curves = [(f"against {foe}", _played_scores(players, foe, games, threads)) for foe in opponents]
+        label = f"score at depth {plies}" + (f" {curves[0][0]}" if len(curves) == 1 else "")
+    ax = axes(ax)
+    for text, (generation, score, *band) in curves:
+        curve(ax, generation, score, text, band)
+    as_scores(ax)
+    legend(ax)
+    return by_generation(ax, "strength, with its 95% interval", label, name_of(run))
+
+
+def _logged(run: Run, ax: Axes, column: str, title: str, label: str) -> Axes:
+    log = run.log
+    curve(ax, log["generation"], log[column], name_of(run))
+    # From zero, so that a small drift looks small.
+    ax.update_datalim([(0, 0)])
+    ax.lines[-1].sticky_edges.y.append(0)
+    ax.autoscale_view()
+    legend(ax)
+    return by_generation(ax, title, label, name_of(run))
+
+
+def step_sizes(run: Run | PathLike, ax: Axes | None = None) -> Axes:
+    """The mean size of a mutation, by generation."""
+    return _logged(load_run(run), axes(ax), "step_size", "step size", "mean size of a mutation")
+
+
+def diversity(run: Run | PathLike, ax: Axes | None = None) -> Axes:
+    """The root mean square distance of a weight from the population's mean, by generation."""
+    return _logged(load_run(run), axes(ax), "diversity", "diversity", "RMS distance from the mean weights")
 
 
 def save_learning_curve(run: Run, path: Path) -> None:

@@ -1,17 +1,31 @@
 """What the plots share."""
 
+from collections.abc import Sequence
+
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from numpy.typing import ArrayLike
+
+from snowball.errors import SettingError, brief
 
 SIZE = (7.0, 4.2)
+SQUARE = (5.8, 5.0)
+# Red is worse and blue is better; both stay apart for the colour-blind.
+DIVERGING = "RdBu"
 
 
-def axes(ax: Axes | None) -> Axes:
+def axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
     """The given Axes, or new ones that pyplot and notebooks will show."""
-    if ax is not None:
+    if isinstance(ax, Axes):
         return ax
+    if ax is not None:
+        raise SettingError(f"ax must be one matplotlib Axes, not {brief(ax)}")
     from matplotlib import pyplot
 
-    return pyplot.subplots(figsize=SIZE, layout="constrained")[1]
+    return pyplot.subplots(figsize=size, layout="constrained")[1]
 
 
 def literal(text: object) -> str:
@@ -19,7 +33,59 @@ def literal(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def tidy(ax: Axes) -> Axes:
+def ink(shade: float) -> str:
+    """A colour for text on `DIVERGING` at this point from 0 to 1."""
+    return "white" if abs(shade - 0.5) > 0.32 else "#1a1a1a"
+
+
+def by_generation(ax: Axes, title: str, label: str, name: str = "") -> Axes:
+    # A second run on the same Axes leaves the names to the legend.
+    title = f"{name}: {title}" if name and not ax.get_title() else title.capitalize()
+    ax.set(xlabel="generation", ylabel=literal(label), title=literal(title))
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(axis="y", alpha=0.25)
     return ax
+
+
+def span_at_least(ax: Axes, span: float) -> None:
+    """Keep a small drift from filling the plot."""
+    low, high = ax.get_ylim()
+    if high - low < span:
+        ax.set_ylim((low + high - span) / 2, (low + high + span) / 2, auto=None)
+
+
+def as_scores(ax: Axes) -> None:
+    ax.axhline(0.5, color="grey", linewidth=1, linestyle="--", zorder=1)
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+    span_at_least(ax, 0.1)
+
+
+def legend(ax: Axes, least: int = 2) -> None:
+    """Name the curves, if there are this many."""
+    lines = [line for line in ax.lines if line.get_gid() == "curve"]
+    if len(lines) >= least:
+        # Set afterwards, as matplotlib drops a label that starts with an underscore.
+        box = ax.legend(lines, ["curve"] * len(lines), edgecolor="none", fontsize="small")
+        for text, line in zip(box.get_texts(), lines, strict=True):
+            text.set_text(line.get_label())
+
+
+def curve(ax: Axes, x: ArrayLike, y: ArrayLike, label: object, band: Sequence[ArrayLike] = ()) -> None:
+    """A line, with marks if they would not crowd it, in a band from low to high if one is given."""
+    marker = "o" if np.size(x) <= 50 else ""
+    (line,) = ax.plot(x, y, marker=marker, markersize=3, label=literal(label), gid="curve")
+    if band:
+        # A band around a single point has no width, so only its edge can show.
+        edge = 4 if np.size(x) == 1 else 0
+        ax.fill_between(x, band[0], band[1], color=line.get_color(), alpha=0.18, linewidth=edge)
+
+
+def colour_bar(ax: Axes, colours: ScalarMappable, label: str) -> Colorbar:
+    """Inset, so that it is as tall as the square beside it and takes no room from a user's other Axes."""
+    bar = ax.figure.colorbar(colours, cax=ax.inset_axes((1.04, 0, 0.035, 1)))
+    bar.set_label(label, size="small")
+    bar.ax.spines[:].set_visible(False)
+    bar.ax.tick_params(labelsize="small")
+    return bar

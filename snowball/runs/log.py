@@ -9,6 +9,7 @@ import numpy as np
 
 from snowball.errors import FileError
 from snowball.files.text import read_text
+from snowball.runs.display import log_html
 
 COUNTS = ("generation", "games", "moves")
 COLUMNS = (
@@ -18,6 +19,13 @@ COLUMNS = (
 )
 HEADER = ",".join(COLUMNS) + "\n"
 _MAX_BYTES = 300_000_000
+
+
+class Log(dict[str, np.ndarray]):
+    """An array for each column. It is a dict, so `pandas.DataFrame` takes it as it is."""
+
+    def _repr_html_(self) -> str:
+        return log_html(self)
 
 
 def format_row(row: Mapping[str, float]) -> str:
@@ -31,7 +39,7 @@ def whole_lines(path: Path) -> list[str]:
     return [line for line in lines if line.endswith("\n") and line.strip()]
 
 
-def read_log(path: Path) -> dict[str, np.ndarray]:
+def read_log(path: Path) -> Log:
     try:
         names, *rows = csv.reader(whole_lines(path))
         table = np.array([[float(cell or "nan") for cell in row] for row in rows]).reshape(
@@ -44,4 +52,4 @@ def read_log(path: Path) -> dict[str, np.ndarray]:
             raise ValueError("a count is missing")
     except (ValueError, csv.Error) as error:
         raise FileError(f"{path} is damaged: {error}") from None
-    return log | {name: log[name].astype(np.int64) for name in COUNTS}
+    return Log(log | {name: log[name].astype(np.int64) for name in COUNTS})

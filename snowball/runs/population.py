@@ -9,6 +9,7 @@ from snowball.errors import FileError, whole_number
 from snowball.evaluator import Evaluator
 from snowball.files.formats import POPULATION, PathLike
 from snowball.player import Player, architecture, stored_weights
+from snowball.runs.display import facts_html
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +49,18 @@ class Population:
 
     def __repr__(self) -> str:
         return f"<Population of {len(self)}, generation {self.generation}: {self.evaluator}>"
+
+    def _repr_html_(self) -> str:
+        fitness = self.fitness
+        facts = {
+            "game": self.evaluator.game.name,
+            "evaluator": f"{self.evaluator}, {self.evaluator.size:,} weights",
+            "fitness": f"mean {fitness.mean():.3g}, from {fitness.min():.3g} to {fitness.max():.3g}",
+            "fittest": f"individual {self.fittest(1)[0]}",
+        }
+        if self.sigmas is not None:
+            facts["step size"] = f"mean {self.sigmas.mean():.3g}"
+        return facts_html(f"Population of {len(self):,}, generation {self.generation:,}", facts)
 
 
 def read_population(path: PathLike) -> Population:

@@ -1,20 +1,26 @@
-"""A run folder, read lazily. Each access sees the folder as it is then, so a live run can be watched."""
+"""A run folder, read lazily. Each access sees the folder as it is then, so a live run can be watched.
+
+Players and populations are imported where they are read, so that opening a run does not wait for Numba.
+"""
+
+from __future__ import annotations
 
 import os
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from snowball.errors import FileError, SettingError, whole_number
+from snowball.errors import FileError, SettingError, brief, whole_number
 from snowball.files.formats import RUN, PathLike
 from snowball.files.text import cannot
 from snowball.limits import MAX_GENERATIONS
-from snowball.player import Player, read_player
+from snowball.runs.display import curve_svg, facts_html, run_facts
 from snowball.runs.folder import Folder
-from snowball.runs.log import read_log
-from snowball.runs.population import Population, read_population
+from snowball.runs.log import Log, read_log
+
+if TYPE_CHECKING:
+    from snowball.player import Player
+    from snowball.runs.population import Population
 
 
 def _numbered(directory: Path) -> list[int]:
@@ -25,6 +31,8 @@ class Run:
     """Get one from `load_run` or `evolve`."""
 
     def __init__(self, path: PathLike) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise SettingError(f"a run is given by its folder, not {brief(path)}")
         self.path = Path(os.path.expanduser(path))
         self._folder = Folder(self.path)
         if not os.path.isfile(self._folder.about):
@@ -44,7 +52,7 @@ class Run:
         return self.about["recipe"]
 
     @property
-    def log(self) -> dict[str, np.ndarray]:
+    def log(self) -> Log:
         """An array for each column, with a row for each generation."""
         return read_log(self._folder.log)
 
@@ -64,6 +72,8 @@ class Run:
 
     def best(self, generation: int | None = None, *, depth: int | None = None) -> Player:
         """A generation's best player, or the latest one's. Generation 0 is where the run started."""
+        from snowball.player import read_player
+
         saved = self.saved_generations
         if not saved:
             raise FileError(f"{self.path} has no player yet")
@@ -76,13 +86,15 @@ class Run:
 
     def population(self, generation: int | None = None) -> Population:
         """One of `saved_populations`, or the latest."""
+        from snowball.runs.population import read_population
+
         saved = self.saved_populations
         if not saved or generation not in (None, *saved):
             kept = ", ".join(map(str, saved[-10:])) or "none yet"
             raise SettingError(f"{self.path} keeps no such population; its latest are: {kept}")
         return read_population(self._folder.population(saved[-1] if generation is None else generation))
 
-    def thinned_copy(self, path: PathLike, every: int, populations: bool = False) -> "Run":
+    def thinned_copy(self, path: PathLike, every: int, populations: bool = False) -> Run:
         """Copy the run to a new folder, with only each `every`th best and the last. It still resumes."""
         whole_number("every", every, 1, MAX_GENERATIONS)
         dropped = {
@@ -104,6 +116,10 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.path}: {self.generations} of {self.recipe.get('generations')} generations>"
+
+    def _repr_html_(self) -> str:
+        log = self.log
+        return facts_html(f"Run {self.path}", run_facts(self.about, log), curve_svg(log))
 
 
 def load_run(path: PathLike) -> Run:

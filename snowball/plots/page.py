@@ -1,0 +1,154 @@
+"""Runs as one HTML page that needs no other file."""
+
+import base64
+import functools
+import io
+import os
+import string
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from snowball.compiled.threads import thread_count
+from snowball.errors import SettingError, SnowballError, brief, whole_number
+from snowball.files.atomic import replacing
+from snowball.files.formats import PathLike
+from snowball.limits import MAX_DEPTH
+from snowball.matches import pair_count
+from snowball.plots.choosing import Runs, listed, name_of
+from snowball.plots.comparison import compare, standard
+from snowball.plots.curves import diversity, logged_scores, step_sizes, strength
+from snowball.plots.heat_map import generations
+from snowball.plots.pieces import king_value, square_values
+from snowball.plots.worth import kinds_of_piece
+from snowball.progress import Progress
+from snowball.runs.display import run_facts, settings_text
+from snowball.runs.reader import Run
+from snowball.version import __version__
+
+_CURVE, _BOARD, _WIDE = (6.0, 3.7), (6.0, 4.8), (12.2, 4.4)
+# Text stays text, so that the browser's fonts cover any name. The salt makes the page repeatable.
+_SVG: dict[Any, str] = {"svg.fonttype": "none", "svg.hashsalt": "snowball"}
+_SUMMARY = ("recipe", "generations", "yardstick", "score")
+
+
+def _note(text: str) -> str:
+    return f'<p class="note">{escape(text)}</p>'
+
+
+def _figure(
+    draw: Callable[..., Any], subject: object, caption: str, size: tuple[float, float] = _CURVE
+) -> str:
+    """A plot that cannot be drawn says why, and leaves the rest of the page whole."""
+    figure, file = Figure(figsize=size, layout="constrained"), io.BytesIO()
+    try:
+        title = draw(subject, figure.subplots()).get_title().replace(r"\$", "$")
+    except SnowballError as error:
+        return _note(f"Not drawn: {error}")
+    with matplotlib.rc_context(_SVG), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(file, format="svg", metadata={"Date": None})
+    source = "data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode()
+    return (
+        f'<figure class="{"wide" * (size == _WIDE)}"><img alt="{escape(title)}" src="{source}">'
+        f"<figcaption>{escape(caption)}</figcaption></figure>"
+    )
+
+
+def _figures(run: Run, heat_map: Callable[..., Any]) -> Iterator[str]:
+    if not run.generations:
+        yield _note("No generation has finished yet.")
+        return
+    yield _figure(
+        strength, run, "Each measured generation's best against the yardstick. A draw is a half.", _WIDE
+    )
+    try:
+        player = run.best()
+        kinds = kinds_of_piece(player.game) if hasattr(player.game.board, "additions") else []
+    except SnowballError as error:
+        kinds = []
+        yield _note(f"The plots that need its players are not drawn: {error}")
+    else:
+        caption = "Below the diagonal, blue is progress, and red is forgetting or chance."
+        yield _figure(heat_map, run, caption, _BOARD)
+    for kind in kinds:
+        caption = f"What one more {kind} adds to the latest best's value of a position."
+        yield _figure(functools.partial(square_values, piece=kind), player, caption, _BOARD)
+    if "king" in kinds:
+        yield _figure(king_value, run, "What a king adds to the value, divided by what a man adds.", _BOARD)
+    yield _figure(step_sizes, run, "How far a mutation moves a weight.")
+    yield _figure(diversity, run, "How far the population's weights lie from their mean.")
+
+
+def _definitions(facts: Mapping[str, str]) -> str:
+    items = (f"<div><dt>{escape(name)}</dt><dd>{escape(fact)}</dd></div>" for name, fact in facts.items())
+    return f"<dl>{''.join(items)}</dl>"
+
+
+def _section(number: int, run: Run, heat_map: Callable[..., Any]) -> str:
+    about = run.about
+    facts = run_facts(about, run.log)
+    facts |= {key: settings_text(about["recipe"].get(key)) for key in ("fitness", "search")}
+    if about.get("started_from"):
+        facts["started from"] = str(about["started_from"])
+    return (
+        f'<section id="run-{number}"><h2>{escape(str(run.path))}</h2>{_definitions(facts)}'
+        f'<div class="plots">{"".join(_figures(run, heat_map))}</div></section>'
+    )
+
+
+def _overview(runs: list[Run]) -> str:
+    rows = ["<th>run</th>" + "".join(f"<th>{key}</th>" for key in _SUMMARY)]
+    comparable: dict[object, list[Run]] = {}
+    for number, run in enumerate(runs, 1):
+        facts = run_facts(run.about, run.log)
+        cells = "".join(f"<td>{escape(facts[key])}</td>" for key in _SUMMARY)
+        rows.append(f'<td><a href="#run-{number}">{escape(str(run.path))}</a></td>{cells}')
+        if logged_scores(run).size:
+            comparable.setdefault(standard(run), []).append(run)
+    caption = "Seeds of one recipe share a line, which goes as far as the shortest of them."
+    plots = "".join(
+        _figure(compare, group, caption, _WIDE) for group in comparable.values() if len(group) > 1
+    )
+    table = "".join(f"<tr>{row}</tr>" for row in rows)
+    return (
+        f'<section><h2>All runs</h2><div class="scroll"><table>{table}</table></div>'
+        f'<div class="plots">{plots}</div></section>'
+    )
+
+
+def report(
+    runs: Runs,
+    out: PathLike = "report.html",
+    *,
+    depth: int | None = None,
+    games: int = 40,
+    threads: int | None = None,
+    progress: bool = False,
+) -> Path:
+    """Write every plot of one run or several to an HTML page. `depth` and `games` are for the heat maps."""
+    found = listed(runs)
+    # Checked here, as a plot's own complaint would only become a note on the page.
+    pair_count("games", games)
+    if depth is not None:
+        whole_number("depth", depth, 1, MAX_DEPTH)
+    heat_map = functools.partial(generations, depth=depth, games=games, threads=thread_count(threads))
+    if not isinstance(out, str | os.PathLike) or Path(out).suffix.lower() not in (".html", ".htm"):
+        raise SettingError(f"a report's file name must end in .html, not {brief(str(out), 200)}")
+    path = Path(os.path.expanduser(out))
+    template = string.Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
+    title = name_of(found[0]) if len(found) == 1 else f"{len(found)} runs"
+    # Opened first, so that a bad path is refused before any game is played.
+    with replacing(path) as file, Progress(len(found), "runs", shown=progress) as bar:
+        sections = [_overview(found)] if len(found) > 1 else []
+        for number, run in enumerate(found, 1):
+            sections.append(_section(number, run, heat_map))
+            bar.show(number)
+        page = template.substitute(title=escape(title), sections="\n".join(sections), version=__version__)
+        file.write(page.encode(errors="replace"))
+    return path

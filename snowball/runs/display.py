@@ -1,0 +1,108 @@
+"""Runs as HTML, for notebooks and reports. Colours come from the page, so that dark themes work."""
+
+from collections.abc import Mapping
+from html import escape
+from typing import Any
+
+import numpy as np
+
+Columns = Mapping[str, np.ndarray]
+_LEFT = 'style="text-align:left"'
+_ENDS = 5
+
+
+def settings_text(table: object) -> str:
+    """One of a recipe's tables on a line, such as `mirrored (pairs 96, sigma 0.1)`."""
+    if not isinstance(table, Mapping):
+        return str(table)
+    options = ", ".join(f"{key} {value}" for key, value in table.items() if key != "kind")
+    if "kind" not in table:
+        return options
+    return f"{table['kind']} ({options})" if options else str(table["kind"])
+
+
+def _duration(seconds: float) -> str:
+    if seconds >= 7200:
+        return f"{seconds / 3600:.1f} h"
+    return f"{seconds / 60:.0f} min" if seconds >= 120 else f"{seconds:.3g} s"
+
+
+def latest_score(log: Columns) -> str:
+    measured = np.flatnonzero(~np.isnan(log["score"]))
+    if not measured.size:
+        return "not measured yet"
+    row = {name: column[measured[-1]] for name, column in log.items()}
+    interval = f"{row['score_low']:.1%} to {row['score_high']:.1%}"
+    return f"{row['score']:.1%} ({interval}) at generation {row['generation']:,}"
+
+
+def run_facts(about: Mapping[str, Any], log: Columns) -> dict[str, str]:
+    recipe = about["recipe"]
+    measure = recipe.get("measure")
+    measure = measure if isinstance(measure, Mapping) else {}
+    return {
+        "recipe": f"{recipe.get('name')} ({recipe.get('game')}), seed {recipe.get('seed')}",
+        "generations": f"{log['generation'].max(initial=0)} of {recipe.get('generations')}",
+        "training": f"{log['games'].sum():,} games in {_duration(np.nansum(log['seconds']))}",
+        "yardstick": f"{measure.get('against')}, depth {measure.get('depth')}",
+        "score": latest_score(log),
+        **{key: settings_text(recipe.get(key)) for key in ("evaluator", "strategy")},
+    }
+
+
+def facts_html(title: str, facts: Mapping[str, str], picture: str = "") -> str:
+    rows = "".join(
+        f"<tr><th {_LEFT}>{escape(name)}</th><td {_LEFT}>{escape(fact)}</td></tr>"
+        for name, fact in facts.items()
+    )
+    return (
+        # The classes keep Jupyter from reading dollar signs as mathematics.
+        f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(title)}</b>'
+        '<div style="display:flex;flex-wrap:wrap;gap:1.5em;align-items:center">'
+        f'<table style="width:auto;margin:.4em 0">{rows}</table>{picture}</div></div>'
+    )
+
+
+def curve_svg(log: Columns) -> str:
+    """A small learning curve, drawn without the second that importing matplotlib takes."""
+    measured = np.isfinite(log["score"] + log["score_low"] + log["score_high"])
+    if measured.sum() < 2:
+        return ""
+    generation = log["generation"][measured]
+    across = 36 + 230 * generation / generation.max(initial=1)
+
+    def points(column: str) -> list[str]:
+        return [f"{x:.1f},{128 - 120 * y:.1f}" for x, y in zip(across, log[column][measured], strict=True)]
+
+    rules = "".join(
+        f'<path d="M36 {y}H266" stroke="currentColor" opacity=".2"/><text x="31" y="{y + 3}">{label}</text>'
+        for y, label in ((8, "100%"), (68, "50%"), (128, "0%"))
+    )
+    band = " ".join(points("score_high") + points("score_low")[::-1])
+    return (
+        '<svg xmlns="http://www.w3.org/2000/svg" width="272" height="146" font-size="10" text-anchor="end" '
+        f'fill="currentColor" font-family="sans-serif" role="img"><title>score by generation</title>{rules}'
+        f'<text x="266" y="142">generation {generation.max():,}</text>'
+        f'<polygon points="{band}" fill="#1f77b4" opacity=".2"/>'
+        f'<polyline points="{" ".join(points("score"))}" fill="none" stroke="#1f77b4" stroke-width="2"/>'
+        "</svg>"
+    )
+
+
+def log_html(log: Columns) -> str:
+    """The first and last few rows."""
+    count = len(log["generation"])
+
+    def cell(value: float) -> str:
+        return "" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+
+    def row(index: int) -> str:
+        return "".join(f"<td>{cell(column[index])}</td>" for column in log.values())
+
+    if count > 2 * _ENDS:
+        rows = [*map(row, range(_ENDS)), "<td>…</td>" * len(log), *map(row, range(count - _ENDS, count))]
+    else:
+        rows = list(map(row, range(count)))
+    head = "".join(f"<th>{escape(name)}</th>" for name in log)
+    body = "".join(f"<tr>{cells}</tr>" for cells in rows)
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table><p>{count:,} generations</p>"

@@ -1,0 +1,80 @@
+import base64
+import shutil
+from html.parser import HTMLParser
+
+import pytest
+
+from snowball import plots
+from snowball.cli import main
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.images, self.text = set(), [], {}, ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        found = dict(attributes)
+        self.tags.add(tag)
+        self.links += [found[key] for key in ("src", "href") if key in found]
+        if tag == "img":
+            self.images[found["alt"]] = base64.b64decode(found["src"].partition(",")[2]).decode()
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_one_page_holds_both_games_and_runs_that_have_not_begun(
+    small_run, morris_run, scored, tmp_path, capsys
+):
+    thinned = small_run.thinned_copy(tmp_path / "<script>$x$ 雪", 4)
+    unborn, out = scored("unborn", {}), tmp_path / "page.html"
+    shutil.rmtree(unborn / "best")
+    runs = [str(path) for path in (thinned.path, morris_run.path, unborn)]
+    assert main(["report", *runs, "--out", str(out), "--games", "2"]) == 0
+    assert str(out) in capsys.readouterr().out
+
+    page, name = Page(out), thinned.path.name
+    shared = ["strength, with its 95% interval", "generation against generation", "step size", "diversity"]
+    assert page.images.keys() == {
+        *(f"{run}: {title}" for run in (name, "mills") for title in shared),
+        *(f"{name}@4: the worth of a Black {piece}" for piece in ("man", "king")),
+        f"{name}: king value",
+        "mills@2: the worth of a White piece",
+    }
+    assert "&lt;script&gt;$x$ 雪: diversity" in page.images[f"{name}: diversity"]
+    assert "script" not in page.tags and name in page.text
+    assert all(link.startswith(("data:", "#")) for link in page.links)
+    assert page.text.count("No generation has finished yet") == 1
+    assert f"{small_run.log['score'][-1]:.1%}" in page.text
+
+
+def test_runs_whose_players_cannot_be_read_keep_their_logs_plots(scored, tmp_path):
+    runs = [scored(name, {1: 0.5, 2: 0.6}) for name in "ab"]
+    for run in runs:
+        (run / "best" / "000004.npz").write_text("damaged")
+    page = Page(plots.report(runs, tmp_path / "page.html"))
+    assert page.text.count("000004.npz") == 2
+    assert len(page.images) == 1 + 2 * 3
+    assert "run (2 runs)" in page.images["Mean strength, with the range across runs"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nowhere"], "nowhere is not a run"),
+        (["--out", "log.csv"], "must end in .html"),
+        (["--out", "missing/page.html"], "cannot write"),
+        (["--games", "3"], "must be even"),
+        (["--depth", "0"], "depth must be"),
+    ],
+)
+def test_a_mistake_is_one_line_and_writes_nothing(
+    small_run, tmp_path, monkeypatch, capsys, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
+    assert main(["report", str(small_run.path), *arguments]) != 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert list(tmp_path.iterdir()) == []
