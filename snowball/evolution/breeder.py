@@ -63,15 +63,10 @@ class Breeder:
         outsiders = [squad_of(opponent) for opponent in self.opponents]
         if "hall" in state:
             outsiders.append(Squad(recipe.evaluator, state["hall"], search.depth))
-        first, second, opening = scheme.pairings(len(population), sum(map(len, outsiders)), random)
-        count = int(opening.max()) + 1
-        openings = random_openings(recipe.game, count, search.opening_plies, random)
-        fixtures = arena.schedule(
-            first, second, openings[opening], random.integers(2**63, size=count)[opening]
-        )
+        pairings = scheme.pairings(len(population), sum(map(len, outsiders)), random)
         played = arena.play(
             [Squad(recipe.evaluator, population[0].brood.weights, search.depth), *outsiders],
-            arena.with_both_colours(fixtures) if scheme.both_colours else fixtures,
+            pairings.fixtures(recipe.game, search.opening_plies, random, scheme.both_colours),
             max_plies=search.max_plies,
             threads=self.threads,
         )

@@ -1,11 +1,8 @@
-"""Who plays whom in a generation. An individual's fitness is the sum of its points.
-
-Individuals are numbered from 0, and any outside opponents after them.
-"""
+"""A recipe's fitness schemes: the pairings of a generation, and the points that add up to a fitness."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,14 +10,7 @@ from snowball.errors import SettingError
 from snowball.evolution.settings import setting
 from snowball.evolution.strategies.base import State
 from snowball.limits import MAX_GAMES, MAX_GENERATIONS, MAX_POPULATION
-
-
-class Pairings(NamedTuple):
-    """Pairings with the same number in `opening` start from the same position."""
-
-    first: np.ndarray
-    second: np.ndarray
-    opening: np.ndarray
+from snowball.pairings import Pairings, total_points
 
 
 @dataclass(frozen=True)
@@ -51,10 +41,7 @@ class Scheme(ABC):
         return {}
 
     def points(self, games: np.ndarray, size: int) -> np.ndarray:
-        table = np.array([self.loss, self.draw, self.win])
-        seats = np.concatenate([games["first"], games["second"]])
-        earned = np.concatenate([table[1 + games["result"]], table[1 - games["result"]]])
-        return np.bincount(seats, earned, minlength=size)[:size]
+        return total_points(games, size, (self.loss, self.draw, self.win))
 
 
 @dataclass(frozen=True)
@@ -72,8 +59,7 @@ class Pairs(Scheme):
             raise SettingError(f"the pairs fitness needs an even population, not {size}")
 
     def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
-        first = np.repeat(np.arange(0, size, 2), self.rounds)
-        return Pairings(first, first + 1, np.arange(len(first)))
+        return Pairings.neighbours(size, self.rounds)
 
 
 @dataclass(frozen=True)
@@ -85,8 +71,7 @@ class RandomPairings(Scheme):
     rounds: int = setting(5, 1, MAX_GAMES)
 
     def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
-        first = np.repeat(np.arange(size), self.rounds)
-        return Pairings(first, (first + random.integers(1, size, len(first))) % size, np.arange(len(first)))
+        return Pairings.at_random(size, self.rounds, random)
 
 
 @dataclass(frozen=True)
@@ -99,17 +84,7 @@ class RoundRobin(Scheme):
         return size * (size - 1) // 2
 
     def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
-        a, b = (np.tile(seats, self.rounds) for seats in np.triu_indices(size, 1))
-        swap = random.random(len(a)) < 0.5
-        return Pairings(np.where(swap, b, a), np.where(swap, a, b), np.arange(len(a)))
-
-
-def _gauntlet(size: int, opponents: np.ndarray) -> Pairings:
-    """Everyone meets the same opponents from the same openings, so that luck is shared."""
-    rounds = np.arange(len(opponents))
-    return Pairings(
-        np.repeat(np.arange(size), len(rounds)), np.tile(size + opponents, size), np.tile(rounds, size)
-    )
+        return Pairings.round_robin(size, self.rounds, random)
 
 
 @dataclass(frozen=True)
@@ -129,7 +104,7 @@ class HallOfFame(Scheme):
         return {"hall": np.array([*state.get("hall", ()), best][-self.size :])}
 
     def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
-        return _gauntlet(size, np.resize(random.permutation(outsiders), self.rounds))
+        return Pairings.gauntlet(size, np.resize(random.permutation(outsiders), self.rounds))
 
 
 @dataclass(frozen=True)
@@ -145,7 +120,7 @@ class FixedOpponents(Scheme):
         return size * len(self.opponents)
 
     def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
-        return _gauntlet(size, np.tile(np.arange(outsiders), self.rounds))
+        return Pairings.gauntlet(size, np.tile(np.arange(outsiders), self.rounds))
 
 
 SCHEMES: dict[str, type[Scheme]] = {
