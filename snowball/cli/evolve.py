@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import shlex
 import sys
 import tomllib
@@ -31,27 +32,36 @@ def configure(parser: ArgumentParser) -> None:
     add_json(parser)
 
 
-def parse_settings(assignments: list[str]) -> dict[str, Any]:
+def parse_value(text: str) -> Any:
     """A value is read as TOML, or else taken as text."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text.strip()
+
+
+def parse_settings(assignments: list[str]) -> dict[str, Any]:
     settings = {}
     for assignment in assignments:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise SettingError(f"--set takes KEY=VALUE, not {brief(assignment)}")
-        try:
-            settings[key.strip()] = tomllib.loads(f"value = {value}")["value"]
-        except (ValueError, RecursionError):
-            settings[key.strip()] = value.strip()
+        settings[key.strip()] = parse_value(value)
     return settings
 
 
-def _announce(run: Run) -> None:
-    say_when_stopped(f"Stopped. Go on with: snowball evolve --resume {shlex.quote(str(run.path))}")
+def import_flags(options: Namespace) -> str:
+    """A suggested command needs the same code of the user's as this one."""
+    return "".join(f" --import {shlex.quote(module)}" for module in options.imports)
+
+
+def _announce(imports: str, run: Run) -> None:
+    say_when_stopped(f"Stopped. Go on with: snowball evolve{imports} --resume {shlex.quote(str(run.path))}")
     recipe = run.recipe
     print(f"Evolving {recipe['name']} with seed {recipe['seed']} in {run.path}", file=sys.stderr, flush=True)
 
 
-def _print_summary(summary: dict[str, Any]) -> None:
+def _print_summary(summary: dict[str, Any], imports: str) -> None:
     (low, high), folder = summary["interval"], shlex.quote(summary["run"])
     print(
         f"Reached generation {summary['generations']:,}: {summary['training_games']:,} games in "
@@ -62,7 +72,8 @@ def _print_summary(summary: dict[str, Any]) -> None:
     for caveat in summary["caveats"]:
         print(f"Note: {caveat}")
     print(f"Learning curve: {summary['learning_curve']}")
-    print(f"Next: snowball match {folder} {shlex.quote(summary['against'])} --depth {summary['depth'] + 2}")
+    against = shlex.quote(summary["against"])
+    print(f"Next: snowball match {folder} {against} --depth {summary['depth'] + 2}{imports}")
 
 
 def run(options: Namespace) -> None:
@@ -74,5 +85,9 @@ def run(options: Namespace) -> None:
     if options.set:
         recipe = Recipe.load(recipe or "quick").replace(parse_settings(options.set))
     keys = ("out", "generations", "seed", "threads", "start_from", "resume")
-    finished = evolve(recipe, on_start=_announce, **{key: getattr(options, key) for key in keys})
-    (print_json if options.json else _print_summary)(summarise(finished))
+    imports, given = import_flags(options), {key: getattr(options, key) for key in keys}
+    summary = summarise(evolve(recipe, on_start=functools.partial(_announce, imports), **given))
+    if options.json:
+        print_json(summary)
+    else:
+        _print_summary(summary, imports)

@@ -131,14 +131,20 @@ class _Evolution:
             raise
 
 
-@contextlib.contextmanager
-def _new_run(
-    recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | Population | None
-) -> Iterator[tuple[Recipe, Inputs, RunWriter]]:
+def checked_inputs(recipe: Recipe, start_from: PlayerSpec | Population | None) -> Inputs:
+    """Load the players and compile any own code, so that a mistake shows before a folder is made."""
     inputs = Inputs.gather(recipe, start_from)
     for player in (inputs.yardstick, *inputs.opponents.values()):
         player.evaluator.verify()
     recipe.evaluator.verify()
+    return inputs
+
+
+@contextlib.contextmanager
+def _new_run(
+    recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | Population | None
+) -> Iterator[tuple[Recipe, Inputs, RunWriter]]:
+    inputs = checked_inputs(recipe, start_from)
     writer = RunWriter(fresh_folder(recipe.name) if out is None else Path(os.path.expanduser(out)))
     writer.refuse_if_used()
     with writer.locked():

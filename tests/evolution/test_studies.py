@@ -1,0 +1,198 @@
+import csv
+import io
+import json
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import snowball
+from snowball.cli import main
+from snowball.errors import FileError, SettingError
+from snowball.evolution import studies
+from snowball.evolution.across_seeds import mean_interval, t95
+from snowball.plots import curves
+from snowball.runs.writer import RunWriter
+from tests.small import assert_same_run, command, evolve, small_recipe
+
+RECIPE = small_recipe(**{"measure.final_games": 40})
+VARY = {"strategy.sigma": np.array([0.05, 0.2])}
+LABELS = ["strategy.sigma=0.05", "strategy.sigma=0.2"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def blank_curves():
+    """Drawing takes far longer than these runs do."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(curves, "save_learning_curve", lambda run, path: path.touch())
+        yield
+
+
+def study(out, **changes):
+    return snowball.study(RECIPE, **{"vary": VARY, "seeds": [1, 2], "out": out, "progress": False} | changes)
+
+
+@pytest.fixture(scope="module")
+def done(tmp_path_factory):
+    return study(tmp_path_factory.mktemp("studies") / "done")
+
+
+def assert_same_study(a, b):
+    assert list(a.runs) == list(b.runs)
+    assert a.results["score"] == b.results["score"]
+    for label in a.runs:
+        for pair in zip(a.runs[label], b.runs[label], strict=True):
+            assert_same_run(*pair)
+
+
+def test_t_matches_the_tables():
+    assert [t95(n) for n in (1, 2, 3, 4, 9, 30, 999)] == pytest.approx(
+        [12.7062, 4.3027, 3.1824, 2.7764, 2.2622, 2.0423, 1.9623], abs=1e-4
+    )
+
+
+def test_intervals_cover_the_truth():
+    intervals = map(mean_interval, np.random.default_rng(0).normal(0.6, 0.05, (3000, 3)).tolist())
+    assert 0.935 < np.mean([low < 0.6 < high for low, high in intervals]) < 0.965
+    assert mean_interval([1.0, 1.0]) is None
+    assert mean_interval([0.2, 0.9]) == (0, 1)
+
+
+def test_each_run_is_an_ordinary_one(done, tmp_path):
+    assert list(done.runs) == LABELS
+    alone = evolve(RECIPE.replace({"strategy.sigma": 0.2}), tmp_path / "alone", seed=2)
+    assert_same_run(done.runs[LABELS[1]][1], alone)
+
+
+def test_every_form_has_the_same_figures(done):
+    scores = [[run.log["score"][-1] for run in runs] for runs in done.runs.values()]
+    frame = pd.DataFrame(done.summary)
+    assert frame["strategy.sigma"].tolist() == [0.05, 0.2]
+    assert frame["score"].tolist() == pytest.approx(np.mean(scores, axis=1))
+    assert (frame["score_low"][0], frame["score_high"][0]) == mean_interval(scores[0])
+    assert pd.DataFrame(done.results).groupby("label")["score"].agg(list).tolist() == scores
+    pd.testing.assert_frame_equal(pd.read_csv(done.path / "summary.csv"), frame)
+    pd.testing.assert_frame_equal(pd.DataFrame(done.to_dict()["summary"]), frame)
+    for text in (str(done), done._repr_html_()):
+        assert f"{frame['score_low'][0]:.1%} to {frame['score_high'][0]:.1%}" in text
+
+
+def test_one_seed_gives_no_interval(tmp_path):
+    one = snowball.study(RECIPE.replace(name="<b>"), seeds=[7], out=tmp_path, progress=False)
+    assert "one seed gives no interval" in str(one)
+    assert np.isnan(one.summary["score_low"][0])
+    assert one.to_dict()["summary"][0]["score_low"] is None
+    assert next(csv.DictReader(io.StringIO(one.to_csv())))["score_low"] == ""
+    assert "&lt;b&gt;" in one._repr_html_()
+
+
+def test_an_interrupted_study_resumes_and_extends(done, tmp_path, monkeypatch):
+    def stop(run):
+        if run.recipe["seed"] == 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(studies, "evolve", lambda *a, **k: snowball.evolve(*a, on_start=stop, **k))
+        with pytest.raises(KeyboardInterrupt) as caught:
+            study(tmp_path, generations=2)
+    assert caught.value.__notes__ == [f"Go on with: snowball.study(resume={str(tmp_path)!r})"]
+    assert_same_study(done, snowball.study(resume=tmp_path, generations=4))
+    with pytest.raises(SettingError, match="already has 4"):
+        snowball.study(resume=tmp_path, generations=3)
+    assert_same_study(done, snowball.study(resume=tmp_path))
+
+
+def test_a_killed_study_resumes(done, tmp_path):
+    shutil.copy(done.path / "study.json", tmp_path)
+    with subprocess.Popen(command("study", "--resume", tmp_path), stderr=subprocess.DEVNULL) as process:
+        while not any(tmp_path.glob("02-*/seed-1/run.json")):
+            assert process.poll() is None
+            time.sleep(0.002)
+        process.kill()
+    assert not (tmp_path / "summary.csv").exists()
+    assert_same_study(done, snowball.study(resume=tmp_path))
+
+
+def test_nothing_is_overwritten(done, tmp_path):
+    def written():
+        return {file: file.stat().st_mtime_ns for file in done.path.rglob("*")}
+
+    before = written()
+    with pytest.raises(FileError, match="already holds a study"):
+        study(done.path)
+    with pytest.raises(FileError, match="new or empty"):
+        study(done.runs[LABELS[0]][0].path)
+    snowball.study(resume=done.path)
+    assert written() == before
+    shutil.copy(done.path / "study.json", tmp_path)
+    with RunWriter(tmp_path).locked(), pytest.raises(FileError, match="another process"):
+        snowball.study(resume=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"vary": {"strategy.sigma": [0.1, -1]}}, "with strategy.sigma=-1: strategy.sigma must be"),
+        ({"vary": {"strategy.sigmma": [0.1]}}, "did you mean 'sigma'"),
+        ({"vary": {"measure.against": ["material", "materiel"]}}, "materiel"),
+        ({"vary": {"strategy.sigma": 0.1}}, "must be a list"),
+        ({"vary": {"strategy.sigma": []}}, "is empty"),
+        ({"vary": {"strategy": ["cma", {"kind": "cma"}]}}, "same recipe"),
+        ({"vary": {"strategy": [len]}}, "cannot hold"),
+        ({"vary": {"seed": [1, 2]}}, "give seeds"),
+        ({"vary": ["strategy.sigma"]}, "maps each"),
+        ({"vary": {"generations": [1, 2]}, "generations": 3}, "varies generations"),
+        ({"seeds": [1, 1]}, "twice"),
+        ({"seeds": [1, -1]}, "a seed"),
+        ({"seeds": 3}, "must be a list"),
+        ({"seeds": range(10**12)}, "limit of 1,000"),
+        ({"resume": "elsewhere"}, "keeps its recipe"),
+    ],
+)
+def test_mistakes_show_before_any_run(changes, message, tmp_path):
+    with pytest.raises(SettingError, match=message):
+        study(tmp_path / "study", **changes)
+    assert not (tmp_path / "study").exists()
+
+
+def test_the_stored_format_runs(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "data/study-1/study.json", tmp_path)
+    assert (
+        snowball.study(resume=tmp_path).runs[LABELS[1]][1].path == tmp_path / "02-strategy.sigma-0.2/seed-2"
+    )
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [({"version": 2}, "upgrade"), ({"seeds": "1"}, "damaged"), ({"recipe": {}}, "damaged")],
+)
+def test_a_bad_file_is_refused(done, tmp_path, damage, message):
+    table = json.loads((done.path / "study.json").read_text())
+    (tmp_path / "study.json").write_text(json.dumps(table | damage))
+    with pytest.raises(FileError, match=message):
+        snowball.study(resume=tmp_path)
+
+
+def test_the_command(tmp_path, capsys):
+    flags = [
+        "--vary=evaluator.hidden=[4],[4,2]",
+        "--vary=fitness=pairs, random",
+        "--seeds=5",
+        "--generations=1",
+    ]
+    flags += ["--set=strategy.pairs=2", "--set=measure.depth=1", "--set=measure.final_games=2"]
+    assert main(["study", *flags, f"--out={tmp_path}", "--json"]) == 0
+    rows = json.loads(capsys.readouterr().out)["results"]
+    recipes = [snowball.load_run(row["run"]).recipe for row in rows]
+    assert [(r["evaluator"]["hidden"], r["fitness"]["kind"], r["seed"]) for r in recipes] == [
+        (hidden, kind, 5) for hidden in ([4], [4, 2]) for kind in ("pairs", "random")
+    ]
+    assert main(["study", f"--resume={tmp_path}"]) == 0
+    assert "evaluator.hidden=[4,2], fitness=random" in capsys.readouterr().out
+    for mistake in (["--vary=sigma"], ["--seeds=a"], ["--set=seed=1"], ["--vary=name=a", "--vary=name=b"]):
+        assert main(["study", *mistake, f"--out={tmp_path / 'new'}"]) == 1
+        assert capsys.readouterr().err.count("\n") == 1
