@@ -1,20 +1,22 @@
 """Evaluators written as plain functions."""
 
+import contextlib
 import inspect
+import os
 import re
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
 import numpy as np
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
 from snowball.catalogue import DEFAULT_GAME, evaluator_kinds, find_game
 from snowball.compiled.kernel import Kernel
 from snowball.compiled.memory import floats
+from snowball.diagnosis import diagnose, with_hint
 from snowball.errors import KernelError, SettingError, brief, whole_number
 from snowball.evaluator import Evaluator, Layout
 from snowball.game import Game
@@ -23,18 +25,52 @@ from snowball.position import POSITION_TYPE, VALUE, Position
 
 # A user's code may allocate, and a bad index must raise and not corrupt memory.
 _OPTIONS = {"error_model": "numpy", "boundscheck": True, "_nrt": True}
-_NUMBA_NOISE = ("Failed in nopython", "During:", "Pass ")
+
+
+def _names(code: types.CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names(constant)
 
 
 def _make_jitable(function: types.FunctionType, seen: set[object]) -> None:
-    """The function, and the plain functions of its own module that it calls."""
+    """The function itself, and the plain functions of its own module that it calls."""
     seen.add(function)
     register_jitable(forceinline=True, **_OPTIONS)(function)
-    names = inspect.getclosurevars(function)
-    for helper in (*names.globals.values(), *names.nonlocals.values()):
-        is_own = isinstance(helper, types.FunctionType) and helper.__module__ == function.__module__
-        if is_own and helper not in seen:
+    named: list[Any] = [function.__globals__.get(name) for name in _names(function.__code__)]
+    for helper in (*named, *inspect.getclosurevars(function).nonlocals.values()):
+        if _is_helper(helper, function) and helper not in seen:
             _make_jitable(helper, seen)
+
+
+def _is_helper(value: Any, caller: types.FunctionType) -> bool:
+    return isinstance(value, types.FunctionType) and value.__module__ == caller.__module__
+
+
+def _jitable_copy(function: types.FunctionType, copies: dict[object, Any]) -> types.FunctionType:
+    """A copy that calls copies of its helpers, and of the functions of other evaluators.
+
+    Numba compiles a function once, with the globals and options of that moment. A copy sees the
+    constants of a cell that was run again, and has its bounds checked even if it is marked `inline`.
+    """
+
+    def linked(value: Any) -> Any:
+        if isinstance(value, FunctionEvaluator):
+            return _jitable_copy(value.function, copies)
+        return _jitable_copy(value, copies) if _is_helper(value, function) else value
+
+    if function not in copies:
+        names, closure = dict(function.__globals__), function.__closure__ or ()
+        cells = tuple(types.CellType() for _ in closure)
+        copy = types.FunctionType(function.__code__, names, function.__name__, function.__defaults__, cells)
+        copies[function] = register_jitable(forceinline=True, **_OPTIONS)(copy)
+        names |= {name: linked(names[name]) for name in _names(function.__code__) if name in names}
+        for cell, original in zip(cells, closure, strict=True):
+            # An empty cell is a name that is not yet defined, which Numba reports.
+            with contextlib.suppress(ValueError):
+                cell.cell_contents = linked(original.cell_contents)
+    return copies[function]
 
 
 def _guarded(function: Callable[..., Any], size: int) -> Callable[[Position, int], np.float32]:
@@ -66,45 +102,63 @@ class FunctionEvaluator(Evaluator):
         self.function, self.kind, self.size = function, name, len(start)
         self._start = self.checked(start)
         self.source = f" ({function.__code__.co_filename}, line {function.__code__.co_firstlineno})"
-        self._kernel = Kernel(
-            _guarded(function, self.size), VALUE, cache, depends_on=function, allocates=True
-        )
-        self._address = 0
+        # The disk cache knows a function by its name, so it cannot take a copy.
+        self._cached = self._kernel_of(function, cache=True) if cache else None
+        self._kernel: Kernel | None = None
+
+    def _kernel_of(self, function: Any, cache: bool) -> Kernel:
+        return Kernel(_guarded(function, self.size), VALUE, cache, depends_on=function, allocates=True)
 
     @property
     def value(self) -> Kernel:  # type: ignore[override]
-        self.verify()
+        # Not at decoration: the helpers that the function calls may be defined below it.
+        if self._kernel is None:
+            if self._cached:
+                _make_jitable(self.function, set())
+            kernel = self._cached or self._kernel_of(_jitable_copy(self.function, {}), cache=False)
+            try:
+                _ = kernel.address
+            except Exception as error:
+                reason = self._diagnosis(error)
+                raise KernelError(f"the evaluator {self.kind} does not compile: {reason}") from None
+            self._kernel = kernel
         return self._kernel
 
     def verify(self) -> None:
-        # Not at decoration: the helpers that the function calls may be defined below it.
-        if not self._address:
-            _make_jitable(self.function, set())
-            try:
-                self._address = self._kernel.address
-            except (NumbaError, UnsupportedBytecodeError, TypeError, NotImplementedError):
-                raise KernelError(
-                    f"the evaluator {self.kind} does not compile: {self._diagnosis()}"
-                ) from None
+        _ = self.value
 
-    def _diagnosis(self) -> str:
+    def _diagnosis(self, wrapped: Exception) -> str:
         """Compile the function alone, as the error then points into it and not at the wrapper."""
         arguments = (POSITION_TYPE, numba.float32[::1])[: 2 if self.size else 1]
         try:
-            alone = numba.njit(arguments, **_OPTIONS)(self.function)
+            alone = numba.njit(arguments, **_OPTIONS)(_jitable_copy(self.function, {}))
         except Exception as error:
-            text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-            lines = [line.strip() for line in text.splitlines() if not line.startswith(_NUMBA_NOISE)]
-            cause = " ".join(filter(None, lines[:4])).split("File ")[0].strip()[:300]
-            places = re.findall(r'File "([^"]+)", line (\d+)', text)
-            return f"{cause} ({places[0][0]}, line {places[0][1]})" if places else cause + self.source
-        return f"it must return one number, not {alone.nopython_signatures[0].return_type}{self.source}"
+            return diagnose(error, self.source)
+        returned = alone.nopython_signatures[0].return_type
+        if isinstance(returned, numba.types.Integer | numba.types.Float | numba.types.Boolean):
+            return diagnose(wrapped, self.source)
+        return with_hint(f"it must return one number, not {returned}") + self.source
 
     def initial_weights(self, random: np.random.Generator) -> np.ndarray:
         return self._start.copy()
 
     def lay_out(self) -> Layout:
         return Layout.blank(self.size, np.arange(self.size))
+
+
+def _starting_weights(weights: Any) -> np.ndarray:
+    if np.isscalar(weights) or weights is None:
+        return np.zeros(whole_number("weights", weights, 0, MAX_WEIGHTS))
+    with contextlib.suppress(ValueError):
+        if (start := np.array(weights)).ndim == 1 and len(start) <= MAX_WEIGHTS:
+            return start
+    raise SettingError(f"weights is their number or one flat list of starting values, not {brief(weights)}")
+
+
+def _origin(function: types.FunctionType) -> str:
+    """Its file, which is the same for a script and its import; in a notebook, its module."""
+    file = function.__globals__.get("__file__")
+    return os.path.realpath(file) if file else str(function.__module__)
 
 
 def evaluator(
@@ -129,23 +183,21 @@ def evaluator(
             raise SettingError(
                 f"evaluator decorates a function, and takes settings by name, not {brief(function)}"
             )
-        kind = name or function.__name__
-        is_count = np.ndim(weights) == 0
-        start = (
-            np.zeros(whole_number("weights", weights, 0, MAX_WEIGHTS)) if is_count else np.asarray(weights)
-        )
+        kind, start = function.__name__ if name is None else name, _starting_weights(weights)
+        if not isinstance(kind, str) or not re.fullmatch(r"[^\W\d][\w-]*", kind):
+            raise SettingError(f"{brief(kind)} cannot name an evaluator: give name= a word")
         if function.__code__.co_argcount != (2 if len(start) else 1):
             raise SettingError(f"{kind} must take (position), or (position, weights) if weights= is given")
         earlier = evaluator_kinds(chosen).get(kind)
         # A notebook cell may be run again, but a built-in name keeps its meaning.
-        if earlier is not None and getattr(earlier, "__module__", None) != function.__module__:
+        if earlier is not None and getattr(earlier, "origin", None) != _origin(function):
             raise SettingError(f"{chosen.name} already has an evaluator called {kind}: choose another name")
         made = FunctionEvaluator(chosen, function, kind, start, cache)
 
         def make(game: Game) -> Evaluator:
             return made
 
-        make.__module__ = function.__module__
+        make.origin = _origin(function)  # type: ignore[attr-defined]
         chosen.evaluators[kind] = make
         return made
 
