@@ -22,7 +22,7 @@ evolve: setup
 	@$(BIN)/snowball evolve $(recipe) $(if $(generations),--generations $(generations))
 
 test: $(VENV)/installed-for-tests
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
 
 benchmark: setup
 	$(BIN)/python -m benchmarks

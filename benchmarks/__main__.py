@@ -5,7 +5,17 @@ import platform
 from snowball.compiled.threads import thread_count
 from snowball.runs.writer import versions
 
-NAMES = ("games", "cores", "overhead", "memory", "startup", "morris_programs")
+NAMES = (
+    "games",
+    "cores",
+    "overhead",
+    "memory",
+    "startup",
+    "morris_programs",
+    "own_evaluator",
+    "opening_a_run",
+    "pdn",
+)
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import io
 import os
 import signal
 import sys
@@ -68,6 +69,8 @@ def run_command(parser: Parser, arguments: Sequence[str] | None) -> int:
         return 2
     options = parser.parse_args(arguments)
     say_when_stopped("Stopped.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal's encoding lacks
     try:
         with _prompt_interrupts():
             options.run(options)

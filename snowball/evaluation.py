@@ -12,16 +12,20 @@ from snowball.catalogue import DEFAULT_GAME, find_game, make_evaluator
 from snowball.errors import SettingError, brief, unknown, whole_number
 from snowball.evaluator import Evaluator
 from snowball.game import Game
-from snowball.limits import MAX_GAMES, MAX_POPULATION, MAX_SEED
+from snowball.limits import (
+    MAX_GAMES,
+    MAX_OPENING_PLIES,
+    MAX_POPULATION,
+    MAX_SEED,
+    TRAINING_DEPTH,
+    TRAINING_OPENING_PLIES,
+)
 from snowball.loading import PlayerSpec, load_player
 from snowball.pairings import Pairings, total_points
 from snowball.player import Player, squad_of
 from snowball.search.workspace import Squad
 from snowball.streams import stream
 
-TRAINING_DEPTH = 2
-TRAINING_OPENING_PLIES = 5
-MAX_OPENING_PLIES = 100
 _PAIRINGS = ("random", "round-robin", "pairs")
 
 

@@ -3,10 +3,8 @@
 import csv
 import html
 import io
+import json
 from collections.abc import Mapping, Sequence
-
-from snowball.files.atomic import write_text
-from snowball.files.formats import PathLike
 
 Rows = Sequence[Sequence[str]]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -39,13 +37,15 @@ def as_html(title: str, rows: Rows, notes: Sequence[str] = (), names: int = 1) -
     return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(title)}</p>{table}{below}</div>'
 
 
-def write_csv(path: PathLike, columns: Mapping[str, Sequence[object]]) -> None:
+def as_csv(columns: Mapping[str, Sequence[object]]) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
 
     def inert(cell: object) -> object:
+        if isinstance(cell, list | dict):
+            return json.dumps(cell)
         return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
     text = io.StringIO()
     rows = [list(columns), *zip(*columns.values(), strict=True)]
     csv.writer(text, lineterminator="\n").writerows([map(inert, row) for row in rows])
-    write_text(path, text.getvalue())
+    return text.getvalue()

@@ -1,9 +1,13 @@
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 
 import snowball
@@ -25,6 +29,33 @@ def test_python_examples_run(page, tmp_path):
     (tmp_path / "example.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
     done = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    for folder in ("experiments", "notebooks", "generations/published"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    return tmp_path
+
+
+def test_the_readmes_commands_run(checkout):
+    programs = {"python": [], "snowball": ["-m", "snowball"], "morris": ["-m", "morris"]}
+    lines = [shlex.split(line, comments=True) for line in "".join(blocks(PAGES[0], "sh")).splitlines()]
+    commands = [line for line in lines if line[0] in programs]
+    assert len(commands) > 5
+    for program, *arguments in [*commands, ["python", "experiments/tournament.py", "--games", "10"]]:
+        shorter = ["--generations", "20"] if arguments == ["evolve"] else []
+        command = [sys.executable, *programs[program], *arguments, *shorter]
+        done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
+        assert done.returncode == 0, (arguments, done.stderr)
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb")))
+def test_notebooks_run_and_are_saved_with_their_output(name, checkout):
+    notebook = nbformat.read(checkout / "notebooks" / name, as_version=4)
+    saved = [bool(cell.outputs) for cell in notebook.cells if cell.cell_type == "code"]
+    assert saved[-1]
+    nbclient.NotebookClient(notebook, resources={"metadata": {"path": checkout / "notebooks"}}).execute()
 
 
 def test_recipe_examples_are_valid():

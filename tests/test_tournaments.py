@@ -8,6 +8,7 @@ import snowball
 from snowball.checkers import Board, read_pdn
 from snowball.cli import main
 from snowball.errors import FileError, SettingError
+from snowball.tabular import as_csv
 from snowball.transcript import Transcript
 
 FIELD = ["material:1", "random", "material:4", "material:2"]
@@ -54,13 +55,10 @@ def test_transcripts_agree_with_the_points(game):
         assert transcript.result == ("1/2-1/2" if winner is None else "1-0" if first_side_won else "0-1")
 
 
-def test_names_stay_text(tmp_path):
-    from snowball.tabular import write_csv
-
+def test_names_stay_text():
     result = snowball.tournament({"=1+1": "random", "<b>x</b>": "random"}, games=2)
     assert "<b>x" not in result._repr_html_() + result.matches[0, 1]._repr_html_()
-    write_csv(tmp_path / "t.csv", result.table)
-    assert "'=1+1" in [row["player"] for row in csv.DictReader((tmp_path / "t.csv").read_text().splitlines())]
+    assert "'=1+1" in [row["player"] for row in csv.DictReader(as_csv(result.table).splitlines())]
 
 
 def test_the_command_writes_json_csv_and_pdn(tmp_path, capsys, standings):

@@ -47,7 +47,8 @@ def terms(options: Namespace) -> dict[str, Any]:
 
 
 def publish(result: MatchResult | Standings, options: Namespace) -> None:
-    from snowball.tabular import write_csv
+    from snowball.files.atomic import write_text
+    from snowball.tabular import as_csv
     from snowball.transcript import write_transcripts
 
     if options.json:
@@ -55,6 +56,6 @@ def publish(result: MatchResult | Standings, options: Namespace) -> None:
     else:
         print(result, flush=True)
     if options.csv:
-        write_csv(options.csv, result.table)
+        write_text(options.csv, as_csv(result.table))
     if options.pdn:
         write_transcripts(options.pdn, result.transcripts())

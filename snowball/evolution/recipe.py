@@ -24,9 +24,12 @@ from snowball.limits import (
     MAX_GAME_PLIES,
     MAX_GAMES,
     MAX_GENERATIONS,
+    MAX_OPENING_PLIES,
     MAX_POPULATION,
     MAX_POPULATION_WEIGHTS,
     MAX_SEED,
+    TRAINING_DEPTH,
+    TRAINING_OPENING_PLIES,
 )
 from snowball.matches import pair_count
 
@@ -45,8 +48,8 @@ _DEFAULTS: dict[str, Any] = {
 class Search:
     """How training games are played. They start after `opening_plies` random moves."""
 
-    depth: int = setting(2, 1, MAX_DEPTH)
-    opening_plies: int = setting(5, 0, 100)
+    depth: int = setting(TRAINING_DEPTH, 1, MAX_DEPTH)
+    opening_plies: int = setting(TRAINING_OPENING_PLIES, 0, MAX_OPENING_PLIES)
     max_plies: int = setting(DEFAULT_MAX_PLIES, 1, MAX_GAME_PLIES)
 
 

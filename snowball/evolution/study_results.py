@@ -1,15 +1,13 @@
 """A finished study: its runs, and their summary across seeds in each form."""
 
-import csv
-import html
-import io
 import math
 import statistics
 from pathlib import Path
 from typing import Any
 
+from snowball import tabular
 from snowball.evolution.across_seeds import mean_interval
-from snowball.evolution.study_plan import Plan, as_text
+from snowball.evolution.study_plan import Plan
 from snowball.evolution.summary import summarise
 from snowball.runs.reader import Run, load_run
 
@@ -78,13 +76,7 @@ class Study:
 
     def to_csv(self) -> str:
         """The summary, as the folder's `summary.csv` has it."""
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(self._summary[0])
-        writer.writerows(
-            ["" if value is None else as_text(value) for value in row.values()] for row in self._summary
-        )
-        return text.getvalue()
+        return tabular.as_csv({key: [row[key] for row in self._summary] for key in self._summary[0]})
 
     def _table(self) -> tuple[str, list[list[str]]]:
         seeds = f"{len(self.seeds)} seed{'s' * (len(self.seeds) > 1)}"
@@ -97,15 +89,7 @@ class Study:
 
     def __repr__(self) -> str:
         title, rows = self._table()
-        first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-        lines = ["  ".join([label.ljust(first), *map(str.rjust, cells, widths)]) for label, *cells in rows]
-        return "\n".join([title, *lines, *(f"Note: {note}" for note in self.notes)])
+        return "\n".join([title, tabular.as_text(rows), *(f"Note: {note}" for note in self.notes)])
 
     def _repr_html_(self) -> str:
-        title, rows = self._table()
-        body = "".join(
-            f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in row)}</tr>"
-            for tag, row in zip(["th", *["td"] * len(self._summary)], rows, strict=True)
-        )
-        notes = "".join(f"<p>Note: {html.escape(note)}</p>" for note in self.notes)
-        return f"<table><caption>{html.escape(title)}</caption>{body}</table>{notes}"
+        return tabular.as_html(*self._table(), [f"Note: {note}" for note in self.notes])
