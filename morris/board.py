@@ -25,7 +25,7 @@ def _read(fen: str) -> tuple[kit.Position, int]:
         raise PositionError(
             "while placing, the hands are equal on White's turn, and Black has one more on its own"
         )
-    position = kit.Position(white, black, white_hand | black_hand << 4)
+    position = kit.Position(white, black, white_hand | (black_hand << 4))
     return swap(position) if turn else position, turn
 
 
@@ -41,12 +41,19 @@ class Board(kit.Board):
         except PositionError as error:
             raise PositionError(f"bad Morris position {brief(fen)}: {error}") from None
 
+    @classmethod
+    def position_in(cls, text: str) -> kit.Position:
+        """The 18 letters alone are a game program's position: White to move, and no piece in hand."""
+        if any(map(str.isdigit, text)):
+            return super().position_in(text)
+        return kit.Position(*read_letters(text), 0)
+
     def fen(self) -> str:
         white = swap(self.position) if self.turn else self.position
         return f"{letters(white.own, white.foe)} {'WB'[self.turn]} {in_hand(white)} {in_hand(swap(white))}"
 
     def notation(self, code: int) -> str:
-        return move_name(code >> 10, code >> 5 & 31, code & 31)
+        return move_name(code >> 10, (code >> 5) & 31, code & 31)
 
     def diagram(self) -> kit.Diagram:
         board, _, white, black = self.fen().split()
@@ -60,8 +67,8 @@ class Board(kit.Board):
         own, foe, hands = self.position
         if own.bit_count() + in_hand(self.position) >= PIECES:
             return {}
-        empty = (point for point in range(len(POINTS)) if not (own | foe) >> point & 1)
-        return {("piece", POINTS[point]): kit.Position(own | 1 << point, foe, hands) for point in empty}
+        empty = (point for point in range(len(POINTS)) if not ((own | foe) >> point) & 1)
+        return {("piece", POINTS[point]): kit.Position(own | (1 << point), foe, hands) for point in empty}
 
     def __str__(self) -> str:
         board, _, white, black = self.fen().split()

@@ -5,11 +5,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from morris.programs import PROGRAMS, RULES, Program
+from morris.programs import PROGRAMS, RULES, Program, find_program
 from snowball.console import Parser, run_command
-from snowball.errors import FileError, PositionError
+from snowball.errors import FileError, PositionError, SettingError
 from snowball.files.text import cannot, read_text
 from snowball.importing import import_reference
+from snowball.version import __version__
 
 
 def _summary(program: Program) -> str:
@@ -71,9 +72,16 @@ def _run(options: Namespace) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser(prog="morris", description="The eight Morris programs.")
+    parser.add_argument("--version", action="version", version=f"morris {__version__}")
     commands = parser.add_subparsers(metavar="PROGRAM", required=True)
     for name, program in PROGRAMS.items():
         _configure(commands.add_parser(name, help=_summary(program), description=_summary(program)), name)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and not arguments[0].startswith("-"):
+        try:
+            find_program(arguments[0])
+        except SettingError as error:
+            parser.error(str(error))
     return run_command(parser, arguments)
 
 

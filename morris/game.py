@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from morris import heuristics, rules
 from morris.board import Board
 from snowball.kit import Game, evaluator
@@ -24,8 +26,20 @@ GAME = Game(
 evaluator(heuristics.basic, game=GAME, cache=True)
 evaluator(heuristics.improved, game=GAME, cache=True)
 evaluator(heuristics.features, game=GAME, weights=heuristics.FEATURE_WEIGHTS, cache=True)
+_BUILT_IN = frozenset(GAME.evaluators)
 
 
-def estimate(function: Callable[..., Any]) -> Any:
-    """Make `f(position)` a Morris player, and an estimate for the eight programs."""
-    return evaluator(function, game=GAME)
+def estimate(
+    function: Callable[..., Any] | None = None, /, *, weights: int | ArrayLike = 0, name: str | None = None
+) -> Any:
+    """Make `f(position)` or `f(position, weights)` a Morris player, and an estimate for the eight programs.
+
+    A built-in name keeps its meaning, so an estimate called `improved` is known as `my-improved`.
+    """
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        wanted = getattr(function, "__name__", None) if name is None else name
+        is_taken = isinstance(wanted, str) and wanted in _BUILT_IN
+        return evaluator(function, game=GAME, weights=weights, name=f"my-{wanted}" if is_taken else name)
+
+    return decorate if function is None else decorate(function)

@@ -20,7 +20,7 @@ EDGES = (
 
 ALL = (1 << len(POINTS)) - 1
 MILLS = np.array([sum(1 << point for point in line) for line in LINES])
-NEIGHBOURS = np.array([sum(1 << a + b - p for a, b in EDGES if p in (a, b)) for p in range(len(POINTS))])
+NEIGHBOURS = np.array([sum(1 << (a + b - p) for a, b in EDGES if p in (a, b)) for p in range(len(POINTS))])
 
 _REFLECTION = (0, 15, 2, 12, 4, 9, 10, 13, 16, 5, 6, 11, 3, 7, 14, 1, 8, 17)
 _INSIDE_OUT = (4, 5, 2, 3, 0, 1, 8, 7, 6, 15, 16, 17, 12, 13, 14, 9, 10, 11)
@@ -28,7 +28,7 @@ SYMMETRIES = (tuple(range(18)), _REFLECTION, _INSIDE_OUT, tuple(_INSIDE_OUT[p] f
 
 
 def transformed(pieces: np.ndarray, symmetry: tuple[int, ...]) -> np.ndarray:
-    return np.sum([(pieces >> point & 1) << image for point, image in enumerate(symmetry)], axis=0)
+    return np.sum([((pieces >> point) & 1) << image for point, image in enumerate(symmetry)], axis=0)
 
 
 @inline
@@ -37,7 +37,7 @@ def closing_points(pieces: int) -> int:
     points = 0
     for index in range(len(LINES)):
         missing = MILLS[index] & ~pieces
-        points |= 0 if missing & missing - 1 else missing
+        points |= 0 if missing & (missing - 1) else missing
     return points
 
 

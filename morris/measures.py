@@ -1,10 +1,12 @@
 """Things to count in a position, for the side to move. `swap` gives the other side's."""
 
-from morris.geometry import ALL, LINES, MILLS, NEIGHBOURS, closing_points, in_mills, neighbours
+from morris.geometry import ALL, LINES, MILLS, NEIGHBOURS, closing_points, in_mills
+from morris.geometry import neighbours as _next_to
 from morris.rules import closing_after_lifting, in_hand, is_placing, swap
 from snowball.kit import Position, inline, lowest_bit, popcount
 
 __all__ = [
+    "LINES",
     "blocked",
     "closed_mills",
     "in_hand",
@@ -12,6 +14,7 @@ __all__ = [
     "mill_balance",
     "mobility",
     "move_count",
+    "neighbours",
     "open_mills",
     "piece_at",
     "pieces",
@@ -28,7 +31,17 @@ def _empty(position: Position) -> int:
 @inline
 def piece_at(position: Position, point: int) -> int:
     """1 for the mover's piece, -1 for the foe's, 0 for none."""
-    return (position.own >> point & 1) - (position.foe >> point & 1)
+    if not 0 <= point < 18:
+        raise IndexError("points run from 0 to 17")
+    return ((position.own >> point) & 1) - ((position.foe >> point) & 1)
+
+
+@inline
+def neighbours(points: int) -> int:
+    """The set of points next to any of a set, in which point `p` is the bit `1 << p`."""
+    if points & ~ALL:
+        raise IndexError("a set of points has only the bits 0 to 17")
+    return _next_to(points)
 
 
 @inline
@@ -61,7 +74,7 @@ def threats(position: Position) -> int:
         missing = MILLS[index] & ~own
         if (
             missing & empty
-            and not missing & missing - 1
+            and not missing & (missing - 1)
             and NEIGHBOURS[lowest_bit(missing)] & own & ~MILLS[index]
         ):
             points |= missing
@@ -72,7 +85,7 @@ def threats(position: Position) -> int:
 def closed_mills(position: Position) -> int:
     count = 0
     for index in range(len(LINES)):
-        count += MILLS[index] & ~position.own == 0
+        count += (MILLS[index] & ~position.own) == 0
     return count
 
 
@@ -89,7 +102,7 @@ def mobility(position: Position) -> int:
 @inline
 def blocked(position: Position) -> int:
     """Pieces with no empty neighbour."""
-    return popcount(position.own & ~neighbours(_empty(position)))
+    return popcount(position.own & ~_next_to(_empty(position)))
 
 
 @inline

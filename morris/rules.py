@@ -1,8 +1,9 @@
 """The whole game, by the standard rules.
 
 A position is (own, foe, hands): a bit for each point, and the mover's pieces in hand in the low four
-bits of `hands`, with the foe's in the next four. A move's code is `origin << 10 | target << 5 | removed`,
-where 31 stands for no point.
+bits of `hands`, with the foe's in the next four. The opening programs count no pieces in hand, and set the
+`PLACING` bit above those. A move's code is `(origin << 10) | (target << 5) | removed`, where 31 stands
+for no point.
 """
 
 import numpy as np
@@ -12,6 +13,7 @@ from snowball.kit import LOST, QUIET, WON, Position, add_move, inline, lowest_bi
 
 PIECES = 8
 NO_POINT = 31
+PLACING = 1 << 8
 INPUT_VALUES = [1] * 18 + [-1] * 18 + [*range(1, PIECES + 1)] + [*range(-1, -PIECES - 1, -1)]
 
 
@@ -30,7 +32,7 @@ def in_hand(position: Position) -> int:
 def swap(position: Position) -> Position:
     """The same position, seen by the other side."""
     hands = position.extra
-    return Position(position.foe, position.own, hands & ~255 | (hands & 15) << 4 | hands >> 4 & 15)
+    return Position(position.foe, position.own, (hands & PLACING) | ((hands & 15) << 4) | ((hands >> 4) & 15))
 
 
 @inline
@@ -40,15 +42,15 @@ def _add_arrivals(moves: int, count: int, left: Position, origin: int, targets: 
     while targets:
         target = lowest_bit(targets)
         targets &= targets - 1
-        code = origin << 10 | target << 5
-        prey = foe & ~in_mills(foe) if closing >> target & 1 else 0
+        code = (origin << 10) | (target << 5)
+        prey = foe & ~in_mills(foe) if (closing >> target) & 1 else 0
         if not prey:
-            after = Position(foe, own | 1 << target, hands)
+            after = Position(foe, own | (1 << target), hands)
             count = add_move(moves, count, after, code | NO_POINT, origin == NO_POINT)
         while prey:
             removed = lowest_bit(prey)
             prey &= prey - 1
-            after = Position(foe ^ 1 << removed, own | 1 << target, hands)
+            after = Position(foe ^ (1 << removed), own | (1 << target), hands)
             count = add_move(moves, count, after, code | removed, True)
     return count
 
@@ -56,7 +58,7 @@ def _add_arrivals(moves: int, count: int, left: Position, origin: int, targets: 
 @inline
 def closing_after_lifting(own: int, origin: int, candidates: int) -> int:
     """Which candidates still close a mill once the piece has left. Mostly there are none to check."""
-    return candidates & closing_points(own ^ 1 << origin) if candidates else 0
+    return candidates & closing_points(own ^ (1 << origin)) if candidates else 0
 
 
 def generate(position: Position, moves: int) -> int:
@@ -70,7 +72,7 @@ def generate(position: Position, moves: int) -> int:
         origins &= origins - 1
         targets = empty if hops else empty & NEIGHBOURS[origin]
         mills = closing_after_lifting(own, origin, targets & closing)
-        count = _add_arrivals(moves, count, Position(foe, own ^ 1 << origin, 0), origin, targets, mills)
+        count = _add_arrivals(moves, count, Position(foe, own ^ (1 << origin), 0), origin, targets, mills)
     return count
 
 
@@ -87,12 +89,12 @@ def status(position: Position) -> int:
 
 def inputs(position: Position) -> tuple[int, int]:
     """Each side's points, then one input for each number of pieces that a side may hold."""
-    own_hand, foe_hand = 1 << in_hand(position) >> 1, 1 << in_hand(swap(position)) >> 1
-    return position.own | position.foe << 18 | own_hand << 36 | foe_hand << 44, 0
+    own_hand, foe_hand = (1 << in_hand(position)) >> 1, (1 << in_hand(swap(position))) >> 1
+    return position.own | (position.foe << 18) | (own_hand << 36) | (foe_hand << 44), 0
 
 
 def canonical(positions: np.ndarray) -> np.ndarray:
     """For each row, the least of its four symmetric forms."""
     own, foe, hands = positions.T
-    least = np.min([transformed(own, s) << 18 | transformed(foe, s) for s in SYMMETRIES], axis=0)
+    least = np.min([(transformed(own, s) << 18) | transformed(foe, s) for s in SYMMETRIES], axis=0)
     return np.column_stack([least >> 18, least & ALL, hands])

@@ -43,7 +43,7 @@ def read_letters(text: str) -> tuple[int, int]:
 
 
 def letters(white: int, black: int) -> str:
-    return "".join("W" if white >> p & 1 else "B" if black >> p & 1 else "x" for p in range(len(POINTS)))
+    return "".join("W" if (white >> p) & 1 else "B" if (black >> p) & 1 else "x" for p in range(len(POINTS)))
 
 
 def picture(board: str) -> str:

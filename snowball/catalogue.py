@@ -26,7 +26,7 @@ def find_game(game: object) -> Game:
         return importlib.import_module(_GAME_MODULES[game]).GAME
     if isinstance(game, str) and game in Game.defined:
         return Game.defined[game]
-    raise unknown("game", game, {*_GAME_MODULES, *Game.defined})
+    raise SettingError(f"{unknown('game', game, {*_GAME_MODULES, *Game.defined})}{OWN_CODE_HINT}")
 
 
 def built_in_games() -> list[Game]:
@@ -48,7 +48,7 @@ def make_evaluator(game: Game, description: object) -> Evaluator:
     options: dict[str, Any] = dict(description)
     kind, kinds = options.pop("kind", Dense.kind), evaluator_kinds(game)
     if not isinstance(kind, str) or kind not in kinds:
-        raise unknown(f"{game.name} evaluator", kind, kinds)
+        raise SettingError(f"{unknown(f'{game.name} evaluator', kind, kinds)}{OWN_CODE_HINT}")
     accepted = list(inspect.signature(kinds[kind]).parameters)[1:]
     for key in options:
         if key not in accepted:

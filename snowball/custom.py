@@ -16,15 +16,15 @@ from numpy.typing import ArrayLike
 from snowball.catalogue import DEFAULT_GAME, evaluator_kinds, find_game
 from snowball.compiled.kernel import Kernel
 from snowball.compiled.memory import floats
-from snowball.diagnosis import diagnose, with_hint
-from snowball.errors import KernelError, SettingError, brief, whole_number
+from snowball.diagnosis import diagnose, raised, source_of, with_hint
+from snowball.errors import KernelError, PositionError, SettingError, brief, whole_number
 from snowball.evaluator import Evaluator, Layout
 from snowball.game import Game
 from snowball.limits import MAX_WEIGHTS
 from snowball.position import POSITION_TYPE, VALUE, Position
 
-# A user's code may allocate, and a bad index must raise and not corrupt memory.
-_OPTIONS = {"error_model": "numpy", "boundscheck": True, "_nrt": True}
+# A user's code may allocate, and a bad index or a division by zero must raise, as it does in Python.
+_OPTIONS = {"error_model": "python", "boundscheck": True, "_nrt": True}
 
 
 def _names(code: types.CodeType) -> Iterator[str]:
@@ -95,16 +95,41 @@ def _guarded(function: Callable[..., Any], size: int) -> Callable[[Position, int
 
 
 class FunctionEvaluator(Evaluator):
-    """What `evaluator` makes of a function. The function itself is `.function`."""
+    """What `evaluator` makes of a function. Calling it runs the function in plain Python."""
 
     def __init__(self, game: Game, function: Any, name: str, start: np.ndarray, cache: bool) -> None:
         super().__init__(game)
         self.function, self.kind, self.size = function, name, len(start)
-        self._start = self.checked(start)
-        self.source = f" ({function.__code__.co_filename}, line {function.__code__.co_firstlineno})"
+        if function.__code__.co_argcount != (2 if self.size else 1):
+            raise SettingError(f"{name} must take (position), or (position, weights) if weights= is given")
+        self.start = self.checked(start)
+        self.source = source_of(function)
         # The disk cache knows a function by its name, so it cannot take a copy.
         self._cached = self._kernel_of(function, cache=True) if cache else None
         self._kernel: Kernel | None = None
+
+    def __call__(self, board: object, weights: ArrayLike | None = None) -> Any:
+        """The value of a board, its text or its position; with the starting weights, unless given."""
+        if isinstance(board, str):
+            board = self.game.board.position_in(board)
+        elif isinstance(board, self.game.board):
+            board = board.position
+        if not isinstance(board, Position):
+            raise PositionError(f"{self} takes a {self.game.name} Board or its text, not {brief(board)}")
+        chosen = self.start.copy() if weights is None else self.checked(weights)
+        return self.function(board, chosen) if self.size else self.function(board)
+
+    def failure(self, position: Position, weights: np.ndarray) -> str:
+        """The kernel keeps no exception, so run the function again in plain Python."""
+        try:
+            with np.errstate(all="ignore"):
+                value = self(position, weights)
+                is_finite = np.isfinite(np.float32(value))
+        except Exception as error:
+            return f"raised {raised(error)}"
+        if is_finite:
+            return "raised an error or gave no finite value when compiled, though not in plain Python"
+        return f"returned {value}, which is not a finite float32"
 
     def _kernel_of(self, function: Any, cache: bool) -> Kernel:
         return Kernel(_guarded(function, self.size), VALUE, cache, depends_on=function, allocates=True)
@@ -140,7 +165,7 @@ class FunctionEvaluator(Evaluator):
         return with_hint(f"it must return one number, not {returned}") + self.source
 
     def initial_weights(self, random: np.random.Generator) -> np.ndarray:
-        return self._start.copy()
+        return self.start.copy()
 
     def lay_out(self) -> Layout:
         return Layout.blank(self.size, np.arange(self.size))
@@ -186,8 +211,6 @@ def evaluator(
         kind, start = function.__name__ if name is None else name, _starting_weights(weights)
         if not isinstance(kind, str) or not re.fullmatch(r"[^\W\d][\w-]*", kind):
             raise SettingError(f"{brief(kind)} cannot name an evaluator: give name= a word")
-        if function.__code__.co_argcount != (2 if len(start) else 1):
-            raise SettingError(f"{kind} must take (position), or (position, weights) if weights= is given")
         earlier = evaluator_kinds(chosen).get(kind)
         # A notebook cell may be run again, but a built-in name keeps its meaning.
         if earlier is not None and getattr(earlier, "origin", None) != _origin(function):

@@ -17,6 +17,7 @@ from snowball.limits import MAX_WEIGHT_SIZE
 
 if TYPE_CHECKING:
     from snowball.game import Game
+    from snowball.position import Position
 
 # An evaluator's memory starts with this many floats' worth of int64 words, for addresses and sizes.
 HEADER_FLOATS = 32
@@ -72,6 +73,10 @@ class Evaluator(ABC):
 
     def verify(self) -> None:  # noqa: B027
         """Raise `KernelError` now if this is a user's code that does not compile."""
+
+    def failure(self, position: Position, weights: np.ndarray) -> str:
+        """What went wrong where the kernel gave no finite value, in words that follow its name."""
+        return "returned NaN or infinity"
 
     def description(self) -> dict[str, Any]:
         """The `[evaluator]` table that makes this evaluator again."""

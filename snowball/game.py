@@ -89,6 +89,11 @@ class Board(ABC):
         return diagram.svg() if diagram else None
 
     @classmethod
+    def position_in(cls, text: str) -> Position:
+        """What an evaluator sees when it is called with text. A game may accept shorter forms here."""
+        return cls(text).position
+
+    @classmethod
     def from_position(cls, position: Sequence[int], turn: int, past: tuple[Position, ...] = ()) -> Self:
         board = cls.__new__(cls)
         board.position, board.turn, board.past = Position(*map(int, position)), turn, past
@@ -191,9 +196,9 @@ class Game:
         if not 1 <= len(material) <= MAX_INPUTS:
             raise SettingError(f"{name}: material needs one number for each of 1 to {MAX_INPUTS} inputs")
         self.name, self.board, self.sides = name, board, sides
-        self.generate = Kernel(generate, GENERATE, cache)
-        self.status = Kernel(status, STATUS, cache)
-        self.inputs = Kernel(inputs, INPUTS, cache)
+        self.generate = Kernel(generate, GENERATE, cache, title=f"{name}'s generate")
+        self.status = Kernel(status, STATUS, cache, title=f"{name}'s status")
+        self.inputs = Kernel(inputs, INPUTS, cache, title=f"{name}'s inputs")
         self.material: np.ndarray[Any, Any] = np.array(material, np.float32)
         self.quiet_limit, self.opening_plies = quiet_limit, opening_plies
         self.evaluators = dict(evaluators or {})

@@ -70,7 +70,7 @@ class Player:
         """The evaluator's value for the side to move, with no search."""
         value = Thinker(squad_of(self)).value(self._own(board).position)
         if not np.isfinite(value):
-            raise bad_value(self.evaluator, board.fen())
+            raise bad_value(self.evaluator, self.weights, board)
         return value
 
     def save(self, path: PathLike, origin: Mapping[str, Any] | None = None) -> None:

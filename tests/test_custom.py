@@ -150,8 +150,14 @@ def test_bad_values_and_indices_name_the_evaluator_and_the_position():
         )
 
     assert snowball.Player(risky, [4, 2, 0]).evaluate(START) == 7
-    for weights in ([0, 0, 0], [1, 0, 0], [1, 1, 3], [1, 32, 0]):
-        with pytest.raises(KernelError, match=r"risky \(.*test_custom.py, line \d+\) returned NaN.* for B:W"):
+    assert risky(START, [4, 2, 0]) == risky(START.fen(), [4, 2, 0]) == 7
+    for weights, cause in (
+        ([0, 0, 0], "returned nan"),
+        ([1, 0, 0], "returned inf"),
+        ([1, 1, 3], r"raised IndexError.*: return weights\[index\]"),
+        ([1, 32, 0], r"raised IndexError: squares run from 0 to 31 .*: \+ piece_at"),
+    ):
+        with pytest.raises(KernelError, match=rf"risky \(.*test_custom.py, line \d+\) {cause}.* for B:W"):
             snowball.evaluate([weights], risky, opponents="material")
 
 
@@ -173,6 +179,12 @@ def test_bad_values_and_indices_name_the_evaluator_and_the_position():
 def test_bad_decoration(function, options, message):
     with pytest.raises(SettingError, match=message):
         evaluator(function, **options)
+
+
+@pytest.mark.parametrize("key", ["game", "evaluator"])
+def test_a_recipe_says_how_to_make_a_name_known(key):
+    with pytest.raises(SettingError, match="--import MODULE"):
+        snowball.Recipe(**{key: "unheard-of"})
 
 
 def test_notebook_cells_can_be_run_again(tmp_path):

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from snowball.cli import main
+from snowball.errors import KernelError
 from snowball.game import Game
 from snowball.importing import import_module
 from snowball.search.perft import perft
@@ -35,6 +36,18 @@ def game(file):
 
 def test_it_is_short():
     assert len(SOURCE.splitlines()) < 150
+
+
+@pytest.mark.parametrize("part", ["generate", "status", "inputs"])
+def test_rules_that_do_not_compile_give_one_line(game, part, monkeypatch):
+    def misspelt(position):
+        return position.mine
+
+    monkeypatch.setattr(Game, "defined", {})
+    rules = {"generate": lambda position, moves: position.mine, "status": misspelt, "inputs": misspelt}
+    broken = Game("broken", board=type("Board", (game.board,), {}), material=[0], **rules)
+    with pytest.raises(KernelError, match=rf"^broken's {part} does not compile: .*'mine'.*position.mine.*$"):
+        getattr(broken, part).compile()
 
 
 def test_it_passes_what_every_game_must(game):

@@ -1,6 +1,9 @@
 """The eight programs. They have a search of their own, as their counts and quirks are part of the result."""
 
+import difflib
 from typing import NamedTuple
+
+from snowball.errors import SettingError, brief
 
 RULES = ("published", "standard")
 
@@ -22,3 +25,12 @@ PROGRAMS = {
     "MiniMaxOpeningImproved": Program(places=True, improved=True),
     "MiniMaxGameImproved": Program(places=False, improved=True),
 }
+
+
+def find_program(name: object) -> Program:
+    if isinstance(name, str) and name in PROGRAMS:
+        return PROGRAMS[name]
+    lowered = {known.lower(): known for known in PROGRAMS}
+    nearest = difflib.get_close_matches(str(name)[:100].lower(), lowered, n=1)
+    advice = f"did you mean {lowered[nearest[0]]!r}?" if nearest else f"choose from {', '.join(PROGRAMS)}"
+    raise SettingError(f"unknown program {brief(name)}: {advice}")

@@ -8,6 +8,7 @@ from numba import float64, int64
 
 from morris.geometry import ALL
 from morris.programs.moves import call_list_moves, seen_closing_points
+from morris.rules import PLACING
 from snowball.compiled.bits import popcount
 from snowball.compiled.kernel import inline, kernel
 from snowball.compiled.memory import read_shared, struct, struct_view, words
@@ -16,21 +17,20 @@ from snowball.position import Position, call_value
 LOWEST, HIGHEST = -2147483648.0, 2147483647.0
 # No position has more: 30 slides or 45 hops, each with at most 15 removals.
 MOST_MOVES = 45 * 15
-# Stands in for the hands when a user's estimate sees an opening program's position.
-_PLACING = 1 << 8
 
 # `value` is 0, or the address of a user's estimate, which takes the place of the formula.
 TASK = struct(
-    *("stop", "places", "prunes", "improved", "published", "value"),
+    *("stop", "places", "prunes", "improved", "published", "value", "weights"),
     *("list_moves", "moves", "frames", "evaluated", "bad_white", "bad_black"),
+    last_value=np.float64,
 )
 FRAME = struct("count", "tried", best=np.float64, alpha=np.float64, beta=np.float64)
 _task_at, _frame_at = struct_view(TASK), struct_view(FRAME)
 
 
 @inline
-def _win(task: Any) -> float:
-    return 100000.0 if task.improved else 10000.0
+def win(improved: int) -> float:
+    return 100000.0 if improved else 10000.0
 
 
 @inline
@@ -39,12 +39,16 @@ def _estimate(task: Any, white: int, black: int, scratch: int) -> float:
     replies = 0
     if not task.places:
         if not task.published and min(popcount(black), popcount(white)) <= 2:
-            return _win(task) if popcount(black) <= 2 else -_win(task)
+            return win(task.improved) if popcount(black) <= 2 else -win(task.improved)
         replies = call_list_moves(task.list_moves, (black, white, 0, task.published, scratch))
         if not task.published and replies == 0:
-            return _win(task)
+            return win(task.improved)
     if task.value:
-        return float(call_value(task.value, (Position(white, black, _PLACING * task.places), 0)))
+        value = float(call_value(task.value, (Position(white, black, PLACING * task.places), task.weights)))
+        task.last_value = value
+        # A leaf worth more than a win would be chosen over one.
+        outbids_a_win = not task.places and not task.published and abs(value) > win(task.improved)
+        return math.nan if outbids_a_win else value
     lead = popcount(white) - popcount(black)
     if task.improved:
         empty = ALL & ~(white | black)
@@ -81,7 +85,7 @@ def value_after_move(address: int, white: int, black: int, depth: int, alpha: fl
                 value = LOWEST if whites_turn else HIGHEST
             else:
                 task.evaluated += 1
-                value = -_win(task) if whites_turn else _win(task)
+                value = -win(task.improved) if whites_turn else win(task.improved)
 
             # Hand the value up until some node has more to search.
             while True:

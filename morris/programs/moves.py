@@ -11,8 +11,8 @@ from snowball.compiled.memory import words
 
 # Under the published rules, point 14 does not see its mill with 11 and 17: only its row and its column.
 _BLIND = 1 << 14
-_ROW = 1 << 12 | 1 << 13
-_COLUMN = 1 << 3 | 1 << 7
+_ROW = (1 << 12) | (1 << 13)
+_COLUMN = (1 << 3) | (1 << 7)
 
 
 @inline
@@ -34,10 +34,10 @@ def _add_arrivals(out: Any, count: int, own: int, foe: int, targets: int, publis
         targets ^= target
         prey = removable if target & closing else 0
         if not prey and not (published and target & closing):
-            out[count] = own | target | foe << 32
+            out[count] = own | target | (foe << 32)
             count += 1
         while prey:
-            out[count] = own | target | (foe ^ prey & -prey) << 32
+            out[count] = own | target | ((foe ^ (prey & -prey)) << 32)
             prey &= prey - 1
             count += 1
     return count
@@ -54,12 +54,12 @@ def list_moves(own: int, foe: int, places: int, published: int, address: int) ->
     if places:
         return _add_arrivals(out, 0, own, foe, empty, published)
     if popcount(own) < 3:
-        out[0] = own | foe << 32  # a pass; by the standard rules the search never gets here
+        out[0] = own | (foe << 32)  # a pass; by the standard rules the search never gets here
         return 1
     count, origins = 0, own
     while origins:
         origin = lowest_bit(origins)
         origins &= origins - 1
         targets = empty if popcount(own) == 3 else empty & NEIGHBOURS[origin]
-        count = _add_arrivals(out, count, own ^ 1 << origin, foe, targets, published)
+        count = _add_arrivals(out, count, own ^ (1 << origin), foe, targets, published)
     return count

@@ -1,22 +1,27 @@
 """Running one of the eight programs on a board."""
 
 import math
+import types
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from morris.board import Board
+from morris.game import GAME
 from morris.geometry import ALL
-from morris.programs import PROGRAMS, RULES, Program
-from morris.programs.minimax import FRAME, HIGHEST, LOWEST, MOST_MOVES, TASK, value_after_move
+from morris.programs import RULES, Program, find_program
+from morris.programs.minimax import FRAME, HIGHEST, LOWEST, MOST_MOVES, TASK, value_after_move, win
 from morris.programs.moves import list_moves
+from morris.rules import PLACING
 from morris.text import letters, move_name, read_letters
 from snowball.compiled.bits import lowest_bit
 from snowball.compiled.memory import address_of
 from snowball.compiled.threads import run_on_threads
+from snowball.custom import FunctionEvaluator
 from snowball.errors import KernelError, PositionError, SettingError, brief, unknown, whole_number
-from snowball.evaluator import Evaluator
 from snowball.limits import MAX_DEPTH
+from snowball.position import Position
 
 
 class RootMove(NamedTuple):
@@ -54,7 +59,9 @@ def _plain_number(value: float) -> float:
 class _Search:
     """The root of a program's search. `white` is always the side that moves."""
 
-    def __init__(self, program: Program, published: bool, depth: int, estimate: Evaluator | None) -> None:
+    def __init__(
+        self, program: Program, published: bool, depth: int, estimate: FunctionEvaluator | None
+    ) -> None:
         self.program, self.published, self.depth, self.estimate = program, published, depth, estimate
         self.moves, self.frames = np.empty((depth + 1, MOST_MOVES), np.int64), np.empty(depth + 1, FRAME)
         self.task = np.zeros(1, TASK)
@@ -62,6 +69,7 @@ class _Search:
         settings_of_leaves = {
             "improved": program.improved,
             "value": estimate.value.address if estimate else 0,
+            "weights": address_of(estimate.start) if estimate else 0,
         }
         memory = {"moves": address_of(self.moves), "frames": address_of(self.frames)}
         for name, value in (
@@ -73,13 +81,28 @@ class _Search:
     def _letters(self, white: int, black: int) -> str:
         return letters(black, white) if self.program.for_black else letters(white, black)
 
+    def _failure(self) -> KernelError:
+        if (estimate := self.estimate) is None:
+            return KernelError("the search was stopped")
+        white, black = int(self.task["bad_white"][0]), int(self.task["bad_black"][0])
+        value = float(self.task["last_value"][0])
+        if not math.isfinite(value):
+            cause = estimate.failure(Position(white, black, PLACING * self.program.places), estimate.start)
+        elif self.program.places or self.published:
+            cause = f"returned {_plain_number(value)}, which is past ±2³¹"
+        else:
+            cause = (
+                f"returned {_plain_number(value)}, but a win is worth {win(self.program.improved):.0f} "
+                "under the standard rules: scale the estimate to stay within that"
+            )
+        board = self._letters(white, black) + " with Black as its own side" * self.program.for_black
+        return KernelError(f"the estimate {estimate}{estimate.source}, for {board}, {cause}")
+
     def _value(self, white: int, black: int, depth: int, alpha: float) -> tuple[float, int]:
         self.task["evaluated"] = 0
         value = self.kernel(address_of(self.task), white, black, depth, alpha)
         if math.isnan(value):
-            board = letters(int(self.task["bad_white"][0]), int(self.task["bad_black"][0]))
-            name = f"{self.estimate}{self.estimate.source}" if self.estimate else ""
-            raise KernelError(f"the estimate {name} raised, or gave NaN or a number past ±2³¹, for {board}")
+            raise self._failure()
         return _plain_number(value), int(self.task["evaluated"][0])
 
     def result(self, white: int, black: int) -> ProgramResult:
@@ -108,29 +131,35 @@ class _Search:
         return ProgramResult(best.board, sum(move.evaluated for move in trace), best.estimate, tuple(trace))
 
 
-def run_program(
-    program: str, board: str, depth: int, *, rules: str = "published", estimate: object = None
-) -> ProgramResult:
-    """Search `board`, given as its 18 letters, as the named program does.
+def _as_estimate(given: object) -> FunctionEvaluator | None:
+    if isinstance(function := getattr(given, "py_func", given), types.FunctionType):
+        return FunctionEvaluator(GAME, function, function.__name__, np.zeros(0), cache=False)
+    if given is None or (isinstance(given, FunctionEvaluator) and given.game is GAME):
+        return given
+    raise SettingError(f"an estimate is a function, plain or with @morris.estimate, not {brief(given)}")
 
-    `estimate` is a function decorated with `morris.estimate`, to use in place of the program's formula.
+
+def _sides(board: object) -> tuple[int, int]:
+    """White's and Black's points. The program, not a Board, says who moves and how."""
+    if isinstance(board, Board):
+        board = board.fen().split()[0]
+    if not isinstance(board, str):
+        raise PositionError(f"a board is its 18 letters or a morris.Board, not {brief(board)}")
+    return read_letters(board)
+
+
+def run_program(
+    program: str, board: str | Board, depth: int, *, rules: str = "published", estimate: object = None
+) -> ProgramResult:
+    """Search `board`, given as its 18 letters or as a `Board`, as the named program does.
+
+    `estimate` is a function of the position, to use in place of the program's formula.
     """
-    if program not in PROGRAMS:
-        raise unknown("program", program, PROGRAMS)
+    chosen = find_program(program)
     if rules not in RULES:
         raise unknown("rule set", rules, RULES)
-    if not isinstance(board, str):
-        raise PositionError(f"a board is given as its 18 letters, not {brief(board)}")
-    if estimate is not None and not (
-        isinstance(estimate, Evaluator)
-        and estimate.game.name == "morris"
-        and not estimate.layout.template.size
-    ):
-        raise SettingError(
-            f"an estimate is a function decorated with @morris.estimate, not {brief(estimate)}"
-        )
-    depth, (white, black) = whole_number("depth", depth, 0, MAX_DEPTH), read_letters(board)
-    search, found = _Search(PROGRAMS[program], rules == "published", depth, estimate), []
+    depth, (white, black) = whole_number("depth", depth, 0, MAX_DEPTH), _sides(board)
+    search, found = _Search(chosen, rules == "published", depth, _as_estimate(estimate)), []
     sides = (black, white) if search.program.for_black else (white, black)
     run_on_threads([lambda: found.append(search.result(*sides))], search.task["stop"])
     return found[0]

@@ -67,7 +67,8 @@ def piece_at(position: Position, square: int) -> int:
     if not 0 <= square < 32:
         raise IndexError("squares run from 0 to 31")
     bit = square + square // 8
-    return ((position.own >> bit & 1) - (position.foe >> bit & 1)) * (1 + (position.extra >> bit & 1))
+    side = ((position.own >> bit) & 1) - ((position.foe >> bit) & 1)
+    return side * (1 + ((position.extra >> bit) & 1))
 
 
 @inline
@@ -82,8 +83,8 @@ def mobility(position: Position) -> int:
     """Steps to an empty square, even where a jump is forced."""
     own, crowned = position.own, position.own & position.extra
     empty = BOARD & ~(own | position.foe)
-    forward = popcount(own & empty >> 4) + popcount(own & empty >> 5)
-    return forward + popcount(crowned & empty << 4) + popcount(crowned & empty << 5)
+    forward = popcount(own & (empty >> 4)) + popcount(own & (empty >> 5))
+    return forward + popcount(crowned & (empty << 4)) + popcount(crowned & (empty << 5))
 
 
 @inline

@@ -18,6 +18,8 @@ from numba.core import event
 from numba.extending import intrinsic, register_jitable
 
 from snowball.compiled.cache import kernel_folder, source_digest
+from snowball.diagnosis import diagnose, source_of
+from snowball.errors import KernelError
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -52,7 +54,8 @@ class _CompileNotice(event.Listener):
 class Kernel:
     """A function with one signature. Calling it from Python releases the GIL.
 
-    `depends_on` is a function from elsewhere that this one wraps.
+    `depends_on` is a function from elsewhere that this one wraps. `title` marks a user's function, and
+    names it in the `KernelError` that takes the place of Numba's report.
     """
 
     def __init__(
@@ -62,9 +65,11 @@ class Kernel:
         cache: bool = True,
         depends_on: Callable[..., Any] | None = None,
         allocates: bool = False,
+        title: str = "",
     ) -> None:
         self.function = function
         self.signature = signature
+        self._title = title
         # Taken now, so that it describes the code that was imported and not a later edit.
         sources = [function, depends_on] if depends_on else [function]
         self._digest = "-".join(source_digest(source.__module__) for source in sources) if cache else None
@@ -72,6 +77,15 @@ class Kernel:
 
     @functools.cached_property
     def _compiled(self) -> Any:
+        try:
+            return self._build()
+        except Exception as error:
+            if not self._title or isinstance(error, OSError):
+                raise
+            reason = diagnose(error, source_of(self.function))
+            raise KernelError(f"{self._title} does not compile: {reason}") from None
+
+    def _build(self) -> Any:
         with _compiling, event.install_listener("numba:run_pass", _CompileNotice(bool(self._digest))):
             folder = kernel_folder(self._digest) if self._digest else None
             usual = numba.config.CACHE_DIR

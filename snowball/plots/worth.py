@@ -61,7 +61,7 @@ def worths(player: Player, rough: bool = False) -> dict[str, dict[str, float]]:
 
     def value(position: Position) -> float:
         if not math.isfinite(found := thinker.value(position)):
-            raise bad_value(player.evaluator, player.game.board.from_position(position, 0).fen())
+            raise bad_value(player.evaluator, player.weights, player.game.board.from_position(position, 0))
         return found
 
     gains: dict[tuple[str, str], list[float]] = collections.defaultdict(list)

@@ -8,6 +8,7 @@ import numpy as np
 from snowball.compiled.memory import address_of, aligned_zeros
 from snowball.errors import KernelError, whole_number
 from snowball.evaluator import Evaluator
+from snowball.game import Board
 from snowball.limits import MAX_DEPTH
 from snowball.mirrored import MirroredPairs
 from snowball.position import CHILD, MAX_MOVES
@@ -24,11 +25,9 @@ from snowball.search.records import (
 from snowball.successors import too_many_moves
 
 
-def bad_value(evaluator: Evaluator, fen: str) -> KernelError:
-    return KernelError(
-        f"the evaluator {evaluator}{evaluator.source} returned NaN or infinity, or raised an error "
-        f"such as an index out of range, for {fen}"
-    )
+def bad_value(evaluator: Evaluator, weights: np.ndarray, board: Board) -> KernelError:
+    failure = evaluator.failure(board.position, weights)
+    return KernelError(f"the evaluator {evaluator}{evaluator.source} {failure}, for {board.fen()}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,5 +117,6 @@ class Workspace:
             if searcher["fault"] == BAD_VALUE:
                 position = [searcher[f"fault_{word}"] for word in ("own", "foe", "extra")]
                 evaluator = self.roster.evaluator_of(searcher["entrant"])
-                fen = game.board.from_position(position, 0).fen()
-                raise bad_value(evaluator, fen)
+                memory = next(array for array in self._arrays if address_of(array) == searcher["memory"])
+                weights = memory.view(np.float32)[evaluator.layout.places]
+                raise bad_value(evaluator, weights, game.board.from_position(position, 0))

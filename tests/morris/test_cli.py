@@ -6,6 +6,7 @@ import pytest
 
 from morris.cli import main
 from morris.programs import PROGRAMS
+from snowball import __version__
 from tests.twins import morris as twin
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments" / "morris"
@@ -60,6 +61,16 @@ def test_bad_input_leaves_the_output_alone(tmp_path, capsys, text, depth, messag
     out, err = capsys.readouterr()
     assert (out, err.count("\n")) == ("", 1)
     assert message in err
+
+
+@pytest.mark.parametrize(
+    ("argument", "said"),
+    [("--version", __version__), ("abgame", "mean 'ABGame'?"), ("MinMaxGame", "mean 'MiniMaxGame'?")],
+)
+def test_the_first_argument(capsys, argument, said):
+    with pytest.raises(SystemExit):
+        main([argument])
+    assert said in "".join(capsys.readouterr())
 
 
 def script(name, *arguments, cwd):

@@ -7,7 +7,7 @@ import pytest
 import morris
 from morris.measures import is_placing, mill_balance, move_count, pieces, swap
 from morris.programs import PROGRAMS, RULES
-from snowball.errors import KernelError, PositionError, SettingError
+from snowball.errors import PositionError
 from tests.twins import morris as twin
 
 HERE = Path(__file__).parent
@@ -82,14 +82,3 @@ def test_a_users_copy_of_an_estimate_gives_the_same_results(program):
     for board in (random_board(rng) for _ in range(100)):
         own = figures(program, board, 3, "standard", estimate=copy_of_improved)
         assert own == figures(program, board, 3, "standard")
-
-
-def test_a_failing_estimate_is_pointed_at():
-    @morris.estimate
-    def divides_by_zero(position):
-        return 0.0 / pieces(swap(position))
-
-    with pytest.raises(KernelError, match=r"divides_by_zero \(.*test_programs.py, line \d+\).*Wx{17}"):
-        morris.run_program("ABOpening", "x" * 18, 1, estimate=divides_by_zero)
-    with pytest.raises(SettingError, match=r"@morris\.estimate"):
-        morris.run_program("ABOpening", "x" * 18, 1, estimate=len)

@@ -6,7 +6,7 @@ import pytest
 
 import snowball
 from morris import GAME, Board, geometry
-from snowball.books import choose_openings
+from snowball.contests.books import choose_openings
 from snowball.errors import PositionError, SettingError
 from tests.core import random_game
 from tests.twins import morris as twin
