@@ -9,16 +9,16 @@ from snowball.version import __version__
 if TYPE_CHECKING:
     from snowball import checkers, kit, plots
     from snowball.analysis import analyse
+    from snowball.contests.matches import match
+    from snowball.contests.results import MatchResult
+    from snowball.contests.tournaments import tournament
     from snowball.evaluation import evaluate
     from snowball.evolution.loop import evolve
     from snowball.evolution.recipe import Recipe
     from snowball.evolution.studies import study
     from snowball.loading import load_player
-    from snowball.matches import match
     from snowball.player import Player
-    from snowball.results import MatchResult
     from snowball.runs.reader import Run, load_run
-    from snowball.tournaments import tournament
 
 __all__ = [
     "MatchResult",
@@ -42,7 +42,7 @@ __all__ = [
 
 _MODULES = ("checkers", "kit", "plots")
 _HOMES = {
-    "MatchResult": "results",
+    "MatchResult": "contests.results",
     "Run": "runs.reader",
     "Player": "player",
     "Recipe": "evolution.recipe",
@@ -51,9 +51,9 @@ _HOMES = {
     "evolve": "evolution.loop",
     "load_player": "loading",
     "load_run": "runs.reader",
-    "match": "matches",
+    "match": "contests.matches",
     "study": "evolution.studies",
-    "tournament": "tournaments",
+    "tournament": "contests.tournaments",
 }
 
 

@@ -26,7 +26,9 @@ def _annotate(player: Player, game: Transcript, shown: bool) -> Transcript:
     with Progress(len(game.moves), "moves", shown=shown) as bar:
         for number, (board, move) in enumerate(zip(game.boards(), game.moves, strict=False), 1):
             if len(board.legal_moves) > 1:
-                comments[number] = f"{_comment(player, board, str(move))} {comments.get(number, '')}".strip()
+                comments[number] = ". ".join(
+                    filter(None, (_comment(player, board, str(move)), comments.get(number)))
+                )
             bar.show(number)
     return dataclasses.replace(game, tags=game.tags | {"Annotator": f"Snowball, {player}"}, comments=comments)
 

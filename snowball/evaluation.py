@@ -30,7 +30,7 @@ _PAIRINGS = ("random", "round-robin", "pairs")
 
 
 def _evaluator(given: object, game: str | Game | None) -> Evaluator:
-    if callable(given):
+    if callable(given) and not isinstance(given, Evaluator):
         raise SettingError(f"decorate {brief(given)} with snowball.kit.evaluator to make it an evaluator")
     if not isinstance(given, Evaluator):
         return make_evaluator(find_game(game or DEFAULT_GAME), given)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from snowball.catalogue import DEFAULT_GAME, OWN_CODE_HINT, find_game, make_evaluator
+from snowball.catalogue import DEFAULT_GAME, find_game, make_evaluator
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
 from snowball.evaluator import Evaluator
 from snowball.files.formats import PLAYER, PathLike
@@ -114,7 +114,7 @@ def stored_weights(
     except KeyError as missing:
         raise FileError(f"{path} is damaged: it has no {missing}") from None
     except SettingError as error:
-        raise FileError(f"{path}: {error}{OWN_CODE_HINT * ('unknown' in str(error))}") from None
+        raise FileError(f"{path}: {error}") from None
 
 
 def read_player(path: PathLike, name: str) -> Player:

@@ -4,7 +4,8 @@ import csv
 import html
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 Rows = Sequence[Sequence[str]]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -35,6 +36,10 @@ def as_html(title: str, rows: Rows, notes: Sequence[str] = (), names: int = 1) -
     below = "".join(f"<p><small>{html.escape(note)}</small></p>" for note in notes)
     # The classes keep Jupyter from reading dollar signs as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(title)}</p>{table}{below}</div>'
+
+
+def records(columns: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
 def as_csv(columns: Mapping[str, Sequence[object]]) -> str:

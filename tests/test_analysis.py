@@ -32,7 +32,7 @@ def test_one_move_alone_has_its_minimax_value():
 def test_a_game_gets_a_comment_on_each_choice():
     (game,) = parse_pdn("1. 11-15 {mine} 23-19 2. 15-18 22x15 *")
     comments = snowball.analyse(game, "material", depth=4).comments
-    assert comments[1] == "+0.00 mine"
+    assert comments[1] == "+0.00. mine"
     assert comments[3].startswith("-1.00; best ")
     assert 4 not in comments
 

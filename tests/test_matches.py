@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import snowball
-from snowball import rating
-from snowball.books import choose_openings
 from snowball.checkers import GAME, Board
+from snowball.contests import rating
+from snowball.contests.books import choose_openings
 from snowball.errors import FileError, PositionError, SettingError
 from snowball.openings import positions_after, random_openings
 

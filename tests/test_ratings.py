@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 import pytest
 
-from snowball import rating
+from snowball.contests import rating
+from snowball.contests.sprt import Sprt
 from snowball.errors import SettingError
-from snowball.sprt import Sprt
 
 
 def simulated_pairs(leads, openings, rng):
@@ -37,7 +37,8 @@ def test_elo_intervals_cover_the_truth(truth, openings, gauntlet, zero):
     pairings = np.array([p for p in itertools.combinations(range(len(truth)), 2) if not (gauntlet and p[0])])
     leads, rated = truth[pairings[:, 0]] - truth[pairings[:, 1]], [[i] != zero for i in range(len(truth))]
     fits = [rating.fit_ratings(pairings, simulated_pairs(leads, openings, rng), zero) for _ in range(1500)]
-    covered = np.mean([np.abs(elo - truth + truth[zero].mean()) <= margin for elo, margin in fits], axis=0)
+    target = truth - truth[zero].mean()
+    covered = np.mean([(low <= target) & (target <= high) for _, low, high in fits], axis=0)
     assert all(0.93 <= share <= 0.97 for share in covered[rated]), covered
 
 
@@ -52,17 +53,24 @@ def test_elo_is_where_each_player_scores_as_expected():
 
 def test_a_ladder_of_clean_sweeps_is_finite_and_in_order():
     pairings = np.array(list(itertools.combinations(range(12), 2)))
-    elo, margin = rating.fit_ratings(pairings, np.ones((len(pairings), 5000)), [11])
-    assert np.isfinite([elo, margin]).all()
+    elo, low, high = rating.fit_ratings(pairings, np.ones((len(pairings), 5000)), [11])
+    assert np.isfinite([elo, low, high]).all()
     assert (np.diff(elo) < -800).all()
-    assert (margin[:-1] > 200).all()
+    assert (high - low)[:-1].min() > 200
+
+
+@pytest.mark.parametrize("openings", [10, 216])
+def test_a_sweep_is_bounded_much_as_a_match_bounds_it(openings):
+    low = rating.fit_ratings(np.array([[0, 1]]), np.ones((1, openings)), [1]).low[0]
+    assert low == pytest.approx(rating.elo(rating.score_interval(np.ones(openings))[0], 1), abs=220)
+    assert low > 100
 
 
 def test_playing_the_same_games_again_is_no_new_evidence():
     scores = simulated_pairs([50], 200, np.random.default_rng(0))
     once = rating.fit_ratings(np.array([[0, 1]]), scores, [1])
     twice = rating.fit_ratings(np.array([[0, 1], [0, 1]]), np.tile(scores, (2, 1)), [1])
-    assert twice.margin[0] == pytest.approx(once.margin[0], rel=0.01)
+    assert twice.high[0] == pytest.approx(once.high[0], rel=0.01)
 
 
 @pytest.mark.parametrize("test", [Sprt(), Sprt(-30, 30, 0.02, 0.1), Sprt(100, 200), Sprt(0, 300)], ids=str)

@@ -26,14 +26,14 @@ def test_each_pairing_is_the_match_of_the_same_settings(standings):
 
 
 def test_the_table_ranks_players_and_goes_into_pandas(standings):
-    frame = pd.DataFrame(standings.table).set_index("player")
+    frame = pd.DataFrame(standings).set_index("player")
     assert list(frame.index) == ["material:4", "material:2", "material:1", "random"]
     assert (frame.games == 180).all()
     assert frame.wins.sum() == frame.losses.sum()
     assert ((frame.elo_low < frame.elo) & (frame.elo < frame.elo_high)).all()
     assert frame["against material:2"]["material:4"] == standings.scores[2, 3]
     assert frame.elo[standings.to_dict()["zero"]].mean() == pytest.approx(0, abs=1e-6)
-    assert pd.DataFrame(standings.matches[2, 3].table).points.mean() == standings.scores[2, 3]
+    assert pd.DataFrame(standings.matches[2, 3]).points.mean() == standings.scores[2, 3]
 
 
 def test_a_gauntlet_with_an_anchor_and_a_player_twice():
@@ -41,7 +41,7 @@ def test_a_gauntlet_with_an_anchor_and_a_player_twice():
     assert list(result.matches) == [(0, 1), (0, 2)]
     assert result.elo[0] == 0
     assert [str(player) for player in result.players] == ["material:4", "random", "random #2"]
-    assert "won or lost every game" in result.notes[0]
+    assert "material:4 won every game" in result.notes[0]
 
 
 @pytest.mark.parametrize("game", ["checkers", "morris"])
@@ -116,7 +116,7 @@ def test_a_small_book_is_deepened():
     replies = {line("11-15").end.play(move).fen() for move in line("11-15").end.legal_moves}
     assert len(set(result.table["opening"]) & replies) == 6
     assert "deepened" in result.notes[0]
-    with pytest.raises(SettingError, match="only 1 distinct"):
+    with pytest.raises(SettingError, match="at most 2 distinct"):
         snowball.match("material", "random", book=["B:W14:B9"], games=4)
 
 

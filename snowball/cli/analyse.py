@@ -40,7 +40,7 @@ def _annotated(player: Player, options: Namespace) -> Iterator[Transcript]:
     from dataclasses import replace
 
     from snowball.analysis import analyse
-    from snowball.books import read_games
+    from snowball.contests.books import read_games
 
     games = read_games(player.game, options.subject)
     if options.number is not None:
@@ -52,12 +52,14 @@ def _annotated(player: Player, options: Namespace) -> Iterator[Transcript]:
         for fault in game.errors:
             options.faults += 1
             print(f"snowball: {options.subject}: {fault}", file=sys.stderr)
-        if game.moves or game.errors or not game.start.legal_moves:
+        if game.errors and not game.moves:
+            continue
+        if game.moves or not game.start.legal_moves:
             yield analyse(game, player, progress=True)
         else:
             found = player.analyse(game.start)
             finding = f"{found.verdict}: {' '.join(map(str, found.line))}"
-            yield replace(game, comments={0: f"{finding} {game.comments.get(0, '')}".strip()})
+            yield replace(game, comments={0: f"{finding}. {game.comments.get(0, '')}".removesuffix(". ")})
     if game is None:
         raise FileError(f"{options.subject} has no game {options.number or ''}".strip())
 

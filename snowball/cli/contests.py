@@ -9,8 +9,8 @@ from snowball.cli.options import add_game, add_json, add_threads, check_writable
 from snowball.limits import DEFAULT_BOOK_PLIES, DEFAULT_DEPTH, DEFAULT_GAMES
 
 if TYPE_CHECKING:
-    from snowball.results import MatchResult
-    from snowball.standings import Standings
+    from snowball.contests.results import MatchResult
+    from snowball.contests.standings import Standings
 
 
 def add_terms(parser: ArgumentParser, row: str) -> None:

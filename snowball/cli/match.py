@@ -22,8 +22,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from snowball.matches import match
-    from snowball.sprt import Sprt
+    from snowball.contests.matches import match
+    from snowball.contests.sprt import Sprt
 
     sprt = options.sprt
     if options.sprt_elo or options.sprt_errors:

@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from snowball.tournaments import tournament
+    from snowball.contests.tournaments import tournament
 
     settings = terms(options)
     publish(

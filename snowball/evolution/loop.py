@@ -12,6 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from snowball.compiled.threads import thread_count
+from snowball.contests.matches import match
 from snowball.errors import FileError, SettingError
 from snowball.evolution.breeder import Breeder, Generation
 from snowball.evolution.inputs import Inputs
@@ -19,7 +20,6 @@ from snowball.evolution.recipe import Recipe
 from snowball.evolution.strategies.base import State
 from snowball.files.formats import PathLike
 from snowball.loading import PlayerSpec
-from snowball.matches import match
 from snowball.player import Player
 from snowball.progress import Progress
 from snowball.runs.population import Population

@@ -12,6 +12,7 @@ from typing import Any
 
 from snowball.arena import DEFAULT_MAX_PLIES
 from snowball.catalogue import DEFAULT_GAME, find_game, make_evaluator
+from snowball.contests.matches import pair_count
 from snowball.errors import FileError, SettingError, brief, unknown, whole_number
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.settings import as_table, read_kind, read_table, setting
@@ -31,7 +32,6 @@ from snowball.limits import (
     TRAINING_DEPTH,
     TRAINING_OPENING_PLIES,
 )
-from snowball.matches import pair_count
 
 _BUILT_IN = Path(__file__).parent / "recipes"
 _DEFAULTS: dict[str, Any] = {

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from snowball import tabular
-from snowball.evolution.across_seeds import mean_interval
+from snowball.contests.student import mean_interval
 from snowball.evolution.study_plan import Plan
 from snowball.evolution.summary import summarise
 from snowball.runs.reader import Run, load_run

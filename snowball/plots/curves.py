@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from snowball.contests.matches import match
 from snowball.errors import SettingError
 from snowball.files.atomic import replacing
 from snowball.files.formats import PathLike
 from snowball.loading import PlayerSpec, load_player
-from snowball.matches import match
 from snowball.player import Player
 from snowball.plots.choosing import Points, chosen_generations, name_of, yardstick
 from snowball.plots.style import SIZE, as_scores, axes, by_generation, curve, legend

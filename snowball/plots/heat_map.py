@@ -5,12 +5,12 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from snowball.contests.tournaments import tournament
 from snowball.errors import SettingError
 from snowball.files.formats import PathLike
 from snowball.plots.choosing import Points, chosen_generations, name_of, yardstick
 from snowball.plots.style import DIVERGING, SQUARE, axes, colour_bar, ink, literal
 from snowball.runs.reader import Run, load_run
-from snowball.tournaments import tournament
 
 _MOST_LABELS = 12
 

@@ -15,11 +15,11 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from snowball.compiled.threads import thread_count
+from snowball.contests.matches import pair_count
 from snowball.errors import SettingError, SnowballError, brief, whole_number
 from snowball.files.atomic import replacing
 from snowball.files.formats import PathLike
 from snowball.limits import MAX_DEPTH
-from snowball.matches import pair_count
 from snowball.plots.choosing import Runs, listed, name_of
 from snowball.plots.comparison import compare, standard
 from snowball.plots.curves import diversity, logged_scores, step_sizes, strength

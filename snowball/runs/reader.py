@@ -90,8 +90,8 @@ class Run:
 
         saved = self.saved_populations
         if not saved or generation not in (None, *saved):
-            kept = ", ".join(map(str, saved[-10:])) or "none yet"
-            raise SettingError(f"{self.path} keeps no such population; its latest are: {kept}")
+            kept = f"its latest are {', '.join(map(str, saved[-10:]))}" if saved else "it has none"
+            raise SettingError(f"{self.path} keeps no such population: {kept}")
         return read_population(self._folder.population(saved[-1] if generation is None else generation))
 
     def thinned_copy(self, path: PathLike, every: int, populations: bool = False) -> Run:

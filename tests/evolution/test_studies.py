@@ -12,9 +12,9 @@ import pytest
 
 import snowball
 from snowball.cli import main
+from snowball.contests.student import mean_interval, t95
 from snowball.errors import FileError, SettingError
 from snowball.evolution import studies
-from snowball.evolution.across_seeds import mean_interval, t95
 from snowball.plots import curves
 from snowball.runs.writer import RunWriter
 from tests.small import assert_same_run, command, evolve, small_recipe

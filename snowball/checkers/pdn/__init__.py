@@ -1,6 +1,7 @@
 """Portable Draughts Notation: lines become `tokens`, then `records`, then `games`, by `replay`."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 
 from snowball.checkers.pdn.games import read_games
@@ -15,7 +16,7 @@ def read_pdn(path: str | os.PathLike[str]) -> Iterator[Transcript]:
     """The games, or the FENs, of a file, one at a time. A game that cannot be replayed has `errors`."""
     if not isinstance(path, str | os.PathLike):
         raise SettingError(f"read_pdn takes a file's path, not {brief(path)}")
-    if isinstance(path, str) and "\n" in path:
+    if isinstance(path, str) and re.search(r"\n|\d[-x]\d+ +\d", path) and not os.path.exists(path):
         raise SettingError("read_pdn takes a file's path; give the text of games to parse_pdn")
     return read_games(read_lines(path), os.fspath(path))
 

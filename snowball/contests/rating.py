@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from snowball.contests.student import t95
+
 Z95 = 1.959963984540054
 _ELO_PER_LOGIT = 400 / math.log(10)
+_FARTHEST_LOGIT = 20.0
 # One more pair with a surprise in it, so that a run of draws or wins does not look certain.
 _UNSEEN_VARIANCE = 1 / 16
 
@@ -29,9 +32,15 @@ def score_interval(pair_scores: np.ndarray) -> tuple[float, float]:
 
 def elo(score: float, games: int) -> float:
     """The Elo difference that gives this score. A clean sweep counts as half a draw short, to stay finite."""
-    margin = 0.25 / games
-    score = min(max(score, margin), 1 - margin)
+    score = score if 0 < score < 1 else abs(score - 0.25 / games)
     return 400 * math.log10(score / (1 - score))
+
+
+def span(low: float, high: float, score: float) -> str:
+    """An Elo interval in words. A clean sweep bounds it on one side only."""
+    if score in (0, 1):
+        return f"{low:+.0f} or more" if score else f"{high:+.0f} or less"
+    return f"{low:+.0f} to {high:+.0f}"
 
 
 def expected_score(elo_lead: float) -> float:
@@ -39,24 +48,38 @@ def expected_score(elo_lead: float) -> float:
 
 
 class Ratings(NamedTuple):
-    """Elo for each player, and the half width of its 95% interval."""
+    """Elo for each player, and the ends of its 95% interval."""
 
     elo: np.ndarray
-    margin: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
 
 
-def _student_95(freedom: int) -> float:
-    """Student's two-sided 95% point, by its series in 1 / freedom: within 1% from 4 degrees on."""
-    z = Z95
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+def _reach(
+    logits: np.ndarray, slopes: np.ndarray, points: np.ndarray, count: np.ndarray, fall: np.ndarray
+) -> np.ndarray:
+    """How far along each column of `slopes` the log-likelihood has fallen by that column's `fall`."""
+
+    def log_likelihood(steps: np.ndarray) -> np.ndarray:
+        moved = logits[:, None] + slopes * steps
+        return points @ moved - count @ np.logaddexp(0, moved)
+
+    near, far = np.zeros(len(fall)), np.full(len(fall), _FARTHEST_LOGIT)
+    floor = log_likelihood(near) - fall
+    for _ in range(20):
+        middle = (near + far) / 2
+        inside = log_likelihood(middle) > floor
+        near, far = np.where(inside, middle, near), np.where(inside, far, middle)
+    return near
 
 
 def fit_ratings(pairings: np.ndarray, pair_scores: np.ndarray, zero: Sequence[int]) -> Ratings:
     """Maximum-likelihood Elo, with the mean of the players in `zero` at 0.
 
     Each row of `pairings` is two players' numbers. The same row of `pair_scores` has the first one's
-    score on each opening. The variance is the sandwich estimate with an opening as the unit, so games
-    that share one are not taken as independent.
+    score on each opening. An interval is where the likelihood stays near its peak, so a one-sided result
+    gets a lopsided one. It is scaled by the sandwich variance with an opening as the unit, so games that
+    share one are not taken as independent.
     """
     players, openings = int(pairings.max()) + 1, pair_scores.shape[1]
     leads = np.eye(players)[pairings[:, 0]] - np.eye(players)[pairings[:, 1]]
@@ -72,8 +95,16 @@ def fit_ratings(pairings: np.ndarray, pair_scores: np.ndarray, zero: Sequence[in
         if np.abs(step).max() < 1e-9:
             break
     surprises = leads.T @ (pair_scores - pair_scores.mean(axis=1, keepdims=True))
-    spread = surprises @ surprises.T * openings / max(openings - 1, 1) + _UNSEEN_VARIANCE * leads.T @ leads
+    seen = surprises @ surprises.T * openings / max(openings - 1, 1)
     relative = np.eye(players) - np.eye(players)[list(zero)].mean(axis=0)
-    variance = np.diag(relative @ inverse @ spread @ inverse @ relative.T).clip(0)
-    margin = _student_95(max(openings - 1, 1)) * np.sqrt(variance)
-    return Ratings(_ELO_PER_LOGIT * relative @ strength, _ELO_PER_LOGIT * margin)
+    directions = inverse @ relative.T
+    # An anchor has no variance, and no direction to move in.
+    modelled = np.diag(relative @ directions).clip(1e-30)
+    measured, padded = (
+        np.diag(directions.T @ spread @ directions) / modelled
+        for spread in (seen, seen + _UNSEEN_VARIANCE * leads.T @ leads)
+    )
+    fall = t95(max(openings - 1, 1)) ** 2 / 2 * np.minimum(padded, np.maximum(measured, 1))
+    slopes, centre = leads @ directions / modelled, relative @ strength
+    down, up = (_reach(leads @ strength, sign * slopes, points, count, fall) for sign in (-1, 1))
+    return Ratings(*(_ELO_PER_LOGIT * logits for logits in (centre, centre - down, centre + up)))

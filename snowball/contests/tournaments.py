@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from snowball import arena
-from snowball.books import BookSpec
+from snowball.contests.books import BookSpec
+from snowball.contests.matches import Terms, openings_for
+from snowball.contests.results import MatchResult
+from snowball.contests.standings import Standings
 from snowball.errors import SettingError, brief, unknown
 from snowball.game import Game
 from snowball.limits import DEFAULT_BOOK_PLIES, MAX_GAMES, MAX_TOURNAMENT_PLAYERS
 from snowball.loading import PlayerSpec, load_players
-from snowball.matches import Terms, openings_for
 from snowball.player import Player
 from snowball.progress import Progress
-from snowball.results import MatchResult
-from snowball.standings import Standings
 
 
 def _told_apart(players: list[Player]) -> list[Player]:
@@ -34,6 +34,8 @@ def _anchor_index(anchor: str | None, given: list[object], players: list[Player]
     if anchor is None:
         return None
     for names in (given, [str(player) for player in players], [player.name for player in players]):
+        if names.count(anchor) > 1 and names is not given:
+            raise SettingError(f"the anchor {brief(anchor)} fits several players: add its depth")
         if anchor in names:
             return names.index(anchor)
     raise unknown("anchor", anchor, map(str, players))

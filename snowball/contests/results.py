@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from snowball import rating, sprt, tabular
-from snowball.books import Openings
+from snowball import tabular
+from snowball.contests import rating, sprt
+from snowball.contests.books import Openings
 from snowball.player import Player
 from snowball.transcript import Transcript
 
@@ -87,6 +88,9 @@ class MatchResult:
             "plies": [len(codes) for codes in self._move_codes],
         }
 
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return tabular.records(self.table)
+
     def _side_of_a(self, number: int) -> int:
         return (int(self._openings.turns[number // 2]) + number) % 2
 
@@ -121,7 +125,7 @@ class MatchResult:
         (low, high), (elo_low, elo_high) = self.interval, self.elo_interval
         return (
             f"{self.score:.1%} (95% interval {low:.1%} to {high:.1%})",
-            f"{self.elo:+.0f} ({elo_low:+.0f} to {elo_high:+.0f})",
+            f"{self.elo:+.0f} ({rating.span(elo_low, elo_high, self.score)})",
         )
 
     def __repr__(self) -> str:

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from snowball.contests.rating import expected_score
 from snowball.errors import SettingError, brief
-from snowball.rating import expected_score
 
 _MAX_ELO = 1000
 
@@ -68,8 +68,8 @@ def describe(report: dict[str, Any]) -> str:
     low, high = f"{report['elo0']:g}", f"{report['elo1']:g}"
     finding = {
         "H1": f"accepted H1: the lead is more than {low} Elo",
-        "H0": f"accepted H0: the lead is less than {high} Elo",
-        "undecided": "undecided: allow more games",
+        "H0": f"accepted H0: there is no lead of {high} Elo",
+        "undecided": "is undecided after all its games: ask for more",
     }[report["verdict"]]
     limits = "{:.2f} to {:.2f}".format(*report["limits"])
     return f"SPRT of {low} against {high} {finding} (LLR {report['llr']:.2f}, limits {limits})"

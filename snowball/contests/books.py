@@ -50,6 +50,8 @@ def read_games(game: Game, path: PathLike) -> Iterator[Transcript]:
         yield from game.read(path)
         return
     for number, line in enumerate(read_text(path, MAX_BOOK_BYTES).split("\n"), 1):
+        if line.lstrip().startswith("["):
+            raise FileError(f"{path}: {game.name} reads a position from each line, and cannot read games")
         if line.strip() and not line.lstrip().startswith("#"):
             try:
                 yield Transcript(game.board(line.strip()), [])
@@ -57,7 +59,7 @@ def read_games(game: Game, path: PathLike) -> Iterator[Transcript]:
                 raise FileError(f"{path}, line {number}: {error}") from None
 
 
-def _opening_of(game: Game, entry: object, plies: int) -> Board | None:
+def _opening_of(game: Game, entry: object, plies: int, faults: list[str]) -> Board | None:
     if isinstance(entry, str):
         entry = game.board(entry)
     if isinstance(entry, game.board):
@@ -67,7 +69,10 @@ def _opening_of(game: Game, entry: object, plies: int) -> Board | None:
     board = entry.start
     for move in entry.moves[:plies]:
         board = board.play(move)
-    return None if board.outcome or (entry.errors and len(entry.moves) < max(plies, 1)) else board
+    if entry.errors and len(entry.moves) < max(plies, 1):
+        faults.append(str(entry.errors[0]))
+        return None
+    return None if board.outcome else board
 
 
 def _distinct(game: Game, positions: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -85,13 +90,19 @@ def _load(game: Game, book: BookSpec, plies: int) -> Openings:
         name = "the book"
     else:
         raise SettingError(f"a book is a path, or a list of games, boards or FENs, not {brief(book)}")
-    found = (_opening_of(game, entry, plies) for entry in book)
+    faults: list[str] = []
+    found = (_opening_of(game, entry, plies, faults) for entry in book)
     rows = [board and (*board.position, board.turn) for board in found]
     usable = np.array([row for row in rows if row], np.int64)
+    example = f" ({faults[0]})" if faults else ""
     if not len(usable):
-        raise SettingError(f"{name} has no opening that can be played")
+        raise SettingError(f"{name} has no opening that can be played{example}")
     positions, turns = _distinct(game, usable[:, :3], usable[:, 3])
-    left_out = {"unreadable or already over": len(rows) - len(usable), "repeats": len(usable) - len(turns)}
+    left_out = {
+        f"unreadable{example}": len(faults),
+        "already over": len(rows) - len(usable) - len(faults),
+        "repeats": len(usable) - len(turns),
+    }
     notes = [
         f"{count} of {len(rows)} in {name} are {why}, and left out"
         for why, count in left_out.items()
@@ -123,13 +134,12 @@ def choose_openings(
         if len(level) >= (count or 1):
             chosen = stream(seed, "openings").permutation(len(level))[:count]
             notes = level.notes
-            if sizes and loaded:
-                notes += (f"{level.book} gives only {2 * sizes[0]} distinct games, so it was deepened",)
+            if sizes:
+                source = f"{level.book} gives" if loaded else "the usual openings give"
+                notes += (f"{source} only {2 * sizes[0]} distinct games, so the openings were deepened",)
             return Openings(
                 game, level.positions[chosen], level.turns[chosen], level.plies, level.book, notes
             )
         sizes.append(len(level))
-    source = loaded.book if loaded else game.name
-    raise SettingError(
-        f"{source} has only {max(sizes)} distinct openings: ask for at most {2 * max(sizes)} games"
-    )
+    source = str(loaded.book) if loaded else game.name
+    raise SettingError(f"{source} gives at most {2 * max(sizes)} distinct games: ask for no more")

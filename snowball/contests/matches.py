@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from snowball import arena
-from snowball.books import BookSpec, Openings, choose_openings
+from snowball.contests.books import BookSpec, Openings, choose_openings
+from snowball.contests.results import MatchResult
+from snowball.contests.sprt import Sprt
 from snowball.errors import SettingError, whole_number
 from snowball.game import Game
 from snowball.limits import DEFAULT_BOOK_PLIES, DEFAULT_GAMES, DEFAULT_SPRT_GAMES, MAX_GAMES, MAX_SEED
 from snowball.loading import PlayerSpec, load_players
 from snowball.player import Player, squad_of
 from snowball.progress import Progress
-from snowball.results import MatchResult
-from snowball.sprt import Sprt
 from snowball.streams import stream
 
 # Openings played at a time: few enough to bound the memory, or the games that a verdict makes needless.

@@ -1,5 +1,6 @@
-"""The mean of a few runs' scores, and Student's interval for it."""
+"""Student's t, and its interval for the mean of a few scores."""
 
+import functools
 import math
 import statistics
 from collections.abc import Sequence
@@ -15,8 +16,10 @@ def _central_mass(angle: float, degrees: int) -> float:
     return (angle + math.sin(angle) * series) * 2 / math.pi if odd else math.sin(angle) * series
 
 
+@functools.cache
 def t95(degrees: int) -> float:
     """The half-width of a 95% interval, in standard errors."""
+    degrees = min(degrees, 1000)  # past this, t changes by 0.1%
     low, high = 0.0, math.pi / 2
     for _ in range(50):
         middle = (low + high) / 2

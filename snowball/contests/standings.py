@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from snowball import rating, tabular
-from snowball.books import Openings
+from snowball import tabular
+from snowball.contests import rating
+from snowball.contests.books import Openings
+from snowball.contests.results import MatchResult
 from snowball.player import Player
-from snowball.results import MatchResult
 from snowball.transcript import Transcript
 
 _WIDEST_CROSSTABLE = 16
@@ -35,8 +36,8 @@ class Standings:
             self._counts[j] += result.losses, result.draws, result.wins
         pair_scores = np.array([result.pairs.mean(axis=1) for result in matches.values()])
         self._zero = self._well_placed() if anchor is None else [anchor]
-        self.elo, margin = rating.fit_ratings(np.array(list(matches)), pair_scores, self._zero)
-        self.elo_intervals = np.column_stack([self.elo - margin, self.elo + margin])
+        self.elo, *ends = rating.fit_ratings(np.array(list(matches)), pair_scores, self._zero)
+        self.elo_intervals = np.column_stack(ends)
         self._ranking = np.argsort(-self.elo.round(6), kind="stable").tolist()
 
     def _well_placed(self) -> list[int]:
@@ -47,11 +48,10 @@ class Standings:
     @property
     def notes(self) -> list[str]:
         """What a reader should know before trusting the figures."""
-        points = self._counts @ [1, 0.5, 0]
-        swept = (points == 0) | (points == self._counts.sum(axis=1))
-        names = [str(player) for player, is_swept in zip(self.players, swept, strict=True) if is_swept]
         sweeps = [
-            f"{name} won or lost every game, so its Elo may lie any distance further out" for name in names
+            f"{player} {'won' if wins else 'lost'} every game, so its Elo may lie any distance further out"
+            for player, (wins, draws, losses) in zip(self.players, self._counts, strict=True)
+            if not draws and not (wins and losses)
         ]
         return [*dict.fromkeys(note for result in self.matches.values() for note in result.notes), *sweeps]
 
@@ -71,6 +71,9 @@ class Standings:
         columns |= {f"against {self.players[index]}": scores[:, index] for index in self._ranking}
         return {name: column[self._ranking].tolist() for name, column in columns.items()}
 
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return tabular.records(self.table)
+
     def transcripts(self) -> Iterator[Transcript]:
         for result in self.matches.values():
             yield from result.transcripts()
@@ -80,7 +83,7 @@ class Standings:
         return {
             "game": self._openings.game.name,
             "zero": [str(self.players[index]) for index in self._zero],
-            "players": [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)],
+            "players": list(tabular.records(table)),
             "matches": [result.to_dict() for result in self.matches.values()],
             "notes": self.notes,
         }
@@ -101,7 +104,7 @@ class Standings:
                     str(rank + 1),
                     table["player"][rank],
                     f"{self.elo[index].round() + 0:+.0f}",
-                    "" if index == self._anchor else f"{low:+.0f} to {high:+.0f}",
+                    "" if index == self._anchor else rating.span(low, high, table["score"][rank]),
                     f"{table['score'][rank]:.1%}",
                     "-".join(map(str, self._counts[index])),
                     *("." if np.isnan(score) else f"{score:.1%}" for score in self.scores[index, opponents]),

@@ -1,0 +1,1 @@
+"""Matches and tournaments: their openings, their results, and how sure those are."""
