@@ -15,6 +15,8 @@ NAMES = (
     "own_evaluator",
     "opening_a_run",
     "pdn",
+    "deepening",
+    "endings",
 )
 
 

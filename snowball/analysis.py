@@ -3,6 +3,7 @@
 import dataclasses
 from typing import overload
 
+from snowball.budget import Budget
 from snowball.errors import SettingError, brief
 from snowball.game import Board, Game
 from snowball.limits import DEFAULT_ANALYSIS_DEPTH
@@ -33,11 +34,12 @@ def _annotate(player: Player, game: Transcript, shown: bool) -> Transcript:
     return dataclasses.replace(game, tags=game.tags | {"Annotator": f"Snowball, {player}"}, comments=comments)
 
 
-def analyst(player: PlayerSpec | None, depth: int | None, game: str | Game | None) -> Player:
-    """A `Player` keeps its depth. Anything else searches deeper than it would in a match."""
-    if depth is None and not isinstance(player, Player):
-        depth = DEFAULT_ANALYSIS_DEPTH
-    chosen = load_player(default_player(game) if player is None else player, depth, game)
+def analyst(player: PlayerSpec | None, budget: Budget, game: str | Game | None) -> Player:
+    """A `Player` keeps its own limits. Anything else searches deeper than it would in a match."""
+    if not budget and not isinstance(player, Player):
+        budget = Budget(DEFAULT_ANALYSIS_DEPTH)
+    spec = default_player(game) if player is None else player
+    chosen = load_player(spec, budget.depth, game, seconds=budget.seconds, nodes=budget.nodes)
     if not chosen.evaluator.searches:
         raise SettingError(f"{chosen} does not search, so it has no analysis to give")
     return chosen
@@ -49,6 +51,8 @@ def analyse(
     player: PlayerSpec | None = ...,
     *,
     depth: int | None = ...,
+    seconds: float | None = ...,
+    nodes: int | None = ...,
     game: str | Game | None = ...,
     progress: bool = ...,
 ) -> Analysis: ...
@@ -60,6 +64,8 @@ def analyse(
     player: PlayerSpec | None = ...,
     *,
     depth: int | None = ...,
+    seconds: float | None = ...,
+    nodes: int | None = ...,
     game: str | Game | None = ...,
     progress: bool = ...,
 ) -> Transcript: ...
@@ -70,16 +76,19 @@ def analyse(
     player: PlayerSpec | None = None,
     *,
     depth: int | None = None,
+    seconds: float | None = None,
+    nodes: int | None = None,
     game: str | Game | None = None,
     progress: bool = False,
 ) -> Analysis | Transcript:
     """The best move, score, line and nodes for a board or a FEN; or a copy of a game with a comment on
     each move that was not forced."""
+    budget = Budget(depth, seconds, nodes)
     if isinstance(subject, Transcript):
-        return _annotate(analyst(player, depth, game or subject.start.game), subject, progress)
+        return _annotate(analyst(player, budget, game or subject.start.game), subject, progress)
     if isinstance(subject, Board):
-        return analyst(player, depth, game or subject.game).analyse(subject)
+        return analyst(player, budget, game or subject.game).analyse(subject)
     if not isinstance(subject, str):
         raise SettingError(f"analyse takes a board, a FEN or a game, not {brief(subject)}")
-    chosen = analyst(player, depth, game)
+    chosen = analyst(player, budget, game)
     return chosen.analyse(chosen.game.board(subject))

@@ -11,8 +11,6 @@ from snowball.compiled.memory import address_of, aligned_zeros
 from snowball.compiled.threads import run_on_threads, thread_count
 from snowball.errors import SettingError, whole_number
 from snowball.limits import MAX_GAME_PLIES
-from snowball.position import CHILD
-from snowball.search.alphabeta import choose
 from snowball.search.games import play_batch, seat
 from snowball.search.records import BATCH, FIXTURE
 from snowball.search.workspace import Roster, Squad, Workspace
@@ -83,19 +81,11 @@ def play(
         address_of(roster.entrants),
         0 if moves is None else address_of(moves),
     )
-    batch["max_plies"], batch["quiet_limit"] = max_plies, roster.game.quiet_limit
+    batch["max_plies"] = max_plies
     workspaces = [Workspace(roster, 2, stop) for _ in range(threads)]
-    seen = np.empty((threads, max_plies + 2), CHILD)
     tasks = [
-        functools.partial(
-            play_batch.compile(),
-            address_of(batch),
-            space.address,
-            address_of(row),
-            seat.address,
-            choose.address,
-        )
-        for space, row in zip(workspaces, seen, strict=True)
+        functools.partial(play_batch.compile(), address_of(batch), space.address, seat.address)
+        for space in workspaces
     ]
     tick = None if progress is None else lambda: progress(int(batch["finished"][0]))
     seconds = run_on_threads(tasks, stop, tick)

@@ -25,6 +25,14 @@ class KernelError(SnowballError):
     """An evaluator or a game's rules did not compile, or gave an impossible value."""
 
 
+class Forfeit(SnowballError):
+    """An outside player gave no legal move in time, and loses the game."""
+
+
+class Stopped(SnowballError):
+    """A search was told to stop before it had an answer."""
+
+
 def brief(value: object, width: int = 60) -> str:
     """Quote a user's value so that it fits in a one-line message."""
     text = repr(value)

@@ -202,6 +202,8 @@ class Game:
         self.material: np.ndarray[Any, Any] = np.array(material, np.float32)
         self.quiet_limit, self.opening_plies = quiet_limit, opening_plies
         self.evaluators = dict(evaluators or {})
+        # Makers of outside players, for names of the form SCHEME:ARGUMENT.
+        self.outsiders: dict[str, Callable[[str], object]] = {}
         self.canonical, self.read, self.tags = canonical, read, dict(tags or {})
         board.game = Game.defined[name] = self
 

@@ -1,12 +1,15 @@
 """From what a user types to a player.
 
-NAME, RUN, RUN@GENERATION, FILE or MODULE:NAME, each with an optional :DEPTH.
+NAME, RUN, RUN@GENERATION, FILE or MODULE:NAME, each with an optional :DEPTH, time or nodes.
 """
 
 import os
 import re
+from collections.abc import Sequence
+from dataclasses import astuple
 from pathlib import Path
 
+from snowball.budget import SPELLING, Budget
 from snowball.catalogue import (
     DEFAULT_GAME,
     OWN_CODE_HINT,
@@ -20,6 +23,7 @@ from snowball.evaluator import Evaluator
 from snowball.files.formats import POPULATION, read_archive
 from snowball.game import Game
 from snowball.importing import import_reference, is_reference
+from snowball.outside import OutsidePlayer, picks_moves
 from snowball.player import Player, read_player
 from snowball.runs.folder import DEFAULT_PARENT
 from snowball.runs.population import Population, read_population
@@ -27,6 +31,8 @@ from snowball.runs.reader import Run, load_run
 from snowball.streams import stream
 
 PlayerSpec = str | os.PathLike[str] | Player | Run | Evaluator
+Contestant = Player | OutsidePlayer
+_OWN_BUDGET = Budget()
 
 
 def built_in_names(game: Game) -> list[str]:
@@ -39,14 +45,20 @@ def default_player(game: str | Game | None) -> str:
     return "material"
 
 
-def _split(text: str, separator: str) -> tuple[str, int | None]:
-    found = None if os.path.exists(text) else re.fullmatch(rf"(.+){separator}(-?[0-9]{{1,18}})", text)
-    return (found[1], int(found[2])) if found else (text, None)
+def _split(text: str, ending: str) -> tuple[str, str | None]:
+    found = None if os.path.exists(text) else re.fullmatch(rf"(.+){ending}", text)
+    return (found[1], found[2]) if found else (text, None)
 
 
-def own_depth(spec: str) -> tuple[str, int | None]:
-    """Split the `:DEPTH`, if any, from a spec."""
-    return _split(spec, ":")
+def _own_generation(spec: str) -> tuple[str, int | None]:
+    place, generation = _split(spec, "@(-?[0-9]{1,18})")
+    return place, None if generation is None else int(generation)
+
+
+def own_budget(spec: str) -> tuple[str, Budget]:
+    """Split the `:DEPTH`, time or nodes, if any, from a spec."""
+    name, budget = _split(spec, f":({SPELLING})")
+    return name, Budget.parse(budget or "")
 
 
 def _from_text(text: str, game: Game) -> Player:
@@ -56,7 +68,7 @@ def _from_text(text: str, game: Game) -> Player:
             return Player(evaluator)
         if not os.path.exists(text):
             raise SettingError(f"{text} needs weights: evolve some, then give the run's folder as the player")
-    place, generation = _split(text, "@")
+    place, generation = _own_generation(text)
     path = Path(os.path.expanduser(place))
     if place and os.path.isdir(path):
         return load_run(path).best(generation)
@@ -76,61 +88,100 @@ def _from_text(text: str, game: Game) -> Player:
     raise unknown(f"{game.name} player", text, built_in_names(game))
 
 
-def _from_object(thing: object) -> Player:
-    if isinstance(thing, Player):
+def _from_object(thing: object, game: str | Game | None) -> Contestant:
+    if isinstance(thing, Player | OutsidePlayer):
         return thing
     if isinstance(thing, Run):
         return thing.best()
     if isinstance(thing, Evaluator):
         return Player(thing, thing.initial_weights(stream(0, "founders")))
-    hint = "; decorate a function with snowball.kit.evaluator" if callable(thing) else ""
+    if isinstance(thing, type):
+        raise SettingError(f"{thing.__name__} is a class: give an object of it as the player")
+    if picks_moves(thing):
+        return OutsidePlayer(thing, _game_of(thing) or find_game(game or DEFAULT_GAME))
     raise SettingError(
-        f"a player is a name, a path, a run, a Player or an evaluator, not {brief(thing)}{hint}"
+        "a player is a name, a path, a run, an evaluator, or an object with choose(board), "
+        f"not {brief(thing)}"
     )
 
 
-def load_player(spec: PlayerSpec, depth: int | None = None, game: str | Game | None = None) -> Player:
+def _game_of(thing: object) -> Game | None:
+    game = getattr(thing, "game", None)
+    return game if isinstance(game, Game) else None
+
+
+def _object_named(text: str, game: str | Game | None) -> object:
+    chosen, (scheme, _, rest) = find_game(game or DEFAULT_GAME), text.partition(":")
+    if rest and scheme in chosen.outsiders:
+        return chosen.outsiders[scheme](rest)
+    return import_reference(text) if is_reference(text) else _from_text(text, chosen)
+
+
+def load_contestant(spec: object, game: str | Game | None = None, budget: Budget = _OWN_BUDGET) -> Contestant:
+    """As `load_player`, or else an outside player, which sets its own limits."""
+    own = _OWN_BUDGET
+    if isinstance(spec, str | os.PathLike) and not isinstance(spec, Run):
+        text, own = own_budget(os.fspath(spec))
+        spec = _object_named(text, game)
+    player = _from_object(spec, game)
+    if game is not None and player.game is not find_game(game):
+        raise SettingError(f"{player.name} plays {player.game.name}, not {find_game(game).name}")
+    if isinstance(player, Player):
+        return player.with_budget(*astuple(own or budget))
+    if own:
+        raise SettingError(f"{player} is an outside player, and sets its own depth or time")
+    return player
+
+
+def load_player(
+    spec: PlayerSpec,
+    depth: int | None = None,
+    game: str | Game | None = None,
+    *,
+    seconds: float | None = None,
+    nodes: int | None = None,
+) -> Player:
     """A built-in name, a run folder (its latest best), `RUN@GENERATION`, a player file, or your own
     evaluator, as itself or as `module:name`.
 
-    A `:DEPTH` at the end of `spec` wins over `depth`; with neither, the player searches 4 plies.
-    `game` says which game a built-in name is for: checkers, if not given.
+    `depth`, `seconds` and `nodes` limit each move, unless `spec` ends with its own, such as `:6`, `:0.5s`
+    or `:20000n`; with none, the player searches 4 plies. `game` says which game a built-in name is for.
     """
-    if isinstance(spec, str | os.PathLike) and not isinstance(spec, Run):
-        text, chosen = own_depth(os.fspath(spec))
-        if is_reference(text):
-            player = _from_object(import_reference(text))
-        else:
-            player = _from_text(text, find_game(game or DEFAULT_GAME))
-        player = player.with_depth(depth).with_depth(chosen)
-    else:
-        player = _from_object(spec).with_depth(depth)
-    if game is not None and player.game is not find_game(game):
-        raise SettingError(f"{player.name} plays {player.game.name}, not {find_game(game).name}")
+    player = load_contestant(spec, game, Budget(depth, seconds, nodes))
+    if isinstance(player, OutsidePlayer):
+        raise SettingError(
+            f"{player} only picks moves, so it can play but not be used here; "
+            "to make a function an evaluator, decorate it with snowball.kit.evaluator"
+        )
     return player
 
 
 def load_named_player(spec: str, depth: int, game: Game) -> Player:
-    """For a name that came from a data file, which must not run code."""
-    if is_reference(own_depth(spec)[0]):
+    """For a name that came from a recipe, which must not run code, and must repeat."""
+    name, budget = own_budget(spec)
+    if is_reference(name):
         raise SettingError(
             f"a recipe runs no code, so it cannot name {brief(spec)}: give its bare name{OWN_CODE_HINT}"
         )
+    if budget.seconds:
+        raise SettingError(f"a run must repeat, so {brief(spec)} cannot play by time: give a depth or nodes")
     return load_player(spec, depth, game)
 
 
-def _names_its_game(spec: PlayerSpec) -> bool:
-    if not isinstance(spec, str):
-        return True
-    text = own_depth(spec)[0]
-    return is_reference(text) or os.path.exists(os.path.expanduser(_split(text, "@")[0]))
+def _own_game(spec: object) -> Game | None:
+    """The game that a spec is for, unless it could be for any."""
+    if isinstance(spec, str | os.PathLike) and not isinstance(spec, Run):
+        text = own_budget(os.fspath(spec))[0]
+        if not (is_reference(text) or os.path.exists(os.path.expanduser(_own_generation(text)[0]))):
+            return None
+        spec = _object_named(text, None)
+    return _game_of(spec.best() if isinstance(spec, Run) else spec)
 
 
-def load_players(specs: list[PlayerSpec], depth: int | None, game: str | Game | None) -> list[Player]:
+def load_contestants(specs: Sequence[object], budget: Budget, game: str | Game | None) -> list[Contestant]:
     """Players of one game. With no `game`, built-in names follow the first saved player."""
-    if game is None:
-        game = next((load_player(spec).game for spec in specs if _names_its_game(spec)), None)
-    return [load_player(spec, depth, game) for spec in specs]
+    game = game or next(filter(None, map(_own_game, specs)), None)
+    return [load_contestant(spec, game, budget) for spec in specs]
 
 
 def load_population(spec: PlayerSpec | Population, game: Game) -> tuple[Population, str]:

@@ -1,19 +1,21 @@
-"""A player: an evaluator, its weights, and how deep it searches."""
+"""A player: an evaluator, its weights, and how much it searches."""
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from snowball.budget import Budget
 from snowball.catalogue import DEFAULT_GAME, find_game, make_evaluator
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
 from snowball.evaluator import Evaluator
 from snowball.files.formats import PLAYER, PathLike
 from snowball.game import Board, Game, Move
-from snowball.limits import DEFAULT_DEPTH, MAX_DEPTH, MAX_SEED
+from snowball.limits import DEFAULT_DEPTH, MAX_SEED
 from snowball.search.thinker import Thinker
 from snowball.search.workspace import Squad, bad_value
 from snowball.thoughts import Analysis
@@ -30,7 +32,7 @@ class Player:
         self,
         evaluator: Evaluator | str | Mapping[str, Any],
         weights: ArrayLike = (),
-        depth: int = DEFAULT_DEPTH,
+        depth: int | Budget = DEFAULT_DEPTH,
         name: str = "",
         *,
         game: str | Game = DEFAULT_GAME,
@@ -40,31 +42,50 @@ class Player:
         self.evaluator = evaluator
         self.weights = evaluator.checked(weights).copy()
         self.weights.flags.writeable = False
-        self.depth = whole_number("depth", depth, 1, MAX_DEPTH)
+        self.budget = (depth if isinstance(depth, Budget) else Budget(depth)) or Budget(DEFAULT_DEPTH)
         self.name = name or evaluator.kind
 
     @property
     def game(self) -> Game:
         return self.evaluator.game
 
+    @property
+    def depth(self) -> int | None:
+        """None for a player that only time or nodes limit."""
+        return self.budget.depth
+
+    def with_budget(
+        self, depth: int | None = None, seconds: float | None = None, nodes: int | None = None
+    ) -> Player:
+        """The same player with only these limits for each move, or with its own if none is given."""
+        budget = Budget(depth, seconds, nodes)
+        return Player(self.evaluator, self.weights, budget, self.name) if budget else self
+
     def with_depth(self, depth: int | None) -> Player:
-        return self if depth is None else Player(self.evaluator, self.weights, depth, self.name)
+        return self.with_budget(depth)
 
     def with_name(self, name: str) -> Player:
-        return Player(self.evaluator, self.weights, self.depth, name)
+        return Player(self.evaluator, self.weights, self.budget, name)
 
     def choose(self, board: Board, seed: int = 0) -> Move:
         """The best move. The seed decides between moves of equal value."""
         return self.analyse(board, seed).move
 
-    def analyse(self, board: Board, seed: int = 0, only: Move | str | None = None) -> Analysis:
-        """The best move with its score and line, or those of `only` one move."""
+    def analyse(
+        self, board: Board, seed: int = 0, only: Move | str | None = None, stop: threading.Event | None = None
+    ) -> Analysis:
+        """The best move with its score and line, or those of `only` one move.
+
+        Setting `stop`, from another thread, ends the search with `Stopped`.
+        """
         whole_number("seed", seed, 0, MAX_SEED)
         if not (legal := self._own(board).legal_moves):
             raise PositionError(f"there is no legal move in {board.fen()}")
         index = None if only is None else legal.index(board.parse_move(only))
         seed ^= hash(board.position) & MAX_SEED
-        return Analysis.of(board, Thinker(squad_of(self)).think(board.position, seed, index))
+        return Analysis.of(
+            board, Thinker(squad_of(self)).think(board.position, seed, index, board.past, stop)
+        )
 
     def evaluate(self, board: Board) -> float:
         """The evaluator's value for the side to move, with no search."""
@@ -86,14 +107,14 @@ class Player:
         return board
 
     def __str__(self) -> str:
-        return f"{self.name}:{self.depth}" if self.evaluator.searches else self.name
+        return f"{self.name}:{self.budget}" if self.evaluator.searches else self.name
 
     def __repr__(self) -> str:
-        return f"<Player {self.name}: {self.game.name}, {self.evaluator}, depth {self.depth}>"
+        return f"<Player {self.name}: {self.game.name}, {self.evaluator}, budget {self.budget}>"
 
 
 def squad_of(player: Player) -> Squad:
-    return Squad(player.evaluator, player.weights[None], player.depth)
+    return Squad(player.evaluator, player.weights[None], player.budget)
 
 
 def architecture(evaluator: Evaluator) -> dict[str, Any]:

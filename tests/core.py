@@ -77,11 +77,11 @@ def assert_search_is_minimax(squad: Squad, boards: Sequence[Board]) -> None:
     """One thinker searches all the boards, so its tables hold what the earlier ones left."""
     thinker = Thinker(squad)
     for seed, board in enumerate(boards):
-        value, best = best_moves(board, squad.depth, thinker.value)
+        value, best = best_moves(board, squad.budget, thinker.value)
         thought = thinker.think(board.position, seed)
         assert twin_value(thought) == value, repr(board)
         assert move_with_code(board, thought.code) in best, repr(board)
-        assert thought.depth == squad.depth
+        assert thought.depth == squad.budget
         assert_line_leads_to_the_score(board, thought, thinker)
 
 
@@ -98,7 +98,7 @@ def assert_games_replay(
     squads: Sequence[Squad], boards: Sequence[Board], max_plies: int = 200, seed: int = 0
 ) -> list[str]:
     """Play a game from each board in the arena, check it move by move, and return why each ended."""
-    players = [Squad(squad.evaluator, row[None], squad.depth) for squad in squads for row in squad.weights]
+    players = [Squad(squad.evaluator, row[None], squad.budget) for squad in squads for row in squad.weights]
     fixtures = random_fixtures(boards, len(players), seed)
     played = arena.play(squads, fixtures, max_plies=max_plies, threads=1, record=True)
     return [
@@ -116,7 +116,7 @@ def _replay(opening: Board, game: np.void, codes: np.ndarray, players: Sequence[
         assert board.outcome is None
         move, player = move_with_code(board, codes[ply]), players[ply % 2]
         if player.evaluator.searches:
-            assert move in best_moves(board, player.depth, leaves[ply % 2])[1], repr(board)
+            assert move in best_moves(board, player.budget, leaves[ply % 2])[1], repr(board)
         latest = board.play(move)
         return move
 

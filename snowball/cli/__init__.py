@@ -7,12 +7,12 @@ import functools
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 
-from snowball.cli import analyse, bench, evolve, match, perft, report, study, tournament
+from snowball.cli import analyse, bench, engine, evolve, match, perft, play, report, study, tournament
 from snowball.console import Parser, run_command
 from snowball.importing import import_module
 from snowball.version import __version__
 
-_COMMANDS = (evolve, study, match, tournament, analyse, report, perft, bench)
+_COMMANDS = (evolve, study, match, tournament, analyse, report, play, engine, perft, bench)
 
 
 def _run(command: Callable[[Namespace], None], options: Namespace) -> None:

@@ -10,7 +10,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from snowball.cli.options import PLAYER_HELP, add_game, add_json, check_writable, print_json
+from snowball.budget import Budget
+from snowball.cli.options import PLAYER_HELP, add_budget, add_game, add_json, check_writable, print_json
 from snowball.errors import FileError, SettingError, whole_number
 from snowball.limits import DEFAULT_ANALYSIS_DEPTH
 
@@ -28,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
         help="a position, or a file of games or FENs (default: the start)",
     )
     add("--player", metavar="PLAYER", help=PLAYER_HELP)
-    add("--depth", type=int, metavar="D", help=f"plies searched (default: {DEFAULT_ANALYSIS_DEPTH})")
+    add_budget(parser, f"{DEFAULT_ANALYSIS_DEPTH} plies")
     add("--number", type=int, metavar="N", help="only the file's Nth game")
     add("--out", metavar="FILE", help="write the annotated games here")
     add_game(parser)
@@ -96,7 +97,8 @@ def _as_table(game: Transcript) -> dict[str, object]:
 def run(options: Namespace) -> None:
     from snowball.analysis import analyst
 
-    player, subject = analyst(options.player, options.depth, options.game), options.subject
+    budget = Budget(options.depth, options.seconds, options.nodes)
+    player, subject = analyst(options.player, budget, options.game), options.subject
     if subject and (os.path.exists(subject) or re.search(r"\.[a-z]{2,4}$", subject, re.IGNORECASE)):
         _annotate_file(player, options)
     elif options.number is not None or options.out:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from snowball.cli.options import add_game, add_json, add_threads, check_writable, print_json
+from snowball.cli.options import add_budget, add_game, add_json, add_threads, check_writable, print_json
 from snowball.limits import DEFAULT_BOOK_PLIES, DEFAULT_DEPTH, DEFAULT_GAMES
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def add_terms(parser: ArgumentParser, row: str) -> None:
     add = parser.add_argument
-    add("--depth", type=int, metavar="D", help=f"plies searched (default: {DEFAULT_DEPTH})")
+    add_budget(parser, f"{DEFAULT_DEPTH} plies")
     add(
         "--games",
         type=int,
@@ -42,7 +42,18 @@ def add_terms(parser: ArgumentParser, row: str) -> None:
 def terms(options: Namespace) -> dict[str, Any]:
     """The library's arguments. Files that could not be written are refused before any game is played."""
     check_writable([options.csv, options.pdn], inputs=[options.book])
-    keys = ("depth", "games", "seed", "game", "book", "book_plies", "max_plies", "threads")
+    keys = (
+        "depth",
+        "seconds",
+        "nodes",
+        "games",
+        "seed",
+        "game",
+        "book",
+        "book_plies",
+        "max_plies",
+        "threads",
+    )
     return {key: getattr(options, key) for key in keys} | {"progress": True}
 
 

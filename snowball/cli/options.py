@@ -8,9 +8,16 @@ from typing import Any
 
 from snowball.errors import FileError
 
-PLAYER_HELP = (
-    "a built-in name, a run folder, RUN@GENERATION, a player file or MODULE:NAME; add :DEPTH for its own"
-)
+PLAYER_HELP = "a built-in name, a run folder, RUN@GENERATION, a player file or MODULE:NAME; "
+"add :DEPTH, :0.5s or :20000n for its own limit"
+
+
+def add_budget(parser: ArgumentParser, default: str = "1 s a move") -> None:
+    """Sets `depth`, `seconds` and `nodes`, each None unless given."""
+    add = parser.add_argument
+    add("--depth", type=int, metavar="D", help=f"plies searched (default, with no limit given: {default})")
+    add("--time", dest="seconds", type=float, metavar="S", help="seconds a move")
+    add("--nodes", type=int, metavar="N", help="positions searched a move; unlike time, this repeats")
 
 
 def add_json(parser: ArgumentParser) -> None:

@@ -1,25 +1,44 @@
 """Two players, and the same openings with both colours."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from snowball import arena
+from snowball.budget import Budget
 from snowball.contests.books import BookSpec, Openings, choose_openings
+from snowball.contests.referee import referee
 from snowball.contests.results import MatchResult
 from snowball.contests.sprt import Sprt
 from snowball.errors import SettingError, whole_number
 from snowball.game import Game
-from snowball.limits import DEFAULT_BOOK_PLIES, DEFAULT_GAMES, DEFAULT_SPRT_GAMES, MAX_GAMES, MAX_SEED
-from snowball.loading import PlayerSpec, load_players
+from snowball.limits import (
+    DEFAULT_BOOK_PLIES,
+    DEFAULT_GAMES,
+    DEFAULT_SPRT_GAMES,
+    MAX_GAME_PLIES,
+    MAX_GAMES,
+    MAX_SEED,
+)
+from snowball.loading import Contestant, load_contestants
+from snowball.outside import OutsidePlayer
 from snowball.player import Player, squad_of
 from snowball.progress import Progress
 from snowball.streams import stream
 
 # Openings played at a time: few enough to bound the memory, or the games that a verdict makes needless.
 _STRIDE, _SPRT_STRIDE = 2048, 32
+Show = Callable[[int], None]
+
+
+class _Batch(NamedTuple):
+    results: list[int]
+    codes: list[np.ndarray]
+    forfeits: dict[int, str]
+    kernel_seconds: float
 
 
 def pair_count(name: str, games: int) -> int:
@@ -48,43 +67,68 @@ class Terms:
     max_plies: int
     threads: int | None
 
-    def play(
-        self, a: Player, b: Player, show: Callable[[int], None], test: Sprt | None = None
-    ) -> MatchResult:
-        count, stride = len(self.openings), _SPRT_STRIDE if test else _STRIDE
-        seeds = stream(self.seed, "ties").integers(2**63, size=count)
-        fixtures = arena.with_both_colours(arena.schedule(0, 1, self.openings.positions, seeds))
-        points, seconds = np.empty((count, 2)), 0.0
-        codes: list[np.ndarray] = []
+    def __post_init__(self) -> None:
+        whole_number("max_plies", self.max_plies, 1, MAX_GAME_PLIES)
 
+    def _compiled(
+        self, a: Player, b: Player, fixtures: np.ndarray, show: Show, stride: int
+    ) -> Iterator[_Batch]:
         def show_after(earlier: int, done: int) -> None:
             show(earlier + done)
 
-        for start in range(0, count, stride):
+        for start in range(0, len(fixtures), 2 * stride):
             played = arena.play(
                 [squad_of(a), squad_of(b)],
-                fixtures[2 * start : 2 * (start + stride)],
+                fixtures[start : start + 2 * stride],
                 max_plies=self.max_plies,
                 threads=self.threads,
                 record=True,
-                progress=functools.partial(show_after, 2 * start),
+                progress=functools.partial(show_after, start),
             )
-            points[start : start + stride] = 0.5 + played.games["result"].reshape(-1, 2) * [0.5, -0.5]
-            codes += played.move_codes()
-            seconds += played.kernel_seconds
+            yield _Batch(played.games["result"].tolist(), played.move_codes(), {}, played.kernel_seconds)
+
+    def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> Iterator[_Batch]:
+        if isinstance(a, OutsidePlayer) and a.shares_state_with(b):
+            raise SettingError(f"{a} follows one game at a time, so it cannot play itself: make a second one")
+        for index, seeds in enumerate(fixtures["seed"].reshape(-1, 2).tolist()):
+            games = [
+                referee(players, self.openings.board(index), seed, self.max_plies)
+                for players, seed in zip([(a, b), (b, a)], seeds, strict=True)
+            ]
+            forfeits = {2 * index + number: game.forfeit for number, game in enumerate(games) if game.forfeit}
+            codes = [np.array(game.codes, np.int64) for game in games]
+            yield _Batch([game.result for game in games], codes, forfeits, 0.0)
+
+    def play(self, a: Contestant, b: Contestant, show: Show, test: Sprt | None = None) -> MatchResult:
+        seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))
+        fixtures = arena.with_both_colours(arena.schedule(0, 1, self.openings.positions, seeds))
+        if isinstance(a, Player) and isinstance(b, Player):
+            batches = self._compiled(a, b, fixtures, show, _SPRT_STRIDE if test else _STRIDE)
+        else:
+            batches = self._refereed(a, b, fixtures)
+        points, seconds = np.empty((0, 2)), 0.0
+        codes: list[np.ndarray] = []
+        forfeits: dict[int, str] = {}
+        for batch in batches:
+            points = np.concatenate([points, 0.5 + np.reshape(batch.results, (-1, 2)) * [0.5, -0.5]])
+            codes += batch.codes
+            forfeits |= batch.forfeits
+            seconds += batch.kernel_seconds
             show(len(codes))
-            if test and (enough := test.settled_after(points[: start + stride].mean(axis=1))):
+            if test and (enough := test.settled_after(points.mean(axis=1))):
                 points, codes = points[:enough], codes[: 2 * enough]
                 break
         report = test.report(points.mean(axis=1)) if test else None
-        return MatchResult(a, b, points, self.seed, seconds, self.openings, codes, report)
+        return MatchResult(a, b, points, self.seed, seconds, self.openings, codes, forfeits, report)
 
 
 def match(
-    a: PlayerSpec,
-    b: PlayerSpec,
+    a: object,
+    b: object,
     *,
     depth: int | None = None,
+    seconds: float | None = None,
+    nodes: int | None = None,
     games: int | None = None,
     seed: int = 0,
     game: str | Game | None = None,
@@ -95,13 +139,13 @@ def match(
     threads: int | None = None,
     progress: bool = False,
 ) -> MatchResult:
-    """Play `a` against `b`; each is a `Player`, a run, or anything that `load_player` takes.
+    """Play `a` against `b`; each is anything that `load_player` takes, or any object that picks moves.
 
     `book` is a file or a list of games or positions; a game gives its position after `book_plies`.
     `sprt` is True, `(elo0, elo1)` or `(elo0, elo1, alpha, beta)`; `games` is then the most to play.
     """
     test = Sprt.of(sprt)
-    first, second = load_players([a, b], depth, game)
+    first, second = load_contestants([a, b], Budget(depth, seconds, nodes), game)
     if test and games is None and book is None:
         games = DEFAULT_SPRT_GAMES
     terms = Terms(openings_for(first.game, games, seed, book, book_plies), seed, max_plies, threads)

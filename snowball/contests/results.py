@@ -9,7 +9,7 @@ import numpy as np
 from snowball import tabular
 from snowball.contests import rating, sprt
 from snowball.contests.books import Openings
-from snowball.player import Player
+from snowball.loading import Contestant
 from snowball.transcript import Transcript
 
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
@@ -18,15 +18,16 @@ _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 @dataclass(frozen=True, eq=False, repr=False)
 class MatchResult:
     """Every figure is for `a`. `pairs` has a row for each opening: its points when it had the move there,
-    and when `b` had."""
+    and when `b` had. `forfeits` gives the reason for each game, counted from 0, that was forfeited."""
 
-    a: Player
-    b: Player
+    a: Contestant
+    b: Contestant
     pairs: np.ndarray
     seed: int
     kernel_seconds: float
     _openings: Openings
     _move_codes: list[np.ndarray]
+    forfeits: dict[int, str]
     sprt: dict[str, Any] | None = None
 
     @property
@@ -73,7 +74,11 @@ class MatchResult:
         """What a reader should know before trusting the figures."""
         stopped_early = self.sprt and self.sprt["verdict"] != "undecided"
         bias = ["a match that stops on its verdict overstates the score in that direction"]
-        return [*self._openings.notes, *(bias if stopped_early else [])]
+        forfeits = [
+            f"{len(self.forfeits)} of {self.games} games were forfeited; in the first, {reason}"
+            for reason in list(self.forfeits.values())[:1]
+        ]
+        return [*self._openings.notes, *forfeits, *(bias if stopped_early else [])]
 
     @property
     def table(self) -> dict[str, list[Any]]:
@@ -106,7 +111,7 @@ class MatchResult:
             names = [str(self.a), str(self.b)][:: 1 - 2 * side]
             tags = {"Event": f"{self.a} against {self.b}", "Round": str(number + 1)}
             tags |= dict(zip(start.game.sides, names, strict=True))
-            ending = str(board.outcome or "Drawn at the ply cap")
+            ending = str(self.forfeits.get(number) or board.outcome or "Drawn at the ply cap")
             yield Transcript(start, moves, tags, _RESULTS[abs(side - points)], {len(moves): ending})
 
     def to_dict(self) -> dict[str, Any]:

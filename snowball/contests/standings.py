@@ -9,7 +9,7 @@ from snowball import tabular
 from snowball.contests import rating
 from snowball.contests.books import Openings
 from snowball.contests.results import MatchResult
-from snowball.player import Player
+from snowball.loading import Contestant
 from snowball.transcript import Transcript
 
 _WIDEST_CROSSTABLE = 16
@@ -21,7 +21,7 @@ class Standings:
 
     def __init__(
         self,
-        players: Sequence[Player],
+        players: Sequence[Contestant],
         matches: Mapping[tuple[int, int], MatchResult],
         openings: Openings,
         anchor: int | None,

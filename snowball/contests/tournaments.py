@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from snowball import arena
+from snowball.budget import Budget
 from snowball.contests.books import BookSpec
 from snowball.contests.matches import Terms, openings_for
 from snowball.contests.results import MatchResult
@@ -12,12 +13,11 @@ from snowball.contests.standings import Standings
 from snowball.errors import SettingError, brief, unknown
 from snowball.game import Game
 from snowball.limits import DEFAULT_BOOK_PLIES, MAX_GAMES, MAX_TOURNAMENT_PLAYERS
-from snowball.loading import PlayerSpec, load_players
-from snowball.player import Player
+from snowball.loading import Contestant, load_contestants
 from snowball.progress import Progress
 
 
-def _told_apart(players: list[Player]) -> list[Player]:
+def _told_apart(players: list[Contestant]) -> list[Contestant]:
     taken: Counter[str] = Counter()
     distinct = []
     for player in players:
@@ -30,7 +30,7 @@ def _told_apart(players: list[Player]) -> list[Player]:
     return distinct
 
 
-def _anchor_index(anchor: str | None, given: list[object], players: list[Player]) -> int | None:
+def _anchor_index(anchor: str | None, given: list[object], players: list[Contestant]) -> int | None:
     if anchor is None:
         return None
     for names in (given, [str(player) for player in players], [player.name for player in players]):
@@ -42,11 +42,13 @@ def _anchor_index(anchor: str | None, given: list[object], players: list[Player]
 
 
 def tournament(
-    players: Iterable[PlayerSpec] | Mapping[str, PlayerSpec],
+    players: Iterable[object] | Mapping[str, object],
     *,
     gauntlet: bool = False,
     anchor: str | None = None,
     depth: int | None = None,
+    seconds: float | None = None,
+    nodes: int | None = None,
     games: int | None = None,
     seed: int = 0,
     game: str | Game | None = None,
@@ -66,7 +68,7 @@ def tournament(
     specs = list(players.values() if isinstance(players, Mapping) else players)
     if not 2 <= len(specs) <= MAX_TOURNAMENT_PLAYERS:
         raise SettingError(f"a tournament takes 2 to {MAX_TOURNAMENT_PLAYERS} players, not {len(specs)}")
-    field = load_players(specs, depth, game)
+    field = load_contestants(specs, Budget(depth, seconds, nodes), game)
     if isinstance(players, Mapping):
         field = [player.with_name(str(name)) for name, player in zip(players, field, strict=True)]
     field = _told_apart(field)

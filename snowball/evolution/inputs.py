@@ -7,7 +7,7 @@ from typing import Self
 from snowball.errors import SettingError
 from snowball.evolution.fitness import FixedOpponents
 from snowball.evolution.recipe import Recipe
-from snowball.loading import PlayerSpec, load_named_player, load_population, own_depth
+from snowball.loading import PlayerSpec, load_named_player, load_population, own_budget
 from snowball.player import Player, architecture, read_player
 from snowball.runs.population import Population, read_population
 
@@ -46,8 +46,10 @@ class Inputs:
     @classmethod
     def read(cls, recipe: Recipe, directory: Path, started_from: str | None) -> Self:
         def player(file: str, spec: str, depth: int) -> Player:
-            name, chosen = own_depth(spec)
-            return read_player(directory / file, name).with_depth(chosen or depth)
+            name, own = own_budget(spec)
+            return (
+                read_player(directory / file, name).with_depth(depth).with_budget(own.depth, nodes=own.nodes)
+            )
 
         return cls(
             player(_YARDSTICK, recipe.measure.against, recipe.measure.depth),

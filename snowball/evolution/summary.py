@@ -3,14 +3,14 @@
 from typing import Any
 
 from snowball.catalogue import find_game
-from snowball.loading import own_depth
+from snowball.loading import own_budget
 from snowball.runs.folder import Folder
 from snowball.runs.reader import Run
 
 
 def _caveats(recipe: dict[str, Any]) -> list[str]:
-    caveats, against = [], own_depth(recipe["measure"]["against"])[0]
-    if against in [own_depth(spec)[0] for spec in recipe["fitness"].get("opponents", [])]:
+    caveats, against = [], own_budget(recipe["measure"]["against"])[0]
+    if against in [own_budget(spec)[0] for spec in recipe["fitness"].get("opponents", [])]:
         caveats.append(f"the run trained against {against}, so this score flatters it.")
     if recipe["search"]["opening_plies"] == find_game(recipe["game"]).opening_plies:
         caveats.append("the run trained from the openings that it is measured on, so this score flatters it.")

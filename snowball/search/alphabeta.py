@@ -1,6 +1,8 @@
 """Fail-soft negamax with principal variation search, on an explicit stack.
 
-Table entries settle a node only at the same depth, so the value is exactly plain minimax's.
+At a fixed depth, table entries settle a node only at the same depth, so the value is exactly plain
+minimax's. When `deepening`, deeper entries settle it too, and the draw rules apply. That argument is a
+constant in each kernel, so neither pays for the other.
 """
 
 from typing import Any
@@ -9,7 +11,6 @@ from numba import int64
 
 from snowball.compiled.bits import scramble
 from snowball.compiled.kernel import caller, inline, kernel
-from snowball.compiled.memory import read_shared
 from snowball.position import (
     CHILD_BYTES,
     DRAWN,
@@ -30,15 +31,14 @@ from snowball.search.records import (
     AT_MOST,
     BAD_VALUE,
     MAX_PLY,
-    STOPPED,
     TOO_MANY_MOVES,
     frame_at,
     searcher_at,
 )
 from snowball.search.scores import INFINITY, NOT_FINITE, WIN, shift_win, to_score
-from snowball.search.tables import bring_forward, entry_for, move_slot, position_key, remember
+from snowball.search.stopping import is_drawn, poll
+from snowball.search.tables import bring_forward, entry_for, move_slot, position_key, remember, swap_moves
 
-_POLL_MASK = 1023
 _OPENED = INFINITY + 1  # in place of a score, for a node whose children must be searched
 _SCOUT_DEPTH = 3  # nearer the leaves, a null window saves less than its repeats cost
 
@@ -59,15 +59,21 @@ def _leaf_score(searcher: Any, position: Position, ply: int) -> int:
 
 
 @inline
-def _visit(searcher: Any, position: Position, ply: int, depth: int, alpha: int, beta: int) -> int:
+def _visit(
+    searcher: Any, position: Position, ply: int, depth: int, alpha: int, beta: int, deepening: bool
+) -> int:
     """Score a node at once, or fill in its frame and return _OPENED."""
     searcher.nodes += 1
-    if searcher.nodes & _POLL_MASK == 0 and read_shared(searcher.stop):
-        searcher.fault = STOPPED
+    poll(searcher, deepening)
     clear_line(searcher, ply)
     state = call_status(searcher.status, (position,))
     if state >= LOST:
         return ply - WIN if state == LOST else 0 if state == DRAWN else WIN - ply
+    if deepening:
+        if is_drawn(searcher, position_key(position), ply):
+            return 0
+        if alpha >= WIN - ply or beta <= ply - WIN:  # a nearer end is already known
+            return WIN - ply if alpha >= WIN - ply else ply - WIN
     if (depth <= 0 and state == QUIET) or ply == MAX_PLY:
         return _leaf_score(searcher, position, ply)
 
@@ -83,7 +89,8 @@ def _visit(searcher: Any, position: Position, ply: int, depth: int, alpha: int, 
                 entry.bound == AT_MOST and score > alpha
             )
             # Settling a node of the expected line here would cut the line short.
-            if entry.depth == depth and not is_loose and not (searcher.lines and alpha < score < beta):
+            is_deep_enough = entry.depth >= depth if deepening else entry.depth == depth
+            if is_deep_enough and not is_loose and not (searcher.lines and alpha < score < beta):
                 return score
 
     parent = frame_at(searcher.frames, ply - 1)
@@ -97,11 +104,11 @@ def _visit(searcher: Any, position: Position, ply: int, depth: int, alpha: int, 
 
 
 @inline
-def _alphabeta(searcher: Any, position: Position, depth: int, alpha: int, beta: int) -> int:
+def _alphabeta(searcher: Any, position: Position, depth: int, alpha: int, beta: int, deepening: bool) -> int:
     """The score of a child of the root. It means nothing once `searcher.fault` is set."""
     ply = 1
     while True:
-        score = _visit(searcher, position, ply, depth, alpha, beta)
+        score = _visit(searcher, position, ply, depth, alpha, beta, deepening)
         if searcher.fault:
             return 0
 
@@ -137,7 +144,7 @@ def _alphabeta(searcher: Any, position: Position, depth: int, alpha: int, beta: 
 
 
 @inline
-def _search_root(searcher: Any, depth: int, seed: int) -> int:
+def search_root(searcher: Any, depth: int, seed: int, deepening: bool) -> int:
     """The index of the best root move.
 
     Of equal moves, the one with the highest ticket wins. Tickets come from the seed and the move alone,
@@ -148,13 +155,16 @@ def _search_root(searcher: Any, depth: int, seed: int) -> int:
     best_index = best_ticket = 0
     for index in range(root.count):
         root.tried = index
-        bring_forward(searcher, root, 0)
+        if index or not deepening or depth == 1:
+            bring_forward(searcher, root, 0)
         move = child_at(root.moves, index).move
         ticket = scramble(seed ^ scramble(move))
         bar = root.best - 1 if index and ticket > best_ticket else root.best
         ceiling = bar + 1 if index and depth >= _SCOUT_DEPTH else INFINITY
         while True:
-            score = -_alphabeta(searcher, position_at(root.moves, index), depth - 1, -ceiling, -bar)
+            score = -_alphabeta(
+                searcher, position_at(root.moves, index), depth - 1, -ceiling, -bar, deepening
+            )
             if searcher.fault:
                 return best_index
             if score < ceiling:
@@ -162,18 +172,32 @@ def _search_root(searcher: Any, depth: int, seed: int) -> int:
             ceiling = INFINITY
         if score > bar:
             root.best, root.best_slot, best_index, best_ticket = score, move_slot(move), index, ticket
+            searcher.score = score
             extend_line(searcher, 0, move)
     remember(searcher, root, 0)
     root.hint = root.best_slot
-    searcher.score, searcher.finished_depth = root.best, depth
+    searcher.finished_depth = depth
     return best_index
 
 
 @inline
-def _keep_only(root: Any, index: int) -> None:
-    first, kept = child_at(root.moves, 0), child_at(root.moves, index)
-    first.own, first.foe, first.extra, first.move = kept.own, kept.foe, kept.extra, kept.move
-    root.count = 1
+def open_root(searcher: Any, position: Position) -> bool:
+    """List the root's moves, and say whether there is any to search."""
+    root = frame_at(searcher.frames, 0)
+    root.moves = searcher.moves
+    root.count = call_generate(searcher.generate, (position, root.moves))
+    searcher.score = searcher.finished_depth = 0
+    if root.count > MAX_MOVES:
+        searcher.fault = TOO_MANY_MOVES
+    if searcher.fault or root.count == 0:
+        return False
+    if searcher.only:
+        swap_moves(root.moves, 0, searcher.only - 1)
+        root.count = 1
+    root.key = position_key(position)
+    entry = entry_for(searcher, searcher.table, root.key)
+    root.hint = entry.slot if entry.check == root.key ^ searcher.salt else -1
+    return True
 
 
 CHOOSE = int64(int64, POSITION_TYPE, int64, int64)
@@ -184,26 +208,16 @@ call_choose = caller(CHOOSE)
 def choose(address: int, position: Position, seed: int, wants_score: int) -> int:
     """The index in `searcher.moves` of the move to play, or -1 if there is none or the search gave up."""
     searcher = searcher_at(address, 0)
-    root = frame_at(searcher.frames, 0)
-    root.moves = searcher.moves
-    root.count = call_generate(searcher.generate, (position, root.moves))
-    searcher.score = searcher.finished_depth = 0
-    if root.count > MAX_MOVES:
-        searcher.fault = TOO_MANY_MOVES
-    if searcher.fault or root.count == 0:
+    if not open_root(searcher, position):
         return -1
-    if searcher.only:
-        _keep_only(root, searcher.only - 1)
-    if searcher.depth == 0 or (root.count == 1 and not wants_score):
-        return scramble(seed) % root.count
+    count = frame_at(searcher.frames, 0).count
+    if searcher.depth == 0 or (count == 1 and not wants_score):
+        return scramble(seed) % count
 
-    root.key = position_key(position)
-    entry = entry_for(searcher, searcher.table, root.key)
-    root.hint = entry.slot if entry.check == root.key ^ searcher.salt else -1
     # Shallower searches of the same parity cost little, and order the moves for the last.
     best = 0
     for depth in range(2 - searcher.depth % 2, searcher.depth + 1, 2):
-        best = _search_root(searcher, depth, seed)
+        best = search_root(searcher, depth, seed, False)
         if searcher.fault:
             return -1
     return best

@@ -47,6 +47,8 @@ def seat(address: int, entrants: int, index: int) -> int:
         frame_at(searcher.frames, ply).killer = -1
     searcher.entrant, searcher.value, searcher.costly = index, entrant.value, entrant.costly
     searcher.depth, searcher.table_shift = entrant.depth, 63 - entrant.table_bits
+    searcher.choose, searcher.nanoseconds = entrant.choose, entrant.nanoseconds
+    searcher.node_budget = entrant.node_budget
     searcher.salt = scramble(searcher.salt)
     searcher.nodes = searcher.evaluations = 0
     return 0
@@ -62,8 +64,8 @@ def _is_drawn(seen: int, quiet: int, quiet_limit: int) -> bool:
 
 
 @inline
-def _play(batch_address: int, index: int, searchers: int, seen: int, choose: int) -> None:
-    batch = batch_at(batch_address, 0)
+def _play(batch_address: int, index: int, searchers: int) -> None:
+    batch, seen = batch_at(batch_address, 0), searcher_at(searchers, 0).seen
     fixture = fixture_at(batch.fixtures, index)
     position = Position(fixture.own, fixture.foe, fixture.extra)
     ply = quiet = result = 0
@@ -75,10 +77,11 @@ def _play(batch_address: int, index: int, searchers: int, seen: int, choose: int
             break
         latest = child_at(seen, quiet)
         latest.own, latest.foe, latest.extra = position
-        if ply == batch.max_plies or _is_drawn(seen, quiet, batch.quiet_limit):
+        if ply == batch.max_plies or _is_drawn(seen, quiet, searcher.quiet_limit):
             break
         seed = scramble(fixture.seed + ply)
-        best = call_choose(choose, (searchers + (ply & 1) * _SEARCHER_BYTES, position, seed, 0))
+        searcher.quiet = quiet
+        best = call_choose(searcher.choose, (searchers + (ply & 1) * _SEARCHER_BYTES, position, seed, 0))
         if best < 0:
             result = -mover_wins
             break
@@ -90,8 +93,8 @@ def _play(batch_address: int, index: int, searchers: int, seen: int, choose: int
     fixture.result, fixture.plies = result, ply
 
 
-@kernel(void(int64, int64, int64, int64, int64))
-def play_batch(address: int, searchers: int, seen: int, seat: int, choose: int) -> None:
+@kernel(void(int64, int64, int64))
+def play_batch(address: int, searchers: int, seat: int) -> None:
     """Take games from the batch until none is left. Each thread runs this with its own two searchers."""
     batch, first, second = batch_at(address, 0), searcher_at(searchers, 0), searcher_at(searchers, 1)
     while not read_shared(first.stop):
@@ -101,15 +104,15 @@ def play_batch(address: int, searchers: int, seen: int, seat: int, choose: int) 
         fixture = fixture_at(batch.fixtures, index)
         _call_seat(seat, (searchers, batch.entrants, fixture.first))
         _call_seat(seat, (searchers + _SEARCHER_BYTES, batch.entrants, fixture.second))
-        _play(address, index, searchers, seen, choose)
+        _play(address, index, searchers)
         fixture.nodes = first.nodes + second.nodes
         fixture.evaluations = first.evaluations + second.evaluations
         fetch_and_add(first.stop if first.fault or second.fault else address + 8, 1)
 
 
-@kernel(int64(int64, int64, int64, int64, int64, int64))
-def choose_once(choose: int, searcher: int, own: int, foe: int, extra: int, seed: int) -> int:
-    return call_choose(choose, (searcher, Position(own, foe, extra), seed, 1))
+@kernel(int64(int64, int64, int64, int64, int64))
+def choose_once(searcher: int, own: int, foe: int, extra: int, seed: int) -> int:
+    return call_choose(searcher_at(searcher, 0).choose, (searcher, Position(own, foe, extra), seed, 1))
 
 
 @kernel(float32(int64, int64, int64, int64))

@@ -11,12 +11,13 @@ MOVE_SLOTS = 1024
 STOPPED = 1
 BAD_VALUE = 2
 TOO_MANY_MOVES = 3
+SPENT = 4  # its time or nodes
 
 # One player. Its weights are `weights[i] + sign × (sigma[i] × noise[i])`, with no noise if sign is 0.
 ENTRANT = struct(
     *("value", "template", "template_words", "places", "size", "costly"),
     *("weights", "noise", "sigma", "sign"),
-    *("depth", "table_bits"),
+    *("choose", "depth", "nanoseconds", "node_budget", "table_bits"),
 )
 
 # One side's search, on one thread.
@@ -24,6 +25,9 @@ SEARCHER = struct(
     *("generate", "status", "stop"),
     *("memory", "frames", "moves", "history", "table", "values", "lines"),
     *("entrant", "value", "costly", "depth", "table_shift", "salt", "only"),
+    *("choose", "nanoseconds", "node_budget", "deadline", "last_node", "clock", "spare"),
+    # The game so far: `seen` lists the positions since the last progress, with the root at index `quiet`.
+    *("seen", "quiet", "quiet_limit", "drawn_keys", "drawn_count"),
     *("nodes", "evaluations", "score", "finished_depth"),
     *("fault", "fault_own", "fault_foe", "fault_extra", "fault_ply"),
 )
@@ -32,7 +36,7 @@ SEARCHER = struct(
 FRAME = struct(
     *("moves", "count", "tried", "depth", "key"),
     *("floor", "alpha", "beta", "best", "best_slot"),
-    *("hint", "killer", "scouting"),
+    *("hint", "killer", "scouting", "quiet"),
 )
 
 # One entry of a transposition table or of a cache of values.
@@ -48,7 +52,7 @@ FIXTURE = struct(
 # A set of games that threads share. `record` is 0, or room for `max_plies` move codes a game.
 BATCH = struct(
     *("next", "finished", "fixtures", "count", "entrants"),
-    *("max_plies", "quiet_limit", "record"),
+    *("max_plies", "record"),
 )
 
 entrant_at = struct_view(ENTRANT)

@@ -68,7 +68,12 @@ def bring_forward(searcher: Any, frame: Any, ply: int) -> None:
             history[side + slot] + (slot == frame.hint) * _HINT_RANK + (slot == frame.killer) * _KILLER_RANK
         )
         top = max(top, rank << 8 | index)
-    a, b = child_at(frame.moves, first), child_at(frame.moves, top & 255)
+    swap_moves(frame.moves, first, top & 255)
+
+
+@inline
+def swap_moves(moves: int, first: int, second: int) -> None:
+    a, b = child_at(moves, first), child_at(moves, second)
     a.own, b.own = b.own, a.own
     a.foe, b.foe = b.foe, a.foe
     a.extra, b.extra = b.extra, a.extra

@@ -1,14 +1,15 @@
 """Searching and evaluating single positions from Python."""
 
+import threading
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from snowball.compiled.memory import address_of
 from snowball.compiled.threads import run_on_threads
-from snowball.errors import PositionError
+from snowball.errors import PositionError, Stopped
 from snowball.position import Position
-from snowball.search.alphabeta import choose
 from snowball.search.games import choose_once, seat, value_once
 from snowball.search.lines import ROW
 from snowball.search.workspace import Roster, Squad, Workspace
@@ -40,12 +41,37 @@ class Thinker:
     def value(self, position: Position) -> float:
         return value_once(self._workspace.address, *position)
 
-    def think(self, position: Position, seed: int, only: int | None = None) -> Thought:
-        """Search a position that has a legal move: all its moves, or `only` the one at this index."""
+    def think(
+        self,
+        position: Position,
+        seed: int,
+        only: int | None = None,
+        past: Sequence[Position] = (),
+        stop: threading.Event | None = None,
+    ) -> Thought:
+        """Search a position that has a legal move: all its moves, or `only` the one at this index.
+
+        `past` is a board's. Setting `stop`, from another thread, raises `Stopped`.
+        """
         workspace, chosen = self._workspace, []
-        workspace.searchers["only"] = 0 if only is None else only + 1
-        search, arguments = choose_once.compile(), (choose.address, workspace.address, *position, seed)
-        seconds = run_on_threads([lambda: chosen.append(search(*arguments))], self._stop)
+        seen = [(*each, 0) for each in (*past, position)][-len(workspace.seen) :]
+        workspace.seen[: len(seen)] = seen
+        self._stop[0] = 0
+        index = 0 if only is None else only + 1
+        workspace.searchers[["only", "quiet", "fault", "nodes", "evaluations"]] = (
+            index,
+            len(seen) - 1,
+            0,
+            0,
+            0,
+        )
+
+        def listen() -> None:
+            if stop and stop.is_set():
+                raise Stopped("the search was stopped")
+
+        search, arguments = choose_once.compile(), (workspace.address, *position, seed)
+        seconds = run_on_threads([lambda: chosen.append(search(*arguments))], self._stop, listen)
         workspace.raise_any_fault()
         if chosen[0] < 0:
             raise PositionError("there is no legal move to choose")

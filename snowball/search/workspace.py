@@ -1,17 +1,21 @@
 """The memory that searches run in, and the players that are seated in it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from snowball.budget import Budget
+from snowball.compiled.clock import clock_address
 from snowball.compiled.memory import address_of, aligned_zeros
-from snowball.errors import KernelError, whole_number
+from snowball.errors import KernelError
 from snowball.evaluator import Evaluator
 from snowball.game import Board
-from snowball.limits import MAX_DEPTH
 from snowball.mirrored import MirroredPairs
 from snowball.position import CHILD, MAX_MOVES
+from snowball.search.alphabeta import choose
+from snowball.search.deepening import choose_in_budget
 from snowball.search.records import (
     BAD_VALUE,
     ENTRANT,
@@ -23,6 +27,15 @@ from snowball.search.records import (
     TOO_MANY_MOVES,
 )
 from snowball.successors import too_many_moves
+
+_DEEPEST = MAX_PLY - 28  # leaves room to search out captures
+_NODES_A_SECOND = 10_000_000
+
+
+def _table_bits(budget: Budget) -> int:
+    """Small tables stay in the CPU's cache, so each is only as large as its search needs."""
+    nodes = min(budget.nodes or math.inf, _NODES_A_SECOND * (budget.seconds or math.inf), 1 << 19)
+    return min(8 + (budget.depth or _DEEPEST), max(int(nodes).bit_length(), 10))
 
 
 def bad_value(evaluator: Evaluator, weights: np.ndarray, board: Board) -> KernelError:
@@ -36,14 +49,18 @@ class Squad:
 
     evaluator: Evaluator
     weights: np.ndarray | MirroredPairs
-    depth: int
+    budget: Budget | int  # or just a depth
 
     def __post_init__(self) -> None:
-        whole_number("depth", self.depth, 1, MAX_DEPTH)
+        self.limits  # noqa: B018 (checks a bare depth)
         if isinstance(self.weights, MirroredPairs):
             object.__setattr__(self, "weights", self.weights.checked(self.evaluator.checked))
         else:
             object.__setattr__(self, "weights", self.evaluator.checked(self.weights, dimensions=2))
+
+    @property
+    def limits(self) -> Budget:
+        return self.budget if isinstance(self.budget, Budget) else Budget(self.budget)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -65,8 +82,11 @@ class Roster:
         rows["value"], rows["costly"] = evaluator.value.address, evaluator.costly
         rows["template"], rows["template_words"] = address_of(template), len(template) // 2
         rows["places"], rows["size"] = address_of(places), len(places)
-        rows["depth"] = squad.depth if evaluator.searches else 0
-        rows["table_bits"] = min(8 + squad.depth, 20)
+        budget = squad.limits
+        rows["choose"] = (choose_in_budget if budget.deepens and evaluator.searches else choose).address
+        rows["depth"] = (budget.depth or _DEEPEST) if evaluator.searches else 0
+        rows["nanoseconds"], rows["node_budget"] = round(1e9 * (budget.seconds or 0)), budget.nodes or 0
+        rows["table_bits"] = _table_bits(budget)
         if isinstance(weights, MirroredPairs):
             self._noise_tables.append(weights.table)
             rows["weights"], rows["sigma"] = address_of(weights.mean), address_of(weights.sigma)
@@ -92,6 +112,9 @@ class Workspace:
         self.searchers["stop"] = address_of(stop)
         self.moves = np.empty((MAX_PLY + 1) * MAX_MOVES, CHILD)
         self.searchers["moves"] = address_of(self.moves)
+        self.seen = np.empty(roster.game.quiet_limit + 2, CHILD)
+        self.searchers["seen"], self.searchers["quiet_limit"] = address_of(self.seen), roster.game.quiet_limit
+        self.searchers["clock"] = clock_address()
         entries = 1 << int(roster.entrants["table_bits"].max())
         self._arrays = [stop]
         for side in range(sides):
@@ -99,6 +122,8 @@ class Workspace:
                 ("memory", aligned_zeros(int(roster.entrants["template_words"].max()), np.int64)),
                 ("frames", aligned_zeros(MAX_PLY + 1, FRAME)),
                 ("history", aligned_zeros(2 * MOVE_SLOTS, np.int32)),
+                ("drawn_keys", aligned_zeros(len(self.seen), np.int64)),
+                ("spare", aligned_zeros(1, np.int64)),
                 ("table", aligned_zeros(entries, ENTRY)),
                 ("values", aligned_zeros(entries, ENTRY)),
             ):

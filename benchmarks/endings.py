@@ -1,0 +1,63 @@
+"""the default player against itself at 0.1 s a move, from 20 random won starts of each king ending"""
+
+import itertools
+import random
+import statistics
+from collections import defaultdict
+
+import numpy as np
+
+import snowball
+from snowball import arena
+from snowball.checkers import GAME
+from snowball.checkers.fen import to_position
+from snowball.loading import default_player
+from snowball.player import squad_of
+from snowball.position import Position
+from snowball.successors import successors
+
+STARTS = 20
+
+
+def king_positions(strong: int) -> list[Position]:
+    """The side to move has this many kings, and the other has one."""
+    sets = (sum(1 << square for square in squares) for squares in itertools.combinations(range(32), strong))
+    return [
+        to_position(own, 1 << lone, own | 1 << lone, 0)
+        for own in sets
+        for lone in range(32)
+        if not own >> lone & 1
+    ]
+
+
+def plies_to_win(starts: list[Position]) -> dict[Position, int]:
+    """By plain retrograde analysis of all that can follow, so that the search does not judge itself."""
+    parents, open_moves, waiting = defaultdict(list), {}, list(starts)
+    while waiting:
+        if (position := waiting.pop()) not in open_moves:
+            children = [Position(*child[:3]) for child in successors(GAME, position)[1]]
+            open_moves[position] = len(children)
+            waiting += children
+            for child in children:
+                parents[child].append(position)
+    settled = [position for position, count in open_moves.items() if not count]
+    plies = dict.fromkeys(settled, 0)
+    for position in settled:
+        for parent in parents[position]:
+            open_moves[parent] -= 1
+            if parent not in plies and (plies[position] % 2 == 0 or not open_moves[parent]):
+                plies[parent] = plies[position] + 1
+                settled.append(parent)
+    return {position: plies[position] for position in starts if plies.get(position, 0) % 2}
+
+
+def main() -> None:
+    player = snowball.load_player(default_player(GAME), seconds=0.1)
+    for strong in (2, 3):
+        won = plies_to_win(king_positions(strong))
+        starts = random.Random(1).sample(sorted(won), STARTS)
+        games = arena.play([squad_of(player)], arena.schedule(0, 0, np.array(starts), range(STARTS))).games
+        print(
+            f"  {strong} kings against 1: {np.sum(games['result'] == 1)} of {STARTS} won, in a mean of "
+            f"{games['plies'].mean():.1f} plies against a perfect {statistics.mean(map(won.get, starts)):.1f}"
+        )
