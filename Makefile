@@ -2,7 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: setup evolve test benchmark
+ORIGINAL := $(BIN)/python experiments/original
+
+# The user's values reach the scripts through the environment, so that neither make nor the shell reads them.
+unexport depth wFile generations recipe
+export MAKE_depth := $(value depth)
+export MAKE_wFile := $(value wFile)
+export MAKE_generations := $(value generations)
+export MAKE_recipe := $(value recipe)
+flags = $(foreach name,$1,$(if $(MAKE_$(name)),--$(name)="$$MAKE_$(name)"))
+
+.PHONY: setup run front_run run_ai evolve clean remove_all_generations test ai_test benchmark
 
 setup: $(VENV)/installed
 
@@ -18,8 +28,16 @@ $(VENV)/installed-for-tests: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[test]'
 	@touch $@ $(VENV)/installed
 
+run front_run run_ai: setup
+	@$(ORIGINAL)/$@.py $(call flags,wFile depth)
+
 evolve: setup
-	@$(BIN)/snowball evolve $(recipe) $(if $(generations),--generations $(generations))
+	@$(ORIGINAL)/$@.py $(call flags,wFile depth generations) $(if $(MAKE_recipe),-- "$$MAKE_recipe")
+
+clean remove_all_generations: setup
+	@$(ORIGINAL)/$@.py
+
+ai_test: test
 
 test: $(VENV)/installed-for-tests
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4

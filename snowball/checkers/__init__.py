@@ -4,10 +4,11 @@ from snowball.checkers import rules
 from snowball.checkers.board import Board
 from snowball.checkers.material import INPUT_VALUES, Material
 from snowball.checkers.pdn import parse_pdn, read_pdn, write_pdn
+from snowball.checkers.protocol.interface import FilePlayer
 from snowball.checkers.spatial import Spatial
 from snowball.game import Game
 
-__all__ = ["GAME", "Board", "parse_pdn", "read_pdn", "write_pdn"]
+__all__ = ["GAME", "Board", "FilePlayer", "parse_pdn", "read_pdn", "write_pdn"]
 
 GAME = Game(
     "checkers",
@@ -24,3 +25,4 @@ GAME = Game(
     tags={"GameType": "21"},
     cache=True,
 )
+GAME.outsiders["comm"] = FilePlayer

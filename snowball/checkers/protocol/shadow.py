@@ -1,0 +1,21 @@
+"""`shadowstate.txt`: the ways in which each piece could go, if its side were to move."""
+
+from snowball.checkers.board import Board
+from snowball.checkers.fen import to_position, to_squares
+from snowball.checkers.protocol.digits import SQUARES, format_board
+from snowball.checkers.rules import row_and_column, visited_squares
+
+
+def shadow_state(board: Board) -> str:
+    ways: dict[int, set[str]] = {square: set() for square in SQUARES}
+    squares = to_squares(board.position, board.turn)
+    for turn in (0, 1):
+        for move in Board.from_position(to_position(*squares, turn), turn).legal_moves:
+            origin, landing = (31 - square if turn else square for square in visited_squares(move.code)[:2])
+            (row, column), (next_row, next_column) = row_and_column(origin), row_and_column(landing)
+            # Our left is the protocol's right.
+            ways[origin + 1].add(str(2 * (next_row > row) + (next_column < column)))
+    return "".join(
+        f"{piece} {''.join(sorted(ways[square])) or -1}\n"
+        for piece, square in zip(format_board(board), SQUARES, strict=True)
+    )

@@ -1,0 +1,205 @@
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+import snowball
+from snowball.checkers import Board, FilePlayer
+from snowball.checkers.protocol.digits import format_board, parse_move
+from snowball.checkers.protocol.shadow import shadow_state
+from snowball.errors import FileError, Forfeit, SettingError
+from tests.small import command
+from tests.twins import checkers as twin
+
+START = format_board(Board())
+# Red wins by its only move.
+WON = Board("B:W6:B1")
+
+
+def until(condition):
+    deadline = time.monotonic() + 240
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def holds(path, text):
+    return lambda: path.exists() and path.read_text() == text
+
+
+@pytest.fixture
+def comm(tmp_path):
+    return tmp_path / "not yet" / "comm"
+
+
+@pytest.fixture
+def engine(comm):
+    """Starts an engine, and returns once it waits."""
+    started = []
+
+    def start(*arguments):
+        line = command("engine", "material", "--comm", comm, "--depth", 2, *arguments)
+        started.append(subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
+        assert "Waiting" in started[-1].stderr.readline()
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def twin_digits(pieces):
+    return "".join(str(".bwBW".index(pieces.get(4 * (i // 4) + 4 - i % 4, "."))) for i in range(32))
+
+
+@pytest.mark.parametrize(
+    ("name", "both_early"), [("boardstate{}.txt", False), ("currentgame/turn{}.txt", True)]
+)
+def test_two_engines_play_a_whole_legal_game(comm, engine, name, both_early):
+    engines = [engine() for _ in range(1 + both_early)]
+    (comm / name).parent.mkdir(exist_ok=True)
+    (comm / name.format(0)).write_text(START)
+    (comm / "handshake0.txt").write_text("0")
+    until((comm / name.format(1)).exists)
+    (comm / "handshake1.txt").unlink()
+    (comm / "handshake0.txt").write_text("1")
+    engines += [] if both_early else [engine()]
+    printed = [process.communicate(timeout=240)[0].splitlines() for process in engines]
+    assert [process.returncode for process in engines] == [0, 0]
+
+    board, number = Board(), 0
+    while (path := comm / name.format(number + 1)).exists():
+        legal = {twin_digits(after): move for move, after in twin.moves(*twin.read_fen(board.fen())).items()}
+        assert not board.outcome
+        board, number = board.play(legal[path.read_text()]), number + 1
+    result = {"Black": "Red wins", "White": "Black wins", None: str(board.outcome)}[board.outcome.winner]
+    assert [lines.pop() for lines in printed] == [result, result]
+    assert sorted(map(len, printed)) == [number // 2, number - number // 2]
+    assert re.fullmatch(r"\S+: score \S+, [\d,]+ boards evaluated, [\d.]+ s, [\d,]+ boards/s", printed[0][0])
+    assert (comm / "shadowstate.txt").read_text() == shadow_state(board)
+
+
+def test_an_engine_meets_stale_unreadable_half_written_and_illegal_files(comm, engine):
+    comm.mkdir(parents=True)
+    old = {"handshake0.txt": "0", "handshake1.txt": "1"} | {f"boardstate{n}.txt": "3" * 32 for n in range(4)}
+    for age, (name, text) in enumerate(old.items()):
+        (comm / name).write_text(text)
+        os.utime(comm / name, (1000 + age, 1000 + age))
+    process = engine()
+    (comm / "handshake0.txt").write_text("red")
+    until(holds(comm / "handshake1.txt", "0"))
+    (comm / "handshake0.txt").write_bytes(b"1\r\n")
+    until(holds(comm / "handshake1.txt", "1"))
+    (comm / "boardstate0.txt").write_bytes(f"{START}\r\n".encode())
+    board = Board().play("11-15")
+    with (comm / "boardstate1.txt").open("wb", buffering=0) as file:
+        file.write(format_board(board)[:20].encode())
+        assert any("the rest of" in line for line in process.stderr)
+        file.write(format_board(board)[20:].encode())
+    until(lambda: (comm / "boardstate2.txt").read_text() != "3" * 32)
+    board = board.play(parse_move(board, (comm / "boardstate2.txt").read_text()))
+    assert (comm / "shadowstate.txt").read_text() == shadow_state(board)
+    (comm / "boardstate3.txt").write_text(START)
+    assert process.wait(240) == 1
+    assert re.fullmatch(rf"snowball: .*boardstate3.txt: {START} does not follow .*\n", process.stderr.read())
+
+
+def test_an_engine_of_the_users_follows_take_backs_and_draws_until_interrupted(comm, engine):
+    process, player = engine("--stay"), FilePlayer(comm, timeout=240)
+    board = Board()
+    player.begin_game(board)
+    first = player.choose(board)
+    assert player.choose(board) == first
+
+    board = Board("W:WK32:BK1")
+    player.begin_game(board)
+    opponent = snowball.load_player("material", 4)
+    while not board.outcome:
+        board = board.play((opponent if board.turn else player).choose(board))
+    player.end_game(board)
+    assert (comm / "boardstate0.txt").read_text() == format_board(Board("B:WK32:BK1"))
+    assert (comm / "handshake0.txt").read_text() == "1"
+    assert next(line for line in process.stdout if "score" not in line) == f"{board.outcome}\n"
+
+    assert player.choose(WON) == "1x10"
+    player.end_game(WON)
+    if os.name == "posix":
+        process.send_signal(signal.SIGINT)
+        assert process.wait(240) == 130
+        assert "Traceback" not in process.stderr.read()
+
+
+def test_a_match_against_a_real_engine(comm):
+    line = command("engine", "material", "--comm", comm, "--depth", 4)
+    result = snowball.match(FilePlayer(comm, line, timeout=240, spelling="currentgame"), "random", games=2)
+    assert (result.wins, result.draws, result.losses) == (2, 0, 0)
+
+
+SCRIPT = """
+import os, pathlib, sys, time
+os.chdir(sys.argv[1])
+def write(name, text): pathlib.Path(name).write_text(text)
+"""
+ACCEPT = "write('handshake1.txt', '1');"
+
+
+def scripted(comm, body, timeout=240):
+    return FilePlayer(comm, [sys.executable, "-c", SCRIPT + body, comm], timeout=timeout)
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("sys.exit('no licence')", "handshake1.txt: its program exited with status 1: no licence"),
+        (ACCEPT, r"no .*boardstate1.txt; its program exited with status 0"),
+        (ACCEPT + "write('boardstate1.txt', '111')", "'111' is not 32 digits.*exited"),
+        (ACCEPT + f"write('boardstate1.txt', '{START}'); time.sleep(300)", "by a legal move of red$"),
+    ],
+)
+def test_forfeits(comm, body, reason):
+    with pytest.raises(Forfeit, match=reason):
+        scripted(comm, body).choose(Board())
+
+
+def test_silence_forfeits_each_game(comm):
+    with pytest.raises(Forfeit, match=r"timed out after 0\.05 s"):
+        FilePlayer(comm, timeout=0.05).choose(Board())
+    assert snowball.match(scripted(comm, "time.sleep(300)", 0.05), "material", games=2).losses == 2
+
+
+def test_the_offer_is_sent_again_and_the_program_is_stopped(comm):
+    body = (
+        "write('pid', str(os.getpid())); os.remove('handshake0.txt'); write('handshake1.txt', '0')\n"
+        "while not os.path.exists('handshake0.txt'): time.sleep(0.01)\n"
+        f"{ACCEPT} write('boardstate1.txt', '{format_board(WON.play('1x10'))}'); time.sleep(300)"
+    )
+    player = scripted(comm, body)
+    try:
+        assert player.choose(WON) == "1x10"
+        with pytest.raises(FileError, match="in use by another game"):
+            FilePlayer(comm).choose(WON)
+    finally:
+        player.end_game(WON.play("1x10"))
+    if os.name == "posix":
+        with pytest.raises(ProcessLookupError):
+            os.kill(int((comm / "pid").read_text()), 0)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"command": "engine --fast"}, "a list"),
+        ({"command": []}, "a list"),
+        ({"command": ["./no-such-engine"]}, "no program"),
+        ({"timeout": float("nan")}, "timeout"),
+        ({"spelling": "boardstates"}, "did you mean"),
+    ],
+)
+def test_bad_settings(comm, settings, message):
+    with pytest.raises(SettingError, match=message):
+        FilePlayer(comm, **settings)
