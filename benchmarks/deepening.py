@@ -69,13 +69,15 @@ def middle_games(count: int) -> list[Board]:
 def main() -> None:
     boards = middle_games(30)
     for name in dict.fromkeys((default_player(GAME), "material")):
-        player = snowball.load_player(name, DEPTH, nodes=MAX_MOVE_NODES)
-        ours = [player.analyse(board).nodes for board in [Board(), *boards[:9]]]
-        theirs = [plain_nodes(player, board.position) for board in [Board(), *boards[:9]]]
-        shares = [a / b for a, b in zip(ours, theirs, strict=True)]
-        print(
-            f"  {name}: {sum(ours) / sum(theirs):.1%} of the nodes in all; by position {spread(shares, '.1%')}"
-        )
+        exact, sample = snowball.load_player(name, DEPTH), [Board(), *boards[:9]]
+        theirs = [plain_nodes(exact, board.position) for board in sample]
+        for kind, player in (
+            ("deepening", exact.with_budget(DEPTH, nodes=MAX_MOVE_NODES)),
+            ("fixed depth", exact),
+        ):
+            ours = [player.analyse(board).nodes for board in sample]
+            shares = spread([a / b for a, b in zip(ours, theirs, strict=True)], ".1%")
+            print(f"  {name}, {kind}: {sum(ours) / sum(theirs):.1%} of the nodes; by position {shares}")
     timed, overruns = snowball.load_player(default_player(GAME), seconds=SECONDS), []
     for board in boards:
         began = time.perf_counter()

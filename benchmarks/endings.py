@@ -1,4 +1,4 @@
-"""the default player against itself at 0.1 s a move, from 20 random won starts of each king ending"""
+"""the default player against itself at 0.1 s a move, from 20 won starts of each king ending"""
 
 import itertools
 import random
@@ -55,9 +55,16 @@ def main() -> None:
     player = snowball.load_player(default_player(GAME), seconds=0.1)
     for strong in (2, 3):
         won = plies_to_win(king_positions(strong))
-        starts = random.Random(1).sample(sorted(won), STARTS)
-        games = arena.play([squad_of(player)], arena.schedule(0, 0, np.array(starts), range(STARTS))).games
-        print(
-            f"  {strong} kings against 1: {np.sum(games['result'] == 1)} of {STARTS} won, in a mean of "
-            f"{games['plies'].mean():.1f} plies against a perfect {statistics.mean(map(won.get, starts)):.1f}"
-        )
+        ranked = sorted(won, key=lambda position: (won[position], position))
+        for kind, starts in (
+            ("random", random.Random(1).sample(ranked, STARTS)),
+            ("longest", ranked[-STARTS:]),
+        ):
+            games = arena.play(
+                [squad_of(player)], arena.schedule(0, 0, np.array(starts), range(STARTS))
+            ).games
+            perfect = statistics.mean(map(won.get, starts))
+            print(
+                f"  {strong} kings against 1, {kind}: {np.sum(games['result'] == 1)} of {STARTS} won, in "
+                f"{games['plies'].mean():.1f} plies against a perfect {perfect:.1f}"
+            )

@@ -1,8 +1,8 @@
 """Fail-soft negamax with principal variation search, on an explicit stack.
 
 At a fixed depth, table entries settle a node only at the same depth, so the value is exactly plain
-minimax's. When `deepening`, deeper entries settle it too, and the draw rules apply. That argument is a
-constant in each kernel, so neither pays for the other.
+minimax's. When `deepening`, deeper entries settle it too, late moves are reduced, and the draw rules
+apply. That argument is a constant in each kernel, so neither pays for the other.
 """
 
 from typing import Any
@@ -40,6 +40,7 @@ from snowball.search.stopping import is_drawn, poll
 from snowball.search.tables import bring_forward, entry_for, move_slot, position_key, remember, swap_moves
 
 _OPENED = INFINITY + 1  # in place of a score, for a node whose children must be searched
+_REDUCTION = 2
 _SCOUT_DEPTH = 3  # nearer the leaves, a null window saves less than its repeats cost
 
 
@@ -119,7 +120,11 @@ def _alphabeta(searcher: Any, position: Position, depth: int, alpha: int, beta: 
             if ply == 0:
                 return score
             frame, score = frame_at(searcher.frames, ply), -score
-            if frame.scouting and frame.alpha < score < frame.beta:
+            if (
+                frame.scouting
+                and frame.alpha < score
+                and (score < frame.beta or (deepening and frame.reduced))
+            ):
                 again = True
                 break
             if score > frame.best:
@@ -139,6 +144,10 @@ def _alphabeta(searcher: Any, position: Position, depth: int, alpha: int, beta: 
             bring_forward(searcher, frame, ply)
         frame.scouting = not again and frame.tried > 0 and frame.depth >= _SCOUT_DEPTH
         position, depth = position_at(frame.moves, frame.tried), frame.depth - 1
+        if deepening:
+            # Later moves rarely matter, so each gets a shallower look first, unless an end is in sight.
+            frame.reduced = frame.scouting and abs(frame.alpha) < NOT_FINITE
+            depth -= min(depth - 1, _REDUCTION) if frame.reduced else 0
         alpha, beta = -frame.alpha - 1 if frame.scouting else -frame.beta, -frame.alpha
         ply += 1
 
@@ -148,18 +157,18 @@ def search_root(searcher: Any, depth: int, seed: int, deepening: bool) -> int:
     """The index of the best root move.
 
     Of equal moves, the one with the highest ticket wins. Tickets come from the seed and the move alone,
-    so the order of the search cannot change the choice.
+    so the order of the search cannot change the choice. When deepening, the first wins, which is cheaper.
     """
     root = frame_at(searcher.frames, 0)
     root.depth, root.floor, root.beta, root.best = depth, -INFINITY, INFINITY, -INFINITY
     best_index = best_ticket = 0
     for index in range(root.count):
         root.tried = index
-        if index or not deepening or depth == 1:
+        if not deepening:
             bring_forward(searcher, root, 0)
         move = child_at(root.moves, index).move
         ticket = scramble(seed ^ scramble(move))
-        bar = root.best - 1 if index and ticket > best_ticket else root.best
+        bar = root.best - 1 if index and ticket > best_ticket and not deepening else root.best
         ceiling = bar + 1 if index and depth >= _SCOUT_DEPTH else INFINITY
         while True:
             score = -_alphabeta(

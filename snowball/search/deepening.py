@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from snowball.compiled.bits import scramble
 from snowball.compiled.clock import nanoseconds
 from snowball.compiled.kernel import inline, kernel
 from snowball.compiled.memory import words
@@ -40,10 +41,13 @@ def choose_in_budget(address: int, position: Position, seed: int, wants_score: i
     if root.count == 1 and not wants_score:
         return 0
     _learn_the_past(searcher)
+    for index in range(1, root.count):
+        swap_moves(root.moves, index, scramble(seed + index) % (index + 1))
     searcher.deadline = searcher.last_node = NEVER
     for depth in range(1, searcher.depth + 1):
         # An unfinished iteration still counts: it changes the move only for one that it proved better.
-        swap_moves(root.moves, 0, search_root(searcher, depth, seed, True))
+        for index in range(search_root(searcher, depth, seed, True), 0, -1):
+            swap_moves(root.moves, index, index - 1)
         if searcher.fault or WIN - abs(searcher.score) <= depth:
             break
         if searcher.nanoseconds:

@@ -36,7 +36,7 @@ SEARCHER = struct(
 FRAME = struct(
     *("moves", "count", "tried", "depth", "key"),
     *("floor", "alpha", "beta", "best", "best_slot"),
-    *("hint", "killer", "scouting", "quiet"),
+    *("hint", "killer", "scouting", "reduced", "quiet"),
 )
 
 # One entry of a transposition table or of a cache of values.

@@ -9,7 +9,7 @@ import numpy as np
 from snowball.budget import Budget
 from snowball.compiled.clock import clock_address
 from snowball.compiled.memory import address_of, aligned_zeros
-from snowball.errors import KernelError
+from snowball.errors import KernelError, SettingError
 from snowball.evaluator import Evaluator
 from snowball.game import Board
 from snowball.mirrored import MirroredPairs
@@ -52,7 +52,8 @@ class Squad:
     budget: Budget | int  # or just a depth
 
     def __post_init__(self) -> None:
-        self.limits  # noqa: B018 (checks a bare depth)
+        if not self.limits:
+            raise SettingError("depth must be given, or else a time or nodes")
         if isinstance(self.weights, MirroredPairs):
             object.__setattr__(self, "weights", self.weights.checked(self.evaluator.checked))
         else:

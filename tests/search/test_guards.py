@@ -105,7 +105,7 @@ def test_mirrored_pairs_of_other_number_types_are_converted():
 
 @pytest.mark.parametrize("depth", [0, -1, MAX_DEPTH + 1, 2.0, True, "4", None])
 def test_bad_depths_are_refused(depth):
-    with pytest.raises(SettingError, match="depth must be a whole number"):
+    with pytest.raises(SettingError, match="depth must be"):
         Squad(TABLE, ZEROS, depth)
 
 
