@@ -21,6 +21,7 @@ from snowball.catalogue import (
 from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.evaluator import Evaluator
 from snowball.files.formats import POPULATION, read_archive
+from snowball.files.original import is_original_weights
 from snowball.game import Game
 from snowball.importing import import_reference, is_reference
 from snowball.outside import OutsidePlayer, picks_moves
@@ -73,6 +74,11 @@ def _from_text(text: str, game: Game) -> Player:
     if place and os.path.isdir(path):
         return load_run(path).best(generation)
     if generation is None and os.path.isfile(path):
+        if is_original_weights(path):
+            raise FileError(
+                f"{place} is a weight file of the original Snowball, whose 13 numbers tune a different "
+                "search and do not carry over: evolve a new player"
+            )
         return read_player(path, name=place)
     if place and os.path.isdir(DEFAULT_PARENT / place):
         raise FileError(
@@ -189,7 +195,7 @@ def load_population(spec: PlayerSpec | Population, game: Game) -> tuple[Populati
     if isinstance(spec, Population):
         return spec, repr(spec)
     is_file = isinstance(spec, str | os.PathLike) and os.path.isfile(spec)
-    if is_file and POPULATION.describes(read_archive(str(spec))[0]):
+    if is_file and not is_original_weights(str(spec)) and POPULATION.describes(read_archive(str(spec))[0]):
         return read_population(str(spec)), str(spec)
     player = load_player(spec, game=game)
     return Population.of(player), player.name
