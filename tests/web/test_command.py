@@ -1,0 +1,58 @@
+import http.client
+import json
+import signal
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from snowball.cli import main
+from snowball.web.server import listen
+from tests.small import command
+
+MORRIS_RUN = Path(__file__).parents[2] / "generations/published/morris"
+
+
+def test_it_serves_the_game_asked_for_until_ctrl_c(tmp_path):
+    flags = "--mode engines --time 3600 --fen W:W21-32:B1-12 --comm comm --port 0 --no-browser"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command("play", *flags.split()), cwd=tmp_path, **pipes) as server:
+        try:
+            address = urlsplit(server.stdout.readline().strip())
+            assert address.hostname == "127.0.0.1", server.stderr.read()
+            connection = http.client.HTTPConnection(address.netloc, timeout=120)
+            connection.request("GET", "/api/state")
+            state = json.load(connection.getresponse())
+            connection.close()
+            server.send_signal(signal.SIGINT)
+            assert server.wait(120) == 130
+        finally:
+            server.kill()
+        assert server.stderr.read().split("\n")[1:] == ["", "Stopped.", ""]
+    assert [seat["detail"] for seat in state["seats"]] == ["3600 s a move", "outside player"]
+    assert state["steps"][0]["turn"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ([str(MORRIS_RUN)], "the board is for checkers only"),
+        (["--fen", "nonsense"], "bad FEN"),
+        (["--port", "70000"], "--port must be"),
+        (["--depth", "0"], "depth must be"),
+    ],
+)
+def test_bad_input_gets_one_line(capsys, arguments, reason):
+    assert main(["play", "--no-browser", *arguments]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert reason in line
+
+
+def test_a_taken_port_is_refused_if_asked_for_and_otherwise_passed_over(capsys):
+    with listen(0) as taken:
+        port = taken.getsockname()[1]
+        assert main(["play", "--no-browser", "--port", str(port)]) == 1
+        assert f"cannot serve on port {port}" in capsys.readouterr().err
+        with listen(port, or_any=True) as other:
+            assert other.getsockname()[1] != port
