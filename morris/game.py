@@ -1,13 +1,19 @@
 """Morris as a Snowball game."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from morris import heuristics, rules
 from morris.board import Board
+from morris.geometry import EDGES, LINES, POINTS
 from snowball.kit import Game, evaluator
+
+_CROSSINGS = [sorted({*a, *b}) for a, b in itertools.combinations(LINES, 2) if {*a} & {*b}]
+_STARS = [sorted({end for edge in EDGES if point in edge for end in edge}) for point in range(len(POINTS))]
+_PATTERNS: dict[str, Sequence[Sequence[int]]] = {"crossings": _CROSSINGS + _STARS, "lines": LINES}
 
 GAME = Game(
     "morris",
@@ -20,6 +26,9 @@ GAME = Game(
     quiet_limit=100,
     opening_plies=3,
     canonical=rules.canonical,
+    phase=rules.phase,
+    phases=4,
+    patterns={name: [[(p, p + 18) for p in points] for points in each] for name, each in _PATTERNS.items()},
     cache=True,
 )
 

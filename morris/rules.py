@@ -93,6 +93,13 @@ def inputs(position: Position) -> tuple[int, int]:
     return position.own | (position.foe << 18) | (own_hand << 36) | (foe_hand << 44), 0
 
 
+def phase(position: Position) -> int:
+    """0 while placing. Then 1 while both slide, 2 if the mover hops, and 3 if only the foe does."""
+    if is_placing(position):
+        return 0
+    return 2 if popcount(position.own) == 3 else 3 if popcount(position.foe) == 3 else 1
+
+
 def canonical(positions: np.ndarray) -> np.ndarray:
     """For each row, the least of its four symmetric forms."""
     own, foe, hands = positions.T

@@ -12,7 +12,7 @@ from snowball.compiled.threads import run_on_threads, thread_count
 from snowball.errors import SettingError, whole_number
 from snowball.limits import MAX_GAME_PLIES
 from snowball.search.games import play_batch, seat
-from snowball.search.records import BATCH, FIXTURE
+from snowball.search.records import BATCH, FIXTURE, STEP
 from snowball.search.workspace import Roster, Squad, Workspace
 
 DEFAULT_MAX_PLIES = 200
@@ -37,18 +37,22 @@ def with_both_colours(fixtures: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Played:
-    """`games` are the fixtures with their results. `moves` has a row of move codes for each, if recorded."""
+    """`games` are the fixtures with their results. `steps`, if recorded, has each one's moves in turn."""
 
     games: np.ndarray
-    moves: np.ndarray | None
+    steps: np.ndarray | None
+    max_plies: int
     kernel_seconds: float
 
     def move_codes(self) -> list[np.ndarray]:
-        """Each game's moves, without the spare room of its row."""
-        assert self.moves is not None
-        plies = self.games["plies"]
-        codes = self.moves[np.arange(self.moves.shape[1]) < plies[:, None]]
-        return np.split(codes, np.cumsum(plies)[:-1])
+        assert self.steps is not None
+        return np.split(self.steps["code"].copy(), np.cumsum(self.games["plies"])[:-1])
+
+
+def _without_spare_room(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    # As plain words, which NumPy copies many times faster than records.
+    used = np.flatnonzero(np.arange(rows.shape[1]) < lengths[:, None])
+    return rows.view(np.int64).reshape(-1, len(STEP)).take(used, axis=0).view(STEP).ravel()
 
 
 def play(
@@ -73,7 +77,7 @@ def play(
     seats = np.concatenate([games["first"], games["second"]])
     if len(games) and not 0 <= seats.min() <= seats.max() < len(roster.entrants):
         raise IndexError("a fixture names a player that no squad has")
-    moves = np.zeros((len(games), max_plies), np.int64) if record else None
+    moves = np.empty((len(games), max_plies), STEP) if record else None
 
     batch, stop = aligned_zeros(1, BATCH), aligned_zeros(1, np.int64)
     batch["fixtures"], batch["count"] = address_of(games), len(games)
@@ -91,4 +95,5 @@ def play(
     seconds = run_on_threads(tasks, stop, tick)
     for workspace in workspaces:
         workspace.raise_any_fault()
-    return Played(games, moves, seconds)
+    steps = None if moves is None else _without_spare_room(moves, games["plies"])
+    return Played(games, steps, max_plies, seconds)

@@ -10,12 +10,14 @@ from snowball.evaluator import Evaluator
 from snowball.game import Game
 from snowball.networks.dense import Dense
 from snowball.networks.linear import Material, PieceSquare, Random
+from snowball.networks.nnue import Nnue
+from snowball.networks.ntuple import NTuple
 
 DEFAULT_GAME = "checkers"
 OWN_CODE_HINT = " (if it is your own, import its module first; commands take --import MODULE)"
 _GAME_MODULES = {"checkers": "snowball.checkers", "morris": "morris"}
 _FOR_ANY_GAME: dict[str, Callable[..., Evaluator]] = {
-    evaluator.kind: evaluator for evaluator in (Material, Random, PieceSquare, Dense)
+    evaluator.kind: evaluator for evaluator in (Material, Random, PieceSquare, Dense, Nnue)
 }
 
 
@@ -34,7 +36,7 @@ def built_in_games() -> list[Game]:
 
 
 def evaluator_kinds(game: Game) -> dict[str, Callable[..., Evaluator]]:
-    return _FOR_ANY_GAME | game.evaluators
+    return _FOR_ANY_GAME | ({NTuple.kind: NTuple} if game.patterns else {}) | game.evaluators
 
 
 def make_evaluator(game: Game, description: object) -> Evaluator:

@@ -36,6 +36,14 @@ class Layout(NamedTuple):
         return cls(template, np.ascontiguousarray(places, np.int32))
 
 
+class Gradient(NamedTuple):
+    """`backward(position, memory, gradient, factor)` follows a call of `forward`, which gives the value. It adds
+    `factor` × the value's slope in each weight to `gradient`, which is laid out as the memory is."""
+
+    forward: Kernel
+    backward: Kernel
+
+
 @dataclass(frozen=True)
 class SteppedWeight:
     """A weight that self-adaptive mutation moves by whole steps, and that stays within bounds."""
@@ -52,6 +60,7 @@ class Evaluator(ABC):
     kind: str
     # `value(position, memory) -> float32`, where memory is laid out by `layout`.
     value: Kernel
+    gradient: Gradient | None = None
     size = 0
     # Whether a value costs enough for the search to cache it.
     costly = False

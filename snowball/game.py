@@ -11,14 +11,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from snowball.compiled.kernel import Kernel
-from snowball.errors import PositionError, SettingError, brief
-from snowball.position import DRAWN, GENERATE, INPUTS, LOST, MAX_INPUTS, STATUS, WON, Position
+from snowball.errors import PositionError, SettingError, brief, whole_number
+from snowball.position import DRAWN, GENERATE, INPUTS, LOST, MAX_INPUTS, MAX_PHASES, PHASE, STATUS, WON, Position
 from snowball.successors import successors
 
 if TYPE_CHECKING:
     from snowball.diagram import Diagram
     from snowball.evaluator import Evaluator
     from snowball.transcript import Transcript
+
+# A pattern is a few places, and a place is the inputs of which at most one is on.
+Patterns = Sequence[Sequence[Sequence[int]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +158,10 @@ class Board(ABC):
         return f"Board({self.fen()!r})"
 
 
+def _one_phase(position: Position) -> int:
+    return 0
+
+
 class Game:
     """A two-player game of alternating moves, as the search, the arena and evolution see it.
 
@@ -168,6 +175,8 @@ class Game:
     `material` has one number for each input: its worth before any learning. `quiet_limit` plies without
     progress draw the game. Matches start `opening_plies` in. `evaluators` are the game's own, by name.
     `canonical` maps rows of positions to one form for all their symmetries, so that openings are not doubled.
+    `phase(position)`, compiled too, gives a number below `phases`, and `nnue` has a head for each.
+    `patterns` are the sets that `n-tuple` may use, the usual one first. `books` are openings by name.
     `read` streams the games of a file, and `tags` go on each game that is written.
     `cache` keeps the compiled rules on disk, which is safe if all that they use is in their own package.
     """
@@ -189,6 +198,10 @@ class Game:
         opening_plies: int = 3,
         evaluators: Mapping[str, Callable[..., Evaluator]] | None = None,
         canonical: Callable[[np.ndarray], np.ndarray] | None = None,
+        phase: Callable[[Position], int] | None = None,
+        phases: int = 1,
+        patterns: Mapping[str, Patterns] | None = None,
+        books: Mapping[str, Callable[[], Iterable[Transcript]]] | None = None,
         read: Callable[[Any], Iterable[Transcript]] | None = None,
         tags: Mapping[str, str] | None = None,
         cache: bool = False,
@@ -199,6 +212,9 @@ class Game:
         self.generate = Kernel(generate, GENERATE, cache, title=f"{name}'s generate")
         self.status = Kernel(status, STATUS, cache, title=f"{name}'s status")
         self.inputs = Kernel(inputs, INPUTS, cache, title=f"{name}'s inputs")
+        self.phase = Kernel(phase or _one_phase, PHASE, cache or not phase, title=f"{name}'s phase")
+        self.phases = whole_number("phases", phases, 1, MAX_PHASES)
+        self.patterns, self.books = dict(patterns or {}), dict(books or {})
         self.material: np.ndarray[Any, Any] = np.array(material, np.float32)
         self.quiet_limit, self.opening_plies = quiet_limit, opening_plies
         self.evaluators = dict(evaluators or {})

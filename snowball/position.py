@@ -25,6 +25,7 @@ WON = 4
 
 MAX_MOVES = 256
 MAX_INPUTS = 128
+MAX_PHASES = 16
 
 # A move and the position that it leads to. `move` is the game's code × 2, plus 1 for progress.
 CHILD = struct("own", "foe", "extra", "move")
@@ -36,11 +37,15 @@ GENERATE = numba.int64(POSITION_TYPE, numba.int64)
 STATUS = numba.int64(POSITION_TYPE)
 INPUTS = numba.types.UniTuple(numba.int64, 2)(POSITION_TYPE)
 VALUE = numba.float32(POSITION_TYPE, numba.int64)
+PHASE = numba.int64(POSITION_TYPE)
+BACKWARD = numba.void(POSITION_TYPE, numba.int64, numba.int64, numba.float32)
 
 call_generate = caller(GENERATE)
 call_status = caller(STATUS)
 call_inputs = caller(INPUTS)
 call_value = caller(VALUE)
+call_phase = caller(PHASE)
+call_backward = caller(BACKWARD)
 
 
 @inline

@@ -1,6 +1,7 @@
 """English draughts."""
 
-from snowball.checkers import rules
+from snowball.checkers import patterns, rules
+from snowball.checkers.ballots import ballots
 from snowball.checkers.board import Board
 from snowball.checkers.material import INPUT_VALUES, Material
 from snowball.checkers.pdn import parse_pdn, read_pdn, write_pdn
@@ -23,6 +24,10 @@ GAME = Game(
     evaluators={"material": Material, "spatial": Spatial},
     read=read_pdn,
     tags={"GameType": "21"},
+    books={"ballots": ballots},
+    phase=patterns.phase,
+    phases=patterns.PHASES,
+    patterns=patterns.PATTERNS,
     cache=True,
 )
 GAME.outsiders["comm"] = FilePlayer

@@ -23,7 +23,7 @@ def add_terms(parser: ArgumentParser, row: str) -> None:
         help=f"even, for each pairing (default: {DEFAULT_GAMES}, or the whole book)",
     )
     add("--seed", type=int, default=0, metavar="S", help="picks openings and breaks ties (default: 0)")
-    add("--book", metavar="FILE", help="take the openings from games in PDN, or from a FEN on each line")
+    add("--book", metavar="FILE", help="ballots, or a file of games in PDN or with a FEN on each line")
     add(
         "--book-plies",
         type=int,

@@ -61,6 +61,14 @@ def float_bits(typing: Any, number: Any) -> Any:
     return numba.int64(numba.float32), generate
 
 
+@intrinsic
+def float_from_bits(typing: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.bitcast(builder.trunc(values[0], ir.IntType(32)), ir.FloatType())
+
+    return numba.float32(numba.int64), generate
+
+
 @inline
 def scramble(word: int) -> int:
     """SplitMix64: a well-mixed word for each input. For kernels only, where integers wrap."""

@@ -97,6 +97,19 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
+def clip(typing: Any, vector: Any) -> Any:
+    """Each lane, held from 0 to 1."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        x = values[0]
+        for comparison, bound in ((">", _constant(0)), ("<", _constant(1))):
+            x = builder.select(builder.fcmp_ordered(comparison, x, bound), x, bound)
+        return x
+
+    return _VECTOR(_VECTOR), generate
+
+
+@intrinsic
 def total(typing: Any, vector: Any) -> Any:
     """The sum of the lanes, by halves."""
 

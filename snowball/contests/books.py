@@ -84,7 +84,9 @@ def _distinct(game: Game, positions: np.ndarray, turns: np.ndarray) -> tuple[np.
 
 def _load(game: Game, book: BookSpec, plies: int) -> Openings:
     whole_number("book_plies", plies, 0, MAX_GAME_PLIES)
-    if isinstance(book, str | os.PathLike):
+    if isinstance(book, str) and book in game.books:
+        name, book = f"the {book}", game.books[book]()
+    elif isinstance(book, str | os.PathLike):
         name, book = os.fspath(book), read_games(game, os.path.expanduser(book))
     elif isinstance(book, Iterable):
         name = "the book"

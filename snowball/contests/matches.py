@@ -30,7 +30,7 @@ from snowball.progress import Progress
 from snowball.streams import stream
 
 # Openings played at a time: few enough to bound the memory, or the games that a verdict makes needless.
-_STRIDE, _SPRT_STRIDE = 2048, 32
+_STRIDE, _SPRT_STRIDE = 1024, 32
 Show = Callable[[int], None]
 
 

@@ -1,7 +1,7 @@
 """One generation at a time, through a DEAP toolbox. It knows nothing of files or screens."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from deap import base, tools
@@ -39,7 +39,7 @@ class Breeder:
         self.logbook = tools.Logbook()
 
     def _context(self, generation: int) -> Context:
-        return Context(self.recipe.evaluator, self.recipe.seed, generation)
+        return Context(self.recipe.evaluator, self.recipe.seed, generation, self.threads)
 
     def start(self, given: Population | None) -> State:
         state = self.recipe.strategy.start(self._context(0), given)
@@ -69,6 +69,7 @@ class Breeder:
             pairings.fixtures(recipe.game, search.opening_plies, random, scheme.both_colours),
             max_plies=search.max_plies,
             threads=self.threads,
+            record=recipe.strategy.learns,
         )
         for individual, points in zip(
             population, scheme.points(played.games, len(population)).tolist(), strict=True
@@ -80,7 +81,7 @@ class Breeder:
         context = self._context(generation)
         population = self.toolbox.generate(context, state)
         played = self.toolbox.evaluate(context, state, population)
-        following = self.toolbox.update(context, state, population)
+        following = self.toolbox.update(replace(context, played=played), state, population)
         if not np.abs(following["best"]).max() <= MAX_WEIGHT_SIZE:
             raise SettingError(
                 f"the weights ran away in generation {generation}: lower the sigma or the rate"

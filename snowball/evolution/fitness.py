@@ -80,6 +80,11 @@ class RoundRobin(Scheme):
 
     kind = "round-robin"
 
+    def check(self, size: int) -> None:
+        super().check(size)
+        if size < 2:
+            raise SettingError("the round-robin fitness needs a population of 2 or more")
+
     def pairings_in_a_round(self, size: int) -> int:
         return size * (size - 1) // 2
 

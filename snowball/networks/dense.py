@@ -11,21 +11,21 @@ from snowball.compiled.kernel import inline, kernel
 from snowball.compiled.memory import floats, words
 from snowball.compiled.vectors import LANES, add, load, multiply_add, splat, store, tanh, total
 from snowball.errors import SettingError, brief, whole_number
-from snowball.evaluator import HEADER_FLOATS, Evaluator, Layout
+from snowball.evaluator import HEADER_FLOATS, Evaluator, Gradient, Layout
 from snowball.game import Game
 from snowball.limits import MAX_WEIGHTS
-from snowball.position import MAX_INPUTS, VALUE, Position, call_inputs
+from snowball.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
 
 MAX_LAYERS = 8
 MAX_WIDTH = 1024
 
-# The header holds the address of `inputs`, the number of hidden layers, and their padded widths.
-_LAYERS, _WIDTHS = 1, 2
+# The header holds the address of `inputs`, where the activations start, the number of hidden layers, and
+# their padded widths.
+_ACTIVATIONS, _LAYERS, _WIDTHS = 1, 2, 3
 # A layer is stored in blocks of 32 units: a row of biases, then a row for each input.
 _BLOCK = 2 * LANES
 _TABLE = HEADER_FLOATS
-_ACTIVATIONS = _TABLE + MAX_INPUTS
-_FIRST_LAYER = _ACTIVATIONS + 2 * MAX_WIDTH
+_FIRST_LAYER = _TABLE + MAX_INPUTS
 
 
 @inline
@@ -45,7 +45,7 @@ def _dense_value(position: Position, memory: int) -> np.float32:
     header, data = words(memory), floats(memory)
     low, high = call_inputs(header[0], (position,))
     zero = splat(np.float32(0))
-    at, current, width = _FIRST_LAYER, _ACTIVATIONS, header[_WIDTHS]
+    at, current, width = _FIRST_LAYER, header[_ACTIVATIONS], header[_WIDTHS]
     direct = np.float32(0)
     for unit in range(0, width, _BLOCK):
         low_sum, a, b = _sum_rows(data, at + _BLOCK, _TABLE, low, load(data, at), load(data, at + LANES))
@@ -56,7 +56,7 @@ def _dense_value(position: Position, memory: int) -> np.float32:
         at += (1 + MAX_INPUTS) * _BLOCK
 
     for layer in range(1, header[_LAYERS]):
-        following = _ACTIVATIONS + layer % 2 * MAX_WIDTH
+        following = current + width
         for unit in range(0, header[_WIDTHS + layer], _BLOCK):
             # Even and odd inputs have their own sums, to keep four multiplications in flight.
             a, b, c, d = load(data, at), load(data, at + LANES), zero, zero
@@ -78,12 +78,60 @@ def _dense_value(position: Position, memory: int) -> np.float32:
     return direct + data[at + width] + total(output)
 
 
+@inline
+def _add_block(slopes: Any, at: int, data: Any, deltas: int, factor: np.float32) -> None:
+    for lane in (0, LANES):
+        store(slopes, at + lane, multiply_add(splat(factor), load(data, deltas + lane), load(slopes, at + lane)))
+
+
+@kernel(BACKWARD)
+def _backward(position: Position, memory: int, gradient: int, factor: np.float32) -> None:
+    """From the output back, each layer's activations give way to the slopes of its sums."""
+    header, data, slopes = words(memory), floats(memory), floats(gradient)
+    last, one = header[_LAYERS] - 1, np.float32(1)
+    current, width = header[_ACTIVATIONS], header[_WIDTHS + last]
+    for layer in range(last):
+        current += header[_WIDTHS + layer]
+    at = header[_ACTIVATIONS] - LANES - width
+    slopes[at + width] += factor
+    for unit in range(width):
+        active = data[current + unit]
+        slopes[at + unit] += factor * active
+        data[current + unit] = factor * data[at + unit] * (one - active * active)
+    for layer in range(last, 0, -1):
+        sources = header[_WIDTHS + layer - 1]
+        at -= (1 + sources) * width
+        for unit in range(0, width, _BLOCK):
+            _add_block(slopes, at + unit * (1 + sources), data, current + unit, one)
+        for source in range(sources):
+            active, passed = data[current - sources + source], splat(np.float32(0))
+            for unit in range(0, width, _BLOCK):
+                row = at + unit * (1 + sources) + (1 + source) * _BLOCK
+                _add_block(slopes, row, data, current + unit, active)
+                for lane in (0, LANES):
+                    passed = multiply_add(load(data, row + lane), load(data, current + unit + lane), passed)
+            data[current - sources + source] = total(passed) * (one - active * active)
+        current, width = current - sources, sources
+    for unit in range(0, width, _BLOCK):
+        _add_block(slopes, _FIRST_LAYER + unit * (1 + MAX_INPUTS), data, current + unit, one)
+    low, high = call_inputs(header[0], (position,))
+    for start, bits in ((0, low), (64, high)):
+        while bits:
+            index = start + lowest_bit(bits)
+            bits &= bits - 1
+            slopes[_TABLE + index] += factor
+            for unit in range(0, width, _BLOCK):
+                row = _FIRST_LAYER + unit * (1 + MAX_INPUTS) + (1 + index) * _BLOCK
+                _add_block(slopes, row, data, current + unit, one)
+
+
 class Dense(Evaluator):
     """Weights, in order: one for each input; for each hidden layer its matrix (a row for each input)
     and its biases; the output unit's weights and its bias."""
 
     kind = "dense"
     value = _dense_value
+    gradient = Gradient(_dense_value, _backward)
     costly = True
 
     def __init__(self, game: Game, hidden: Sequence[int] = (32,)) -> None:
@@ -120,7 +168,8 @@ class Dense(Evaluator):
             places += [(biases + _BLOCK * np.arange(1, inputs + 1)[:, None]).ravel(), biases]
             at += (1 + rows) * width
         places += [at + np.arange(self.hidden[-1]), np.array([at + padded[-1]])]
-        header = [self.game.inputs.address, len(padded), *padded]
-        layout = Layout.blank(at + padded[-1] + 1, np.concatenate(places), header)
+        activations = at + padded[-1] + LANES
+        header = [self.game.inputs.address, activations, len(padded), *padded]
+        layout = Layout.blank(activations + sum(padded), np.concatenate(places), header)
         layout.template[_TABLE:][: len(self.game.material)] = self.game.material
         return layout

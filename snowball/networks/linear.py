@@ -5,9 +5,9 @@ import numpy as np
 from snowball.compiled.bits import lowest_bit
 from snowball.compiled.kernel import kernel
 from snowball.compiled.memory import floats, words
-from snowball.evaluator import HEADER_FLOATS, Evaluator, Layout
+from snowball.evaluator import HEADER_FLOATS, Evaluator, Gradient, Layout
 from snowball.game import Game
-from snowball.position import MAX_INPUTS, VALUE, Position, call_inputs
+from snowball.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
 
 
 @kernel(VALUE)
@@ -22,6 +22,15 @@ def _table_value(position: Position, memory: int) -> np.float32:
         high_sum += table[HEADER_FLOATS + 64 + lowest_bit(high)]
         high &= high - 1
     return low_sum + high_sum
+
+
+@kernel(BACKWARD)
+def _backward(position: Position, memory: int, gradient: int, factor: np.float32) -> None:
+    low, high = call_inputs(words(memory)[0], (position,))
+    for start, bits in ((HEADER_FLOATS, low), (HEADER_FLOATS + 64, high)):
+        while bits:
+            floats(gradient)[start + lowest_bit(bits)] += factor
+            bits &= bits - 1
 
 
 class Material(Evaluator):
@@ -41,6 +50,7 @@ class PieceSquare(Material):
     """Material, plus a weight for each kind of piece on each square."""
 
     kind = "piece-square"
+    gradient = Gradient(_table_value, _backward)
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)

@@ -11,12 +11,14 @@ from snowball.search.alphabeta import call_choose
 from snowball.search.records import (
     MAX_PLY,
     MOVE_SLOTS,
+    NO_SCORE,
     SEARCHER,
     batch_at,
     entrant_at,
     fixture_at,
     frame_at,
     searcher_at,
+    step_at,
 )
 
 _SEARCHER_BYTES = SEARCHER.itemsize
@@ -85,9 +87,12 @@ def _play(batch_address: int, index: int, searchers: int) -> None:
         if best < 0:
             result = -mover_wins
             break
-        position, move = position_at(searcher.moves, best), child_at(searcher.moves, best).move
+        move = child_at(searcher.moves, best).move
         if batch.record:
-            words(batch.record)[index * batch.max_plies + ply] = move >> 1
+            step = step_at(batch.record, index * batch.max_plies + ply)
+            step.own, step.foe, step.extra = position
+            step.code, step.score = move >> 1, searcher.score if searcher.finished_depth else NO_SCORE
+        position = position_at(searcher.moves, best)
         quiet = 0 if move & 1 else quiet + 1
         ply += 1
     fixture.result, fixture.plies = result, ply

@@ -49,7 +49,11 @@ FIXTURE = struct(
     *("result", "plies", "nodes", "evaluations"),
 )
 
-# A set of games that threads share. `record` is 0, or room for `max_plies` move codes a game.
+# One move of a recorded game: the position before it, its code, and the search's score, if there was a search.
+STEP = struct("own", "foe", "extra", "code", "score")
+NO_SCORE = -(2**63)
+
+# A set of games that threads share. `record` is 0, or room for `max_plies` steps a game.
 BATCH = struct(
     *("next", "finished", "fixtures", "count", "entrants"),
     *("max_plies", "record"),
@@ -60,4 +64,5 @@ searcher_at = struct_view(SEARCHER)
 frame_at = struct_view(FRAME)
 entry_at = struct_view(ENTRY)
 fixture_at = struct_view(FIXTURE)
+step_at = struct_view(STEP)
 batch_at = struct_view(BATCH)

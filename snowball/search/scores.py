@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from snowball.compiled.bits import float_bits
+from snowball.compiled.bits import float_bits, float_from_bits
 from snowball.compiled.kernel import inline
 
 NOT_FINITE = 0x7F800000
@@ -19,6 +19,11 @@ INFINITY = WIN + 1
 def to_score(value: np.float32) -> int:
     bits = float_bits(value)
     return bits if bits >= 0 else -(bits & 0x7FFFFFFF)
+
+
+@inline
+def from_score(score: int) -> np.float32:
+    return float_from_bits(score if score >= 0 else -score | 0x80000000)
 
 
 @inline

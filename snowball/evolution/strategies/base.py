@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
-from deap import base
+from deap import base, tools
 
+from snowball.arena import Played
 from snowball.evaluator import Evaluator
 from snowball.mirrored import MirroredPairs
 from snowball.runs.population import Population
@@ -27,6 +28,9 @@ class Context:
     evaluator: Evaluator
     seed: int
     generation: int
+    threads: int | None = None
+    # The generation's games, once they are played.
+    played: Played | None = None
 
     def random(self, purpose: str) -> np.random.Generator:
         return stream(self.seed, purpose, self.generation)
@@ -68,11 +72,19 @@ class Individual:
         return self.brood.weights[self.row]
 
 
+def fittest_rows(context: Context, population: list[Individual], count: int) -> list[int]:
+    # selBest keeps the order of equals, so shuffle: a tie must favour nobody.
+    shuffled = [population[row] for row in context.random("ties").permutation(len(population))]
+    return [individual.row for individual in tools.selBest(shuffled, count)]
+
+
 class Strategy(ABC):
     """Every state has `best`: the weights that stand for the generation."""
 
     kind: ClassVar[str]
     usual_fitness: ClassVar[str] = "random"
+    # Whether `update` needs the games' moves.
+    learns: ClassVar[bool] = False
 
     @property
     @abstractmethod

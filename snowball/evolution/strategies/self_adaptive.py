@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from deap import tools
 
 from snowball.evolution.settings import setting
-from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
+from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy, fittest_rows
 from snowball.limits import MAX_POPULATION
 from snowball.runs.population import Population
 
@@ -46,9 +45,7 @@ class SelfAdaptive(Strategy):
         return Brood(np.concatenate([state["weights"], weights]), np.concatenate([state["sigmas"], sigmas]))
 
     def update(self, context: Context, state: State, population: list[Individual]) -> State:
-        # selBest keeps the order of equals, so shuffle: a tie must favour neither parents nor children.
-        shuffled = [population[row] for row in context.random("ties").permutation(len(population))]
-        rows = [individual.row for individual in tools.selBest(shuffled, self.parents)]
+        rows = fittest_rows(context, population, self.parents)
         brood = population[0].brood
         weights = np.asarray(brood.weights)[rows]
         return {"best": weights[0], "weights": weights, "sigmas": np.asarray(brood.sigmas)[rows]}

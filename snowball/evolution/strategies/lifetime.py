@@ -1,0 +1,69 @@
+"""Individuals learn from their own games, and evolution chooses among them and tunes their rates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from snowball.errors import SettingError
+from snowball.evaluator import Evaluator
+from snowball.evolution.settings import setting
+from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy, fittest_rows
+from snowball.learning.lessons import Teacher, check_can_learn
+from snowball.limits import MAX_GENERATIONS, MAX_POPULATION
+from snowball.runs.population import Population
+
+_FINAL_SHARE = 0.02
+# Selection favours the small steps that pay at once, so an unbounded rate can fall until nothing is learnt.
+_RATE_RANGE = 4
+
+
+@dataclass(frozen=True)
+class Lifetime(Strategy):
+    """A (μ/μ, λ) strategy whose mutation is learning: the survivors' weights and rates are averaged, and each
+    child goes on from that average with one individual's games and a mutated rate."""
+
+    kind = "lifetime"
+    learns = True
+
+    population: int = setting(8, 1, MAX_POPULATION)
+    survivors: int = setting(4, 1, MAX_POPULATION)
+    rate: float = setting(0.002, 1e-9, 1)
+    rate_mutation: float = setting(0.2, 0, 2)
+    anneal: int = setting(1000, 1, MAX_GENERATIONS)
+    trace: float = setting(0.8, 0, 1)
+    discount: float = setting(0.995, 0, 1)
+    batch: int = setting(64, 1, 1_000_000)
+    passes: int = setting(1, 1, 100)
+
+    @property
+    def size(self) -> int:
+        return self.population
+
+    def check(self, evaluator: Evaluator) -> None:
+        check_can_learn(evaluator)
+        if self.survivors > self.population:
+            raise SettingError(f"strategy.survivors cannot be more than the population of {self.population}")
+
+    def start(self, context: Context, given: Population | None) -> State:
+        # One founder for all, as only networks with a common ancestor can be averaged.
+        best = context.centre(given)
+        weights, rates = np.tile(best, (self.population, 1)), np.full(self.population, self.rate)
+        return {"best": best, "weights": weights, "rates": rates}
+
+    def generate(self, context: Context, state: State) -> Brood:
+        return Brood(state["weights"])
+
+    def update(self, context: Context, state: State, population: list[Individual]) -> State:
+        assert context.played is not None
+        rows = sorted(fittest_rows(context, population, self.survivors))
+        parent = np.tile(state["weights"][rows].mean(axis=0), (self.population, 1))
+        random = context.random("mutation")
+        rates = np.exp(np.log(state["rates"][rows]).mean() + self.rate_mutation * random.normal(size=self.size))
+        rates = rates.clip(self.rate / _RATE_RANGE, self.rate * _RATE_RANGE)
+        share = 1 - (1 - _FINAL_SHARE) * min((context.generation - 1) / self.anneal, 1)
+        teacher = Teacher(context.evaluator, context.played, self.trace, self.discount, self.batch, self.passes)
+        weights = teacher.teach(parent, share * rates, random.integers(2**63, size=self.size), context.threads)
+        return {"best": weights.mean(axis=0), "weights": weights, "rates": rates}
+
+    def step_size(self, state: State) -> float:
+        return float(np.exp(np.log(state["rates"]).mean()))
