@@ -64,14 +64,18 @@ class Evaluator(ABC):
     size = 0
     # Whether a value costs enough for the search to cache it.
     costly = False
-    # False for an evaluator whose player moves without looking ahead.
-    searches = True
+    # For a player that ignores its limits: 0 moves at random, and 1 only compares the moves' values.
+    fixed_depth: int | None = None
     # Where a user's own evaluator is written, for messages.
     source = ""
     stepped: tuple[SteppedWeight, ...] = ()
 
     def __init__(self, game: Game) -> None:
         self.game = game
+
+    @property
+    def searches(self) -> bool:
+        return self.fixed_depth is None
 
     @abstractmethod
     def lay_out(self) -> Layout: ...

@@ -6,13 +6,25 @@ import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from snowball.compiled.kernel import Kernel
 from snowball.errors import PositionError, SettingError, brief, whole_number
-from snowball.position import DRAWN, GENERATE, INPUTS, LOST, MAX_INPUTS, MAX_PHASES, PHASE, STATUS, WON, Position
+from snowball.position import (
+    DRAWN,
+    GENERATE,
+    INPUTS,
+    LOST,
+    MAX_INPUTS,
+    MAX_PHASES,
+    PHASE,
+    STATUS,
+    WON,
+    Position,
+)
 from snowball.successors import successors
 
 if TYPE_CHECKING:
@@ -177,6 +189,7 @@ class Game:
     `canonical` maps rows of positions to one form for all their symmetries, so that openings are not doubled.
     `phase(position)`, compiled too, gives a number below `phases`, and `nnue` has a head for each.
     `patterns` are the sets that `n-tuple` may use, the usual one first. `books` are openings by name.
+    `players` are player files by name.
     `read` streams the games of a file, and `tags` go on each game that is written.
     `cache` keeps the compiled rules on disk, which is safe if all that they use is in their own package.
     """
@@ -202,6 +215,7 @@ class Game:
         phases: int = 1,
         patterns: Mapping[str, Patterns] | None = None,
         books: Mapping[str, Callable[[], Iterable[Transcript]]] | None = None,
+        players: Mapping[str, Path] | None = None,
         read: Callable[[Any], Iterable[Transcript]] | None = None,
         tags: Mapping[str, str] | None = None,
         cache: bool = False,
@@ -214,7 +228,7 @@ class Game:
         self.inputs = Kernel(inputs, INPUTS, cache, title=f"{name}'s inputs")
         self.phase = Kernel(phase or _one_phase, PHASE, cache or not phase, title=f"{name}'s phase")
         self.phases = whole_number("phases", phases, 1, MAX_PHASES)
-        self.patterns, self.books = dict(patterns or {}), dict(books or {})
+        self.patterns, self.books, self.players = dict(patterns or {}), dict(books or {}), dict(players or {})
         self.material: np.ndarray[Any, Any] = np.array(material, np.float32)
         self.quiet_limit, self.opening_plies = quiet_limit, opening_plies
         self.evaluators = dict(evaluators or {})

@@ -37,13 +37,13 @@ _OWN_BUDGET = Budget()
 
 
 def built_in_names(game: Game) -> list[str]:
-    """The evaluators that are players as they are, having no weights."""
-    return [kind for kind in evaluator_kinds(game) if make_evaluator(game, kind).size == 0]
+    """The players that come with the game, and the evaluators that need no weights."""
+    return [*game.players, *(kind for kind in evaluator_kinds(game) if make_evaluator(game, kind).size == 0)]
 
 
 def default_player(game: str | Game | None) -> str:
     """Who plays or analyses when the user names nobody."""
-    return "material"
+    return "champion" if "champion" in find_game(game or DEFAULT_GAME).players else "material"
 
 
 def _split(text: str, ending: str) -> tuple[str, str | None]:
@@ -63,6 +63,8 @@ def own_budget(spec: str) -> tuple[str, Budget]:
 
 
 def _from_text(text: str, game: Game) -> Player:
+    if text in game.players:
+        return read_player(game.players[text], name=text)
     if text in evaluator_kinds(game):
         evaluator = make_evaluator(game, text)
         if evaluator.size == 0:

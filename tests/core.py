@@ -102,12 +102,14 @@ def assert_games_replay(
     fixtures = random_fixtures(boards, len(players), seed)
     played = arena.play(squads, fixtures, max_plies=max_plies, threads=1, record=True)
     return [
-        _replay(board, game, codes, [players[game["first"]], players[game["second"]]])
-        for board, game, codes in zip(boards, played.games, played.moves, strict=True)
+        _replay(board, game, codes, [players[game["first"]], players[game["second"]]], max_plies)
+        for board, game, codes in zip(boards, played.games, played.move_codes(), strict=True)
     ]
 
 
-def _replay(opening: Board, game: np.void, codes: np.ndarray, players: Sequence[Squad]) -> str:
+def _replay(
+    opening: Board, game: np.void, codes: np.ndarray, players: Sequence[Squad], max_plies: int
+) -> str:
     leaves, latest = [Thinker(player).value for player in players], opening
 
     def recorded(board: Board, ply: int) -> Move:
@@ -120,7 +122,7 @@ def _replay(opening: Board, game: np.void, codes: np.ndarray, players: Sequence[
         latest = board.play(move)
         return move
 
-    result, plies, reason = play_game(opening, recorded, len(codes))
+    result, plies, reason = play_game(opening, recorded, max_plies)
     assert (game["result"], game["plies"]) == (result, plies)
     assert (latest.outcome is None) == (reason == "ply cap")
     if latest.outcome:

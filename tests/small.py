@@ -12,6 +12,8 @@ STRATEGIES = {
     "self-adaptive": {"kind": "self-adaptive", "parents": 3, "children": 5},
     "cma": {"kind": "cma", "population": 8},
     "genetic": {"kind": "genetic", "population": 8, "elites": 1},
+    "snes": {"kind": "snes", "pairs": 4},
+    "lifetime": {"kind": "lifetime", "population": 4, "survivors": 2},
 }
 
 

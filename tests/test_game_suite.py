@@ -9,6 +9,8 @@ from snowball import checkers
 from snowball.errors import PositionError
 from snowball.networks.dense import Dense
 from snowball.networks.linear import Material, PieceSquare, Random
+from snowball.networks.nnue import Nnue
+from snowball.networks.ntuple import NTuple
 from snowball.search.perft import perft
 from snowball.search.thinker import Thinker
 from tests.core import (
@@ -66,7 +68,7 @@ def test_perft_counts_the_boards_paths(game):
         assert [perft(board, depth) for depth in range(4)] == [count_paths(board, d) for d in range(4)]
 
 
-@pytest.mark.parametrize("kind", [Material, PieceSquare, Dense])
+@pytest.mark.parametrize("kind", [Material, PieceSquare, Dense, Nnue, NTuple])
 @pytest.mark.parametrize("depth", [1, 2, 3])
 def test_search_equals_minimax(game, kind, depth):
     assert_search_is_minimax(random_squad(kind(game), depth), random_boards(game, 5, seed=depth))
@@ -83,6 +85,29 @@ def test_networks_equal_their_twins(game):
             twin.dense(game.material, inputs, network.weights[0], [40, 10]),
         ]
         assert [thinker.value(board.position) for thinker in thinkers] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("hidden", [[1, 1], [128, 16], [50, 33]], ids=str)
+def test_nnue_equals_its_twin_whatever_it_saw_before(game, hidden):
+    squad, boards = random_squad(Nnue(game, hidden), 1), random_boards(game, 80, seed=5)
+    phases = [game.phase.function(board.position) for board in boards]
+    assert set(phases) == set(range(game.phases))
+    thinker = Thinker(squad)
+    values = [thinker.value(board.position) for board in boards]
+    assert values == [Thinker(squad).value(board.position) for board in boards]
+    expected = [
+        twin.nnue(game.material, inputs_of(board), squad.weights[0], hidden, phase)
+        for board, phase in zip(boards, phases, strict=True)
+    ]
+    assert values == pytest.approx(expected, abs=1e-3)
+
+
+def test_n_tuples_equal_their_twin(game):
+    for name, patterns in game.patterns.items():
+        squad = random_squad(NTuple(game, name), 1)
+        for board in random_boards(game, 20, seed=6):
+            expected = twin.n_tuple(game.material, inputs_of(board), squad.weights[0], patterns)
+            assert Thinker(squad).value(board.position) == pytest.approx(expected, abs=1e-4)
 
 
 def test_arena_games_replay(game):

@@ -18,7 +18,11 @@ def phase(position: Position) -> int:
 def _windows(side: int) -> Patterns:
     places = {square: row_and_column(square) for square in range(32)}
     return [
-        [range(s, 128, 32) for s, (row, column) in places.items() if 0 <= row - top < side > column - left >= 0]
+        [
+            range(s, 128, 32)
+            for s, (row, column) in places.items()
+            if 0 <= row - top < side > column - left >= 0
+        ]
         for top, left in itertools.product(range(9 - side), repeat=2)
     ]
 

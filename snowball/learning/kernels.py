@@ -98,7 +98,10 @@ def learn(address: int) -> None:
         for index in range(count):
             # Fisher and Yates's shuffle, a sample at a time.
             ticket = scramble(ticket)
-            here, drawn = _sample_at(lesson.samples, index), _sample_at(lesson.samples, index + ticket % (count - index))
+            here, drawn = (
+                _sample_at(lesson.samples, index),
+                _sample_at(lesson.samples, index + ticket % (count - index)),
+            )
             position, target = Position(drawn.own, drawn.foe, drawn.extra), drawn.target
             drawn.own, drawn.foe, drawn.extra, drawn.target = here.own, here.foe, here.extra, here.target
             here.own, here.foe, here.extra = position

@@ -34,7 +34,9 @@ class Teacher:
     batch: int
     passes: int
 
-    def _teach_one(self, learner: int, weights: np.ndarray, rate: float, seed: int, stop: np.ndarray) -> np.ndarray:
+    def _teach_one(
+        self, learner: int, weights: np.ndarray, rate: float, seed: int, stop: np.ndarray
+    ) -> np.ndarray:
         evaluator, games, steps = self.evaluator, self.played.games, self.played.steps
         assert steps is not None
         template, places = evaluator.layout
@@ -58,7 +60,9 @@ class Teacher:
         learn(address_of(lesson))
         return memory[places] - template[places]
 
-    def teach(self, weights: np.ndarray, rates: np.ndarray, seeds: np.ndarray, threads: int | None) -> np.ndarray:
+    def teach(
+        self, weights: np.ndarray, rates: np.ndarray, seeds: np.ndarray, threads: int | None
+    ) -> np.ndarray:
         """New weights, a row for each learner. Each learns alone, so threads cannot change the result."""
         taught, stop = np.empty_like(weights), np.zeros(1, np.int64)
         threads = min(thread_count(threads), len(weights))

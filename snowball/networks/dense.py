@@ -81,7 +81,9 @@ def _dense_value(position: Position, memory: int) -> np.float32:
 @inline
 def _add_block(slopes: Any, at: int, data: Any, deltas: int, factor: np.float32) -> None:
     for lane in (0, LANES):
-        store(slopes, at + lane, multiply_add(splat(factor), load(data, deltas + lane), load(slopes, at + lane)))
+        store(
+            slopes, at + lane, multiply_add(splat(factor), load(data, deltas + lane), load(slopes, at + lane))
+        )
 
 
 @kernel(BACKWARD)

@@ -61,7 +61,7 @@ class Random(Material):
     """Plays a uniformly random legal move, at any depth."""
 
     kind = "random"
-    searches = False
+    fixed_depth = 0
 
     def lay_out(self) -> Layout:
         return Layout.blank(HEADER_FLOATS + MAX_INPUTS, header=[self.game.inputs.address])

@@ -176,7 +176,9 @@ class Nnue(Evaluator):
     def __init__(self, game: Game, hidden: Sequence[int] = (128, 16)) -> None:
         super().__init__(game)
         if not isinstance(hidden, list | tuple) or len(hidden) != 2:
-            raise SettingError(f"evaluator.hidden must list two sizes, such as [128, 16], not {brief(hidden)}")
+            raise SettingError(
+                f"evaluator.hidden must list two sizes, such as [128, 16], not {brief(hidden)}"
+            )
         self.width = whole_number("the first size in evaluator.hidden", hidden[0], 1, MAX_WIDTH)
         self.head = whole_number("the second size in evaluator.hidden", hidden[1], 1, MAX_HEAD)
         inputs = len(game.material)
@@ -191,14 +193,22 @@ class Nnue(Evaluator):
         parts = [random.normal(0, 0.08, inputs * self.width), np.full(self.width, 0.2)]
         # The phases start alike, so that values agree where they meet.
         matrix = random.normal(0, self.width**-0.5, self.width * self.head)
-        parts += [np.zeros(inputs), matrix, np.full(self.head, 0.4), np.zeros(self.head + 1)] * self.game.phases
+        parts += [
+            np.zeros(inputs),
+            matrix,
+            np.full(self.head, 0.4),
+            np.zeros(self.head + 1),
+        ] * self.game.phases
         return np.concatenate(parts).astype(np.float32)
 
     def lay_out(self) -> Layout:
         width, head = (-(-size // LANES) * LANES for size in (self.width, self.head))
         header = [self.game.inputs.address, self.game.phase.address, width, head, self.game.phases]
         rows = _row(header, _INPUT_ROWS + np.arange(len(self.game.material)))  # type: ignore[arg-type]
-        places = [(rows[:, None] + np.arange(self.width)).ravel(), _row(header, _BIAS_ROW) + np.arange(self.width)]
+        places = [
+            (rows[:, None] + np.arange(self.width)).ravel(),
+            _row(header, _BIAS_ROW) + np.arange(self.width),
+        ]
         block, lane = np.divmod(np.arange(self.head), LANES)
         for phase in range(self.game.phases):
             biases = _head_of(header, phase) + block * (width + 2) * LANES + lane

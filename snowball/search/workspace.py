@@ -85,7 +85,7 @@ class Roster:
         rows["places"], rows["size"] = address_of(places), len(places)
         budget = squad.limits
         rows["choose"] = (choose_in_budget if budget.deepens and evaluator.searches else choose).address
-        rows["depth"] = (budget.depth or _DEEPEST) if evaluator.searches else 0
+        rows["depth"] = (budget.depth or _DEEPEST) if evaluator.searches else evaluator.fixed_depth
         rows["nanoseconds"], rows["node_budget"] = round(1e9 * (budget.seconds or 0)), budget.nodes or 0
         rows["table_bits"] = _table_bits(budget)
         if isinstance(weights, MirroredPairs):

@@ -3,7 +3,7 @@ import pytest
 from deap import cma
 
 from snowball.checkers import GAME, Spatial
-from snowball.evolution.strategies import Cma, Genetic, Mirrored, SelfAdaptive
+from snowball.evolution.strategies import Cma, Genetic, Mirrored, Natural, SelfAdaptive
 from snowball.evolution.strategies.base import Context, Individual
 from snowball.networks.linear import PieceSquare
 
@@ -21,11 +21,11 @@ def nearness(weights):
     return -float(np.sum((weights - 0.3) ** 2))
 
 
-def generations(strategy, count):
+def generations(strategy, count, objective=nearness):
     state = strategy.start(Context(TABLE, 1, 0), None)
     for generation in range(1, count + 1):
         context = Context(TABLE, 1, generation)
-        population = scored(strategy.generate(context, state), nearness)
+        population = scored(strategy.generate(context, state), objective)
         before, frozen = state, {key: np.copy(array) for key, array in state.items()}
         state = strategy.update(context, state, population)
         np.testing.assert_equal(before, frozen)
@@ -33,7 +33,7 @@ def generations(strategy, count):
 
 
 @pytest.mark.parametrize(
-    "strategy", [SelfAdaptive(), Mirrored(pairs=32, rate=0.02), Cma(), Genetic()], ids=repr
+    "strategy", [SelfAdaptive(), Mirrored(pairs=32, rate=0.02), Natural(), Cma(), Genetic()], ids=repr
 )
 def test_each_strategy_climbs_a_smooth_hill(strategy):
     *_, (_, state) = generations(strategy, 100)
@@ -53,6 +53,14 @@ def test_the_mirrored_step_is_the_documented_sum():
     noise = np.asarray(population[0].brood.weights)[::2] / 0.1
     leads = -np.diff([each.fitness.values[0] for each in population])[::2]
     np.testing.assert_allclose(state["best"], 0.5 * leads @ noise / np.linalg.norm(leads), atol=1e-5)
+
+
+def test_snes_narrows_only_the_steps_that_matter():
+    def ridge(weights):
+        return -float(np.sum(weights[:4] ** 2))
+
+    *_, (_, state) = generations(Natural(sigma_rate=0.5), 40, ridge)
+    assert state["sigmas"][:4].max() < 0.3 * state["sigmas"][4:].min()
 
 
 def test_blondie24s_mutation():

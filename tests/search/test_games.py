@@ -56,14 +56,14 @@ def test_threads_and_order_change_nothing(squads, threads):
     for order in (everything, everything[::-1], np.random.default_rng(0).permutation(everything), [7]):
         played = arena.play(squads, fixtures[order], threads=threads, record=True)
         np.testing.assert_array_equal(played.games, expected.games[order])
-        np.testing.assert_array_equal(played.moves, expected.moves[order])
+        np.testing.assert_equal(played.move_codes(), [expected.move_codes()[index] for index in order])
 
 
 def test_both_colours_swap_the_players_and_vary_the_game():
     pair = arena.with_both_colours(arena.schedule(0, 1, np.array([Board().position]), 5))
     assert pair[["first", "second"]].tolist() == [(0, 1), (1, 0)]
     played = arena.play([random_squad(Material(GAME), 2, players=2)], pair, threads=1, record=True)
-    assert played.moves[0].tolist() != played.moves[1].tolist()
+    assert len({tuple(codes) for codes in played.move_codes()}) == 2
 
 
 def test_no_fixtures_give_no_games(squads):
@@ -85,4 +85,4 @@ def test_mirrored_pairs_play_as_their_matrix(evaluator):
         for weights in (pairs, matrix)
     )
     np.testing.assert_array_equal(described.games, stored.games)
-    np.testing.assert_array_equal(described.moves, stored.moves)
+    np.testing.assert_array_equal(described.steps, stored.steps)

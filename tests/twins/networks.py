@@ -40,6 +40,32 @@ def dense(worth: np.ndarray, inputs: np.ndarray, weights: np.ndarray, hidden: Se
     return direct + output
 
 
+def nnue(
+    worth: np.ndarray, inputs: np.ndarray, weights: np.ndarray, hidden: Sequence[int], phase: int, grid=True
+) -> float:
+    """With `grid`, as it plays: the first layer and the weights for each input are rounded."""
+    reader, (width, head) = _Reader(weights), hidden
+
+    def rounded(numbers):
+        return np.rint(numbers.clip(-16, 16) * 4096) / 4096 if grid else numbers
+
+    first = (inputs @ rounded(reader.take(len(inputs), width)) + rounded(reader.take(width))).clip(0, 1)
+    values = []
+    while reader.rest.size:
+        direct = inputs @ rounded(worth + reader.take(len(inputs)))
+        values.append(direct + reader.layer(reader.layer(first, head).clip(0, 1), 1)[0])
+    return values[phase]
+
+
+def n_tuple(worth: np.ndarray, inputs: np.ndarray, weights: np.ndarray, patterns) -> float:
+    reader, value = _Reader(weights), material(worth, inputs)
+    for pattern in patterns:
+        digits = [sum(1 + k for k, index in enumerate(place) if inputs[index]) for place in pattern]
+        value += reader.take(*(len(place) + 1 for place in reversed(pattern)))[tuple(reversed(digits))]
+    assert reader.rest.size == 0
+    return value
+
+
 CHECKERS_WORTH = np.repeat([1, 1.5, -1, -1.5], 32)
 
 

@@ -8,4 +8,6 @@ from snowball.evolution.strategies.mirrored import Mirrored
 from snowball.evolution.strategies.natural import Natural
 from snowball.evolution.strategies.self_adaptive import SelfAdaptive
 
-STRATEGIES: dict[str, type[Strategy]] = {s.kind: s for s in (SelfAdaptive, Mirrored, Natural, Cma, Genetic, Lifetime)}
+STRATEGIES: dict[str, type[Strategy]] = {
+    s.kind: s for s in (SelfAdaptive, Mirrored, Natural, Cma, Genetic, Lifetime)
+}

@@ -58,11 +58,17 @@ class Lifetime(Strategy):
         rows = sorted(fittest_rows(context, population, self.survivors))
         parent = np.tile(state["weights"][rows].mean(axis=0), (self.population, 1))
         random = context.random("mutation")
-        rates = np.exp(np.log(state["rates"][rows]).mean() + self.rate_mutation * random.normal(size=self.size))
+        rates = np.exp(
+            np.log(state["rates"][rows]).mean() + self.rate_mutation * random.normal(size=self.size)
+        )
         rates = rates.clip(self.rate / _RATE_RANGE, self.rate * _RATE_RANGE)
         share = 1 - (1 - _FINAL_SHARE) * min((context.generation - 1) / self.anneal, 1)
-        teacher = Teacher(context.evaluator, context.played, self.trace, self.discount, self.batch, self.passes)
-        weights = teacher.teach(parent, share * rates, random.integers(2**63, size=self.size), context.threads)
+        teacher = Teacher(
+            context.evaluator, context.played, self.trace, self.discount, self.batch, self.passes
+        )
+        weights = teacher.teach(
+            parent, share * rates, random.integers(2**63, size=self.size), context.threads
+        )
         return {"best": weights.mean(axis=0), "weights": weights, "rates": rates}
 
     def step_size(self, state: State) -> float:
