@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from snowball.cli.options import PLAYER_HELP, add_budget
+from snowball.errors import SettingError
 
 if TYPE_CHECKING:
     from snowball.thoughts import Analysis
@@ -48,7 +49,11 @@ def run(options: Namespace) -> None:
     if options.depth is None and seconds is None and options.nodes is None:
         seconds = _DEFAULT_SECONDS
     spec = default_player(GAME) if options.player is None else options.player
-    player = load_player(spec, options.depth, GAME, seconds=seconds, nodes=options.nodes)
+    try:
+        player = load_player(spec, options.depth, GAME, seconds=seconds, nodes=options.nodes)
+    except SettingError as error:
+        # This command has no --game to add.
+        raise SettingError(str(error).partition(": add --game")[0]) from None
     # Compile before the handshake, so that the first move takes no longer than the others.
     player.with_depth(1).analyse(Board())
 

@@ -56,7 +56,9 @@ class Record:
             steps.append(Step(steps[-1].board.play(move), move, comment=game.comments.get(ply, "")))
         if game.errors:
             return cls(steps, game.tags, note=f"Loaded up to a fault: {game.errors[0]}")
-        return cls(steps, game.tags, game.result)
+        # Most recorded games end by resignation or agreement, which the board cannot show.
+        note = "" if game.result == "*" else f"The record ends here, with the result {game.result}."
+        return cls(steps, game.tags, game.result, note=note)
 
     @property
     def board(self) -> Board:

@@ -45,12 +45,21 @@ def serving(table: Table, roster: Roster, listener: socket.socket) -> Iterator[s
         max_request_body_size=4 * MAX_TEXT_BYTES,
         log_socket_errors=False,
     )
-    loop = threading.Thread(target=server.run, daemon=True)
+    stopped = threading.Event()
+
+    def serve() -> None:
+        while not stopped.is_set():
+            wasyncore.loop(timeout=1, map=channels, count=1)
+
+    loop = threading.Thread(target=serve, daemon=True)
     loop.start()
     try:
         yield f"http://{_HOST}:{port}/"
     finally:
         table.close()
         server.task_dispatcher.shutdown(timeout=0.3)
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
-        loop.join(0.3)
+        stopped.set()
+        server.trigger.pull_trigger()
+        # Only once the loop has ended, or the trigger could be closed before it is pulled.
+        loop.join()
+        wasyncore.close_all(channels)

@@ -1,5 +1,6 @@
 """Players think on threads of their own, so that no request waits for a move."""
 
+import contextlib
 import queue
 import random
 import threading
@@ -8,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from snowball.checkers import Board
-from snowball.errors import SnowballError, Stopped
+from snowball.errors import SnowballError
 from snowball.game import Move
 from snowball.outside import OutsidePlayer
 from snowball.player import Player
@@ -23,6 +24,12 @@ class Answer:
     seconds: float = 0.0
     analysis: Analysis | None = None
     fault: str = ""
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, SnowballError):
+        return str(error) or "no move"
+    return f"{type(error).__name__}: {error}"
 
 
 class Question:
@@ -44,10 +51,8 @@ class Question:
                 answer = Answer(found.move, found.seconds, found if player.evaluator.searches else None)
             else:
                 answer = Answer(player.choose(self.board), time.perf_counter() - began)
-        except Stopped:
-            return
-        except SnowballError as error:
-            answer = Answer(None, fault=str(error) or "no move")
+        except BaseException as error:  # even `sys.exit`: a thread that died would leave the game waiting
+            answer = Answer(None, fault=_reason(error))
         self.give(answer, began + self._pace - time.perf_counter())
 
     def give(self, answer: Answer, delay: float = 0.0) -> None:
@@ -73,8 +78,14 @@ class Guest:
         self._fault = ""
         try:
             self._player.begin_game(board)
-        except SnowballError as error:
-            self._fault = str(error)
+        except BaseException as error:
+            self._fault = _reason(error)
+
+    def _end(self, board: Board) -> None:
+        with contextlib.suppress(
+            BaseException
+        ):  # the result stands, and the thread must live for the next game
+            self._player.end_game(board)
 
     def _ask(self, question: Question) -> None:
         if self._fault:
@@ -95,11 +106,11 @@ class Guest:
         """A player that is still choosing hears at once, since nothing else can cut its wait short."""
         if self._is_choosing:
             self._is_choosing = False
-            interruption = threading.Thread(target=self._player.end_game, args=[board], daemon=True)
+            interruption = threading.Thread(target=self._end, args=[board], daemon=True)
             interruption.start()
             self._tasks.put(interruption.join)
         else:
-            self._tasks.put(lambda: self._player.end_game(board))
+            self._tasks.put(lambda: self._end(board))
 
     def wait(self, seconds: float) -> None:
         """Until it has heard everything so far."""

@@ -11,6 +11,7 @@ import snowball
 from snowball.checkers import Board, FilePlayer
 from snowball.checkers.protocol.digits import format_board, parse_move
 from snowball.checkers.protocol.shadow import shadow_state
+from snowball.cli import main
 from snowball.errors import FileError, Forfeit, SettingError
 from tests.small import command
 from tests.twins import checkers as twin
@@ -44,7 +45,7 @@ def engine(comm):
     def start(*arguments):
         line = command("engine", "material", "--comm", comm, "--depth", 2, *arguments)
         started.append(subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
-        assert "Waiting" in started[-1].stderr.readline()
+        assert any("Waiting" in line for line in started[-1].stderr)
         return started[-1]
 
     yield start
@@ -203,3 +204,8 @@ def test_the_offer_is_sent_again_and_the_program_is_stopped(comm):
 def test_bad_settings(comm, settings, message):
     with pytest.raises(SettingError, match=message):
         FilePlayer(comm, **settings)
+
+
+def test_the_engine_refuses_another_games_player_and_advises_no_flag_that_it_lacks(comm, capsys):
+    assert main(["engine", "improved", "--comm", str(comm)]) == 1
+    assert capsys.readouterr().err.endswith("improved plays morris, not checkers\n")

@@ -174,3 +174,24 @@ def test_a_phone_sets_up_a_position_against_a_generation(visit, small_run, tmp_p
     square(page, 25).tap()
     expect(moves(page).nth(1)).to_have_text("29-25")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.parametrize("size", [(1366, 650), (375, 667)], ids=["laptop", "phone"])
+def test_the_editor_and_its_errors_come_into_view(visit, size):
+    page = visit({"viewport": {"width": size[0], "height": size[1]}})
+    press(page, "New game")
+    page.locator("[name=player]").last.select_option(label="material")
+    page.get_by_label("A position").check()
+    expect(page.locator("#editor-board")).to_be_in_viewport(ratio=0.99)
+    page.fill("#fen", "nonsense")
+    page.locator("#setup-title").scroll_into_view_if_needed()
+    press(page, "Start")
+    expect(page.locator("#setup .error")).to_contain_text("Bad FEN")
+    expect(page.locator("#setup .error")).to_be_in_viewport(ratio=0.99)
+
+
+@pytest.mark.parametrize("size", [(1366, 650), (768, 1024), (320, 568), (740, 360)], ids=str)
+def test_the_whole_board_fits_the_screen(visit, size):
+    page = visit({"viewport": {"width": size[0], "height": size[1]}}, white=0)
+    assert page.locator("#board").bounding_box()["height"] <= size[1]
+    assert page.evaluate("document.documentElement.scrollWidth") == size[0]

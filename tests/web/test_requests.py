@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from snowball.checkers import Board
+from snowball.checkers import GAME, Board
 from snowball.limits import MAX_TEXT_BYTES
+from snowball.loading import built_in_names, default_player
 
 PEOPLE = {"black": {}, "white": {}}
 FIRST = {"move": "11-15", "fen": Board().fen()}
@@ -84,6 +85,22 @@ def test_a_game_loads_up_to_its_fault(connect):
     assert "8-11" in state["note"]
 
 
+def test_a_loaded_game_that_was_resigned_shows_its_result_until_play_goes_on(connect):
+    client = connect()
+    assert "0-1" in client.post("/api/pdn", json={"text": "1. 11-15 0-1", "number": 1}).json["note"]
+    assert not client.post("/api/move", json={"move": "22-18", "fen": Board().play("11-15").fen()}).json[
+        "note"
+    ]
+
+
+def test_the_default_player_comes_first_and_every_built_in_one_can_move(lay_table):
+    _, roster = lay_table(named=())
+    names = [offer.name for offer in roster.offers]
+    assert names[0] == default_player(GAME) and sorted(names) == sorted(built_in_names(GAME))
+    for index in range(len(names)):
+        assert roster.seat({"player": index}).player.choose(Board()) in Board().legal_moves
+
+
 def test_runs_are_offered_once_with_their_generations(connect, small_run, tmp_path):
     runs = tmp_path / "generations"
     for name in "named", "deep/found":
@@ -94,7 +111,7 @@ def test_runs_are_offered_once_with_their_generations(connect, small_run, tmp_pa
     client = connect(named=[f"{runs / 'named'}@1:5"])
     named, *built_in, found = client.get("/api/players").json["players"]
     assert (named["generation"], named["budget"]) == (1, {"depth": 5})
-    assert sorted(player["name"] for player in built_in) == ["material", "random"]
+    assert sorted(player["name"] for player in built_in) == sorted(built_in_names(GAME))
     assert (found["name"], found["generations"]) == (str(runs / "deep/found"), [0, 1, 2, 3, 4])
     assert (
         client.post("/api/new", json=PEOPLE | {"white": {"player": 0, "generation": "../x"}}).status_code

@@ -1,4 +1,5 @@
 import queue
+import sys
 import threading
 
 import pytest
@@ -111,6 +112,25 @@ def test_an_illegal_move_forfeits_with_its_reason(lay_table):
     outcome = until(table, lambda state: state["outcome"])["outcome"]
     assert outcome["title"] == "White wins" and "Black forfeits: '1-32' is not legal" in outcome["reason"]
     assert next(parse_pdn(table.pdn())).result == "0-1"
+
+
+@pytest.mark.parametrize("method", ["begin_game", "choose"])
+def test_a_player_that_exits_forfeits_game_after_game(lay_table, method):
+    guest = Scripted()
+    setattr(guest, method, lambda board: sys.exit(3))
+    guest.end_game = lambda board: sys.exit(4)
+    table, roster = lay_table(black=0, named=[guest])
+    table.open()
+    for _ in range(2):
+        assert "SystemExit: 3" in until(table, lambda state: state["outcome"])["outcome"]["reason"]
+        table.start(Record.starting(), [roster.seat({"player": 0}), Seat()])
+
+
+def test_a_search_that_fails_does_not_leave_the_game_waiting(lay_table, monkeypatch):
+    monkeypatch.setattr(Player, "analyse", lambda *arguments, **options: 1 / 0)
+    table, _ = lay_table(black=0)
+    table.open()
+    assert "ZeroDivisionError" in until(table, lambda state: state["outcome"])["outcome"]["reason"]
 
 
 def test_one_follower_of_a_game_cannot_take_both_sides(lay_table):

@@ -30,7 +30,7 @@ export function showSide(root, state, ply, side) {
   const captures = sum(moves.map((step) => step.move.captured.length));
   const times = moves.flatMap((step) => step.seconds ?? []);
   const lines = times.length ? [`last ${duration(times.at(-1))}`, `mean ${duration(sum(times) / times.length)}`] : [];
-  const title = element("p", "", element("strong", "", name.replace(/^generations[\\/]/, "")), element("small", "", detail));
+  const title = element("p", "title", element("strong", "", name.replace(/^generations[\\/]/, "")), element("small", "", detail));
   title.title = `${name} ${detail}`;
   root.dataset.side = SIDES[side];
   root.setAttribute("role", "group");

@@ -72,7 +72,10 @@ export function setupDialog(send) {
       return send(from.value === "game" ? "seats" : "new", { black, white, fen });
     }),
   );
-  const showEditor = () => (byId("editor").hidden = from.value !== "position");
+  const showEditor = () => {
+    byId("editor").hidden = from.value !== "position";
+    byId("editor").scrollIntoView({ block: "nearest" });
+  };
   from.forEach((radio) => (radio.onchange = showEditor));
   byId("swap").onclick = () => {
     const choices = seats.map((seat) => seat.choice);

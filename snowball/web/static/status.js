@@ -10,7 +10,8 @@ function describe(state, ply, hint) {
   if (ply < plies) return ["Looking back", ply ? `After ply ${ply} of ${plies}.` : "The first position."];
   if (state.outcome) return [state.outcome.title, state.outcome.reason, "over"];
   if (state.paused) return ["Paused", `${SIDES[turn]} moves when you resume.`];
-  if (!isPerson[turn]) return [`${SIDES[turn]} is thinking`, state.seats[turn].name, "busy"];
+  const { name, detail } = state.seats[turn];
+  if (!isPerson[turn]) return [`${SIDES[turn]} is thinking`, `${name}, ${detail}`, "busy"];
   const headline = isPerson[1 - turn] ? `${SIDES[turn]} to move` : "Your move";
   const warning = state.note || hint;
   return warning ? [headline, warning, "urgent"] : [headline, "Click or drag a piece."];
