@@ -5,9 +5,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from morris.programs import PROGRAMS, RULES, Program, find_program
+from morris.programs import PROGRAMS, RULES, Program
+from morris.solver.commands import add_commands
 from snowball.console import Parser, run_command
-from snowball.errors import FileError, PositionError, SettingError
+from snowball.errors import FileError, PositionError, unknown
 from snowball.files.text import cannot, read_text
 from snowball.importing import import_reference
 from snowball.version import __version__
@@ -71,17 +72,15 @@ def _run(options: Namespace) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = Parser(prog="morris", description="The eight Morris programs.")
+    parser = Parser(prog="morris", description="The eight Morris programs, and the solved game.")
     parser.add_argument("--version", action="version", version=f"morris {__version__}")
-    commands = parser.add_subparsers(metavar="PROGRAM", required=True)
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, program in PROGRAMS.items():
         _configure(commands.add_parser(name, help=_summary(program), description=_summary(program)), name)
+    add_commands(commands)
     arguments = sys.argv[1:] if arguments is None else arguments
-    if arguments and not arguments[0].startswith("-"):
-        try:
-            find_program(arguments[0])
-        except SettingError as error:
-            parser.error(str(error))
+    if arguments and not arguments[0].startswith("-") and arguments[0] not in commands.choices:
+        parser.error(str(unknown("command", arguments[0], commands.choices)))
     return run_command(parser, arguments)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from morris import heuristics, rules
 from morris.board import Board
 from morris.geometry import EDGES, LINES, POINTS
+from morris.solver.player import Perfect
 from snowball.kit import Game, evaluator
 
 _CROSSINGS = [sorted({*a, *b}) for a, b in itertools.combinations(LINES, 2) if {*a} & {*b}]
@@ -25,6 +26,7 @@ GAME = Game(
     sides=("White", "Black"),
     quiet_limit=100,
     opening_plies=3,
+    evaluators={"perfect": Perfect},
     canonical=rules.canonical,
     phase=rules.phase,
     phases=4,

@@ -41,7 +41,6 @@ class Played:
 
     games: np.ndarray
     steps: np.ndarray | None
-    max_plies: int
     kernel_seconds: float
 
     def move_codes(self) -> list[np.ndarray]:
@@ -96,4 +95,4 @@ def play(
     for workspace in workspaces:
         workspace.raise_any_fault()
     steps = None if moves is None else _without_spare_room(moves, games["plies"])
-    return Played(games, steps, max_plies, seconds)
+    return Played(games, steps, seconds)

@@ -68,6 +68,7 @@ def _from_text(text: str, game: Game) -> Player:
     if text in evaluator_kinds(game):
         evaluator = make_evaluator(game, text)
         if evaluator.size == 0:
+            evaluator.verify()
             return Player(evaluator)
         if not os.path.exists(text):
             raise SettingError(f"{text} needs weights: evolve some, then give the run's folder as the player")
@@ -164,7 +165,7 @@ def load_player(
     return player
 
 
-def load_named_player(spec: str, depth: int, game: Game) -> Player:
+def load_named_player(spec: str, usual: Budget, game: Game) -> Player:
     """For a name that came from a recipe, which must not run code, and must repeat."""
     name, budget = own_budget(spec)
     if is_reference(name):
@@ -173,7 +174,7 @@ def load_named_player(spec: str, depth: int, game: Game) -> Player:
         )
     if budget.seconds:
         raise SettingError(f"a run must repeat, so {brief(spec)} cannot play by time: give a depth or nodes")
-    return load_player(spec, depth, game)
+    return load_player(spec, usual.depth, game, nodes=usual.nodes)
 
 
 def _own_game(spec: object) -> Game | None:

@@ -76,7 +76,7 @@ def plain_samples(learner, boards, played, trace, discount):
             scores = {ply: int(moves["score"][ply]) for ply in range(side, plies, 2)}
             values = {ply: to_value(score) for ply, score in scores.items() if score != NO_SCORE}
             values = {ply: value if np.isfinite(value) else None for ply, value in values.items()}
-            result = None if plies == played.max_plies else game["result"] * (1 - 2 * side)
+            result = game["result"] * (1 - 2 * side) or None
             targets = twin.lambda_returns(values, result, lambda ply, end=plies: end - ply, trace, discount)
             for ply, target in targets.items():
                 if board.game.status.function(seen[ply].position) == snowball.kit.QUIET:
@@ -92,7 +92,7 @@ class TableWithoutGradient(PieceSquare):
 def test_a_lesson_equals_the_twins(game, kind):
     squad = random_squad(kind(game), 2, players=2)
     boards, played = games_of(squad)
-    assert {played.max_plies} < set(played.games["plies"])
+    assert set(played.games["result"]) == {-1, 0, 1}
     teacher = Teacher(squad.evaluator, played, trace=0.7, discount=0.98, batch=10**6, passes=4)
     taught = teacher.teach(squad.weights, np.array([0.01, 0.02]), np.array([1, 2]), threads=2)
     for learner, rate in enumerate([0.01, 0.02]):

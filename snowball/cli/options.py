@@ -8,8 +8,10 @@ from typing import Any
 
 from snowball.errors import FileError
 
-PLAYER_HELP = "a built-in name, a run folder, RUN@GENERATION, a player file or MODULE:NAME; "
-"add :DEPTH, :0.5s or :20000n for its own limit"
+PLAYER_HELP = (
+    "a built-in name, a run folder, RUN@GENERATION, a player file or MODULE:NAME; "
+    "add :DEPTH, :0.5s or :20000n for its own limit"
+)
 
 
 def add_budget(parser: ArgumentParser, default: str = "1 s a move") -> None:

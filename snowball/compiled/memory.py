@@ -60,6 +60,7 @@ def _pointer_view(element: Any) -> Any:
 
 words = _pointer_view(numba.int64)
 ints = _pointer_view(numba.int32)
+signed_bytes = _pointer_view(numba.int8)
 floats = _pointer_view(numba.float32)
 
 

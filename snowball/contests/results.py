@@ -75,7 +75,8 @@ class MatchResult:
         stopped_early = self.sprt and self.sprt["verdict"] != "undecided"
         bias = ["a match that stops on its verdict overstates the score in that direction"]
         forfeits = [
-            f"{len(self.forfeits)} of {self.games} games were forfeited; in the first, {reason}"
+            f"{len(self.forfeits)} of {self.games} games between {self.a} and {self.b} were forfeited; "
+            f"in the first, {reason}"
             for reason in list(self.forfeits.values())[:1]
         ]
         return [*self._openings.notes, *forfeits, *(bias if stopped_early else [])]

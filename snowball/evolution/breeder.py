@@ -62,10 +62,10 @@ class Breeder:
         scheme, search = recipe.fitness, recipe.search
         outsiders = [squad_of(opponent) for opponent in self.opponents]
         if "hall" in state:
-            outsiders.append(Squad(recipe.evaluator, state["hall"], search.depth))
+            outsiders.append(Squad(recipe.evaluator, state["hall"], search.budget))
         pairings = scheme.pairings(len(population), sum(map(len, outsiders)), random)
         played = arena.play(
-            [Squad(recipe.evaluator, population[0].brood.weights, search.depth), *outsiders],
+            [Squad(recipe.evaluator, population[0].brood.weights, search.budget), *outsiders],
             pairings.fixtures(recipe.game, search.opening_plies, random, scheme.both_colours),
             max_plies=search.max_plies,
             threads=self.threads,

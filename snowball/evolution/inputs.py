@@ -1,9 +1,10 @@
 """The saved players that a run depends on: loaded before it begins, and copied into its folder."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Self
 
+from snowball.budget import Budget
 from snowball.errors import SettingError
 from snowball.evolution.fitness import FixedOpponents
 from snowball.evolution.recipe import Recipe
@@ -28,10 +29,10 @@ class Inputs:
 
     @classmethod
     def gather(cls, recipe: Recipe, start_from: PlayerSpec | Population | None) -> Self:
-        yardstick = load_named_player(recipe.measure.against, recipe.measure.depth, recipe.game)
+        yardstick = load_named_player(recipe.measure.against, Budget(recipe.measure.depth), recipe.game)
         specs = _opponent_specs(recipe)
         opponents = {
-            file: load_named_player(spec, recipe.search.depth, recipe.game) for file, spec in specs.items()
+            file: load_named_player(spec, recipe.search.budget, recipe.game) for file, spec in specs.items()
         }
         if start_from is None:
             return cls(yardstick, opponents)
@@ -45,15 +46,13 @@ class Inputs:
 
     @classmethod
     def read(cls, recipe: Recipe, directory: Path, started_from: str | None) -> Self:
-        def player(file: str, spec: str, depth: int) -> Player:
+        def player(file: str, spec: str, usual: Budget) -> Player:
             name, own = own_budget(spec)
-            return (
-                read_player(directory / file, name).with_depth(depth).with_budget(own.depth, nodes=own.nodes)
-            )
+            return read_player(directory / file, name).with_budget(*astuple(own or usual))
 
         return cls(
-            player(_YARDSTICK, recipe.measure.against, recipe.measure.depth),
-            {file: player(file, spec, recipe.search.depth) for file, spec in _opponent_specs(recipe).items()},
+            player(_YARDSTICK, recipe.measure.against, Budget(recipe.measure.depth)),
+            {file: player(file, spec, recipe.search.budget) for file, spec in _opponent_specs(recipe).items()},
             read_population(directory / _START) if started_from else None,
             started_from,
         )

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from snowball.arena import DEFAULT_MAX_PLIES
+from snowball.budget import Budget
 from snowball.catalogue import DEFAULT_GAME, find_game, make_evaluator
 from snowball.contests.matches import pair_count
 from snowball.errors import FileError, SettingError, brief, unknown, whole_number
@@ -25,6 +26,7 @@ from snowball.limits import (
     MAX_GAME_PLIES,
     MAX_GAMES,
     MAX_GENERATIONS,
+    MAX_MOVE_NODES,
     MAX_OPENING_PLIES,
     MAX_POPULATION,
     MAX_POPULATION_WEIGHTS,
@@ -46,11 +48,19 @@ _DEFAULTS: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Search:
-    """How training games are played. They start after `opening_plies` random moves."""
+    """How training games are played. They start after `opening_plies` random moves.
+
+    `nodes`, unless it is 0, takes the place of `depth`.
+    """
 
     depth: int = setting(TRAINING_DEPTH, 1, MAX_DEPTH)
+    nodes: int = setting(0, 0, MAX_MOVE_NODES)
     opening_plies: int = setting(TRAINING_OPENING_PLIES, 0, MAX_OPENING_PLIES)
     max_plies: int = setting(DEFAULT_MAX_PLIES, 1, MAX_GAME_PLIES)
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(nodes=self.nodes) if self.nodes else Budget(self.depth)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ _NUDGE = 1 / 64
 
 # `starts` says where each game's steps begin. Weights lie in `memory` from `low` up to `high`.
 LESSON = struct(
-    *("learner", "games", "game_count", "steps", "starts", "max_plies", "status"),
+    *("learner", "games", "game_count", "steps", "starts", "status"),
     *("forward", "backward", "memory", "gradient", "scales", "low", "high"),
     *("samples", "batch", "passes", "seed", "stop"),
     **dict.fromkeys(("rate", "trace", "discount"), np.float32),
@@ -40,8 +40,8 @@ def _add_samples(lesson: Any, index: int, side: int, count: int) -> int:
     """Walk one game backwards for one side, and keep the quiet positions that it searched."""
     game, start = fixture_at(lesson.games, index), words(lesson.starts)[index]
     target = np.float32(game.result * (1 - 2 * side))
-    # A game that was cut short says nothing of how it would have ended.
-    trace = np.float32(0) if game.plies == lesson.max_plies else lesson.trace
+    # A shallow search often shuffles a won game into a draw. Learning from that would teach that leads are worthless.
+    trace = lesson.trace if game.result else np.float32(0)
     for ply in range(game.plies - 1, -1, -1):
         target *= lesson.discount
         step = step_at(lesson.steps, start + ply)

@@ -53,7 +53,6 @@ class Teacher:
         for name in ("trace", "discount", "batch", "passes"):
             lesson[name] = getattr(self, name)
         lesson[["learner", "game_count", "seed", "rate"]] = learner, len(games), seed, rate
-        lesson["max_plies"] = self.played.max_plies
         lesson[["low", "high", "status"]] = places.min(), places.max() + 1, evaluator.game.status.address
         forward, backward = evaluator.gradient or (evaluator.value, None)
         lesson[["forward", "backward"]] = forward.address, backward.address if backward else 0

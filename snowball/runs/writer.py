@@ -11,16 +11,16 @@ import itertools
 import os
 import platform
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 
 from snowball.errors import FileError
 from snowball.files.atomic import PARTIAL, write_text
 from snowball.files.formats import CHECKPOINT, RUN
+from snowball.files.locks import sole_writer
 from snowball.files.text import cannot
 from snowball.player import Player
 from snowball.runs import log
@@ -53,21 +53,8 @@ class RunWriter:
     def __init__(self, path: Path) -> None:
         self.folder = Folder(path)
 
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keep other writers out. The system frees the lock if this process dies."""
-        lock = filelock.FileLock(self.folder.lock, blocking=False)
-        try:
-            self.folder.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except filelock.Timeout:
-            raise FileError(f"{self.folder.path} is being written by another process") from None
-        except OSError as error:
-            raise cannot("write to", self.folder.path, error) from None
-        try:
-            yield
-        finally:
-            lock.release()
+    def locked(self) -> contextlib.AbstractContextManager[None]:
+        return sole_writer(self.folder.path)
 
     def refuse_if_used(self) -> None:
         """Allow only an empty folder, or what a run that was killed before it began left behind."""

@@ -11,7 +11,7 @@ def expected_result(value):
 
 def lambda_returns(values, result, plies_left, trace, discount):
     """Targets for one side's searches, given as {ply: value}. A value of None is a forced win or loss, and a
-    result of None is a game that was cut short. `plies_left(ply)` counts to the game's end."""
+    result of None is a draw, which says nothing. `plies_left(ply)` counts to the game's end."""
     targets, later, later_left = {}, result, 0
     for ply in sorted(values, reverse=True):
         own = None if values[ply] is None else expected_result(values[ply])

@@ -1,0 +1,93 @@
+"""`morris solve`, `morris probe` and `morris grade`."""
+
+import json
+import os
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import Any
+
+from snowball.console import say_when_stopped
+from snowball.errors import PositionError, brief
+
+
+def _numbers(text: str) -> list[int]:
+    if not re.fullmatch(r"\s*[0-9]{1,6}(\s*,\s*[0-9]{1,6})*\s*", text):
+        raise ArgumentTypeError(f"{brief(text)} is not whole numbers with commas between")
+    return [int(part) for part in text.split(",")]
+
+
+def _hands(text: str) -> list[int]:
+    if len(hands := _numbers(text)) != 2 or max(hands) > 8:
+        raise ArgumentTypeError(
+            f"it takes White's and Black's pieces, from 0 to 8, such as 8,8, not {brief(text)}"
+        )
+    return hands
+
+
+def _show(result: Any, options: Namespace) -> None:
+    print(json.dumps(result.to_dict()) if options.json else result)
+
+
+def _solve(options: Namespace) -> None:
+    from morris.solver.solving import solve
+    from morris.solver.tables import tables_folder
+    from morris.solver.values import probe
+
+    say_when_stopped("Stopped. The same command goes on from here.")
+    pieces = options.pieces
+    solve(pieces, threads=options.threads, progress=True)
+    value = probe(f"{'x' * 18} W {pieces} {pieces}").value
+    print(f"With {pieces} pieces a side, Morris is a {value} for White. The tables are in {tables_folder()}")
+
+
+def _probe(options: Namespace) -> None:
+    from morris.solver.values import probe
+    from morris.text import letters, read_letters
+    from snowball.files.text import read_text
+
+    is_file = os.path.isfile(options.board) or re.search(r"[./\\]", options.board)
+    try:
+        board = letters(*read_letters(read_text(options.board) if is_file else options.board))
+    except PositionError as error:
+        raise PositionError(f"{brief(options.board, 200)}: {error}") from None
+    _show(probe("{} {} {} {}".format(board, options.turn, *options.in_hand)), options)
+
+
+def _grade(options: Namespace) -> None:
+    from morris.solver.grading import grade
+
+    settings = {name: getattr(options, name) for name in ("positions", "seed", "threads")}
+    _show(grade(options.player, options.depths, **settings, progress=True), options)
+
+
+def add_commands(commands: Any) -> None:
+    def command(name: str, summary: str, run: Any) -> ArgumentParser:
+        parser = commands.add_parser(name, help=summary, description=summary)
+        parser.set_defaults(run=run)
+        return parser
+
+    solve = command("solve", "find the value of every position, and keep the tables", _solve)
+    solve.add_argument(
+        "--pieces", type=int, default=8, metavar="N", help="for each side, from 3 to 8 (default)"
+    )
+
+    probe = command("probe", "give the true value of a position and of each move", _probe)
+    probe.add_argument("board", metavar="BOARD", help="18 letters (W, B or x), or a file of them")
+    probe.add_argument("--turn", type=str.upper, choices=("W", "B"), default="W", help="default: W")
+    probe.add_argument("--in-hand", type=_hands, default=[0, 0], metavar="WHITE,BLACK", help="default: 0,0")
+
+    grade = command("grade", "measure how often a player's move keeps the game's value", _grade)
+    grade.add_argument("player", metavar="PLAYER", help="as `snowball match` takes it")
+    grade.add_argument("--depths", type=_numbers, metavar="D,D,…", help="default: 4")
+    grade.add_argument(
+        "--positions",
+        type=int,
+        default=1000,
+        metavar="N",
+        help="for each phase and piece count (default: 1000)",
+    )
+    grade.add_argument("--seed", type=int, default=0, metavar="S", help="chooses the positions")
+    for parser in (solve, grade):
+        parser.add_argument("--threads", type=int, metavar="T", help="default: all cores")
+    for parser in (probe, grade):
+        parser.add_argument("--json", action="store_true", help="print the result as JSON")

@@ -1,0 +1,178 @@
+"""How often a player's move keeps the value of the game."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from morris.game import GAME
+from morris.heuristics import PHASES
+from morris.solver.index import piece_counts
+from morris.solver.tables import Tables, largest_solved
+from morris.solver.values import Moves, entries_of, moves_of
+from snowball import arena, tabular
+from snowball.budget import Budget
+from snowball.contests.rating import score_interval
+from snowball.errors import Forfeit, SettingError, brief, whole_number
+from snowball.limits import MAX_SEED
+from snowball.loading import Contestant, load_contestant
+from snowball.player import Player, squad_of
+from snowball.progress import Progress
+from snowball.streams import stream
+
+DEFAULT_POSITIONS, MAX_POSITIONS = 1_000, 20_000
+_GAMES_FOR_EACH, _PLIES, _SLIPS = 8, 70, 0.1
+_CODES = 1 << 15
+
+
+def _pick(moves: Moves, wishes: np.ndarray) -> np.ndarray:
+    """The index of each parent's move with the greatest wish."""
+    order = np.lexsort((-wishes, moves.parents))
+    return order[np.diff(moves.parents[order], prepend=-1) > 0]
+
+
+def _cells(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each position's phase, and its pieces on the board."""
+    own, foe, to_place = piece_counts(positions)
+    return np.where(to_place > 0, 0, np.where(np.minimum(own, foe) > 3, 1, 2)), own + foe
+
+
+def _decisive_positions(tables: Tables, games: int, random: np.random.Generator) -> np.ndarray:
+    """Rows of a game's number, the ply and the position, from games of best moves with some slips."""
+    hands = largest_solved(tables.folder) * 0x11
+    numbers, positions, found = np.arange(games), np.tile([0, 0, hands], (games, 1)), []
+    for ply in range(_PLIES):
+        moves = moves_of(tables, positions)
+        spoils = np.sign(moves.entries) < np.sign(entries_of(tables, positions))[moves.parents]
+        decisive = np.unique(moves.parents[spoils])
+        found.append(np.column_stack([numbers, np.full(len(numbers), ply), positions])[decisive])
+        merits = np.sign(moves.entries) * 256 - moves.entries
+        careful = random.random(len(positions)) >= _SLIPS
+        chosen = _pick(moves, merits * careful[moves.parents] + random.random(len(merits)))
+        numbers, positions = numbers[moves.parents[chosen]], moves.children[chosen]
+    return np.concatenate(found)
+
+
+@dataclass(frozen=True, eq=False)
+class Exam:
+    """Decisive positions: in each, some move keeps the value and some move gives it away."""
+
+    positions: np.ndarray
+    turns: np.ndarray
+    phases: np.ndarray
+    pieces: np.ndarray
+    seed: int
+    _good_moves: np.ndarray
+
+    @classmethod
+    def draw(cls, positions: int, seed: int) -> "Exam":
+        """Up to `positions` for each phase and piece count, no two from one game or mirror images."""
+        whole_number("positions", positions, 1, MAX_POSITIONS)
+        tables, random = Tables(), stream(whole_number("seed", seed, 0, MAX_SEED), "exam")
+        rows = random.permutation(_decisive_positions(tables, _GAMES_FOR_EACH * positions, random))
+        assert GAME.canonical
+        rows = rows[np.sort(np.unique(GAME.canonical(rows[:, 2:]) @ [1 << 26, 1 << 8, 1], True)[1])]
+        cells = np.dot([32, 1], _cells(rows[:, 2:]))
+        kept = np.unique(rows[:, 0] * 128 + cells, True)[1]
+        rows = np.concatenate([rows[kept[cells[kept] == cell][:positions]] for cell in np.unique(cells)])
+        chosen = np.ascontiguousarray(rows[:, 2:])
+        moves = moves_of(tables, chosen)
+        keeps = np.sign(moves.entries) == np.sign(entries_of(tables, chosen))[moves.parents]
+        return cls(
+            chosen, rows[:, 1] % 2, *_cells(chosen), seed, (moves.parents * _CODES + moves.codes)[keeps]
+        )
+
+    def _outside_answer(self, player: Any, index: int) -> int:
+        board = GAME.board.from_position(self.positions[index], int(self.turns[index]))
+        try:
+            player.begin_game(board)
+            return player.choose(board).code
+        except Forfeit as reason:
+            raise SettingError(f"{player} gave no move in {board.fen()}: {reason}") from None
+        finally:
+            player.end_game(board)
+
+    def marks(self, player: Contestant, threads: int | None = None) -> np.ndarray:
+        """For each position, whether the player's move keeps the value."""
+        numbers = np.arange(len(self.positions))
+        if isinstance(player, Player):
+            seeds = stream(self.seed, "ties").integers(2**63, size=len(numbers))
+            fixtures = arena.schedule(0, 0, self.positions, seeds)
+            played = arena.play([squad_of(player)], fixtures, max_plies=1, threads=threads, record=True)
+            assert played.steps is not None
+            codes = played.steps["code"]
+        else:
+            codes = np.array([self._outside_answer(player, index) for index in numbers])
+        return np.isin(numbers * _CODES + codes, self._good_moves)
+
+    def groups(self) -> Iterator[tuple[str, int | None, np.ndarray]]:
+        """The phase, piece count and members of each group: all, then each phase whole and in its parts."""
+        yield "all", None, np.ones(len(self.positions), bool)
+        for phase in np.unique(self.phases):
+            members = self.phases == phase
+            yield PHASES[phase], None, members
+            for pieces in np.unique(self.pieces[members]).tolist():
+                yield PHASES[phase], pieces, members & (self.pieces == pieces)
+
+
+@dataclass(frozen=True, repr=False)
+class Grades:
+    """`table` has a row for each player, phase and piece count. A row whose `pieces` is None sums a phase."""
+
+    table: dict[str, list[Any]]
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return tabular.records(self.table)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"grades": list(self)}
+
+    def _rows(self) -> list[list[str]]:
+        lines: dict[tuple[str, str, str], list[str]] = {}
+        for row in self:
+            label = (
+                row["phase"],
+                "all" if row["pieces"] is None else str(row["pieces"]),
+                str(row["positions"]),
+            )
+            lines.setdefault(label, []).append(f"{row['share']:.1%} ({row['low']:.1%}–{row['high']:.1%})")
+        heading = ["phase", "pieces", "positions", *dict.fromkeys(self.table["player"])]
+        return [heading, *([*label, *cells] for label, cells in lines.items())]
+
+    def __repr__(self) -> str:
+        return f"{_TITLE}\n{tabular.as_text(self._rows())}"
+
+    def _repr_html_(self) -> str:
+        return tabular.as_html(_TITLE, self._rows())
+
+
+_TITLE = "Decisive positions in which the move keeps the value, with 95% intervals"
+
+
+def grade(
+    player: object,
+    depths: Iterable[int] | None = None,
+    *,
+    positions: int = DEFAULT_POSITIONS,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool = False,
+) -> Grades:
+    """Mark a player, at its own limits or at each of `depths`, on up to `positions` decisive positions for each
+    phase and number of pieces on the board. It needs the tables of `solve`."""
+    if not isinstance(depths, Iterable | None):
+        raise SettingError(f"depths is a list of depths, such as [2, 4], not {brief(depths)}")
+    entrants = [load_contestant(player, GAME, Budget(depth)) for depth in depths or [None]]  # type: ignore[list-item]
+    distinct = {str(entrant): entrant for entrant in entrants}
+    exam, rows = Exam.draw(positions, seed), []
+    with Progress(len(distinct), "depths", shown=progress) as bar:
+        for done, (name, entrant) in enumerate(distinct.items(), 1):
+            marks = exam.marks(entrant, threads).astype(float)
+            depth = entrant.depth if isinstance(entrant, Player) and entrant.evaluator.searches else None
+            for phase, pieces, members in exam.groups():
+                own = marks[members]
+                rows.append((name, depth, phase, pieces, len(own), float(own.mean()), *score_interval(own)))
+            bar.show(done)
+    names = ("player", "depth", "phase", "pieces", "positions", "share", "low", "high")
+    return Grades({name: list(column) for name, column in zip(names, zip(*rows, strict=True), strict=True)})

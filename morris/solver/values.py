@@ -1,0 +1,118 @@
+"""What the tables say of positions and their moves: in bulk, and for one board."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import int64, void
+
+from morris.game import GAME, Board
+from morris.solver.index import entry_of, merit, shapes_of
+from morris.solver.tables import Tables
+from snowball import tabular
+from snowball.compiled.kernel import kernel
+from snowball.compiled.memory import address_of, words
+from snowball.errors import PositionError, brief
+from snowball.position import CHILD_BYTES, LOST, MAX_MOVES, call_generate, call_status, position_at
+
+_CHUNK = 4096
+_WORDS = ("draw", "win", "loss")
+
+
+@kernel(void(int64, int64, int64, int64))
+def _look_up(directory: int, positions: int, count: int, entries: int) -> None:
+    for index in range(count):
+        words(entries)[index] = entry_of(directory, position_at(positions, index))
+
+
+@kernel(int64(int64, int64, int64, int64, int64, int64))
+def _list_moves(generate: int, status: int, parents: int, count: int, children: int, counts: int) -> int:
+    total = 0
+    for index in range(count):
+        position, moves = position_at(parents, index), 0
+        if call_status(status, (position,)) < LOST:
+            moves = call_generate(generate, (position, children + total * CHILD_BYTES))
+        words(counts)[index] = moves
+        total += moves
+    return total
+
+
+def _as_children(positions: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(np.pad(positions, ((0, 0), (0, 1))), np.int64)
+
+
+def entries_of(tables: Tables, positions: np.ndarray) -> np.ndarray:
+    """For rows of three words. It loads the tables that they need."""
+    rows, entries = _as_children(positions), np.empty(len(positions), np.int64)
+    tables.load(shapes_of(positions))
+    _look_up(tables.address, address_of(rows), len(rows), address_of(entries))
+    return entries
+
+
+class Moves(NamedTuple):
+    """Every move of some positions, in order: whose it is, its code, where it leads, and its worth to its maker."""
+
+    parents: np.ndarray
+    codes: np.ndarray
+    children: np.ndarray
+    entries: np.ndarray
+
+
+def moves_of(tables: Tables, positions: np.ndarray) -> Moves:
+    rows, counts = _as_children(positions), np.zeros(len(positions), np.int64)
+    buffer = np.empty((min(len(rows), _CHUNK) * MAX_MOVES, 4), np.int64)
+    found, rules = [buffer[:0]], (GAME.generate.address, GAME.status.address)
+    for start in range(0, len(rows), _CHUNK):
+        chunk = rows[start : start + _CHUNK]
+        total = _list_moves(
+            *rules, address_of(chunk), len(chunk), address_of(buffer), address_of(counts[start:])
+        )
+        found.append(buffer[:total].copy())
+    children, parents = np.concatenate(found), np.repeat(np.arange(len(rows)), counts)
+    after, captures = entries_of(tables, children[:, :3]), children[:, 0] != rows[parents, 1]
+    entries = -np.sign(after) * (1 + np.where(captures, 1, np.abs(after)))
+    return Moves(parents, children[:, 3] >> 1, children[:, :3], entries)
+
+
+def _verdict(entry: int) -> dict[str, Any]:
+    return {"value": _WORDS[np.sign(entry)], "distance": abs(entry) - 1 if entry else None}
+
+
+@dataclass(frozen=True, repr=False)
+class Probe:
+    """`value` is win, draw or loss for the side to move. `distance` counts the plies to the next capture or the
+    end, and is None in a draw. `moves` has the same for each move, the best first."""
+
+    board: Board
+    value: str
+    distance: int | None
+    moves: list[dict[str, Any]]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "position": self.board.fen(),
+            "value": self.value,
+            "distance": self.distance,
+            "moves": self.moves,
+        }
+
+    def __repr__(self) -> str:
+        title = f"{GAME.sides[self.board.turn]} to move: {self.value}"
+        if self.distance:
+            title += f", {self.distance} {'ply' if self.distance == 1 else 'plies'} from a capture or the end"
+        rows = [[move["move"], move["value"], str(move["distance"] or "")] for move in self.moves]
+        return f"{title}\n{tabular.as_text([['move', 'value', 'distance'], *rows], 2)}" if rows else title
+
+
+def probe(board: Board | str) -> Probe:
+    """The true value of a board or its text, and of each move. It needs the tables of `solve`."""
+    board = Board(board) if isinstance(board, str) else board
+    if not isinstance(board, Board):
+        raise PositionError(f"probe takes a Morris board or its text, not {brief(board)}")
+    tables, row = Tables(), np.array([board.position])
+    (entry,), moves = entries_of(tables, row).tolist(), moves_of(tables, row)
+    ranked = sorted(
+        zip(moves.codes.tolist(), moves.entries.tolist(), strict=True), key=lambda m: -merit(m[1])
+    )
+    listed = [{"move": board.notation(code)} | _verdict(worth) for code, worth in ranked]
+    return Probe(board, **_verdict(entry), moves=listed)
