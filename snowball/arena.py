@@ -51,7 +51,7 @@ class Played:
 def _without_spare_room(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     # As plain words, which NumPy copies many times faster than records.
     used = np.flatnonzero(np.arange(rows.shape[1]) < lengths[:, None])
-    return rows.view(np.int64).reshape(-1, len(STEP)).take(used, axis=0).view(STEP).ravel()
+    return rows.view(np.int64).reshape(-1, STEP.itemsize // 8).take(used, axis=0).view(STEP).ravel()
 
 
 def play(

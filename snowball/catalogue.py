@@ -31,6 +31,11 @@ def find_game(game: object) -> Game:
     raise SettingError(f"{unknown('game', game, {*_GAME_MODULES, *Game.defined})}{OWN_CODE_HINT}")
 
 
+def is_ours(module: str) -> bool:
+    """Whether a module comes with Snowball."""
+    return module.partition(".")[0] in {home.partition(".")[0] for home in _GAME_MODULES.values()}
+
+
 def built_in_games() -> list[Game]:
     return [find_game(name) for name in _GAME_MODULES]
 

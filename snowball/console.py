@@ -1,4 +1,4 @@
-"""How every command behaves: one line for bad input, and a prompt end on Ctrl-C."""
+"""How every command behaves: one line for bad input, and a prompt end on Ctrl-C or SIGTERM."""
 
 import argparse
 import contextlib
@@ -10,10 +10,10 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
-from snowball.errors import SnowballError
+from snowball.errors import ClusterError, SnowballError, WriteError
 
 _GRACE_SECONDS = 1.2
-_farewell = ["Stopped."]
+_way_on = [""]
 
 
 class Parser(argparse.ArgumentParser):
@@ -25,40 +25,52 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {' '.join(message.split())} (see {self.prog} --help)\n")
 
 
-def say_when_stopped(message: str) -> None:
-    _farewell[0] = message
+class _Signalled(KeyboardInterrupt):
+    """Ctrl-C, or SIGTERM from a batch system. Its argument is the exit status."""
 
 
-def _leave(code: int) -> None:
-    print(f"\n{_farewell[0]}", file=sys.stderr, flush=True)
-    os._exit(code)
+def resumes_with(command: str) -> None:
+    """From now on, a stop or an outside fault also says how to go on."""
+    _way_on[0] = f" Go on with: {command}"
+
+
+def _say_stopped() -> None:
+    print(f"\nStopped.{_way_on[0]}", file=sys.stderr, flush=True)
+
+
+def _leave(status: int) -> None:
+    _say_stopped()
+    os._exit(status)
 
 
 @contextlib.contextmanager
 def _prompt_interrupts() -> Iterator[None]:
     """The compiler can delay or swallow KeyboardInterrupt, so a timer ends the process if it lingers."""
-    watchdog = threading.Timer(_GRACE_SECONDS, _leave, [130])
+    status: list[int] = []
+    watchdog = threading.Timer(_GRACE_SECONDS, lambda: _leave(*status))
     watchdog.daemon = True
 
     def interrupt(number: int, frame: object) -> None:
-        if watchdog.ident is None:
+        if not status:
+            status.append(128 + number)
             watchdog.start()
-            raise KeyboardInterrupt
+            raise _Signalled(*status)
 
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    previous = signal.signal(signal.SIGINT, interrupt)
+    previous = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     except Exception:
         # Code that was interrupted may fail in its own way.
-        if watchdog.ident is None:
+        if not status:
             raise
-        raise KeyboardInterrupt from None
+        raise _Signalled(*status) from None
     finally:
         watchdog.cancel()
-        signal.signal(signal.SIGINT, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 def run_command(parser: Parser, arguments: Sequence[str] | None) -> int:
@@ -68,20 +80,22 @@ def run_command(parser: Parser, arguments: Sequence[str] | None) -> int:
         parser.print_help(sys.stderr)
         return 2
     options = parser.parse_args(arguments)
-    say_when_stopped("Stopped.")
+    _way_on[0] = ""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal's encoding lacks
     try:
         with _prompt_interrupts():
             options.run(options)
             sys.stdout.flush()
-    except SnowballError as error:
-        print(f"{parser.prog}: {' '.join(str(error).splitlines())}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print(f"\n{_farewell[0]}", file=sys.stderr)
-        return 130
+    except KeyboardInterrupt as stop:
+        _say_stopped()
+        return stop.args[0] if isinstance(stop, _Signalled) else 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except (SnowballError, OSError) as error:
+        may_pass = isinstance(error, ClusterError | OSError | WriteError)
+        way_on = f".{_way_on[0]}" if may_pass and _way_on[0] else ""
+        print(f"{parser.prog}: {' '.join(str(error).splitlines())}{way_on}", file=sys.stderr)
+        return 1
     return 0

@@ -21,8 +21,16 @@ class FileError(SnowballError):
     """A file or run folder is missing, damaged, in use, or in a newer format."""
 
 
+class WriteError(FileError):
+    """A file cannot be written, as when the disk is full or the folder is read-only."""
+
+
 class KernelError(SnowballError):
     """An evaluator or a game's rules did not compile, or gave an impossible value."""
+
+
+class ClusterError(SnowballError):
+    """A Dask scheduler cannot be reached, or its workers cannot play the games."""
 
 
 class Forfeit(SnowballError):

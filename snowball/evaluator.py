@@ -37,8 +37,8 @@ class Layout(NamedTuple):
 
 
 class Gradient(NamedTuple):
-    """`backward(position, memory, gradient, factor)` follows a call of `forward`, which gives the value. It adds
-    `factor` × the value's slope in each weight to `gradient`, which is laid out as the memory is."""
+    """`backward(position, memory, gradient, factor)` follows a call of `forward`, which gives the value. It
+    adds `factor` × the value's slope in each weight to `gradient`, which is laid out as the memory is."""
 
     forward: Kernel
     backward: Kernel

@@ -30,7 +30,9 @@ class Pairings(NamedTuple):
     def at_random(cls, size: int, rounds: int, random: np.random.Generator) -> Self:
         """In each round, everyone moves first against a random other, or against itself if it is alone."""
         first = np.repeat(np.arange(size), rounds)
-        return cls(first, (first + random.integers(1, max(size, 2), len(first))) % size, np.arange(len(first)))
+        return cls(
+            first, (first + random.integers(1, max(size, 2), len(first))) % size, np.arange(len(first))
+        )
 
     @classmethod
     def round_robin(cls, size: int, rounds: int, random: np.random.Generator) -> Self:

@@ -1,7 +1,10 @@
 """Recipes that run in a moment, and ways to compare runs."""
 
+import contextlib
+import json
 import subprocess
 import sys
+import time
 
 import numpy as np
 
@@ -49,3 +52,30 @@ def command(*arguments):
 
 def run_command(*arguments, **options):
     return subprocess.run(command(*arguments), capture_output=True, text=True, timeout=300, **options)
+
+
+def rows(folder):
+    with contextlib.suppress(FileNotFoundError):
+        return (folder / "log.csv").read_bytes().count(b"\n") - 1
+    return -1
+
+
+@contextlib.contextmanager
+def running(arguments, until):
+    with subprocess.Popen(command(*arguments), stderr=subprocess.PIPE, text=True) as process:
+        try:
+            deadline = time.monotonic() + 200
+            while not until():
+                assert process.poll() is None, process.stderr.read()
+                assert time.monotonic() < deadline
+                time.sleep(0.002)
+            yield process
+        finally:
+            process.kill()
+
+
+def flags(recipe):
+    for key, value in recipe.to_dict().items():
+        items = value.items() if isinstance(value, dict) else [(None, value)]
+        for name, setting in items:
+            yield f"--set={key}{f'.{name}' if name else ''}={json.dumps(setting)}"

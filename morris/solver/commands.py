@@ -6,7 +6,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
-from snowball.console import say_when_stopped
+from snowball.console import resumes_with
 from snowball.errors import PositionError, brief
 
 
@@ -33,8 +33,8 @@ def _solve(options: Namespace) -> None:
     from morris.solver.tables import tables_folder
     from morris.solver.values import probe
 
-    say_when_stopped("Stopped. The same command goes on from here.")
     pieces = options.pieces
+    resumes_with(f"morris solve --pieces {pieces}")
     solve(pieces, threads=options.threads, progress=True)
     value = probe(f"{'x' * 18} W {pieces} {pieces}").value
     print(f"With {pieces} pieces a side, Morris is a {value} for White. The tables are in {tables_folder()}")

@@ -103,7 +103,7 @@ class Exam:
             assert played.steps is not None
             codes = played.steps["code"]
         else:
-            codes = np.array([self._outside_answer(player, index) for index in numbers])
+            codes = np.array([self._outside_answer(player, index) for index in numbers.tolist()])
         return np.isin(numbers * _CODES + codes, self._good_moves)
 
     def groups(self) -> Iterator[tuple[str, int | None, np.ndarray]]:
@@ -159,8 +159,8 @@ def grade(
     threads: int | None = None,
     progress: bool = False,
 ) -> Grades:
-    """Mark a player, at its own limits or at each of `depths`, on up to `positions` decisive positions for each
-    phase and number of pieces on the board. It needs the tables of `solve`."""
+    """Mark a player, at its own limits or at each of `depths`, on up to `positions` decisive positions for
+    each phase and number of pieces on the board. It needs the tables of `solve`."""
     if not isinstance(depths, Iterable | None):
         raise SettingError(f"depths is a list of depths, such as [2, 4], not {brief(depths)}")
     entrants = [load_contestant(player, GAME, Budget(depth)) for depth in depths or [None]]  # type: ignore[list-item]

@@ -1,8 +1,8 @@
 """Where each position's entry lies, and what an entry means.
 
 A table holds the positions with given numbers of pieces on the board and in hand. Of a position's four
-symmetric forms, the least is stored. Its row is its set of own pieces, and its column is the rank of the foe's
-set among the points left. A cell that is no least form stays 0.
+symmetric forms, the least is stored. Its row is its set of own pieces, and its column is the rank of the
+foe's set among the points left. A cell that is no least form stays 0.
 
 An entry is 0 for a draw, 1 + d for a win and -1 - d for a loss, where d plies of best play lead to the next
 capture or to the end.
@@ -23,7 +23,7 @@ from snowball.kit import Position, lowest_bit, popcount
 MAX_DISTANCE = 126
 _POINTS, _COUNTS = len(POINTS), PIECES + 1
 _SETS = np.arange(ALL + 1)
-_SIZES = sum((_SETS >> point) & 1 for point in range(_POINTS))
+_SIZES = np.add.reduce([(_SETS >> point) & 1 for point in range(_POINTS)])
 _CHOOSE = np.array([[math.comb(n, k) for k in range(_COUNTS)] for n in range(_POINTS + 1)])
 # For each half of a set, its three other symmetric forms, side by side in one word.
 _IMAGES = np.array(

@@ -1,7 +1,9 @@
-"""Retrograde analysis, a table at a time. Threads take rows in turn, and the result is the same for any number.
+"""Retrograde analysis, a table at a time. Threads take rows in turn, and the result is the same for any
+number.
 
-While pieces are placed, no position comes twice, so an entry follows from those of the next ply. Afterwards, values
-spread backwards from captures and blocked sides, one ply of distance in each pass. What they never reach is drawn.
+While pieces are placed, no position comes twice, so an entry follows from those of the next ply. Afterwards,
+values spread backwards from captures and blocked sides, one ply of distance in each pass. What they never
+reach is drawn.
 """
 
 from typing import Any

@@ -10,13 +10,14 @@ from morris.solver.tables import HOW_TO_SOLVE, Tables, largest_solved, tables_fo
 from snowball.compiled.kernel import kernel
 from snowball.compiled.memory import words
 from snowball.evaluator import HEADER_FLOATS, Evaluator, Layout
-from snowball.position import VALUE, Position
 from snowball.kit import popcount
+from snowball.position import VALUE, Position
 
 
 @kernel(VALUE)
 def _perfect_value(position: Position, memory: int) -> np.float32:
-    """A win is worth more after each capture, and as the next comes nearer, so the winner always makes progress."""
+    """A win is worth more after each capture, and as the next comes nearer, so the winner always makes
+    progress."""
     directory = words(memory)[0]
     if has_table(position) and not table_of(directory, position):
         return np.float32(np.nan)
@@ -31,7 +32,8 @@ def _shared_tables(folder: Path, pieces: int) -> Tables:
 
 
 class Perfect(Evaluator):
-    """Takes the quickest way to each capture that wins, the slowest to one that loses, and any drawing move."""
+    """Takes the quickest way to each capture that wins, the slowest to one that loses, and any drawing
+    move."""
 
     kind = "perfect"
     value = _perfect_value

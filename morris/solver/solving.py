@@ -1,4 +1,5 @@
-"""Making the tables that are missing. Each is saved whole as it is done, so a stopped solve goes on from there."""
+"""Making the tables that are missing. Each is saved whole as it is done, so a stopped solve goes on from
+there."""
 
 import contextlib
 import functools

@@ -22,7 +22,8 @@ def tables_folder() -> Path:
 
 
 def stages(pieces: int) -> Iterator[list[Shape]]:
-    """The tables of the game with this many pieces a side. Each list needs only itself and those before it."""
+    """The tables of the game with this many pieces a side. Each list needs only itself and those before
+    it."""
     for more in range(FEWEST_PIECES, pieces + 1):
         for fewer in range(FEWEST_PIECES, more + 1):
             yield sorted({Shape(more, fewer, 0), Shape(fewer, more, 0)})

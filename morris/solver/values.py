@@ -50,7 +50,8 @@ def entries_of(tables: Tables, positions: np.ndarray) -> np.ndarray:
 
 
 class Moves(NamedTuple):
-    """Every move of some positions, in order: whose it is, its code, where it leads, and its worth to its maker."""
+    """Every move of some positions, in order: whose it is, its code, where it leads, and its worth to its
+    maker."""
 
     parents: np.ndarray
     codes: np.ndarray
@@ -80,8 +81,8 @@ def _verdict(entry: int) -> dict[str, Any]:
 
 @dataclass(frozen=True, repr=False)
 class Probe:
-    """`value` is win, draw or loss for the side to move. `distance` counts the plies to the next capture or the
-    end, and is None in a draw. `moves` has the same for each move, the best first."""
+    """`value` is win, draw or loss for the side to move. `distance` counts the plies to the next capture or
+    the end, and is None in a draw. `moves` has the same for each move, the best first."""
 
     board: Board
     value: str

@@ -4,6 +4,7 @@ Subcommands import the library inside `run`, so that `--help` and mistakes answe
 """
 
 import functools
+import logging
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 
@@ -16,6 +17,8 @@ _COMMANDS = (evolve, study, match, tournament, analyse, report, play, engine, pe
 
 
 def _run(command: Callable[[Namespace], None], options: Namespace) -> None:
+    if getattr(options, "scheduler", None):
+        logging.disable()  # Dask logs a traceback for each fault that we report in one line
     for module in options.imports:
         import_module(module)
     command(options)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from snowball.cli.options import add_budget, add_game, add_json, add_threads, check_writable, print_json
+from snowball.cli.options import add_budget, add_game, add_json, add_venue, check_writable, print_json
 from snowball.limits import DEFAULT_BOOK_PLIES, DEFAULT_DEPTH, DEFAULT_GAMES
 
 if TYPE_CHECKING:
@@ -35,25 +35,15 @@ def add_terms(parser: ArgumentParser, row: str) -> None:
     add("--csv", metavar="FILE", help=f"write a row for each {row}")
     add("--pdn", metavar="FILE", help="write the games")
     add_game(parser)
-    add_threads(parser)
+    add_venue(parser)
     add_json(parser)
 
 
 def terms(options: Namespace) -> dict[str, Any]:
     """The library's arguments. Files that could not be written are refused before any game is played."""
     check_writable([options.csv, options.pdn], inputs=[options.book])
-    keys = (
-        "depth",
-        "seconds",
-        "nodes",
-        "games",
-        "seed",
-        "game",
-        "book",
-        "book_plies",
-        "max_plies",
-        "threads",
-    )
+    keys = ["depth", "seconds", "nodes", "games", "seed", "game", "book", "book_plies", "max_plies"]
+    keys += ["threads", "scheduler"]
     return {key: getattr(options, key) for key in keys} | {"progress": True}
 
 

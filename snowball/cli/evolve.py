@@ -7,10 +7,11 @@ import shlex
 import sys
 import tomllib
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from snowball.cli.options import add_json, add_threads, print_json
-from snowball.console import say_when_stopped
+from snowball.cli.options import add_json, add_venue, print_json
+from snowball.console import resumes_with
 from snowball.errors import SettingError, brief
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--from", dest="start_from", metavar="PLAYER", help="start from a saved player or population file")
     add("--resume", metavar="DIR", help="go on with this run from its checkpoint")
-    add_threads(parser)
+    add_venue(parser)
     add_json(parser)
 
 
@@ -55,8 +56,13 @@ def import_flags(options: Namespace) -> str:
     return "".join(f" --import {shlex.quote(module)}" for module in options.imports)
 
 
-def _announce(imports: str, run: Run) -> None:
-    say_when_stopped(f"Stopped. Go on with: snowball evolve{imports} --resume {shlex.quote(str(run.path))}")
+def offer_resuming(command: str, options: Namespace, path: Path) -> None:
+    cluster = f" --scheduler {shlex.quote(options.scheduler)}" if options.scheduler else ""
+    resumes_with(f"snowball {command}{import_flags(options)}{cluster} --resume {shlex.quote(str(path))}")
+
+
+def _announce(options: Namespace, run: Run) -> None:
+    offer_resuming("evolve", options, run.path)
     recipe = run.recipe
     print(f"Evolving {recipe['name']} with seed {recipe['seed']} in {run.path}", file=sys.stderr, flush=True)
 
@@ -84,9 +90,9 @@ def run(options: Namespace) -> None:
     recipe = options.recipe
     if options.set:
         recipe = Recipe.load(recipe or "quick").replace(parse_settings(options.set))
-    keys = ("out", "generations", "seed", "threads", "start_from", "resume")
+    keys = ("out", "generations", "seed", "threads", "scheduler", "start_from", "resume")
     imports, given = import_flags(options), {key: getattr(options, key) for key in keys}
-    summary = summarise(evolve(recipe, on_start=functools.partial(_announce, imports), **given))
+    summary = summarise(evolve(recipe, on_start=functools.partial(_announce, options), **given))
     if options.json:
         print_json(summary)
     else:

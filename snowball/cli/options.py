@@ -32,6 +32,11 @@ def add_threads(parser: ArgumentParser, default: str = "all cores") -> None:
     )
 
 
+def add_venue(parser: ArgumentParser) -> None:
+    add_threads(parser)
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="play the games on this Dask cluster")
+
+
 def add_game(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--game", metavar="G", help="checkers or morris; default: a saved player's game, or checkers"

@@ -1,14 +1,12 @@
 """Run a recipe over several seeds and values of its settings, and summarise across the seeds."""
 
-import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from snowball.cli.evolve import import_flags, parse_settings, parse_value
-from snowball.cli.options import add_json, add_threads, print_json
-from snowball.console import say_when_stopped
+from snowball.cli.evolve import offer_resuming, parse_settings, parse_value
+from snowball.cli.options import add_json, add_venue, print_json
 from snowball.errors import SettingError, brief
 
 
@@ -27,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--generations", type=int, metavar="N", help="of each run, also when resuming")
     add("--out", metavar="DIR", help="a new or empty folder (default: a new one under generations/)")
     add("--resume", metavar="DIR", help="go on with this study, or print it again if it is finished")
-    add_threads(parser)
+    add_venue(parser)
     add_json(parser)
 
 
@@ -60,8 +58,7 @@ def run(options: Namespace) -> None:
     from snowball.evolution.studies import study
 
     def announce(path: Path) -> None:
-        command = f"snowball study{import_flags(options)} --resume {shlex.quote(str(path))}"
-        say_when_stopped(f"Stopped. Go on with: {command}")
+        offer_resuming("study", options, path)
         print(f"Running the study in {path}", file=sys.stderr, flush=True)
 
     recipe, settings = options.recipe, parse_settings(options.set)
@@ -74,7 +71,7 @@ def run(options: Namespace) -> None:
         vary=_parse_vary(options.vary) or None,
         seeds=None if options.seeds is None else _parse_list(options.seeds),
         on_start=announce,
-        **{key: getattr(options, key) for key in ("out", "generations", "threads", "resume")},
+        **{key: getattr(options, key) for key in ("out", "generations", "threads", "scheduler", "resume")},
     )
     if options.json:
         print_json(finished.to_dict())

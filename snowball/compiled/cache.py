@@ -15,7 +15,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numba
 import platformdirs
+from numba.core.registry import cpu_target
 
 _IMPORT = re.compile(r"^(?:from +([\w.]+) +import +(\([^)]*\)|.*)|import +([\w.]+))", re.MULTILINE)
 
@@ -63,9 +65,17 @@ def source_digest(module: str) -> str:
     return hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:16]
 
 
+@functools.cache
+def _target_digest() -> str:
+    """Machines that share a home folder get a folder for each kind of CPU: in a shared one, Numba can give
+    two of them the same file name when they compile at once."""
+    target = cpu_target.target_context.codegen().magic_tuple()
+    return hashlib.sha256(repr((target, numba.__version__)).encode()).hexdigest()[:8]
+
+
 def kernel_folder(digest: str) -> Path | None:
     """The folder for kernels with this digest, or None where it cannot be written."""
-    folder = cache_root() / "kernels" / digest
+    folder = cache_root() / "kernels" / _target_digest() / digest
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -10,6 +10,7 @@ import shutil
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -85,22 +86,24 @@ class Kernel:
             reason = diagnose(error, source_of(self.function))
             raise KernelError(f"{self._title} does not compile: {reason}") from None
 
+    def _build_cached(self, folder: Path) -> Any:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            return numba.cfunc(self.signature, cache=True, **self._options)(self.function)
+        except (EOFError, pickle.UnpicklingError, OSError):
+            # A crash left a file cut short, or the disk is full.
+            shutil.rmtree(folder, ignore_errors=True)
+            return None
+        finally:
+            numba.config.CACHE_DIR = usual
+
     def _build(self) -> Any:
         with _compiling, event.install_listener("numba:run_pass", _CompileNotice(bool(self._digest))):
-            folder = kernel_folder(self._digest) if self._digest else None
-            usual = numba.config.CACHE_DIR
-            numba.config.CACHE_DIR = str(folder or usual)
-            build = numba.cfunc(self.signature, cache=folder is not None, **self._options)
-            try:
-                return build(self.function)
-            except (EOFError, pickle.UnpicklingError):
-                if folder is None:
-                    raise
-                # A crash or a full disk left a file cut short.
-                shutil.rmtree(folder, ignore_errors=True)
-                return build(self.function)
-            finally:
-                numba.config.CACHE_DIR = usual
+            for _ in range(2):
+                folder = self._digest and kernel_folder(self._digest)
+                if folder and (built := self._build_cached(folder)):
+                    return built
+            return numba.cfunc(self.signature, **self._options)(self.function)
 
     @property
     def address(self) -> int:

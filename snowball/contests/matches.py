@@ -9,6 +9,7 @@ import numpy as np
 
 from snowball import arena
 from snowball.budget import Budget
+from snowball.cluster import Scheduler, Venue, open_venue
 from snowball.contests.books import BookSpec, Openings, choose_openings
 from snowball.contests.referee import referee
 from snowball.contests.results import MatchResult
@@ -30,7 +31,7 @@ from snowball.progress import Progress
 from snowball.streams import stream
 
 # Openings played at a time: few enough to bound the memory, or the games that a verdict makes needless.
-_STRIDE, _SPRT_STRIDE = 1024, 32
+_STRIDE, _CLUSTER_STRIDE, _SPRT_STRIDE = 1024, 16_384, 32
 Show = Callable[[int], None]
 
 
@@ -65,7 +66,7 @@ class Terms:
     openings: Openings
     seed: int
     max_plies: int
-    threads: int | None
+    venue: Venue
 
     def __post_init__(self) -> None:
         whole_number("max_plies", self.max_plies, 1, MAX_GAME_PLIES)
@@ -77,11 +78,10 @@ class Terms:
             show(earlier + done)
 
         for start in range(0, len(fixtures), 2 * stride):
-            played = arena.play(
+            played = self.venue.play(
                 [squad_of(a), squad_of(b)],
                 fixtures[start : start + 2 * stride],
                 max_plies=self.max_plies,
-                threads=self.threads,
                 record=True,
                 progress=functools.partial(show_after, start),
             )
@@ -103,7 +103,8 @@ class Terms:
         seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))
         fixtures = arena.with_both_colours(arena.schedule(0, 1, self.openings.positions, seeds))
         if isinstance(a, Player) and isinstance(b, Player):
-            batches = self._compiled(a, b, fixtures, show, _SPRT_STRIDE if test else _STRIDE)
+            stride = _SPRT_STRIDE if test else _CLUSTER_STRIDE if self.venue.client else _STRIDE
+            batches = self._compiled(a, b, fixtures, show, stride)
         else:
             batches = self._refereed(a, b, fixtures)
         points, seconds = np.empty((0, 2)), 0.0
@@ -137,17 +138,19 @@ def match(
     sprt: bool | Sequence[float] = False,
     max_plies: int = arena.DEFAULT_MAX_PLIES,
     threads: int | None = None,
+    scheduler: Scheduler = None,
     progress: bool = False,
 ) -> MatchResult:
     """Play `a` against `b`; each is anything that `load_player` takes, or any object that picks moves.
 
     `book` is a file or a list of games or positions; a game gives its position after `book_plies`.
     `sprt` is True, `(elo0, elo1)` or `(elo0, elo1, alpha, beta)`; `games` is then the most to play.
+    `scheduler` is a Dask scheduler's address, or a `Client`.
     """
     test = Sprt.of(sprt)
     first, second = load_contestants([a, b], Budget(depth, seconds, nodes), game)
     if test and games is None and book is None:
         games = DEFAULT_SPRT_GAMES
-    terms = Terms(openings_for(first.game, games, seed, book, book_plies), seed, max_plies, threads)
-    with Progress(2 * len(terms.openings), "games", shown=progress) as bar:
-        return terms.play(first, second, bar.show, test)
+    openings = openings_for(first.game, games, seed, book, book_plies)
+    with open_venue(threads, scheduler) as venue, Progress(2 * len(openings), "games", shown=progress) as bar:
+        return Terms(openings, seed, max_plies, venue).play(first, second, bar.show, test)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from snowball import arena
 from snowball.budget import Budget
+from snowball.cluster import Scheduler, open_venue
 from snowball.contests.books import BookSpec
 from snowball.contests.matches import Terms, openings_for
 from snowball.contests.results import MatchResult
@@ -56,6 +57,7 @@ def tournament(
     book_plies: int = DEFAULT_BOOK_PLIES,
     max_plies: int = arena.DEFAULT_MAX_PLIES,
     threads: int | None = None,
+    scheduler: Scheduler = None,
     progress: bool = False,
 ) -> Standings:
     """Everyone meets everyone, or in a `gauntlet` the first meets each of the rest, for `games` games.
@@ -74,14 +76,18 @@ def tournament(
     field = _told_apart(field)
     zero = _anchor_index(anchor, list(specs), field)
     pairings = [pair for pair in itertools.combinations(range(len(field)), 2) if not (gauntlet and pair[0])]
-    terms = Terms(openings_for(field[0].game, games, seed, book, book_plies), seed, max_plies, threads)
-    each = 2 * len(terms.openings)
+    openings = openings_for(field[0].game, games, seed, book, book_plies)
+    each = 2 * len(openings)
     if each * len(pairings) > MAX_GAMES:
         raise SettingError(
             f"this tournament needs {each * len(pairings):,} games; the limit is {MAX_GAMES:,}"
         )
     matches: dict[tuple[int, int], MatchResult] = {}
-    with Progress(each * len(pairings), "games", shown=progress) as bar:
+    with (
+        open_venue(threads, scheduler) as venue,
+        Progress(each * len(pairings), "games", shown=progress) as bar,
+    ):
+        terms = Terms(openings, seed, max_plies, venue)
         for i, j in pairings:
             matches[i, j] = terms.play(field[i], field[j], lambda done: bar.show(each * len(matches) + done))
-    return Standings(field, matches, terms.openings, zero)
+    return Standings(field, matches, openings, zero)

@@ -7,6 +7,7 @@ import numpy as np
 from deap import base, tools
 
 from snowball import arena
+from snowball.cluster import Venue
 from snowball.errors import SettingError
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.strategies.base import Context, Individual, State
@@ -27,8 +28,8 @@ class Generation:
 
 
 class Breeder:
-    def __init__(self, recipe: Recipe, opponents: Sequence[Player], threads: int | None) -> None:
-        self.recipe, self.opponents, self.threads = recipe, opponents, threads
+    def __init__(self, recipe: Recipe, opponents: Sequence[Player], venue: Venue) -> None:
+        self.recipe, self.opponents, self.venue = recipe, opponents, venue
         self.toolbox = base.Toolbox()
         self.toolbox.register("generate", self._generate)
         self.toolbox.register("evaluate", self._evaluate)
@@ -39,7 +40,7 @@ class Breeder:
         self.logbook = tools.Logbook()
 
     def _context(self, generation: int) -> Context:
-        return Context(self.recipe.evaluator, self.recipe.seed, generation, self.threads)
+        return Context(self.recipe.evaluator, self.recipe.seed, generation, self.venue.threads)
 
     def start(self, given: Population | None) -> State:
         state = self.recipe.strategy.start(self._context(0), given)
@@ -50,7 +51,7 @@ class Breeder:
         evaluator = self.recipe.evaluator
         squads = [Squad(evaluator, np.zeros((1, evaluator.size)), 1), squad_of(yardstick.with_depth(1))]
         opening = random_openings(self.recipe.game, 1, 0, self._context(0).random("games"))
-        arena.play(squads, arena.schedule(0, 1, opening, 0), max_plies=1)
+        self.venue.play(squads, arena.schedule(0, 1, opening, 0), max_plies=1)
 
     def _generate(self, context: Context, state: State) -> list[Individual]:
         brood = self.recipe.strategy.generate(context, state)
@@ -64,11 +65,10 @@ class Breeder:
         if "hall" in state:
             outsiders.append(Squad(recipe.evaluator, state["hall"], search.budget))
         pairings = scheme.pairings(len(population), sum(map(len, outsiders)), random)
-        played = arena.play(
+        played = self.venue.play(
             [Squad(recipe.evaluator, population[0].brood.weights, search.budget), *outsiders],
             pairings.fixtures(recipe.game, search.opening_plies, random, scheme.both_colours),
             max_plies=search.max_plies,
-            threads=self.threads,
             record=recipe.strategy.learns,
         )
         for individual, points in zip(

@@ -52,7 +52,10 @@ class Inputs:
 
         return cls(
             player(_YARDSTICK, recipe.measure.against, Budget(recipe.measure.depth)),
-            {file: player(file, spec, recipe.search.budget) for file, spec in _opponent_specs(recipe).items()},
+            {
+                file: player(file, spec, recipe.search.budget)
+                for file, spec in _opponent_specs(recipe).items()
+            },
             read_population(directory / _START) if started_from else None,
             started_from,
         )

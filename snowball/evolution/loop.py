@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from snowball.compiled.threads import thread_count
+from snowball.cluster import Scheduler, Venue, open_venue
 from snowball.contests.matches import match
-from snowball.errors import FileError, SettingError
+from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.breeder import Breeder, Generation
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.recipe import Recipe
@@ -32,9 +32,9 @@ _CHECKPOINT_SECONDS = 1.0
 class _Evolution:
     """Takes a run folder from its checkpoint to its last generation."""
 
-    def __init__(self, recipe: Recipe, inputs: Inputs, writer: RunWriter, threads: int) -> None:
-        self.recipe, self.inputs, self.writer, self.threads = recipe, inputs, writer, threads
-        self.breeder = Breeder(recipe, list(inputs.opponents.values()), threads)
+    def __init__(self, recipe: Recipe, inputs: Inputs, writer: RunWriter, venue: Venue) -> None:
+        self.recipe, self.inputs, self.writer, self.venue = recipe, inputs, writer, venue
+        self.breeder = Breeder(recipe, list(inputs.opponents.values()), venue)
 
     def _restore(self) -> tuple[int, State]:
         first = self.breeder.start(self.inputs.start)
@@ -76,7 +76,8 @@ class _Evolution:
             return {}
         # The last match has `snowball match`'s own seed, so that command repeats it.
         games, seed = (measure.final_games, 0) if last else (measure.games, generation)
-        result = match(best, self.inputs.yardstick, games=games, seed=seed, threads=self.threads)
+        threads, client = self.venue.threads, self.venue.client
+        result = match(best, self.inputs.yardstick, games=games, seed=seed, threads=threads, scheduler=client)
         low, high = result.interval
         figures = {"score": result.score, "score_low": low, "score_high": high, "score_games": result.games}
         return figures | {"kernel_seconds": result.kernel_seconds}
@@ -125,7 +126,7 @@ class _Evolution:
                         f"{row['score']:.0%} vs {self.inputs.yardstick.name}, " if "score" in row else score
                     )
                     progress.show(generation, f"{score}{speed:,.0f} games/s")
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, ClusterError):
             if finished[0] > saved:
                 self.writer.write_checkpoint(*finished)
             raise
@@ -175,6 +176,7 @@ def evolve(
     generations: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
+    scheduler: Scheduler = None,
     start_from: PlayerSpec | Population | None = None,
     resume: PathLike | None = None,
     progress: bool = True,
@@ -183,9 +185,9 @@ def evolve(
     """Run a recipe (`quick` by default) into the folder `out`, or into a new one under `generations/`.
 
     `start_from` is a saved player or population to begin with. `resume` goes on with an existing run, up
-    to `generations` in all. `on_start` is called with the run once its folder exists.
+    to `generations` in all. `on_start` is called with the run once its folder exists. `scheduler` is a
+    Dask scheduler's address, or a `Client`, whose workers then play the games.
     """
-    threads = thread_count(threads)
     changes = {
         key: value for key, value in (("generations", generations), ("seed", seed)) if value is not None
     }
@@ -199,14 +201,18 @@ def evolve(
         opened = _old_run(resume, changes)
 
     # BLAS threads would spin against the kernels, and their number can change CMA-ES's rounding.
-    with opened as (chosen, inputs, writer), threadpool_limits(1, "blas"):
+    with (
+        open_venue(threads, scheduler) as venue,
+        opened as (chosen, inputs, writer),
+        threadpool_limits(1, "blas"),
+    ):
         run = load_run(writer.folder.path)
         if on_start:
             on_start(run)
         try:
-            _Evolution(chosen, inputs, writer, threads).run(progress)
-        except KeyboardInterrupt as interrupt:
-            interrupt.add_note(f"Go on with: snowball.evolve(resume={str(run.path)!r})")
+            _Evolution(chosen, inputs, writer, venue).run(progress)
+        except (KeyboardInterrupt, ClusterError) as stop:
+            stop.add_note(f"Go on with: snowball.evolve(resume={str(run.path)!r})")
             raise
         # Imported here, so that a run begins without waiting for matplotlib.
         from snowball.plots.curves import save_learning_curve

@@ -1,24 +1,27 @@
 """One recipe over several seeds and values of its settings, each as an ordinary run."""
 
 import dataclasses
+import functools
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from snowball.cluster import Scheduler, Venue, open_venue
 from snowball.compiled.threads import thread_count
-from snowball.errors import FileError, SettingError, whole_number
+from snowball.errors import ClusterError, FileError, SettingError, whole_number
 from snowball.evolution.loop import checked_inputs, evolve
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.study_plan import PLAN_FILE, Plan
 from snowball.evolution.study_results import Study
 from snowball.files.atomic import PARTIAL, write_text
 from snowball.files.formats import PathLike
+from snowball.files.locks import sole_writer
 from snowball.limits import MAX_GENERATIONS
 from snowball.runs.folder import Folder
 from snowball.runs.reader import load_run
-from snowball.runs.writer import RunWriter, fresh_folder
+from snowball.runs.writer import fresh_folder
 
 _SEEDS = (1, 2, 3)
 _SUMMARY_FILE = "summary.csv"
@@ -83,17 +86,18 @@ def _begin(plan: Plan, base: Recipe, out: PathLike | None) -> Path:
         checked_inputs(recipe, None)
     path = fresh_folder(f"{base.name}-study") if out is None else Path(os.path.expanduser(out))
     _refuse_if_used(path)
-    with RunWriter(path).locked():
+    with sole_writer(path):
         _refuse_if_used(path)
         plan.write(path)
     return path
 
 
-def _run(job: _Job, threads: int, progress: bool) -> None:
+def _run(job: _Job, venue: Venue, progress: bool) -> None:
+    run = functools.partial(evolve, threads=venue.threads, scheduler=venue.client, progress=progress)
     if job.folder.about.exists():
-        evolve(resume=job.folder.path, generations=job.recipe.generations, threads=threads, progress=progress)
+        run(resume=job.folder.path, generations=job.recipe.generations)
     else:
-        evolve(job.recipe, out=job.folder.path, seed=job.seed, threads=threads, progress=progress)
+        run(job.recipe, out=job.folder.path, seed=job.seed)
 
 
 def study(
@@ -104,6 +108,7 @@ def study(
     out: PathLike | None = None,
     generations: int | None = None,
     threads: int | None = None,
+    scheduler: Scheduler = None,
     resume: PathLike | None = None,
     progress: bool = True,
     on_start: Callable[[Path], None] | None = None,
@@ -136,7 +141,7 @@ def study(
     jobs = _jobs(plan, path)
     if not jobs and (path / _SUMMARY_FILE).exists():
         return Study(path, plan)
-    with RunWriter(path).locked():
+    with sole_writer(path), open_venue(threads, scheduler) as venue:
         # The summary marks a finished study.
         (path / _SUMMARY_FILE).unlink(missing_ok=True)
         if changes:
@@ -148,10 +153,10 @@ def study(
             for number, job in enumerate(jobs, 1 + total - len(jobs)):
                 if progress:
                     print(f"Run {number} of {total}: {job.title}", file=sys.stderr, flush=True)
-                _run(job, threads, progress)
-        except KeyboardInterrupt as interrupt:
+                _run(job, venue, progress)
+        except (KeyboardInterrupt, ClusterError) as stop:
             # In place of the run's own note, which would resume only that run.
-            interrupt.__notes__ = [f"Go on with: snowball.study(resume={str(path)!r})"]
+            stop.__notes__ = [f"Go on with: snowball.study(resume={str(path)!r})"]
             raise
         finished = Study(path, plan)
         write_text(path / _SUMMARY_FILE, finished.to_csv())

@@ -8,12 +8,15 @@ from typing import BinaryIO
 
 from snowball.files.text import cannot
 
-PARTIAL = ".partial"
+PARTIAL, LOCK = ".partial", ".lock"
 
 
 @contextlib.contextmanager
-def replacing(path: str | os.PathLike[str], durable: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete. `durable` also outlasts a power cut."""
+def replacing(
+    path: str | os.PathLike[str], durable: bool = False, backup: Path | None = None
+) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is complete. `durable` also outlasts a power cut, and
+    `backup` gets the file that was there."""
     partial = Path(f"{os.fspath(path)}{PARTIAL}")
     try:
         with partial.open("wb") as file:
@@ -21,6 +24,8 @@ def replacing(path: str | os.PathLike[str], durable: bool = False) -> Iterator[B
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
+        if backup and os.path.exists(path):
+            os.replace(path, backup)
         partial.replace(path)
     except BaseException as error:
         with contextlib.suppress(OSError):

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from tokenize import TokenError
 from typing import Any
 
@@ -70,9 +71,10 @@ class Format:
         return table
 
     def write_arrays(
-        self, path: PathLike, about: Mapping[str, Any], arrays: Mapping[str, Any], durable: bool = False
+        self, path: PathLike, about: Mapping[str, Any], arrays: Mapping[str, Any], backup: Path | None = None
     ) -> None:
-        with replacing(path, durable) as file:
+        """With a `backup` for the file that was there, the new one also outlasts a power cut."""
+        with replacing(path, backup is not None, backup) as file:
             np.savez(file, about=json.dumps(self._stamp(about)), **arrays)
 
     def read_arrays(self, path: PathLike) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

@@ -7,9 +7,8 @@ from pathlib import Path
 import filelock
 
 from snowball.errors import FileError
+from snowball.files.atomic import LOCK
 from snowball.files.text import cannot
-
-LOCK = ".lock"
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from snowball.errors import FileError
+from snowball.errors import FileError, WriteError
 from snowball.limits import MAX_TEXT_BYTES
 
 _MARKS = (
@@ -43,7 +43,8 @@ def guess_encoding(start: bytes) -> str:
 
 def cannot(action: str, path: str | os.PathLike[str], error: Exception) -> FileError:
     reason = getattr(error, "strerror", None) or str(error)
-    return FileError(f"cannot {action} {os.fspath(path)!r}: {reason[:1].lower()}{reason[1:]}")
+    kind = FileError if action == "read" else WriteError
+    return kind(f"cannot {action} {os.fspath(path)!r}: {reason[:1].lower()}{reason[1:]}")
 
 
 def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:

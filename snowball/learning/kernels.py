@@ -40,7 +40,8 @@ def _add_samples(lesson: Any, index: int, side: int, count: int) -> int:
     """Walk one game backwards for one side, and keep the quiet positions that it searched."""
     game, start = fixture_at(lesson.games, index), words(lesson.starts)[index]
     target = np.float32(game.result * (1 - 2 * side))
-    # A shallow search often shuffles a won game into a draw. Learning from that would teach that leads are worthless.
+    # A shallow search often shuffles a won game into a draw. Learning from that would teach that leads are
+    # worthless.
     trace = lesson.trace if game.result else np.float32(0)
     for ply in range(game.plies - 1, -1, -1):
         target *= lesson.discount

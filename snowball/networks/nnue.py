@@ -204,7 +204,7 @@ class Nnue(Evaluator):
     def lay_out(self) -> Layout:
         width, head = (-(-size // LANES) * LANES for size in (self.width, self.head))
         header = [self.game.inputs.address, self.game.phase.address, width, head, self.game.phases]
-        rows = _row(header, _INPUT_ROWS + np.arange(len(self.game.material)))  # type: ignore[arg-type]
+        rows = np.array([_row(header, _INPUT_ROWS + index) for index in range(len(self.game.material))])
         places = [
             (rows[:, None] + np.arange(self.width)).ravel(),
             _row(header, _BIAS_ROW) + np.arange(self.width),

@@ -51,7 +51,7 @@ def _backward(position: Position, memory: int, gradient: int, factor: np.float32
 
 class NTuple(Evaluator):
     """Material, plus one weight from each pattern's table. The tables come in the game's order. In each, the
-    first place is the least digit of the index, and is 0 when empty, or else 1 + which of its inputs is on."""
+    first place is the least digit of the index, and is 0 when empty, or else 1 + its input's number."""
 
     kind = "n-tuple"
     value = _ntuple_value

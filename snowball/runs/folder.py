@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from snowball.files.atomic import LOCK
+
 DEFAULT_PARENT = Path("generations")
 
 
@@ -23,12 +25,16 @@ class Folder:
         return self.path / "checkpoint.npz"
 
     @property
+    def earlier_checkpoint(self) -> Path:
+        return self.path / "checkpoint-before.npz"
+
+    @property
     def curve(self) -> Path:
         return self.path / "learning_curve.png"
 
     @property
     def lock(self) -> Path:
-        return self.path / ".lock"
+        return self.path / LOCK
 
     @property
     def inputs(self) -> Path:

@@ -100,9 +100,8 @@ class Run:
         dropped = {
             self._folder.best(generation) for generation in self.saved_generations[:-1] if generation % every
         }
-        dropped |= (
-            {self._folder.lock} if populations else {self._folder.lock, self._folder.population(0).parent}
-        )
+        dropped |= {self._folder.lock, self._folder.earlier_checkpoint}
+        dropped |= set() if populations else {self._folder.population(0).parent}
         try:
             shutil.copytree(
                 self.path, path, ignore=lambda at, names: [n for n in names if Path(at, n) in dropped]

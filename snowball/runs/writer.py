@@ -11,6 +11,7 @@ import itertools
 import os
 import platform
 import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ import numpy as np
 
 from snowball.errors import FileError
 from snowball.files.atomic import PARTIAL, write_text
-from snowball.files.formats import CHECKPOINT, RUN
+from snowball.files.formats import CHECKPOINT, RUN, read_archive
 from snowball.files.locks import sole_writer
 from snowball.files.text import cannot
 from snowball.player import Player
@@ -27,6 +28,8 @@ from snowball.runs import log
 from snowball.runs.folder import DEFAULT_PARENT, Folder
 from snowball.runs.population import Population
 from snowball.version import __version__
+
+Checkpoint = tuple[int, dict[str, np.ndarray]]
 
 
 def versions() -> dict[str, str]:
@@ -47,6 +50,20 @@ def fresh_folder(name: str) -> Path:
         except OSError as error:
             raise cannot("make", path, error) from None
     return path
+
+
+def _checkpoint_or_fault(path: Path, logged: int) -> Checkpoint | str:
+    try:
+        about, state = read_archive(path)
+    except FileError as error:
+        return str(error)
+    # Not a fault to fall back from: a newer format's work would be thrown away.
+    generation = CHECKPOINT.check(path, about).get("generation")
+    if type(generation) is not int or generation < 0:
+        return f"{path} is damaged: it names no generation"
+    if generation > logged:
+        return f"{path} is ahead of log.csv, which lacks rows for generations that were run"
+    return generation, state
 
 
 class RunWriter:
@@ -91,19 +108,29 @@ class RunWriter:
         about["recipe"]["generations"] = generations
         RUN.write_json(self.folder.about, about)
 
-    def read_checkpoint(self) -> tuple[int, dict[str, np.ndarray]] | None:
+    def read_checkpoint(self) -> Checkpoint | None:
         """The generation and state to go on from, or None if the run has not begun."""
+        latest, earlier = self.folder.checkpoint, self.folder.earlier_checkpoint
         logged = log.read_log(self.folder.log)["generation"].tolist()
-        if not self.folder.checkpoint.exists():
-            if logged:
-                raise FileError(f"{self.folder.path} has no checkpoint: start a new run from it with --from")
-            return None
-        about, state = CHECKPOINT.read_arrays(self.folder.checkpoint)
-        if type(about.get("generation")) is not int:
-            raise FileError(f"{self.folder.checkpoint} is damaged: it names no generation")
-        if logged != list(range(1, max(len(logged), about["generation"]) + 1)):
+        if logged != list(range(1, len(logged) + 1)):
             raise FileError(f"{self.folder.log} is damaged: it lacks rows for generations that were run")
-        return about["generation"], state
+        faults = []
+        for path in filter(Path.exists, (latest, earlier)):
+            found = _checkpoint_or_fault(path, len(logged))
+            if isinstance(found, str):
+                faults.append(found)
+                continue
+            if faults:
+                print(
+                    f"{faults[0]}; going on from the one before, at generation {found[0]}.", file=sys.stderr
+                )
+            if path == earlier:
+                earlier.replace(latest)
+            return found
+        if faults or logged:
+            reason = faults[0] if faults else f"{self.folder.path} has no checkpoint"
+            raise FileError(f"{reason}: start a new run from its best player with --from")
+        return None
 
     def rewind(self, generation: int) -> None:
         """Drop what was written after this generation."""
@@ -132,4 +159,7 @@ class RunWriter:
         write_text(self.folder.log, "".join(lines))
 
     def write_checkpoint(self, generation: int, state: Mapping[str, np.ndarray]) -> None:
-        CHECKPOINT.write_arrays(self.folder.checkpoint, {"generation": generation}, state, durable=True)
+        folder = self.folder
+        CHECKPOINT.write_arrays(
+            folder.checkpoint, {"generation": generation}, state, folder.earlier_checkpoint
+        )

@@ -49,7 +49,8 @@ FIXTURE = struct(
     *("result", "plies", "nodes", "evaluations"),
 )
 
-# One move of a recorded game: the position before it, its code, and the search's score, if there was a search.
+# One move of a recorded game: the position before it, its code, and the search's score, if there was a
+# search.
 STEP = struct("own", "foe", "extra", "code", "score")
 NO_SCORE = -(2**63)
 

@@ -1,44 +1,16 @@
-import contextlib
-import json
 import random
+import shutil
 import signal
-import subprocess
 import sys
 import time
 
 import pytest
 
 import snowball
-from tests.small import assert_same_run, command, evolve, small_recipe
+from snowball.errors import FileError
+from tests.small import assert_same_run, evolve, flags, rows, run_command, running, small_recipe
 
 RECIPE = small_recipe("self-adaptive", generations=400, population_every=50, fitness="hall-of-fame")
-
-
-def rows(folder):
-    with contextlib.suppress(FileNotFoundError):
-        return (folder / "log.csv").read_bytes().count(b"\n") - 1
-    return -1
-
-
-@contextlib.contextmanager
-def running(arguments, until):
-    with subprocess.Popen(command(*arguments), stderr=subprocess.PIPE, text=True) as process:
-        try:
-            deadline = time.monotonic() + 200
-            while not until():
-                assert process.poll() is None, process.stderr.read()
-                assert time.monotonic() < deadline
-                time.sleep(0.002)
-            yield process
-        finally:
-            process.kill()
-
-
-def flags(recipe):
-    for key, value in recipe.to_dict().items():
-        items = value.items() if isinstance(value, dict) else [(None, value)]
-        for name, setting in items:
-            yield f"--set={key}{f'.{name}' if name else ''}={json.dumps(setting)}"
 
 
 def test_kills_change_nothing(tmp_path):
@@ -52,13 +24,70 @@ def test_kills_change_nothing(tmp_path):
     assert_same_run(whole, snowball.evolve(resume=folder))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-def test_ctrl_c_ends_a_long_search_and_says_how_to_resume(tmp_path):
+POSIX_ONLY = pytest.mark.skipif(sys.platform == "win32", reason="sends signals, or limits a process")
+
+
+@POSIX_ONLY
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_ends_a_long_search_and_says_how_to_resume(tmp_path, number, status):
     folder = tmp_path / "run"
     with running(
         ["evolve", "--out", folder, "--set", "search.depth=24"], lambda: rows(folder) == 0
     ) as process:
         time.sleep(1)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
+        process.send_signal(number)
+        assert process.wait(60) == status
         assert process.stderr.read().endswith(f"snowball evolve --resume {folder}\n")
+
+
+@POSIX_ONLY
+def test_a_disk_that_fills_up_leaves_a_run_that_resumes(tmp_path):
+    import resource
+
+    recipe, folder = small_recipe(generations=200, population_every=0), tmp_path / "full"
+    whole = evolve(recipe, tmp_path / "whole")
+    done = run_command(
+        *("evolve", "--out", folder, *flags(recipe)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000)),
+    )
+    assert (done.returncode, 0 < rows(folder) < 200) == (1, True)
+    assert done.stderr.splitlines()[-1] == (
+        f"snowball: cannot write '{folder / 'log.csv'}': file too large. "
+        f"Go on with: snowball evolve --resume {folder}"
+    )
+    assert_same_run(whole, snowball.evolve(resume=folder))
+
+
+@pytest.fixture
+def stopped(tmp_path):
+    """A run at generation 3, whose checkpoint before is at generation 2; and the run that it should
+    become."""
+    evolve(small_recipe(generations=2), tmp_path / "run")
+    snowball.evolve(resume=tmp_path / "run", generations=3)
+    return tmp_path / "run", evolve(small_recipe(), tmp_path / "whole")
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], lambda data: data[::-1]])
+def test_a_damaged_checkpoint_falls_back_and_says_so(stopped, capsys, damage):
+    folder, whole = stopped
+    (folder / "checkpoint.npz").write_bytes(damage((folder / "checkpoint.npz").read_bytes()))
+    assert_same_run(whole, snowball.evolve(resume=folder, generations=4))
+    assert "going on from the one before, at generation 2" in capsys.readouterr().err
+
+
+def test_a_kill_between_two_checkpoints_or_a_lost_row_falls_back_too(stopped, tmp_path):
+    folder, whole = stopped
+    other = shutil.copytree(folder, tmp_path / "other")
+    (folder / "checkpoint.npz").unlink()
+    (other / "log.csv").write_bytes((other / "log.csv").read_bytes()[:-5])
+    for each in (folder, other):
+        assert_same_run(whole, snowball.evolve(resume=each, generations=4))
+
+
+def test_with_both_checkpoints_damaged_nothing_is_touched(stopped):
+    folder, _ = stopped
+    for file in folder.glob("checkpoint*"):
+        file.write_bytes(b"?")
+    with pytest.raises(FileError, match=r"checkpoint\.npz is damaged.*--from"):
+        snowball.evolve(resume=folder, generations=4)
+    assert snowball.load_run(folder).saved_generations == [0, 1, 2, 3]

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -104,6 +105,22 @@ def test_an_unwritable_cache_still_works(tmp_path):
     (tmp_path / "file").touch()
     assert run(ASK, tmp_path, tmp_path / "file" / "cache") == ("11", True)
     assert not list(package.rglob("*.nbc"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files")
+def test_a_cache_on_a_full_disk_still_works(tmp_path):
+    write_toy(tmp_path)
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); "
+    assert run(full + ASK, tmp_path, tmp_path / "cache") == ("11", True)
+    assert run(ASK, tmp_path, tmp_path / "cache") == ("11", True)
+
+
+def test_several_processes_compile_at_once(tmp_path):
+    write_toy(tmp_path)
+    with ThreadPoolExecutor(4) as pool:
+        answers = pool.map(lambda _: run(ASK, tmp_path, tmp_path / "cache")[0], range(4))
+    assert list(answers) == ["11"] * 4
+    assert run(ASK, tmp_path, tmp_path / "cache") == ("11", False)
 
 
 def test_a_damaged_cache_is_rebuilt(tmp_path):

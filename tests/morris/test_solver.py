@@ -122,7 +122,7 @@ def test_sound_tables_are_left_alone_and_a_damaged_one_is_made_again(small, monk
     data[len(data) // 2] ^= 1
     file.write_bytes(data)
     shutil.copy(small / "0-0-1.npz", small / "0-0-2.npz")
-    with pytest.raises(FileError, match="damaged.*`morris solve` makes it again"):
+    with pytest.raises(FileError, match=r"damaged.*`morris solve` makes it again"):
         morris.probe("WWxWxxWBBxBBxxxxxx W 0 0")
     solve_stage = solving._solve_stage
     monkeypatch.setattr(solving, "_solve_stage", lambda *given: (done.append(given[1]), solve_stage(*given)))
@@ -147,10 +147,10 @@ def test_a_stored_table_still_means_the_same(small, request):
 
 
 def test_missing_tables_say_how_to_make_them(small, tmp_path, monkeypatch, capsys):
-    with pytest.raises(KernelError, match="smaller game.*morris solve"):
+    with pytest.raises(KernelError, match=r"smaller game.*morris solve"):
         snowball.match("perfect", "random", game="morris", games=2)
     monkeypatch.setenv("MORRIS_TABLES", str(tmp_path / "none"))
-    with pytest.raises(FileError, match="morris solve.*minute"):
+    with pytest.raises(FileError, match=r"morris solve.*minute"):
         snowball.load_player("perfect", game="morris")
     for command in (["probe", EMPTY, "--in-hand", "8,8"], ["grade", "basic"]):
         assert main(command) == 1

@@ -16,10 +16,8 @@ def lambda_returns(values, result, plies_left, trace, discount):
     for ply in sorted(values, reverse=True):
         own = None if values[ply] is None else expected_result(values[ply])
         future = None if later is None else later * discount ** (plies_left(ply) - later_left)
-        if own is None:
-            later = future or 0
-        else:
-            later = own if future is None else trace * future + (1 - trace) * own
+        mix = [(share, term) for share, term in ((trace, future), (1 - trace, own)) if term is not None]
+        later = sum(share * term for share, term in mix) / sum(share for share, _ in mix) if mix else 0
         targets[ply], later_left = later, plies_left(ply)
     return targets
 

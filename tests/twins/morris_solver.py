@@ -1,4 +1,5 @@
-"""Morris solved the plain way: no symmetries and no moves taken back, only minimax repeated until nothing changes.
+"""Morris solved the plain way: no symmetries and no moves taken back, only minimax repeated until nothing
+changes.
 
 A table is a matrix, with a row for each set of the mover's points and a column for each set of the foe's.
 An entry is 0 for a draw, or ±(100 − plies to the next capture or the end).
@@ -54,7 +55,8 @@ def moves(size, places, target):
 
 
 def improved(own, foe, places, quiet, after_capture):
-    """One ply of minimax, given the foe's tables after a move that captures nothing, and after one that does."""
+    """One ply of minimax, given the foe's tables after a move that captures nothing, and after one that
+    does."""
     best = np.full((len(sets(own)), len(sets(foe))), -100, np.int8)
     by_quiet_move = np.ascontiguousarray((np.sign(quiet) - quiet).T)
     by_mill = np.full_like(by_quiet_move, -127)
