@@ -4,18 +4,18 @@ import re
 
 from morris.geometry import EDGES, POINTS
 from morris.rules import PIECES, in_hand, swap
-from morris.text import letters, move_name, picture, read_letters
+from morris.text import letters, move_name, picture, read_letters, unpacked
 from snowball import kit
 from snowball.errors import PositionError, brief
 
-_FEN = re.compile(r"\s*(\S+)\s+([WB])\s+([0-9])[\s,]+([0-9])\s*", re.IGNORECASE)
+_FEN = re.compile(r"(.+) ([WB]) ([0-9]) ([0-9]) ?\.?", re.IGNORECASE)
 _PLACES = {name: ("abcdefg".index(name[0]), 6 - int(name[1])) for name in POINTS}
 _LINES = tuple((POINTS[a], POINTS[b]) for a, b in EDGES)
 _SHADES = {"W": "light", "B": "dark"}
 
 
 def _read(fen: str) -> tuple[kit.Position, int]:
-    if not (found := _FEN.fullmatch(fen[:200])):
+    if not (found := _FEN.fullmatch(" ".join(unpacked(fen).split()))):
         raise PositionError(f"it needs the board, the side to move and each hand, as in {Board.start}")
     (white, black), turn = read_letters(found[1]), "WB".index(found[2].upper())
     white_hand, black_hand = int(found[3]), int(found[4])

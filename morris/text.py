@@ -1,8 +1,13 @@
 """The 18 letters of a board: reading them as people type them, writing them, and drawing them."""
 
+import re
+import unicodedata
+
 from morris.geometry import POINTS
 from snowball.errors import PositionError
 
+# What a spreadsheet, a word processor or Markdown puts between and around the letters.
+_PACKING = re.compile(r"^```\w*$|[,;\"'`\u2018\u2019\u201c\u201d\u200b\u200e\u200f\ufeff]", re.MULTILINE)
 _PICTURE = r"""
 6 {15}-----------{16}-----------{17}
   | \         |         / |
@@ -21,12 +26,17 @@ _PICTURE = r"""
 """
 
 
+def unpacked(text: str) -> str:
+    """Pasted text in a keyboard's characters, with spaces for what is no part of a position."""
+    return _PACKING.sub(" ", unicodedata.normalize("NFKC", text).replace("×", "x"))
+
+
 def read_letters(text: str) -> tuple[int, int]:
-    """White's and Black's points. Blank space and letter case do not matter."""
+    """White's and Black's points. Blank space, commas, quotes and letter case do not matter."""
     white = black = count = 0
-    for row, line in enumerate(text.splitlines(), 1):
+    for row, line in enumerate(unpacked(text).splitlines(), 1):
         for column, letter in enumerate(line, 1):
-            if letter.isspace() or letter in "\u200b\ufeff":
+            if letter.isspace():
                 continue
             if letter not in "WwBbXx":
                 raise PositionError(f"{letter!r} at line {row}, column {column} is not W, B or x")

@@ -3,13 +3,13 @@
 import numbers
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from snowball.errors import SettingError, brief, whole_number
 from snowball.limits import MAX_DEPTH, MAX_MOVE_NODES, MAX_MOVE_SECONDS
 
-_PART = r"-?[0-9]{1,18}(?:n|nodes)?|-?(?:[0-9]{1,9}\.?[0-9]{0,9}|\.[0-9]{1,9})m?s"
-SPELLING = rf"(?:{_PART})(?:,(?:{_PART})){{0,2}}"
+_PART = r"-?[0-9]{1,18}(?: ?n(?:odes)?)?|-?(?:[0-9]{1,9}\.?[0-9]{0,9}|\.[0-9]{1,9}) ?(?:ms|s|secs?|seconds?)"
+SPELLING = rf"(?ai: ?(?:{_PART})(?:, ?(?:{_PART})){{0,2}})"
 _MIN_SECONDS = 0.001
 
 
@@ -35,15 +35,13 @@ class Budget:
     @classmethod
     def parse(cls, text: str) -> Self:
         """From text that fits `SPELLING`, such as `6`, `0.5s`, `100ms`, `20000n` or `12,1s`."""
-        depth = seconds = nodes = None
-        for number, unit in re.findall(r"([-0-9.]+)([a-z]*)", text):
-            if not unit:
-                depth = int(number)
-            elif unit.startswith("n"):
-                nodes = int(number)
-            else:
-                seconds = float(number) / (1000 if unit == "ms" else 1)
-        return cls(depth, seconds, nodes)
+        limits: dict[str, Any] = {}
+        for number, unit in re.findall(r"([-0-9.]+) ?([a-z]*)", text.lower()):
+            name = "depth" if not unit else "nodes" if unit.startswith("n") else "seconds"
+            if name in limits:
+                raise SettingError(f"{brief(text)} gives the {name} twice: a comma separates two limits")
+            limits[name] = float(number) / (1000 if unit == "ms" else 1) if name == "seconds" else int(number)
+        return cls(**limits)
 
     @property
     def deepens(self) -> bool:

@@ -7,6 +7,7 @@ from snowball import game
 from snowball.checkers.fen import MAX_PIECES, format_fen, parse_fen, to_squares
 from snowball.checkers.rules import row_and_column, unpack, visited_squares
 from snowball.diagram import Diagram
+from snowball.files.text import as_typed
 from snowball.position import Position
 
 _PLACES = {str(square + 1): row_and_column(square)[::-1] for square in range(32)}
@@ -32,7 +33,8 @@ class Board(game.Board):
 
     def parse_move(self, move: game.Move | str) -> game.Move:
         """A jump may also be given by its ends alone, where only one has them."""
-        ends = re.split("[-x]", str(move).strip().lower())
+        squares = re.split(r"[-x\s]+", as_typed(str(move)).strip().lower().rstrip("!?.,"))
+        ends = [square.removeprefix("0") for square in squares]
         paths = {legal: re.split("[-x]", legal.notation) for legal in self.legal_moves}
         fitting = [legal for legal, path in paths.items() if ends == path]
         fitting = fitting or [legal for legal, path in paths.items() if ends == [path[0], path[-1]]]

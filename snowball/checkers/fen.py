@@ -1,10 +1,10 @@
 """Positions as PDN's FEN, such as `B:W21-32:B1-12` or `W:WK3,18:B9`."""
 
 import re
-import unicodedata
 
 from snowball.checkers.rules import pack, turned, unpack
 from snowball.errors import PositionError, brief
+from snowball.files.text import as_typed
 from snowball.position import Position
 
 MAX_PIECES = 12
@@ -14,7 +14,6 @@ _NAMES = ("Black", "White")
 _CROWNING_ROWS = (0xF << 28, 0xF)
 _ITEM = re.compile(r"(K?)([0-9]{1,4})(?:-K?([0-9]{1,4}))?")
 _TAG = re.compile(r"\[\s*FEN\s*(.*)\]", re.DOTALL)
-_TYPOGRAPHY = str.maketrans("\u2010\u2011\u2012\u2013\u2014\u2212\u201c\u201d\u201e", '------"""', "\ufeff")
 
 
 def to_position(black: int, white: int, kings: int, turn: int) -> Position:
@@ -32,10 +31,10 @@ def to_squares(position: Position, turn: int) -> tuple[int, int, int]:
 
 def _bare(fen: str) -> str:
     """Without what surrounds a FEN that was pasted from a PDN tag or a page."""
-    text = unicodedata.normalize("NFKC", fen).translate(_TYPOGRAPHY).upper().strip()
+    text = as_typed(fen).upper().strip()
     if tag := _TAG.fullmatch(text):
         text = tag[1]
-    return text.strip().strip("\"'").strip().removesuffix(".")
+    return text.strip(" \t\n\"'`.")
 
 
 def _read_side(field: str, taken: int) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
 from snowball.files.formats import PathLike
-from snowball.files.text import read_text
+from snowball.files.text import as_typed, read_text
 from snowball.game import Board, Game
 from snowball.limits import MAX_BOOK_BYTES, MAX_GAME_PLIES
 from snowball.openings import one_ply_on, positions_after
@@ -52,14 +53,16 @@ def read_games(game: Game, path: PathLike) -> Iterator[Transcript]:
     for number, line in enumerate(read_text(path, MAX_BOOK_BYTES).split("\n"), 1):
         if line.lstrip().startswith("["):
             raise FileError(f"{path}: {game.name} reads a position from each line, and cannot read games")
-        if line.strip() and not line.lstrip().startswith("#"):
+        # A game's own text may hold a #, so a remark needs a space before it.
+        position = re.split(r"(?:^|\s)#", line)[0].strip()
+        if as_typed(position).strip(" \t,;"):
             try:
-                yield Transcript(game.board(line.strip()), [])
+                yield Transcript(game.board(position), [])
             except PositionError as error:
                 raise FileError(f"{path}, line {number}: {error}") from None
 
 
-def _opening_of(game: Game, entry: object, plies: int, faults: list[str]) -> Board | None:
+def _opening_of(game: Game, entry: object, plies: int, faults: list[str], doubts: list[str]) -> Board | None:
     if isinstance(entry, str):
         entry = game.board(entry)
     if isinstance(entry, game.board):
@@ -72,6 +75,7 @@ def _opening_of(game: Game, entry: object, plies: int, faults: list[str]) -> Boa
     if entry.errors and len(entry.moves) < max(plies, 1):
         faults.append(str(entry.errors[0]))
         return None
+    doubts += map(str, entry.warnings)
     return None if board.outcome else board
 
 
@@ -93,7 +97,8 @@ def _load(game: Game, book: BookSpec, plies: int) -> Openings:
     else:
         raise SettingError(f"a book is a path, or a list of games, boards or FENs, not {brief(book)}")
     faults: list[str] = []
-    found = (_opening_of(game, entry, plies, faults) for entry in book)
+    doubts: list[str] = []
+    found = (_opening_of(game, entry, plies, faults, doubts) for entry in book)
     rows = [board and (*board.position, board.turn) for board in found]
     usable = np.array([row for row in rows if row], np.int64)
     example = f" ({faults[0]})" if faults else ""
@@ -110,6 +115,9 @@ def _load(game: Game, book: BookSpec, plies: int) -> Openings:
         for why, count in left_out.items()
         if count
     ]
+    if doubts:
+        more = f" (and {len(doubts) - 1} more)" if len(doubts) > 1 else ""
+        notes.append(f"in {name}, {doubts[0]}{more}")
     return Openings(game, positions, turns, 0, name, tuple(notes))
 
 

@@ -16,9 +16,9 @@ from snowball.catalogue import DEFAULT_GAME, find_game, make_evaluator
 from snowball.contests.matches import pair_count
 from snowball.errors import FileError, SettingError, brief, unknown, whole_number
 from snowball.evolution.fitness import SCHEMES
-from snowball.evolution.settings import as_table, read_kind, read_table, setting
+from snowball.evolution.settings import BACKSLASH_HINT, as_table, checked_text, read_kind, read_table, setting
 from snowball.evolution.strategies import STRATEGIES
-from snowball.files.text import read_text
+from snowball.files.text import as_typed, read_text
 from snowball.limits import (
     DEFAULT_DEPTH,
     DEFAULT_GAMES,
@@ -104,15 +104,21 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     return merged
 
 
+def _in_context(problem: str, text: str) -> str:
+    """With the line that TOML's message points to."""
+    if not (found := re.search(r"at line ([0-9]+)", problem)):
+        return problem
+    line = text.split("\n")[int(found[1]) - 1].strip()
+    return f"{problem} in {brief(line)}" + (f"; {BACKSLASH_HINT}" if "\\" in line else "")
+
+
 def _read_toml(path: Path) -> dict[str, Any]:
-    # Word processors and web pages swap in these quotes and spaces.
     text = read_text(path)
-    plain = text.translate(str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u2212", "\"\"'' -"))
-    for attempt in (text, plain):
+    for attempt in (text, as_typed(text)):
         try:
             return tomllib.loads(attempt)
         except ValueError as error:
-            problem = str(error)
+            problem = _in_context(str(error), attempt)
         except RecursionError:
             problem = "it is nested too deeply"
     raise FileError(f"{path} is not valid TOML: {problem}")
@@ -134,10 +140,8 @@ class Recipe:
                 if homes := _nested_keys(key):
                     raise SettingError(f"{key} belongs in a table: did you mean {homes[0]!r}?")
                 raise unknown("recipe key", key, [*_DEFAULTS, "base"])
-        if not isinstance(table["name"], str):
-            raise SettingError(f"name must be text, not {brief(table['name'])}")
 
-        self.name: str = table["name"]
+        self.name = checked_text("name", table["name"])
         self.game = find_game(table["game"])
         self.generations = whole_number("generations", table["generations"], 1, MAX_GENERATIONS)
         self.seed = whole_number("seed", table["seed"], 0, MAX_SEED)
@@ -171,7 +175,7 @@ class Recipe:
         if isinstance(recipe, Recipe):
             return recipe
         if isinstance(recipe, Mapping):
-            return cls(**recipe)
+            return cls(**{str(key): value for key, value in recipe.items()})
         if not isinstance(recipe, str | os.PathLike):
             raise SettingError(f"a recipe is a name, a path, a dict or a Recipe, not {brief(recipe)}")
         if recipe in built_in_recipes():

@@ -2,29 +2,41 @@
 
 import dataclasses
 import numbers
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from snowball.errors import SettingError, brief, unknown, whole_number
 
 T = TypeVar("T")
+BACKSLASH_HINT = "write a path with / or in single quotes"
 
 
 def setting(default: Any, low: float, high: float) -> Any:
     return dataclasses.field(default=default, metadata={"bounds": (low, high)})
 
 
+def checked_text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise SettingError(f"{name} must be text, not {brief(value)}")
+    # TOML reads the \b of "runs\best" as a backspace.
+    if re.search(r"[\x00-\x1f]", value):
+        raise SettingError(f"{name} has a control character in {brief(value)}: {BACKSLASH_HINT}")
+    return value
+
+
 def _checked(name: str, value: Any, field: dataclasses.Field[Any]) -> Any:
-    if isinstance(field.default, bool | str):
-        if not isinstance(value, type(field.default)):
-            wanted = "true or false" if isinstance(field.default, bool) else "text"
-            raise SettingError(f"{name} must be {wanted}, not {brief(value)}")
+    if isinstance(field.default, str):
+        return checked_text(name, value)
+    if isinstance(field.default, bool):
+        if not isinstance(value, bool):
+            raise SettingError(f"{name} must be true or false, not {brief(value)}")
         return value
     if isinstance(field.default, tuple):
         items = [value] if isinstance(value, str) else value
         if not isinstance(items, list | tuple) or not items or not all(isinstance(i, str) for i in items):
             raise SettingError(f"{name} must be a list of names, not {brief(value)}")
-        return tuple(items)
+        return tuple(checked_text(name, item) for item in items)
     low, high = field.metadata["bounds"]
     if isinstance(field.default, int):
         return whole_number(name, value, low, high)

@@ -16,7 +16,7 @@ from snowball.errors import FileError, SettingError, brief, whole_number
 from snowball.evaluator import Evaluator
 from snowball.files.formats import STUDY
 from snowball.game import Game
-from snowball.limits import MAX_SEED
+from snowball.limits import MAX_GENERATIONS, MAX_SEED
 
 PLAN_FILE = "study.json"
 MAX_RUNS = 1_000
@@ -94,6 +94,7 @@ class Plan:
         if not isinstance(table.get("recipe"), dict) or not {"name", "generations"} <= table["recipe"].keys():
             raise FileError(f"{file} is damaged: it has no recipe")
         try:
+            whole_number("generations", table["recipe"]["generations"], 1, MAX_GENERATIONS)
             return cls.checked(table["recipe"], table.get("vary"), table.get("seeds"))
         except SettingError as error:
             raise FileError(f"{file} is damaged: {error}") from None

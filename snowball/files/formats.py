@@ -35,6 +35,9 @@ def read_archive(path: PathLike) -> tuple[dict[str, Any], dict[str, np.ndarray]]
         with file, zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
                 raise FileError(f"{path} unpacks to more than the limit of {MAX_ARCHIVE_BYTES:,} bytes")
+            # NumPy writes no others, and their libraries raise errors of their own.
+            if {m.compress_type for m in archive.infolist()} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+                raise NotImplementedError
             arrays = {}
             for name in archive.namelist():
                 with archive.open(name) as member:
@@ -85,8 +88,10 @@ class Format:
         write_text(path, json.dumps(self._stamp(table), indent=2) + "\n", durable=True)
 
     def read_json(self, path: PathLike) -> dict[str, Any]:
+        if not (text := read_text(path)).strip():
+            raise FileError(f"{path} is damaged: it is empty")
         try:
-            return self.check(path, json.loads(read_text(path)))
+            return self.check(path, json.loads(text))
         except (ValueError, RecursionError) as error:
             raise FileError(f"{path} is damaged: {error}") from None
 

@@ -3,6 +3,8 @@
 import codecs
 import io
 import os
+import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
@@ -16,6 +18,20 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_TYPOGRAPHY = str.maketrans(
+    "\u2010\u2011\u2012\u2013\u2014\u2212\u201c\u201d\u201e\u2018\u2019×",
+    '------"""\'\'x',
+    "\u00ad\u200b\u200e\u200f\u2060\ufeff",
+)
+_FENCE = re.compile(r"^[ \t]*+```\w*+[ \t]*+$", re.MULTILINE)
+
+
+def as_typed(text: str) -> str:
+    """Pasted text in a keyboard's characters, and with Markdown's fences as empty lines.
+
+    Word processors and web pages swap in their own dashes, quotes and spaces, and add invisible marks.
+    """
+    return _FENCE.sub("", unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY))
 
 
 def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
@@ -57,7 +73,7 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
     if len(data) > limit:
         raise FileError(f"{path} is larger than the limit of {limit:,} bytes")
     text = data.decode(guess_encoding(data), LENIENT)
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\0\x1a")
 
 
 def _lines(stream: TextIO, name: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from snowball.errors import FileError, whole_number
+from snowball.errors import FileError, brief, whole_number
 from snowball.evaluator import Evaluator
 from snowball.files.formats import POPULATION, PathLike
 from snowball.player import Player, architecture, stored_weights
@@ -74,4 +74,9 @@ def read_population(path: PathLike) -> Population:
     rows = {(len(weights),), fitness.shape, (len(weights if sigmas is None else sigmas),)}
     if not len(weights) or len(rows) > 1 or fitness.dtype.kind != "f":
         raise FileError(f"{path} is damaged: its arrays do not have a row for each individual")
-    return Population(evaluator, weights, fitness, best, sigmas, about.get("generation", 0))
+    if not np.isfinite(fitness).all():
+        raise FileError(f"{path} is damaged: a fitness is not finite")
+    generation = about.get("generation", 0)
+    if type(generation) is not int or generation < 0:
+        raise FileError(f"{path} is damaged: its generation is {brief(generation)}")
+    return Population(evaluator, weights, fitness, best, sigmas, generation)

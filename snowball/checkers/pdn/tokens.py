@@ -79,7 +79,7 @@ class Tokens:
     def __iter__(self) -> Iterator[Token]:
         while numbered := self._next_line():
             number, line = numbered
-            if line.lstrip().startswith(("%", "#", ";")):
+            if line.lstrip().startswith(("%", "#", ";", "```")):
                 continue
             at = 0
             while at < len(line):
