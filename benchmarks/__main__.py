@@ -9,7 +9,9 @@ NAMES = (
     "games",
     "cores",
     "overhead",
-    "memory",
+    "scaling",
+    "cluster",
+    "kills",
     "startup",
     "morris_programs",
     "own_evaluator",
@@ -33,4 +35,5 @@ def main() -> None:
         module.main()
 
 
-main()
+if __name__ == "__main__":
+    main()

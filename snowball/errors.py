@@ -43,16 +43,20 @@ class Stopped(SnowballError):
 
 def brief(value: object, width: int = 60) -> str:
     """Quote a user's value so that it fits in a one-line message."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except ValueError:  # Python will not print an integer of thousands of digits
+        return "something too large to show"
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> SettingError:
     """The error for a misspelt name, with the nearest right one."""
     choices = sorted(known)
-    nearest = difflib.get_close_matches(str(name)[:100].lower(), choices, n=1, cutoff=0.6)
+    lowered = {choice.lower(): choice for choice in choices}
+    nearest = difflib.get_close_matches(name[:100].lower() if isinstance(name, str) else "", lowered, n=1)
     if nearest:
-        advice = f"did you mean {nearest[0]!r}?"
+        advice = f"did you mean {lowered[nearest[0]]!r}?"
     else:
         advice = f"choose from {', '.join(choices)}" if choices else "there are none"
     return SettingError(f"unknown {what} {brief(name)}: {advice}")

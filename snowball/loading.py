@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import astuple
-from pathlib import Path
 
 from snowball.budget import SPELLING, Budget
 from snowball.catalogue import (
@@ -22,6 +21,7 @@ from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.evaluator import Evaluator
 from snowball.files.formats import POPULATION, read_archive
 from snowball.files.original import is_original_weights
+from snowball.files.text import user_path
 from snowball.game import Game
 from snowball.importing import import_reference, is_reference
 from snowball.outside import OutsidePlayer, picks_moves
@@ -73,7 +73,7 @@ def _from_text(text: str, game: Game) -> Player:
         if not os.path.exists(text):
             raise SettingError(f"{text} needs weights: evolve some, then give the run's folder as the player")
     place, generation = _own_generation(text)
-    path = Path(os.path.expanduser(place))
+    path = user_path(place)
     if place and os.path.isdir(path):
         return load_run(path).best(generation)
     if generation is None and os.path.isfile(path):
@@ -181,7 +181,7 @@ def _own_game(spec: object) -> Game | None:
     """The game that a spec is for, unless it could be for any."""
     if isinstance(spec, str | os.PathLike) and not isinstance(spec, Run):
         text = own_budget(os.fspath(spec))[0]
-        if not (is_reference(text) or os.path.exists(os.path.expanduser(_own_generation(text)[0]))):
+        if not (is_reference(text) or os.path.exists(user_path(_own_generation(text)[0]))):
             return None
         spec = _object_named(text, None)
     return _game_of(spec.best() if isinstance(spec, Run) else spec)

@@ -3,7 +3,7 @@
 import difflib
 from typing import NamedTuple
 
-from snowball.errors import SettingError, brief
+from snowball.errors import unknown
 
 RULES = ("published", "standard")
 
@@ -30,7 +30,4 @@ PROGRAMS = {
 def find_program(name: object) -> Program:
     if isinstance(name, str) and name in PROGRAMS:
         return PROGRAMS[name]
-    lowered = {known.lower(): known for known in PROGRAMS}
-    nearest = difflib.get_close_matches(str(name)[:100].lower(), lowered, n=1)
-    advice = f"did you mean {lowered[nearest[0]]!r}?" if nearest else f"choose from {', '.join(PROGRAMS)}"
-    raise SettingError(f"unknown program {brief(name)}: {advice}")
+    raise unknown("program", name, PROGRAMS)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import os
+import re
 import shlex
 import sys
 import tomllib
@@ -10,9 +13,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from snowball.cli.options import add_json, add_venue, print_json
+from snowball.cli.options import RECIPE_HELP, add_json, add_venue, print_json
 from snowball.console import resumes_with
 from snowball.errors import SettingError, brief
+from snowball.files.text import as_typed
 
 if TYPE_CHECKING:
     from snowball.runs.reader import Run
@@ -20,7 +24,7 @@ if TYPE_CHECKING:
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("recipe", nargs="?", metavar="RECIPE", help="quick (the default), blondie24, morris, or a TOML file")
+    add("recipe", nargs="?", metavar="RECIPE", help=RECIPE_HELP)
     add("--out", metavar="DIR", help="a new or empty folder (default: a new one under generations/)")
     add("--generations", type=int, metavar="N", help="the total, also when resuming (default: the recipe's)")
     add("--seed", type=int, metavar="S", help="default: the recipe's, or 1")
@@ -33,12 +37,19 @@ def configure(parser: ArgumentParser) -> None:
     add_json(parser)
 
 
+def _toml(text: str) -> Any:
+    return tomllib.loads(f"value = {text}")["value"]
+
+
 def parse_value(text: str) -> Any:
-    """A value is read as TOML, or else taken as text."""
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        return text.strip()
+    """A value is read as TOML, or as a number, list or truth value in another spelling, or else as text."""
+    typed = as_typed(text).strip()
+    for read in (_toml, lambda _: _toml(typed), lambda _: int(typed), lambda _: float(typed)):
+        with contextlib.suppress(ValueError, RecursionError):
+            return read(text)
+    if re.fullmatch(r"[0-9]{1,9}( *, *[0-9]{1,9})+", typed):
+        return [int(part) for part in typed.split(",")]
+    return {"true": True, "false": False}.get(typed.lower(), text.strip())
 
 
 def parse_settings(assignments: list[str]) -> dict[str, Any]:
@@ -68,7 +79,9 @@ def _announce(options: Namespace, run: Run) -> None:
 
 
 def _print_summary(summary: dict[str, Any], imports: str) -> None:
-    (low, high), folder = summary["interval"], shlex.quote(summary["run"])
+    (low, high), folder = summary["interval"], summary["run"]
+    # A bare name may also be a built-in player's.
+    folder = shlex.quote(folder if os.path.dirname(folder) else os.path.join(os.curdir, folder))
     print(
         f"Reached generation {summary['generations']:,}: {summary['training_games']:,} games in "
         f"{summary['seconds']:.0f} s\n"

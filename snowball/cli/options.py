@@ -8,6 +8,7 @@ from typing import Any
 
 from snowball.errors import FileError
 
+RECIPE_HELP = "quick (the default), blondie24, champion, morris, morris-champion, or a TOML file"
 PLAYER_HELP = (
     "a built-in name, a run folder, RUN@GENERATION, a player file or MODULE:NAME; "
     "add :DEPTH, :0.5s or :20000n for its own limit"

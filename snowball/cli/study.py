@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from snowball.cli.evolve import offer_resuming, parse_settings, parse_value
-from snowball.cli.options import add_json, add_venue, print_json
+from snowball.cli.options import RECIPE_HELP, add_json, add_venue, print_json
 from snowball.errors import SettingError, brief
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("recipe", nargs="?", metavar="RECIPE", help="quick (the default), blondie24, morris, or a TOML file")
+    add("recipe", nargs="?", metavar="RECIPE", help=RECIPE_HELP)
     add(
         "--vary",
         action="append",

@@ -10,7 +10,7 @@ import numpy as np
 
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
 from snowball.files.formats import PathLike
-from snowball.files.text import as_typed, read_text
+from snowball.files.text import as_typed, read_text, user_path
 from snowball.game import Board, Game
 from snowball.limits import MAX_BOOK_BYTES, MAX_GAME_PLIES
 from snowball.openings import one_ply_on, positions_after
@@ -91,7 +91,7 @@ def _load(game: Game, book: BookSpec, plies: int) -> Openings:
     if isinstance(book, str) and book in game.books:
         name, book = f"the {book}", game.books[book]()
     elif isinstance(book, str | os.PathLike):
-        name, book = os.fspath(book), read_games(game, os.path.expanduser(book))
+        name, book = os.fspath(book), read_games(game, user_path(book))
     elif isinstance(book, Iterable):
         name = "the book"
     else:

@@ -5,7 +5,6 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from snowball.evolution.inputs import Inputs
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.strategies.base import State
 from snowball.files.formats import PathLike
+from snowball.files.text import user_path
 from snowball.loading import PlayerSpec
 from snowball.player import Player
 from snowball.progress import Progress
@@ -146,7 +146,7 @@ def _new_run(
     recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | Population | None
 ) -> Iterator[tuple[Recipe, Inputs, RunWriter]]:
     inputs = checked_inputs(recipe, start_from)
-    writer = RunWriter(fresh_folder(recipe.name) if out is None else Path(os.path.expanduser(out)))
+    writer = RunWriter(fresh_folder(recipe.name) if out is None else user_path(out))
     writer.refuse_if_used()
     with writer.locked():
         writer.begin(recipe.to_dict(), inputs.files(), inputs.started_from)

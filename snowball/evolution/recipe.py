@@ -18,7 +18,7 @@ from snowball.errors import FileError, SettingError, brief, unknown, whole_numbe
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.settings import BACKSLASH_HINT, as_table, checked_text, read_kind, read_table, setting
 from snowball.evolution.strategies import STRATEGIES
-from snowball.files.text import as_typed, read_text
+from snowball.files.text import as_typed, read_text, user_path
 from snowball.limits import (
     DEFAULT_DEPTH,
     DEFAULT_GAMES,
@@ -180,7 +180,7 @@ class Recipe:
             raise SettingError(f"a recipe is a name, a path, a dict or a Recipe, not {brief(recipe)}")
         if recipe in built_in_recipes():
             return cls(base=recipe)
-        path = Path(os.path.expanduser(recipe))
+        path = user_path(recipe)
         if not os.path.exists(path) and not re.search(r"[/\\.]", os.fspath(recipe)):
             raise unknown("recipe", os.fspath(recipe), built_in_recipes())
         if os.path.isdir(path):

@@ -18,6 +18,7 @@ from snowball.evolution.study_results import Study
 from snowball.files.atomic import PARTIAL, write_text
 from snowball.files.formats import PathLike
 from snowball.files.locks import sole_writer
+from snowball.files.text import user_path
 from snowball.limits import MAX_GENERATIONS
 from snowball.runs.folder import Folder
 from snowball.runs.reader import load_run
@@ -84,7 +85,7 @@ def _refuse_if_used(path: Path) -> None:
 def _begin(plan: Plan, base: Recipe, out: PathLike | None) -> Path:
     for recipe in _recipes(plan, base).values():
         checked_inputs(recipe, None)
-    path = fresh_folder(f"{base.name}-study") if out is None else Path(os.path.expanduser(out))
+    path = fresh_folder(f"{base.name}-study") if out is None else user_path(out)
     _refuse_if_used(path)
     with sole_writer(path):
         _refuse_if_used(path)
@@ -130,7 +131,7 @@ def study(
             "a resumed study keeps its recipe, values, seeds and folder: give only generations"
         )
     else:
-        path = Path(os.path.expanduser(resume))
+        path = user_path(resume)
         plan = Plan.read(path)
         plan = dataclasses.replace(plan, recipe=plan.recipe | changes)
     if changes and "generations" in plan.vary:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from snowball.errors import FileError, WriteError
+from snowball.errors import FileError, WriteError, brief
 from snowball.limits import MAX_TEXT_BYTES
 
 _MARKS = (
@@ -55,6 +55,13 @@ def guess_encoding(start: bytes) -> str:
     if odd and even.count(0) > len(even) / 2 > odd.count(0):
         return "utf-16-be"
     return "utf-8-sig"
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With `~` as the home folder."""
+    if "\0" in os.fspath(path):
+        raise FileError(f"{brief(os.fspath(path))} cannot be a path")
+    return Path(os.path.expanduser(path))
 
 
 def cannot(action: str, path: str | os.PathLike[str], error: Exception) -> FileError:

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 
 from snowball.errors import FileError, SettingError, whole_number
 from snowball.files.formats import PathLike
+from snowball.files.text import user_path
 from snowball.limits import MAX_GENERATIONS
 from snowball.runs.folder import Folder
 from snowball.runs.reader import Run, load_run
@@ -24,7 +24,7 @@ def _runs_in(given: PathLike) -> list[Run]:
     try:
         return [load_run(given)]
     except FileError:
-        path = Path(os.path.expanduser(given))
+        path = user_path(given)
         about = Folder(path).about
         inside = sorted(file.parent for below in ("*", "*/*") for file in path.glob(f"{below}/{about.name}"))
         if os.path.exists(about) or not inside:

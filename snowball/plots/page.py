@@ -19,6 +19,7 @@ from snowball.contests.matches import pair_count
 from snowball.errors import SettingError, SnowballError, brief, whole_number
 from snowball.files.atomic import replacing
 from snowball.files.formats import PathLike
+from snowball.files.text import user_path
 from snowball.limits import MAX_DEPTH
 from snowball.plots.choosing import Runs, listed, name_of
 from snowball.plots.comparison import compare, standard
@@ -140,7 +141,7 @@ def report(
     heat_map = functools.partial(generations, depth=depth, games=games, threads=thread_count(threads))
     if not isinstance(out, str | os.PathLike) or Path(out).suffix.lower() not in (".html", ".htm"):
         raise SettingError(f"a report's file name must end in .html, not {brief(str(out), 200)}")
-    path = Path(os.path.expanduser(out))
+    path = user_path(out)
     template = string.Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
     title = name_of(found[0]) if len(found) == 1 else f"{len(found)} runs"
     # Opened first, so that a bad path is refused before any game is played.

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from snowball.errors import FileError, SettingError, brief, whole_number
 from snowball.files.formats import RUN, PathLike
-from snowball.files.text import cannot
+from snowball.files.text import cannot, user_path
 from snowball.limits import MAX_GENERATIONS
 from snowball.runs.display import curve_svg, facts_html, run_facts
 from snowball.runs.folder import Folder
@@ -33,7 +33,7 @@ class Run:
     def __init__(self, path: PathLike) -> None:
         if not isinstance(path, str | os.PathLike):
             raise SettingError(f"a run is given by its folder, not {brief(path)}")
-        self.path = Path(os.path.expanduser(path))
+        self.path = user_path(path)
         self._folder = Folder(self.path)
         if not os.path.isfile(self._folder.about):
             reason = "it has no run.json" if os.path.isdir(self.path) else "there is no such folder"

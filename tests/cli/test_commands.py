@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from snowball.cli import main
+from snowball.cli.evolve import parse_value
 
 # Changes whenever the search does. If that was meant, pin the new count.
 BENCH_SIGNATURE = 6970827
@@ -26,6 +27,22 @@ def test_match_reports_for_a(capsys):
     result = json.loads(printed(capsys, "match", "material", "random", "--depth", 2, "--games", 20, "--json"))
     assert result["wins"] + result["draws"] + result["losses"] == 20
     assert result["score"] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        (".5", 0.5),
+        ("True", True),
+        ("−2", -2),
+        ("007", 7),
+        ("32, 8", [32, 8]),
+        ("“dense”", "dense"),
+        ("é 1", "é 1"),
+    ],
+)
+def test_set_takes_values_as_people_type_them(text, value):
+    assert repr(parse_value(text)) == repr(value)
 
 
 def test_bench_is_pinned(capsys):
@@ -55,6 +72,8 @@ def test_evolve_reports_and_its_next_command_names_the_run(capsys, tmp_path):
         ("evolve missing.toml", "no such file"),
         ("evolve --seed -1", "seed must be"),
         ("evolve --set strategy.sgima=1", "did you mean 'sigma'"),
+        pytest.param(f"evolve --set seed=0x{'f' * 5000}", "too large to show", id="huge"),
+        ("match ~\0 random", "cannot be a path"),
         ("evolve --from nobody", "unknown checkers player"),
         ("evolve --resume nowhere", "no such folder"),
     ],

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from snowball.errors import FileError, SettingError, brief
 from snowball.files.atomic import PARTIAL
-from snowball.files.text import cannot, read_text
+from snowball.files.text import cannot, read_text, user_path
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -83,7 +83,7 @@ class Comm:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         if not isinstance(path, str | os.PathLike) or not os.fspath(path):
             raise SettingError(f"comm must be a folder's path, not {brief(path)}")
-        self.path = Path(os.path.expanduser(path))
+        self.path = user_path(path)
         if os.path.exists(self.path) and not os.path.isdir(self.path):
             raise FileError(f"{self.path} is a file, and the protocol needs a folder")
         self.offer = self.path / "handshake0.txt"
