@@ -1,6 +1,5 @@
 """The eight programs. They have a search of their own, as their counts and quirks are part of the result."""
 
-import difflib
 from typing import NamedTuple
 
 from snowball.errors import unknown

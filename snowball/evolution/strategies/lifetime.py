@@ -25,15 +25,15 @@ class Lifetime(Strategy):
     kind = "lifetime"
     learns = True
 
-    population: int = setting(8, 1, MAX_POPULATION)
-    survivors: int = setting(4, 1, MAX_POPULATION)
+    population: int = setting(4, 1, MAX_POPULATION)
+    survivors: int = setting(2, 1, MAX_POPULATION)
     rate: float = setting(0.002, 1e-9, 1)
-    rate_mutation: float = setting(0.2, 0, 2)
+    rate_mutation: float = setting(0.1, 0, 2)
     anneal: int = setting(1000, 1, MAX_GENERATIONS)
-    trace: float = setting(0.8, 0, 1)
+    trace: float = setting(0.4, 0, 1)
     discount: float = setting(0.995, 0, 1)
-    batch: int = setting(64, 1, 1_000_000)
-    passes: int = setting(1, 1, 100)
+    batch: int = setting(128, 1, 1_000_000)
+    passes: int = setting(4, 1, 100)
 
     @property
     def size(self) -> int:
