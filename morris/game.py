@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -27,6 +28,7 @@ GAME = Game(
     quiet_limit=100,
     opening_plies=3,
     evaluators={"perfect": Perfect},
+    players={"champion": Path(__file__).with_name("champion.npz")},
     canonical=rules.canonical,
     phase=rules.phase,
     phases=4,

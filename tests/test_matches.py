@@ -93,3 +93,16 @@ def test_a_player_chooses_the_shot():
     assert player.evaluate(Board("W:WK3,18:B9")) == 1.5
     with pytest.raises(PositionError, match="no legal move"):
         player.choose(Board("W:W29:B22,25"))
+
+
+@pytest.mark.parametrize(
+    ("game", "recipe", "rival"), [("checkers", "champion", "quick"), ("morris", "morris-champion", "morris")]
+)
+def test_each_champion_is_its_published_runs_last_player_and_the_default(request, game, recipe, rival):
+    published = request.config.rootpath / "generations" / "published"
+    run, champion = snowball.load_run(published / recipe), snowball.load_player("champion", game=game)
+    assert snowball.Recipe(**run.recipe) == snowball.Recipe.load(recipe)
+    assert champion.weights.tobytes() == run.best().weights.tobytes()
+    assert snowball.match(champion, published / rival, depth=3, games=400).interval[0] > 0.5
+    board = champion.game.board()
+    assert snowball.analyse(board, depth=2).score == champion.with_depth(2).analyse(board).score

@@ -1,5 +1,7 @@
 """English draughts."""
 
+from pathlib import Path
+
 from snowball.checkers import patterns, rules
 from snowball.checkers.ballots import ballots
 from snowball.checkers.board import Board
@@ -25,6 +27,7 @@ GAME = Game(
     read=read_pdn,
     tags={"GameType": "21"},
     books={"ballots": ballots},
+    players={"champion": Path(__file__).with_name("champion.npz")},
     phase=patterns.phase,
     phases=patterns.PHASES,
     patterns=patterns.PATTERNS,
