@@ -20,7 +20,9 @@ def at_equal_depth(samuel: object, games: int | None) -> None:
     players = {"random": "random", "material": "material"}
     players |= {name: PUBLISHED / folder for name, folder in RUNS.items()}
     players |= {"champion": "champion", "samuel": samuel}
-    ladder = snowball.tournament(players, depth=DEPTH, book="ballots", games=games, anchor="samuel", progress=True)
+    ladder = snowball.tournament(
+        players, depth=DEPTH, book="ballots", games=games, anchor="samuel", progress=True
+    )
     print(ladder)
     for result in ladder.matches.values():
         if result.b.name in ("samuel", "champion"):
@@ -28,7 +30,8 @@ def at_equal_depth(samuel: object, games: int | None) -> None:
 
 
 def at_equal_time(timed: object, samuel: object, games: int | None) -> None:
-    """Samuel's clock counts whole seconds, so it keeps a depth, and the champion gets its mean time a move."""
+    """Samuel's clock counts whole seconds, so it keeps a depth, and the champion gets its mean time a
+    move."""
     snowball.match("champion", timed, depth=DEPTH, book="ballots", games=TIMING_GAMES, seed=1)
     seconds = max(round(timed.seconds / timed.searches, 4), 0.001)
     print(snowball.match("champion", samuel, seconds=seconds, book="ballots", games=games, progress=True))

@@ -36,6 +36,17 @@ Contestant = Player | OutsidePlayer
 _OWN_BUDGET = Budget()
 
 
+class OtherGame(SettingError):
+    """A built-in name is another game's. `reason` leaves out the advice, for commands that have no --game."""
+
+    def __init__(self, reason: str, game: str) -> None:
+        super().__init__(reason, game)
+        self.reason, self.game = reason, game
+
+    def __str__(self) -> str:
+        return f"{self.reason}: add --game {self.game}"
+
+
 def built_in_names(game: Game) -> list[str]:
     """The players that come with the game, and the evaluators that need no weights."""
     return [*game.players, *(kind for kind in evaluator_kinds(game) if make_evaluator(game, kind).size == 0)]
@@ -93,7 +104,7 @@ def _from_text(text: str, game: Game) -> Player:
         )
     for other in built_in_games():
         if text in built_in_names(other):
-            raise SettingError(f"{text} plays {other.name}, not {game.name}: add --game {other.name}")
+            raise OtherGame(f"{text} plays {other.name}, not {game.name}", other.name)
     raise unknown(f"{game.name} player", text, built_in_names(game))
 
 

@@ -147,14 +147,14 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="a far smaller study, to see that it runs")
     parser.add_argument("--only", choices=("grading", "matches", "games", "evolution", "players"))
     options = parser.parse_args()
-    size, deepest = (1, 1) if options.quick else (100, 6)
-    depths, exam = list(range(1, deepest + 1)), Exam.draw(20 * size, seed=0)
+    size, depths = (1, [1]) if options.quick else (100, [1, 2, 3, 4])
+    exam = Exam.draw(20 * size, seed=0)
     parts = {
-        "grading": lambda: by_grading(exam, depths[:5]),
-        "matches": lambda: by_matches_from_each_group(exam, depths[:4], 2 * size),
-        "games": lambda: by_whole_games(depths, 20 * size),
-        "evolution": lambda: by_evolution(depths[:4], 1 if options.quick else 5, size),
-        "players": lambda: against_perfection(depths[1::2] or [1], 10 * size, 10 * size),
+        "grading": lambda: by_grading(exam, depths),
+        "matches": lambda: by_matches_from_each_group(exam, depths, 2 * size),
+        "games": lambda: by_whole_games(depths, 30 * size),
+        "evolution": lambda: by_evolution(depths, 1 if options.quick else 3, size),
+        "players": lambda: against_perfection([1] if options.quick else [2, 4, 6], 5 * size, 4 * size),
     }
     options.out.mkdir(parents=True, exist_ok=True)
     for name in [options.only] if options.only else parts:

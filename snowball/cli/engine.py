@@ -43,7 +43,7 @@ def run(options: Namespace) -> None:
     from snowball.checkers.protocol.engine import play_game
     from snowball.checkers.protocol.folder import Comm
     from snowball.game import Move
-    from snowball.loading import default_player, load_player
+    from snowball.loading import OtherGame, default_player, load_player
 
     comm, seconds = Comm(options.comm), options.seconds
     if options.depth is None and seconds is None and options.nodes is None:
@@ -51,9 +51,8 @@ def run(options: Namespace) -> None:
     spec = default_player(GAME) if options.player is None else options.player
     try:
         player = load_player(spec, options.depth, GAME, seconds=seconds, nodes=options.nodes)
-    except SettingError as error:
-        # This command has no --game to add.
-        raise SettingError(str(error).partition(": add --game")[0]) from None
+    except OtherGame as error:
+        raise SettingError(error.reason) from None
     # Compile before the handshake, so that the first move takes no longer than the others.
     player.with_depth(1).analyse(Board())
 

@@ -11,7 +11,14 @@ from snowball.budget import Budget
 from snowball.checkers import GAME
 from snowball.errors import SettingError, SnowballError, brief, whole_number
 from snowball.limits import MAX_DEPTH, MAX_MOVE_NODES, MAX_MOVE_SECONDS
-from snowball.loading import Contestant, built_in_names, default_player, load_contestant, own_budget
+from snowball.loading import (
+    Contestant,
+    OtherGame,
+    built_in_names,
+    default_player,
+    load_contestant,
+    own_budget,
+)
 from snowball.player import Player
 from snowball.runs.reader import Run
 
@@ -56,10 +63,8 @@ def _checkers_player(spec: object) -> Contestant:
 def _named_offer(spec: object, budget: Budget) -> Offer:
     try:
         player = _checkers_player(spec)
-    except SettingError as error:
-        # The usual advice, to name the game, does not apply here.
-        reason, advice, _ = str(error).partition(": add --game")
-        raise SettingError(f"{reason}: the board is for checkers only" if advice else reason) from None
+    except OtherGame as error:
+        raise SettingError(f"{error.reason}: the board is for checkers only") from None
     if isinstance(spec, str):
         budget = own_budget(spec)[1] or budget
         folder, _, generation = player.name.rpartition("@")
