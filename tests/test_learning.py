@@ -143,6 +143,7 @@ def test_learners_can_meet_a_hall_of_fame(tmp_path):
         ({"strategy.survivors": 5}, "more than the population"),
         ({"evaluator": {"kind": "nnue", "hidden": [64]}}, "two sizes"),
         ({"evaluator": {"kind": "n-tuple", "patterns": "4x4"}}, "unknown set of checkers patterns"),
+        ({"evaluator": {"kind": "n-tuple", "patterns": []}}, "unknown set of checkers patterns"),
     ],
 )
 def test_bad_recipes_are_refused(changes, reason):

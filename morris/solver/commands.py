@@ -7,7 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 from snowball.console import resumes_with
-from snowball.errors import PositionError, brief
+from snowball.errors import PositionError, SettingError, brief
 
 
 def _numbers(text: str) -> list[int]:
@@ -46,11 +46,16 @@ def _probe(options: Namespace) -> None:
     from snowball.files.text import read_text
 
     is_file = os.path.isfile(options.board) or re.search(r"[./\\]", options.board)
+    text = read_text(options.board) if is_file else options.board
+    if re.search(r"\s[WBwb]\s+[0-9]", text):
+        if options.turn or options.in_hand:
+            raise SettingError("BOARD gives the side to move and the hands: leave out --turn and --in-hand")
+        return _show(probe(text), options)
     try:
-        board = letters(*read_letters(read_text(options.board) if is_file else options.board))
+        board = letters(*read_letters(text))
     except PositionError as error:
         raise PositionError(f"{brief(options.board, 200)}: {error}") from None
-    _show(probe("{} {} {} {}".format(board, options.turn, *options.in_hand)), options)
+    _show(probe("{} {} {} {}".format(board, options.turn or "W", *options.in_hand or (0, 0))), options)
 
 
 def _grade(options: Namespace) -> None:
@@ -72,13 +77,24 @@ def add_commands(commands: Any) -> None:
     )
 
     probe = command("probe", "give the true value of a position and of each move", _probe)
-    probe.add_argument("board", metavar="BOARD", help="18 letters (W, B or x), or a file of them")
-    probe.add_argument("--turn", type=str.upper, choices=("W", "B"), default="W", help="default: W")
-    probe.add_argument("--in-hand", type=_hands, default=[0, 0], metavar="WHITE,BLACK", help="default: 0,0")
+    probe.add_argument(
+        "board",
+        metavar="BOARD",
+        help="18 letters (W, B or x), a whole position as `snowball analyse` takes it, or a file of either",
+    )
+    probe.add_argument("--turn", type=str.upper, choices=("W", "B"), help="the side to move (default: W)")
+    probe.add_argument(
+        "--in-hand",
+        type=_hands,
+        metavar="WHITE,BLACK",
+        help="pieces yet to place (default: 0,0)",
+    )
 
     grade = command("grade", "measure how often a player's move keeps the game's value", _grade)
     grade.add_argument("player", metavar="PLAYER", help="as `snowball match` takes it")
-    grade.add_argument("--depths", type=_numbers, metavar="D,D,…", help="default: 4")
+    grade.add_argument(
+        "--depths", type=_numbers, metavar="D,D,…", help="a column for each (default: the player's own, or 4)"
+    )
     grade.add_argument(
         "--positions",
         type=int,

@@ -8,15 +8,16 @@ import numpy as np
 
 from morris.game import GAME
 from morris.heuristics import PHASES
+from morris.rules import PIECES
 from morris.solver.index import piece_counts
-from morris.solver.tables import Tables, largest_solved
+from morris.solver.tables import Tables, largest_solved, tables_folder
 from morris.solver.values import Moves, entries_of, moves_of
 from snowball import arena, tabular
 from snowball.budget import Budget
 from snowball.contests.rating import score_interval
 from snowball.errors import Forfeit, SettingError, brief, whole_number
 from snowball.limits import MAX_SEED
-from snowball.loading import Contestant, load_contestant
+from snowball.loading import Contestant, load_contestant, own_budget
 from snowball.player import Player, squad_of
 from snowball.progress import Progress
 from snowball.streams import stream
@@ -71,6 +72,8 @@ class Exam:
         whole_number("positions", positions, 1, MAX_POSITIONS)
         tables, random = Tables(), stream(whole_number("seed", seed, 0, MAX_SEED), "exam")
         rows = random.permutation(_decisive_positions(tables, _GAMES_FOR_EACH * positions, random))
+        if not len(rows):
+            raise SettingError("so few games met no decisive position: ask for more positions")
         assert GAME.canonical
         rows = rows[np.sort(np.unique(GAME.canonical(rows[:, 2:]) @ [1 << 26, 1 << 8, 1], True)[1])]
         cells = np.dot([32, 1], _cells(rows[:, 2:]))
@@ -118,15 +121,22 @@ class Exam:
 
 @dataclass(frozen=True, repr=False)
 class Grades:
-    """`table` has a row for each player, phase and piece count. A row whose `pieces` is None sums a phase."""
+    """`table` has a row for each player, phase and piece count. A row whose `pieces` is None sums a phase.
+    `pieces_a_side` is that of the largest game that is solved, from which the positions come."""
 
     table: dict[str, list[Any]]
+    pieces_a_side: int
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return tabular.records(self.table)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"grades": list(self)}
+        return {"pieces_a_side": self.pieces_a_side, "grades": list(self)}
+
+    def _title(self) -> str:
+        smaller = f"In the game of {self.pieces_a_side} pieces a side, the largest that is solved. "
+        title = "Decisive positions in which the move keeps the value, with 95% intervals"
+        return title if self.pieces_a_side == PIECES else smaller + title
 
     def _rows(self) -> list[list[str]]:
         lines: dict[tuple[str, str, str], list[str]] = {}
@@ -141,13 +151,23 @@ class Grades:
         return [heading, *([*label, *cells] for label, cells in lines.items())]
 
     def __repr__(self) -> str:
-        return f"{_TITLE}\n{tabular.as_text(self._rows())}"
+        return f"{self._title()}\n{tabular.as_text(self._rows())}"
 
     def _repr_html_(self) -> str:
-        return tabular.as_html(_TITLE, self._rows())
+        return tabular.as_html(self._title(), self._rows())
 
 
-_TITLE = "Decisive positions in which the move keeps the value, with 95% intervals"
+def _entrants(player: object, depths: Iterable[int] | None) -> dict[str, Contestant]:
+    """By name, as a player that ignores its depth is marked only once."""
+    if depths is None:
+        budgets = [Budget()]
+    elif isinstance(depths, str) or not isinstance(depths, Iterable):
+        raise SettingError(f"depths is a list of depths, such as [2, 4], not {brief(depths)}")
+    elif not (budgets := [Budget(depth) for depth in depths]):
+        raise SettingError("depths is empty: list some, such as [2, 4], or leave it out")
+    elif isinstance(player, str) and own_budget(player)[1]:
+        raise SettingError(f"{brief(player)} has a limit of its own: leave out either that or the depths")
+    return {str(entrant): entrant for entrant in (load_contestant(player, GAME, each) for each in budgets)}
 
 
 def grade(
@@ -161,10 +181,7 @@ def grade(
 ) -> Grades:
     """Mark a player, at its own limits or at each of `depths`, on up to `positions` decisive positions for
     each phase and number of pieces on the board. It needs the tables of `solve`."""
-    if not isinstance(depths, Iterable | None):
-        raise SettingError(f"depths is a list of depths, such as [2, 4], not {brief(depths)}")
-    entrants = [load_contestant(player, GAME, Budget(depth)) for depth in depths or [None]]  # type: ignore[list-item]
-    distinct = {str(entrant): entrant for entrant in entrants}
+    distinct = _entrants(player, depths)
     exam, rows = Exam.draw(positions, seed), []
     with Progress(len(distinct), "depths", shown=progress) as bar:
         for done, (name, entrant) in enumerate(distinct.items(), 1):
@@ -175,4 +192,5 @@ def grade(
                 rows.append((name, depth, phase, pieces, len(own), float(own.mean()), *score_interval(own)))
             bar.show(done)
     names = ("player", "depth", "phase", "pieces", "positions", "share", "low", "high")
-    return Grades({name: list(column) for name, column in zip(names, zip(*rows, strict=True), strict=True)})
+    table = {name: list(column) for name, column in zip(names, zip(*rows, strict=True), strict=True)}
+    return Grades(table, largest_solved(tables_folder()))

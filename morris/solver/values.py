@@ -99,15 +99,24 @@ class Probe:
 
     def __repr__(self) -> str:
         title = f"{GAME.sides[self.board.turn]} to move: {self.value}"
+        if not self.moves:
+            # Most often, an opening was given without its pieces in hand.
+            return (
+                f"{title}, as the game is over{'' if self.board.position.extra else ' (no piece is in hand)'}"
+            )
         if self.distance:
             title += f", {self.distance} {'ply' if self.distance == 1 else 'plies'} from a capture or the end"
         rows = [[move["move"], move["value"], str(move["distance"] or "")] for move in self.moves]
-        return f"{title}\n{tabular.as_text([['move', 'value', 'distance'], *rows], 2)}" if rows else title
+        return f"{title}\n{tabular.as_text([['move', 'value', 'distance'], *rows], 2)}"
 
 
 def probe(board: Board | str) -> Probe:
     """The true value of a board or its text, and of each move. It needs the tables of `solve`."""
-    board = Board(board) if isinstance(board, str) else board
+    if isinstance(board, str):
+        # The 18 letters alone mean what they do to the command.
+        board = (
+            Board(board) if any(map(str.isdigit, board)) else Board.from_position(Board.position_in(board), 0)
+        )
     if not isinstance(board, Board):
         raise PositionError(f"probe takes a Morris board or its text, not {brief(board)}")
     tables, row = Tables(), np.array([board.position])

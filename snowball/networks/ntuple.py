@@ -60,7 +60,7 @@ class NTuple(Evaluator):
 
     def __init__(self, game: Game, patterns: str = "") -> None:
         super().__init__(game)
-        self.patterns = patterns or next(iter(game.patterns))
+        self.patterns = next(iter(game.patterns)) if patterns == "" else patterns
         if not isinstance(self.patterns, str) or self.patterns not in game.patterns:
             raise unknown(f"set of {game.name} patterns", patterns, game.patterns)
         self._sizes = [math.prod(len(place) + 1 for place in each) for each in game.patterns[self.patterns]]

@@ -18,7 +18,7 @@ from morris.solver.index import Shape
 from morris.solver.tables import Tables, stages, tables_folder
 from morris.solver.values import entries_of, moves_of
 from snowball import arena
-from snowball.errors import FileError, KernelError
+from snowball.errors import FileError, KernelError, SettingError
 from snowball.files.locks import sole_writer
 from snowball.player import squad_of
 from tests.twins import morris_solver as twin
@@ -173,6 +173,55 @@ def test_probe_names_the_winning_move(small, tmp_path, capsys):
 def test_a_finished_game_has_a_value_and_no_moves(small, board, value):
     found = morris.probe(f"{board} W 0 0")
     assert (found.value, found.distance, found.moves) == (value, 0, [])
+    assert str(found) == f"White to move: {value}, as the game is over (no piece is in hand)"
+
+
+def test_probe_takes_the_letters_alone_as_the_command_does(small):
+    board = "WWxWxxWBBxBBxxxxxx"
+    assert morris.probe(board).to_dict() == morris.probe(f"{board} W 0 0").to_dict()
+
+
+def test_the_probe_command_takes_a_whole_position_too(small, capsys):
+    assert main(["probe", EMPTY, "--turn", "B", "--in-hand", "3,4"]) == 0
+    expected = capsys.readouterr().out
+    assert main(["probe", f"{EMPTY} B 3 4"]) == 0
+    assert capsys.readouterr().out == expected
+    assert main(["probe", f"{EMPTY} B 3 4", "--turn", "W"]) == 1
+    assert "leave out --turn" in capsys.readouterr().err
+
+
+def test_the_public_names_are_listed():
+    assert dir(morris) == sorted(morris.__all__)
+
+
+def test_grades_of_a_smaller_game_say_so(pieces):
+    grades = morris.grade("random", positions=2)
+    assert grades.to_dict()["pieces_a_side"] == pieces
+    assert ("4 pieces a side" in str(grades)) == ("4 pieces a side" in grades._repr_html_()) == (pieces == 4)
+
+
+def test_depths_may_be_an_array(small):
+    assert set(morris.grade("basic", np.arange(1, 3), positions=2).table["player"]) == {"basic:1", "basic:2"}
+
+
+@pytest.mark.parametrize(
+    ("player", "depths", "reason"),
+    [
+        ("basic", 4, "a list of depths"),
+        ("basic", "2,4", "a list of depths"),
+        ("basic", [], "is empty"),
+        ("basic:1", [2, 4], "a limit of its own"),
+    ],
+)
+def test_depths_that_would_be_ignored_are_refused(small, player, depths, reason):
+    with pytest.raises(SettingError, match=reason):
+        morris.grade(player, depths)
+
+
+def test_an_exam_with_no_decisive_position_is_refused(small, monkeypatch):
+    monkeypatch.setattr("morris.solver.grading._PLIES", 1)
+    with pytest.raises(SettingError, match="no decisive position"):
+        morris.grade("basic", positions=1)
 
 
 def test_marks_agree_with_probing_each_move(small):
