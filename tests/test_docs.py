@@ -50,6 +50,13 @@ def test_the_readmes_commands_run(checkout):
         assert done.returncode == 0, (arguments, done.stderr)
 
 
+def test_the_blondie24_experiment_runs_and_goes_on(checkout):
+    for generations in ("1", "2"):
+        command = [sys.executable, "experiments/blondie24.py", "--seeds", "4", "--generations", generations]
+        done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
+        assert f"Seed 4: {generations} generations" in done.stdout, done.stderr
+
+
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb")))
 def test_notebooks_run_and_are_saved_with_their_output(name, checkout):
     notebook = nbformat.read(checkout / "notebooks" / name, as_version=4)

@@ -1,3 +1,4 @@
+import re
 import csv
 import json
 
@@ -127,3 +128,9 @@ def test_a_file_of_positions_is_a_book_for_any_game(tmp_path):
     book.write_text("Wxxxxxxxxxxxxxxxxx B 7 8\nnonsense\n")
     with pytest.raises(FileError, match="line 2"):
         snowball.match("basic", "random", game="morris", book=book)
+
+
+def test_too_few_games_give_no_made_up_interval():
+    text = str(snowball.tournament(["material:1", "material:2", "random"], games=2))
+    assert "too few games" in text
+    assert not re.search(r"[+-]3\d{3}", text)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from snowball.catalogue import built_in_games
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
 from snowball.files.formats import PathLike
 from snowball.files.text import as_typed, read_text, user_path
@@ -86,10 +87,16 @@ def _distinct(game: Game, positions: np.ndarray, turns: np.ndarray) -> tuple[np.
     return positions[first], turns[first]
 
 
+def _game_with_book(name: str) -> str | None:
+    return next((game.name for game in built_in_games() if name in game.books), None)
+
+
 def _load(game: Game, book: BookSpec, plies: int) -> Openings:
     whole_number("book_plies", plies, 0, MAX_GAME_PLIES)
     if isinstance(book, str) and book in game.books:
         name, book = f"the {book}", game.books[book]()
+    elif isinstance(book, str) and not os.path.exists(book) and (other := _game_with_book(book)):
+        raise SettingError(f"{book} is a book for {other}, not for {game.name}")
     elif isinstance(book, str | os.PathLike):
         name, book = os.fspath(book), read_games(game, user_path(book))
     elif isinstance(book, Iterable):

@@ -11,6 +11,7 @@ from snowball.contests.student import t95
 Z95 = 1.959963984540054
 _ELO_PER_LOGIT = 400 / math.log(10)
 _FARTHEST_LOGIT = 20.0
+_OPEN_ENDED = 2500  # Elo, past which an end says only that the games set none
 # One more pair with a surprise in it, so that a run of draws or wins does not look certain.
 _UNSEEN_VARIANCE = 1 / 16
 
@@ -36,11 +37,12 @@ def elo(score: float, games: int) -> float:
     return 400 * math.log10(score / (1 - score))
 
 
-def span(low: float, high: float, score: float) -> str:
-    """An Elo interval in words. A clean sweep bounds it on one side only."""
-    if score in (0, 1):
-        return f"{low:+.0f} or more" if score else f"{high:+.0f} or less"
-    return f"{low:+.0f} to {high:+.0f}"
+def span(low: float, high: float, score: float, centre: float = 0) -> str:
+    """An Elo interval in words. A clean sweep bounds it on one side only, and so may very few games."""
+    has_low, has_high = score > 0 and centre - low < _OPEN_ENDED, score < 1 and high - centre < _OPEN_ENDED
+    if has_low and has_high:
+        return f"{low:+.0f} to {high:+.0f}"
+    return f"{low:+.0f} or more" if has_low else f"{high:+.0f} or less" if has_high else "too few games"
 
 
 def expected_score(elo_lead: float) -> float:

@@ -99,12 +99,13 @@ class Standings:
         ]
         for rank, index in enumerate(self._ranking):
             low, high = self.elo_intervals[index].round() + 0
+            span = rating.span(low, high, table["score"][rank], centre=self.elo[index])
             rows.append(
                 [
                     str(rank + 1),
                     table["player"][rank],
                     f"{self.elo[index].round() + 0:+.0f}",
-                    "" if index == self._anchor else rating.span(low, high, table["score"][rank]),
+                    "" if index == self._anchor else span,
                     f"{table['score'][rank]:.1%}",
                     "-".join(map(str, self._counts[index])),
                     *("." if np.isnan(score) else f"{score:.1%}" for score in self.scores[index, opponents]),

@@ -21,6 +21,8 @@ def test_the_ballots_are_pydraughts_list_less_the_one_that_is_barred():
 def test_a_match_plays_each_ballot_with_both_colours():
     result = snowball.match("material", "random", depth=1, book="ballots")
     assert (result.games, list(result.notes)) == (312, [])
+    with pytest.raises(snowball.SnowballError, match="a book for checkers"):
+        snowball.match("material", "random", game="morris", book="ballots")
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("samuel"), reason="samuel is not installed")

@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 import signal
@@ -241,3 +242,15 @@ def test_grades_rise_from_random_to_perfect(small):
     shares = [*overall("random"), *overall("basic", [2, 4]), *overall("perfect", [2, 4])]
     assert shares == sorted(set(shares))
     assert (len(shares), shares[-1]) == (4, 1)
+
+
+def test_the_mill_ratio_study_runs(small, tmp_path, request):
+    script = request.config.rootpath / "experiments" / "morris" / "mill_ratio.py"
+    command = [sys.executable, script, "--quick", "--only", "grading", "--out", tmp_path]
+    subprocess.run(command, check=True, capture_output=True)
+    rows = list(csv.DictReader((tmp_path / "grading.csv").read_text().splitlines()))
+    basic, improved = (next(r for r in rows if r["ratio"] == ratio) for ratio in ("inf", "2"))
+    for name, row in (("basic", basic), ("improved", improved)):
+        assert float(row["score"]) == pytest.approx(
+            morris.grade(name, [1], positions=20).table["share"][0], abs=1e-3
+        )
