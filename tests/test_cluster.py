@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 
 import distributed
@@ -13,7 +14,7 @@ import pytest
 
 import snowball
 from snowball.cli import main
-from snowball.cluster import parcels
+from snowball.cluster import client, parcels
 from snowball.errors import ClusterError, KernelError, SettingError
 from snowball.kit import evaluator
 from snowball.mirrored import MirroredPairs
@@ -134,8 +135,30 @@ def test_a_fault_in_an_evaluator_comes_back_as_it_would_from_a_thread(cluster):
         snowball.match(divides_on_workers, "random", games=2, scheduler=cluster.client)
 
 
+def test_a_workers_own_os_error_is_not_a_lost_scheduler(cluster, monkeypatch):
+    def fail(*_):
+        raise OSError("no space left")
+
+    monkeypatch.setattr(client, "play_share", fail)
+    with pytest.raises(ClusterError, match="a worker failed with OSError: no space left"):
+        snowball.match("material", "random", games=2, scheduler=cluster.client)
+
+
+def test_it_says_so_when_the_last_worker_dies_during_a_batch(tmp_path):
+    with Cluster(tmp_path) as own, distributed.Client(own.address, set_as_default=False) as watcher:
+        own.add_worker()
+        watcher.wait_for_workers(1)
+        arguments = ["match", "material", "material", "--depth=24", "--scheduler", own.address]
+        with running(arguments, lambda: any(watcher.call_stack().values())) as process:
+            own.workers[0].kill()
+            deadline = threading.Timer(60, process.kill)
+            deadline.start()
+            own.callback(deadline.cancel)
+            assert any("Waiting for a worker" in line for line in process.stderr)
+
+
 def test_workers_come_and_go_and_then_the_scheduler_is_lost(tmp_path):
-    recipe, folder = small_recipe("self-adaptive", generations=60, search={"depth": 6}), tmp_path / "far"
+    recipe, folder = small_recipe("self-adaptive", generations=25, search={"depth": 6}), tmp_path / "far"
     with Cluster(tmp_path) as own, distributed.Client(own.address, set_as_default=False) as watcher:
         arguments = ["evolve", "--out", folder, *flags(recipe), "--scheduler", own.address]
         with running(arguments, (folder / "run.json").exists) as process:
@@ -162,9 +185,10 @@ def test_workers_come_and_go_and_then_the_scheduler_is_lost(tmp_path):
 
 
 @pytest.mark.parametrize("address", ["", 8786, "nonsense://127.0.0.1:1", "127.0.0.1:port"])
-def test_a_bad_address_is_refused_before_a_folder_is_made(tmp_path, address):
+@pytest.mark.parametrize("command", [snowball.evolve, snowball.study])
+def test_a_bad_address_is_refused_before_a_folder_is_made(tmp_path, command, address):
     with pytest.raises(SettingError, match="address"):
-        evolve(small_recipe(), tmp_path / "run", scheduler=address)
+        command(small_recipe(), out=tmp_path / "run", scheduler=address)
     assert os.listdir(tmp_path) == []
 
 

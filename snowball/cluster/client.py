@@ -8,6 +8,7 @@ import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from typing import NoReturn
 
 import numpy as np
 from distributed import Client, Future, KilledWorker
@@ -18,7 +19,7 @@ from snowball.cluster.worker import hold, play_share
 from snowball.errors import ClusterError, SettingError, SnowballError, brief
 from snowball.search.workspace import Squad
 
-_CONNECT_SECONDS, _POLL_SECONDS = 10, 0.2
+_CONNECT_SECONDS, _POLL_SECONDS, _SILENT_SECONDS = 10, 0.2, 5
 # A few shares for each thread even out their speeds, but each costs the scheduler about a millisecond.
 _MOST_SHARES, _GAMES_A_SHARE = 4, 128
 
@@ -66,6 +67,14 @@ def _submit(client: Client, parcel: bytes, shares: list[np.ndarray], *terms: obj
     return client.map(play_share, [share.tobytes() for share in shares], *columns, key=keys)
 
 
+def _raise_from_worker(error: BaseException) -> NoReturn:
+    if isinstance(error, SnowballError):
+        raise type(error)(f"on a worker: {error}") from None
+    if isinstance(error, KilledWorker):
+        raise ClusterError("several workers in turn died on the same games: see their logs") from None
+    raise ClusterError(f"a worker failed with {type(error).__name__}: {error}") from error
+
+
 def _wait(
     client: Client, futures: list[Future], sizes: list[int], progress: Callable[[int], None] | None
 ) -> None:
@@ -73,11 +82,18 @@ def _wait(
     waiting = dict(zip((future.key for future in futures), sizes, strict=True))
     for future in futures:
         future.add_done_callback(finished.put)
+    heard = time.monotonic()
     while waiting:
         if client.status != "running":
             raise ConnectionError
+        if time.monotonic() - heard > _SILENT_SECONDS:
+            _worker_threads(client)  # says so if the last worker has gone
+            heard = time.monotonic()
         with contextlib.suppress(queue.Empty):
             future = finished.get(timeout=_POLL_SECONDS)
+            heard = time.monotonic()
+            if future.status == "error":
+                _raise_from_worker(future.exception())
             if future.status != "finished":
                 future.result()
             del waiting[future.key]
@@ -101,14 +117,12 @@ def play(
         futures = _submit(client, parcel, shares, max_plies, record)
         _wait(client, futures, [len(share) for share in shares], progress)
         parts: list[Played] = client.gather(futures)
-    except SnowballError as error:
-        raise type(error)(f"on a worker: {error}") from None
-    except KilledWorker:
-        raise ClusterError("several workers in turn died on the same games: see their logs") from None
+    except SnowballError:
+        raise
     except (Exception, concurrent.futures.CancelledError) as error:
         if client.status != "running" or isinstance(error, OSError | concurrent.futures.CancelledError):
             raise ClusterError("the connection to the scheduler was lost") from None
-        raise ClusterError(f"a worker failed with {type(error).__name__}: {error}") from error
+        raise ClusterError(f"Dask failed with {type(error).__name__}: {error}") from error
     finally:
         for future in futures:
             future.release()

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from snowball.cluster import Scheduler, Venue, open_venue
-from snowball.compiled.threads import thread_count
 from snowball.errors import ClusterError, FileError, SettingError, whole_number
 from snowball.evolution.loop import checked_inputs, evolve
 from snowball.evolution.recipe import Recipe
@@ -101,6 +100,39 @@ def _run(job: _Job, venue: Venue, progress: bool) -> None:
         run(job.recipe, out=job.folder.path, seed=job.seed)
 
 
+def _finish(
+    plan: Plan,
+    path: Path,
+    venue: Venue,
+    extended: bool,
+    progress: bool,
+    on_start: Callable[[Path], None] | None,
+) -> Study:
+    jobs = _jobs(plan, path)
+    if not jobs and (path / _SUMMARY_FILE).exists():
+        return Study(path, plan)
+    with sole_writer(path):
+        # The summary marks a finished study.
+        (path / _SUMMARY_FILE).unlink(missing_ok=True)
+        if extended:
+            plan.write(path)
+        if on_start:
+            on_start(path)
+        total = len(plan.seeds) * len(plan.variants)
+        try:
+            for number, job in enumerate(jobs, 1 + total - len(jobs)):
+                if progress:
+                    print(f"Run {number} of {total}: {job.title}", file=sys.stderr, flush=True)
+                _run(job, venue, progress)
+        except (KeyboardInterrupt, ClusterError) as stop:
+            # In place of the run's own note, which would resume only that run.
+            stop.__notes__ = [f"Go on with: snowball.study(resume={str(path)!r})"]
+            raise
+        finished = Study(path, plan)
+        write_text(path / _SUMMARY_FILE, finished.to_csv())
+    return finished
+
+
 def study(
     recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe | None = None,
     *,
@@ -119,7 +151,6 @@ def study(
     The seeds are 1, 2 and 3 if not given. `resume` goes on with an existing study, up to `generations` in
     each run, or only opens it if it is finished. `on_start` is called with the folder once it exists.
     """
-    threads = thread_count(threads)
     changes = {}
     if generations is not None:
         changes["generations"] = whole_number("generations", generations, 1, MAX_GENERATIONS)
@@ -136,29 +167,8 @@ def study(
         plan = dataclasses.replace(plan, recipe=plan.recipe | changes)
     if changes and "generations" in plan.vary:
         raise SettingError("this study varies generations, so they cannot be given too")
-    if resume is None:
-        path = _begin(plan, base, out)
-
-    jobs = _jobs(plan, path)
-    if not jobs and (path / _SUMMARY_FILE).exists():
-        return Study(path, plan)
-    with sole_writer(path), open_venue(threads, scheduler) as venue:
-        # The summary marks a finished study.
-        (path / _SUMMARY_FILE).unlink(missing_ok=True)
-        if changes:
-            plan.write(path)
-        if on_start:
-            on_start(path)
-        total = len(plan.seeds) * len(plan.variants)
-        try:
-            for number, job in enumerate(jobs, 1 + total - len(jobs)):
-                if progress:
-                    print(f"Run {number} of {total}: {job.title}", file=sys.stderr, flush=True)
-                _run(job, venue, progress)
-        except (KeyboardInterrupt, ClusterError) as stop:
-            # In place of the run's own note, which would resume only that run.
-            stop.__notes__ = [f"Go on with: snowball.study(resume={str(path)!r})"]
-            raise
-        finished = Study(path, plan)
-        write_text(path / _SUMMARY_FILE, finished.to_csv())
-    return finished
+    # The scheduler first, so that a wrong address leaves no folder behind.
+    with open_venue(threads, scheduler) as venue:
+        if resume is None:
+            path = _begin(plan, base, out)
+        return _finish(plan, path, venue, bool(changes), progress, on_start)
