@@ -85,7 +85,7 @@ def _print_summary(summary: dict[str, Any], imports: str) -> None:
     print(
         f"Reached generation {summary['generations']:,}: {summary['training_games']:,} games in "
         f"{summary['seconds']:.0f} s\n"
-        f"Score against {summary['against']} at {summary['depth']} plies: {summary['score']:.1%} "
+        f"Score against {summary['against']} at depth {summary['depth']}: {summary['score']:.1%} "
         f"(95% interval {low:.1%} to {high:.1%}, {summary['games']} games)"
     )
     for caveat in summary["caveats"]:

@@ -44,7 +44,7 @@ class Study:
                 | {"score_low": low, "score_high": high, "score_min": min(scores), "score_max": max(scores)}
                 | {"seconds": round(statistics.fmean(final["seconds"] for final in finals), 3)}
             )
-            yardsticks["{against} at {depth} plies".format(**finals[0])] = None
+            yardsticks["{against} at depth {depth}".format(**finals[0])] = None
             notes += [f"{variant.label}: {caveat}" for caveat in finals[0]["caveats"]]
             if low is None and len(scores) > 1:
                 notes.append(f"{variant.label}: every seed scored the same, which gives no interval.")
