@@ -6,12 +6,12 @@ import tempfile
 from distributed import Client, LocalCluster
 
 import snowball
-from benchmarks.measuring import ratios
+from benchmarks.measuring import ratios, spread
 from snowball.cluster import Venue
 from snowball.cluster.parcels import pack
 from snowball.evolution.breeder import Breeder
 
-GENERATIONS, TURNS = 15, 7
+GENERATIONS, TURNS = 12, 7
 
 
 def games_per_second(**venue: object) -> float:
@@ -38,7 +38,8 @@ def main() -> None:
     local = {"host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster, Client(cluster) as client:
         turns = [(games_per_second(scheduler=client), games_per_second(threads=2)) for _ in range(TURNS)]
-        print(f"  games/s: {ratios(*zip(*turns, strict=True))} × two threads'")
+        workers, threads = zip(*turns, strict=True)
+        print(f"  {ratios(workers, threads)} × two threads' {spread(threads, '.0f')} games/s")
     for name in ("quick", "blondie24", "champion"):
         print(f"  {name}: ", end="")
         breeder = Breeder(snowball.Recipe.load(name), [], Meter(1))

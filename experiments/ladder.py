@@ -41,7 +41,7 @@ def at_equal_time(timed: object, samuel: object, games: int | None) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, help="for each pairing (default: all 312)")
-    parser.add_argument("--timed", type=int, nargs="*", default=[8, 12], metavar="D", help="samuel's depths")
+    parser.add_argument("--timed", type=int, nargs="*", default=[8, 10], metavar="D", help="samuel's depths")
     options = parser.parse_args()
     from samuel_player import Samuel
 
