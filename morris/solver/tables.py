@@ -14,7 +14,7 @@ from snowball.errors import FileError
 from snowball.files.formats import MORRIS_TABLE
 
 FEWEST_PIECES = 3
-HOW_TO_SOLVE = "run `morris solve`, which takes about a minute on two cores and 312 MB of disk"
+HOW_TO_SOLVE = "run `morris solve`, which takes a minute or two on two cores and 312 MB of disk"
 
 
 def tables_folder() -> Path:

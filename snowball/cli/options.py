@@ -40,7 +40,9 @@ def add_venue(parser: ArgumentParser) -> None:
 
 def add_game(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--game", metavar="G", help="checkers, morris or your own; default: a saved player's game, or checkers"
+        "--game",
+        metavar="G",
+        help="checkers, morris or your own; default: a saved player's game, or checkers",
     )
 
 

@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import contextlib
+import itertools
 import queue
 import sys
 import time
@@ -46,9 +47,10 @@ def connected(scheduler: object) -> Iterator[Client]:
             client.close(timeout=1)
 
 
-def _worker_threads(client: Client) -> int:
+def _worker_threads(client: Client) -> list[str]:
+    """Each worker's address, once for each of its threads."""
     told = False
-    while not (threads := sum(client.nthreads().values())):
+    while not (threads := [worker for worker, count in client.nthreads().items() for _ in range(count)]):
         if not told:
             print("Waiting for a worker to join the cluster.", file=sys.stderr, flush=True)
         told = True
@@ -56,15 +58,27 @@ def _worker_threads(client: Client) -> int:
     return threads
 
 
-def _submit(client: Client, parcel: bytes, shares: list[np.ndarray], *terms: object) -> list[Future]:
+def _submit(
+    client: Client, threads: list[str], parcel: bytes, shares: list[np.ndarray], *terms: object
+) -> list[Future]:
     """The parcel is a task, and not scattered data, so that it outlives any worker. Each fetches it once."""
     name = uuid.uuid4().hex
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         held = client.submit(hold, parcel, key=f"players-{name}")
-    columns = [[each] * len(shares) for each in (held, *terms)]
-    keys = [f"games-{name}-{index}" for index in range(len(shares))]
-    return client.map(play_share, [share.tobytes() for share in shares], *columns, key=keys)
+    # Left to itself, Dask queues the shares on the one worker that has the parcel.
+    return [
+        client.submit(
+            play_share,
+            share.tobytes(),
+            held,
+            *terms,
+            key=f"games-{name}-{index}",
+            workers=[worker],
+            allow_other_workers=True,
+        )
+        for index, (share, worker) in enumerate(zip(shares, itertools.cycle(threads)))
+    ]
 
 
 def _raise_from_worker(error: BaseException) -> NoReturn:
@@ -112,9 +126,9 @@ def play(
     parcel, futures = pack(squads), []
     try:
         threads = _worker_threads(client)
-        each = min(max(len(fixtures) // (threads * _GAMES_A_SHARE), 1), _MOST_SHARES)
-        shares = np.array_split(fixtures, max(min(threads * each, len(fixtures)), 1))
-        futures = _submit(client, parcel, shares, max_plies, record)
+        each = min(max(len(fixtures) // (len(threads) * _GAMES_A_SHARE), 1), _MOST_SHARES)
+        shares = np.array_split(fixtures, max(min(len(threads) * each, len(fixtures)), 1))
+        futures = _submit(client, threads, parcel, shares, max_plies, record)
         _wait(client, futures, [len(share) for share in shares], progress)
         parts: list[Played] = client.gather(futures)
     except SnowballError:
@@ -127,5 +141,5 @@ def play(
         for future in futures:
             future.release()
     steps = np.concatenate([part.steps for part in parts if part.steps is not None]) if record else None
-    seconds = sum(part.kernel_seconds for part in parts) / threads
+    seconds = sum(part.kernel_seconds for part in parts) / len(threads)
     return Played(np.concatenate([part.games for part in parts]), steps, seconds)
