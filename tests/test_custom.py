@@ -225,6 +225,6 @@ def test_the_command_line(tmp_path, monkeypatch, capsys):
     assert following.endswith("--import own_ideas")
     assert "run@1" in said(*following.split()[2:], "--games=2")
     assert "did you mean 'counts'" in said("match", "own_ideas:count", "random", status=1)
-    assert "decorate a function" in said("match", "own_ideas:lead", "random", status=1)
+    assert "decorate it" in said("analyse", "--player", "own_ideas:lead", status=1)
     assert "own_typo.py, line 2" in said("match", "own_typo:x", "random", status=1)
     del sys.modules["own_ideas"]

@@ -13,11 +13,12 @@ from typing import NoReturn
 
 import numpy as np
 from distributed import Client, Future, KilledWorker
+from distributed.comm import get_address_host_port
 
 from snowball.arena import Played
 from snowball.cluster.parcels import pack
 from snowball.cluster.worker import hold, play_share
-from snowball.errors import ClusterError, SettingError, SnowballError, brief
+from snowball.errors import ClusterError, SettingError, SnowballError, brief, whole_number
 from snowball.search.workspace import Squad
 
 _CONNECT_SECONDS, _POLL_SECONDS, _SILENT_SECONDS = 10, 0.2, 5
@@ -35,9 +36,12 @@ def connected(scheduler: object) -> Iterator[Client]:
     if not isinstance(scheduler, str) or not scheduler.strip():
         raise SettingError(f"scheduler is an address or a Dask Client, not {brief(scheduler)}")
     try:
-        client = Client(scheduler.strip(), timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (ValueError, TypeError, OverflowError):
+        # Checked first, as a Client that fails at once can hang while it closes.
+        whole_number("port", get_address_host_port(scheduler.strip())[1], 1, 65535)
+    except (ValueError, TypeError, NotImplementedError):
         raise SettingError(f"{brief(scheduler)} is not an address such as tcp://127.0.0.1:8786") from None
+    try:
+        client = Client(scheduler.strip(), timeout=_CONNECT_SECONDS, set_as_default=False)
     except Exception:
         raise ClusterError(f"no Dask scheduler answers at {brief(scheduler)}") from None
     try:

@@ -105,7 +105,8 @@ def test_a_population_hands_on_its_step_sizes_or_its_mean(tmp_path, small_run):
 )
 def test_a_run_that_lost_a_file_is_refused_and_left_whole(tmp_path, small_run, lost, message):
     run = snowball.load_run(shutil.copytree(small_run.path, tmp_path / "run"))
-    (run.path / lost).unlink()
+    for name in (lost, "checkpoint-before.npz"):
+        (run.path / name).unlink()
     with pytest.raises(FileError, match=message):
         snowball.evolve(resume=run.path, generations=5)
     assert history(run) == history(small_run)
