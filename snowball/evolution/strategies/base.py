@@ -35,6 +35,10 @@ class Context:
     def random(self, purpose: str) -> np.random.Generator:
         return stream(self.seed, purpose, self.generation)
 
+    def annealed(self, generations: int, fall: float = 0.9) -> float:
+        """A rate's share, which drops from 1 by `fall` over this many generations, and then stays."""
+        return 1 - fall * min((self.generation - 1) / generations, 1)
+
     def founders(self, count: int, given: Population | None) -> np.ndarray:
         """New individuals, or the fittest of those given."""
         if given is not None:

@@ -62,7 +62,7 @@ class Lifetime(Strategy):
             np.log(state["rates"][rows]).mean() + self.rate_mutation * random.normal(size=self.size)
         )
         rates = rates.clip(self.rate / _RATE_RANGE, self.rate * _RATE_RANGE)
-        share = 1 - (1 - _FINAL_SHARE) * min((context.generation - 1) / self.anneal, 1)
+        share = context.annealed(self.anneal, fall=1 - _FINAL_SHARE)
         teacher = Teacher(
             context.evaluator, context.played, self.trace, self.discount, self.batch, self.passes
         )

@@ -42,7 +42,7 @@ class Mirrored(Strategy):
         leads = fitness[0::2] - fitness[1::2]
         if not leads.any():
             return state
-        rate = self.rate * (1 - 0.9 * min((context.generation - 1) / self.anneal, 1))
+        rate = self.rate * context.annealed(self.anneal)
         factors = (rate * leads / np.sqrt(np.sum(leads**2))).astype(np.float32)
         # Summed in order and not by BLAS, whose order depends on the CPU and its threads.
         step = np.zeros_like(state["best"])

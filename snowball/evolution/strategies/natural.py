@@ -51,7 +51,7 @@ class Natural(Strategy):
             noise = pairs.noise(pair)
             pull += (plus - minus) * noise
             swell += (plus + minus) * noise * noise
-        rate = self.rate * (1 - 0.9 * min((context.generation - 1) / self.anneal, 1))
+        rate = self.rate * context.annealed(self.anneal)
         return {
             "best": state["best"] + np.float32(rate) * state["sigmas"] * pull,
             "sigmas": state["sigmas"] * np.exp(np.float32(self.sigma_rate / 2) * swell),
