@@ -2,8 +2,8 @@ import argparse
 import importlib
 import platform
 
-from snowball.compiled.threads import thread_count
-from snowball.runs.writer import versions
+from snowball.engine.compiled.threads import thread_count
+from snowball.players.runs.writer import versions
 
 NAMES = (
     "games",

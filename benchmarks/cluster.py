@@ -7,8 +7,8 @@ from distributed import Client, LocalCluster
 
 import snowball
 from benchmarks.measuring import ratios, spread
-from snowball.cluster import Venue
-from snowball.cluster.parcels import pack
+from snowball.engine.cluster.parcels import pack
+from snowball.engine.cluster.venue import Venue
 from snowball.evolution.breeder import Breeder
 
 GENERATIONS, TURNS = 12, 7

@@ -9,10 +9,8 @@ from numba import njit
 import snowball
 from benchmarks.measuring import spread
 from snowball.checkers import GAME, Board
-from snowball.compiled.memory import address_of
-from snowball.limits import MAX_MOVE_NODES
-from snowball.loading import default_player
-from snowball.position import (
+from snowball.engine.compiled.memory import address_of
+from snowball.engine.game.position import (
     CHILD,
     CHILD_BYTES,
     LOST,
@@ -23,6 +21,8 @@ from snowball.position import (
     call_value,
     position_at,
 )
+from snowball.players.specs import default_player
+from snowball.support.limits import MAX_MOVE_NODES
 
 DEPTH, SECONDS = 12, 0.1
 

@@ -8,13 +8,13 @@ from collections import defaultdict
 import numpy as np
 
 import snowball
-from snowball import arena
 from snowball.checkers import GAME
 from snowball.checkers.fen import to_position
-from snowball.loading import default_player
-from snowball.player import squad_of
-from snowball.position import Position
-from snowball.successors import successors
+from snowball.engine.arena import batches as arena
+from snowball.engine.game.position import Position
+from snowball.engine.game.successors import successors
+from snowball.players.player import squad_of
+from snowball.players.specs import default_player
 
 STARTS = 20
 

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 import snowball
-from snowball.files.formats import CHECKPOINT
-from snowball.runs.folder import Folder
+from snowball.players.runs.folder import Folder
+from snowball.support.files.formats import CHECKPOINT
 
 KILLS, GENERATIONS = 100, 100_000
 # Generations are so short that most kills land while a file is written, and each has a checkpoint.

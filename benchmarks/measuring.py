@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from snowball import arena
-from snowball.catalogue import make_evaluator
 from snowball.checkers import GAME
-from snowball.search.workspace import Squad
+from snowball.engine.arena import batches as arena
+from snowball.engine.evaluators.catalogue import make_evaluator
+from snowball.engine.search.workspace import Squad
 
 
 def spread(values: Sequence[float], form: str = ",.2f") -> str:

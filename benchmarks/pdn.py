@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from snowball.checkers import Board
-from snowball.transcript import Transcript
+from snowball.engine.game.transcript import Transcript
 
 # A process of its own for each file, as peak memory never falls. The first game loads the kernels.
 _READ = """

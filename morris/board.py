@@ -3,8 +3,8 @@
 import re
 
 from morris.geometry import EDGES, POINTS
+from morris.letters import letters, move_name, picture, read_letters, unpacked
 from morris.rules import PIECES, in_hand, swap
-from morris.text import letters, move_name, picture, read_letters, unpacked
 from snowball import kit
 from snowball.errors import PositionError, brief
 

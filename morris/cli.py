@@ -7,10 +7,10 @@ from pathlib import Path
 
 from morris.programs import PROGRAMS, RULES, Program
 from morris.solver.commands import add_commands
-from snowball.console import Parser, run_command
 from snowball.errors import FileError, PositionError, unknown
-from snowball.files.text import cannot, read_text
-from snowball.importing import import_reference
+from snowball.support.console import Parser, run_command
+from snowball.support.files.text import cannot, read_text
+from snowball.support.importing import import_reference
 from snowball.version import __version__
 
 
@@ -39,8 +39,8 @@ def _configure(parser: ArgumentParser, program: str) -> None:
 
 
 def _run(options: Namespace) -> None:
+    from morris.letters import letters, picture, read_letters
     from morris.programs.run import run_program
-    from morris.text import letters, picture, read_letters
 
     try:
         board = letters(*read_letters(read_text(options.input)))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from morris import heuristics, rules
 from morris.board import Board
 from morris.geometry import EDGES, LINES, POINTS
-from morris.solver.player import Perfect
+from morris.tablebase.perfect import Perfect
 from snowball.kit import Game, evaluator
 
 _CROSSINGS = [sorted({*a, *b}) for a, b in itertools.combinations(LINES, 2) if {*a} & {*b}]

@@ -8,17 +8,17 @@ from snowball.version import __version__
 
 if TYPE_CHECKING:
     from snowball import checkers, kit, plots
-    from snowball.analysis import analyse
     from snowball.contests.matches import match
     from snowball.contests.results import MatchResult
     from snowball.contests.tournaments import tournament
-    from snowball.evaluation import evaluate
+    from snowball.evolution.evaluate import evaluate
     from snowball.evolution.loop import evolve
     from snowball.evolution.recipe import Recipe
-    from snowball.evolution.studies import study
-    from snowball.loading import load_player
-    from snowball.player import Player
-    from snowball.runs.reader import Run, load_run
+    from snowball.evolution.studies.runner import study
+    from snowball.players.annotation import analyse
+    from snowball.players.player import Player
+    from snowball.players.runs.reader import Run, load_run
+    from snowball.players.specs import load_player
 
 __all__ = [
     "MatchResult",
@@ -43,16 +43,16 @@ __all__ = [
 _MODULES = ("checkers", "kit", "plots")
 _HOMES = {
     "MatchResult": "contests.results",
-    "Run": "runs.reader",
-    "Player": "player",
+    "Run": "players.runs.reader",
+    "Player": "players.player",
     "Recipe": "evolution.recipe",
-    "analyse": "analysis",
-    "evaluate": "evaluation",
+    "analyse": "players.annotation",
+    "evaluate": "evolution.evaluate",
     "evolve": "evolution.loop",
-    "load_player": "loading",
-    "load_run": "runs.reader",
+    "load_player": "players.specs",
+    "load_run": "players.runs.reader",
     "match": "contests.matches",
-    "study": "evolution.studies",
+    "study": "evolution.studies.runner",
     "tournament": "contests.tournaments",
 }
 

@@ -1,5 +1,5 @@
 import sys
 
-from snowball.cli import main
+from snowball.app.cli.main import main
 
 sys.exit(main())

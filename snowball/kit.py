@@ -1,11 +1,11 @@
 """The parts for writing your own evaluator or game."""
 
-from snowball.compiled.bits import lowest_bit, popcount
-from snowball.compiled.kernel import inline
-from snowball.custom import evaluator
-from snowball.diagram import Diagram
-from snowball.game import Board, Game
-from snowball.position import DRAWN, FORCING, LOST, QUIET, WON, Position, add_move
+from snowball.engine.compiled.bits import lowest_bit, popcount
+from snowball.engine.compiled.kernel import inline
+from snowball.engine.evaluators.custom import evaluator
+from snowball.engine.game.diagram import Diagram
+from snowball.engine.game.interface import Board, Game
+from snowball.engine.game.position import DRAWN, FORCING, LOST, QUIET, WON, Position, add_move
 
 __all__ = [
     "DRAWN",

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from snowball import arena
-from snowball.compiled.kernel import kernel
-from snowball.compiled.memory import words
-from snowball.evaluator import Evaluator
-from snowball.game import Board, Game, Move
-from snowball.position import Position, call_inputs
-from snowball.search.scores import plies_to_end, to_value
-from snowball.search.thinker import Thinker, Thought
-from snowball.search.workspace import Squad
+from snowball.engine.arena import batches as arena
+from snowball.engine.compiled.kernel import kernel
+from snowball.engine.compiled.memory import words
+from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.game.interface import Board, Game, Move
+from snowball.engine.game.position import Position, call_inputs
+from snowball.engine.search.scores import plies_to_end, to_value
+from snowball.engine.search.session import Thinker, Thought
+from snowball.engine.search.workspace import Squad
 from tests.twins.search import WIN, best_moves, minimax, play_game
 
 

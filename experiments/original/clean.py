@@ -6,7 +6,7 @@ import sys
 from variables import COMM
 
 from snowball import SnowballError
-from snowball.checkers.protocol.folder import Comm
+from snowball.checkers.protocol.comm import Comm
 
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()

@@ -6,9 +6,9 @@ from argparse import Namespace
 from pathlib import Path
 
 import snowball
-from snowball.cli import evolve
-from snowball.console import Parser, run_command
-from snowball.player import architecture
+from snowball.app.cli import evolve
+from snowball.players.player import architecture
+from snowball.support.console import Parser, run_command
 
 
 def recipe_for(saved: str) -> snowball.Recipe:

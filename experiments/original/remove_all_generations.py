@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from snowball.errors import FileError
-from snowball.evolution.study_plan import PLAN_FILE
-from snowball.files.formats import RUN, STUDY
-from snowball.files.text import cannot
-from snowball.runs.folder import DEFAULT_PARENT, Folder
-from snowball.runs.writer import RunWriter
+from snowball.evolution.studies.plan import PLAN_FILE
+from snowball.players.runs.folder import DEFAULT_PARENT, Folder
+from snowball.players.runs.writer import RunWriter
+from snowball.support.files.formats import RUN, STUDY
+from snowball.support.files.text import cannot
 
 PUBLISHED = DEFAULT_PARENT / "published"
 

@@ -4,7 +4,7 @@ import sys
 
 from variables import COMM, player_arguments, read_variables
 
-from snowball.cli import main
+from snowball.app.cli.main import main
 
 if __name__ == "__main__":
     sys.exit(main(["play", "--mode", "person", "--comm", COMM, *player_arguments(read_variables(__doc__))]))

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from snowball.console import Parser
+from snowball.support.console import Parser
 
 COMM = "comm"
 

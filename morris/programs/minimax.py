@@ -9,10 +9,10 @@ from numba import float64, int64
 from morris.geometry import ALL
 from morris.programs.moves import call_list_moves, seen_closing_points
 from morris.rules import PLACING
-from snowball.compiled.bits import popcount
-from snowball.compiled.kernel import inline, kernel
-from snowball.compiled.memory import read_shared, struct, struct_view, words
-from snowball.position import Position, call_value
+from snowball.engine.compiled.bits import popcount
+from snowball.engine.compiled.kernel import inline, kernel
+from snowball.engine.compiled.memory import read_shared, struct, struct_view, words
+from snowball.engine.game.position import Position, call_value
 
 LOWEST, HIGHEST = -2147483648.0, 2147483647.0
 # No position has more: 30 slides or 45 hops, each with at most 15 removals.

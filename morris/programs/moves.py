@@ -5,9 +5,9 @@ from typing import Any
 from numba import int64
 
 from morris.geometry import ALL, NEIGHBOURS, closing_points, in_mills
-from snowball.compiled.bits import lowest_bit, popcount
-from snowball.compiled.kernel import caller, inline, kernel
-from snowball.compiled.memory import words
+from snowball.engine.compiled.bits import lowest_bit, popcount
+from snowball.engine.compiled.kernel import caller, inline, kernel
+from snowball.engine.compiled.memory import words
 
 # Under the published rules, point 14 does not see its mill with 11 and 17: only its row and its column.
 _BLIND = 1 << 14

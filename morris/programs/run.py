@@ -10,18 +10,18 @@ import numpy as np
 from morris.board import Board
 from morris.game import GAME
 from morris.geometry import ALL
+from morris.letters import letters, move_name, read_letters
 from morris.programs import RULES, Program, find_program
 from morris.programs.minimax import FRAME, HIGHEST, LOWEST, MOST_MOVES, TASK, value_after_move, win
 from morris.programs.moves import list_moves
 from morris.rules import PLACING
-from morris.text import letters, move_name, read_letters
-from snowball.compiled.bits import lowest_bit
-from snowball.compiled.memory import address_of
-from snowball.compiled.threads import run_on_threads
-from snowball.custom import FunctionEvaluator
+from snowball.engine.compiled.bits import lowest_bit
+from snowball.engine.compiled.memory import address_of
+from snowball.engine.compiled.threads import run_on_threads
+from snowball.engine.evaluators.custom import FunctionEvaluator
+from snowball.engine.game.position import Position
 from snowball.errors import KernelError, PositionError, SettingError, brief, unknown, whole_number
-from snowball.limits import MAX_DEPTH
-from snowball.position import Position
+from snowball.support.limits import MAX_DEPTH
 
 
 class RootMove(NamedTuple):

@@ -6,8 +6,8 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
-from snowball.console import resumes_with
 from snowball.errors import PositionError, SettingError, brief
+from snowball.support.console import resumes_with
 
 
 def _numbers(text: str) -> list[int]:
@@ -30,8 +30,8 @@ def _show(result: Any, options: Namespace) -> None:
 
 def _solve(options: Namespace) -> None:
     from morris.solver.solving import solve
-    from morris.solver.tables import tables_folder
     from morris.solver.values import probe
+    from morris.tablebase.tables import tables_folder
 
     pieces = options.pieces
     resumes_with(f"morris solve --pieces {pieces}")
@@ -41,9 +41,9 @@ def _solve(options: Namespace) -> None:
 
 
 def _probe(options: Namespace) -> None:
+    from morris.letters import letters, read_letters
     from morris.solver.values import probe
-    from morris.text import letters, read_letters
-    from snowball.files.text import read_text
+    from snowball.support.files.text import read_text
 
     is_file = os.path.isfile(options.board) or re.search(r"[./\\]", options.board)
     text = read_text(options.board) if is_file else options.board

@@ -9,18 +9,19 @@ import numpy as np
 from morris.game import GAME
 from morris.heuristics import PHASES
 from morris.rules import PIECES
-from morris.solver.index import piece_counts
-from morris.solver.tables import Tables, largest_solved, tables_folder
 from morris.solver.values import Moves, entries_of, moves_of
-from snowball import arena, tabular
-from snowball.budget import Budget
-from snowball.contests.rating import score_interval
+from morris.tablebase.index import piece_counts
+from morris.tablebase.tables import Tables, largest_solved, tables_folder
+from snowball.contests.statistics.rating import score_interval
+from snowball.engine.arena import batches as arena
+from snowball.engine.search.budget import Budget
 from snowball.errors import Forfeit, SettingError, brief, whole_number
-from snowball.limits import MAX_SEED
-from snowball.loading import Contestant, load_contestant, own_budget
-from snowball.player import Player, squad_of
-from snowball.progress import Progress
-from snowball.streams import stream
+from snowball.players.player import Player, squad_of
+from snowball.players.specs import Contestant, load_contestant, own_budget
+from snowball.support import tabular
+from snowball.support.limits import MAX_SEED
+from snowball.support.progress import Progress
+from snowball.support.streams import stream
 
 DEFAULT_POSITIONS, MAX_POSITIONS = 1_000, 20_000
 _GAMES_FOR_EACH, _PLIES, _SLIPS = 8, 70, 0.1

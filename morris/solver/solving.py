@@ -9,16 +9,16 @@ import numpy as np
 
 from morris.game import GAME
 from morris.rules import PIECES
-from morris.solver.index import MAX_DISTANCE, Shape, least_sets
-from morris.solver.kernels import PASS, look_ahead, look_back
-from morris.solver.tables import FEWEST_PIECES, Tables, stages
-from snowball.compiled.kernel import Kernel
-from snowball.compiled.memory import address_of, aligned_zeros
-from snowball.compiled.threads import run_on_threads, thread_count
+from morris.solver.retrograde import PASS, look_ahead, look_back
+from morris.tablebase.index import MAX_DISTANCE, Shape, least_sets
+from morris.tablebase.tables import FEWEST_PIECES, Tables, stages
+from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.compiled.memory import address_of, aligned_zeros
+from snowball.engine.compiled.threads import run_on_threads, thread_count
+from snowball.engine.game.position import CHILD, MAX_MOVES
 from snowball.errors import FileError, KernelError, whole_number
-from snowball.files.locks import sole_writer
-from snowball.position import CHILD, MAX_MOVES
-from snowball.progress import Progress
+from snowball.support.files.locks import sole_writer
+from snowball.support.progress import Progress
 
 _FILE_OVERHEAD = 8192
 

@@ -7,13 +7,20 @@ import numpy as np
 from numba import int64, void
 
 from morris.game import GAME, Board
-from morris.solver.index import entry_of, merit, shapes_of
-from morris.solver.tables import Tables
-from snowball import tabular
-from snowball.compiled.kernel import kernel
-from snowball.compiled.memory import address_of, words
+from morris.tablebase.index import entry_of, merit, shapes_of
+from morris.tablebase.tables import Tables
+from snowball.engine.compiled.kernel import kernel
+from snowball.engine.compiled.memory import address_of, words
+from snowball.engine.game.position import (
+    CHILD_BYTES,
+    LOST,
+    MAX_MOVES,
+    call_generate,
+    call_status,
+    position_at,
+)
 from snowball.errors import PositionError, brief
-from snowball.position import CHILD_BYTES, LOST, MAX_MOVES, call_generate, call_status, position_at
+from snowball.support import tabular
 
 _CHUNK = 4096
 _WORDS = ("draw", "win", "loss")

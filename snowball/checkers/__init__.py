@@ -7,9 +7,9 @@ from snowball.checkers.ballots import ballots
 from snowball.checkers.board import Board
 from snowball.checkers.material import INPUT_VALUES, Material
 from snowball.checkers.pdn import parse_pdn, read_pdn, write_pdn
-from snowball.checkers.protocol.interface import FilePlayer
+from snowball.checkers.protocol.file_player import FilePlayer
 from snowball.checkers.spatial import Spatial
-from snowball.game import Game
+from snowball.engine.game.interface import Game
 
 __all__ = ["GAME", "Board", "FilePlayer", "parse_pdn", "read_pdn", "write_pdn"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from snowball.checkers.board import Board
-from snowball.transcript import Transcript
+from snowball.engine.game.transcript import Transcript
 
 _THIRD_MOVES = {
     "9-13 21-17": "5-9 6-9",

@@ -3,12 +3,12 @@
 import functools
 import re
 
-from snowball import game
 from snowball.checkers.fen import MAX_PIECES, format_fen, parse_fen, to_squares
 from snowball.checkers.rules import row_and_column, unpack, visited_squares
-from snowball.diagram import Diagram
-from snowball.files.text import as_typed
-from snowball.position import Position
+from snowball.engine.game import interface as game
+from snowball.engine.game.diagram import Diagram
+from snowball.engine.game.position import Position
+from snowball.support.files.text import as_typed
 
 _PLACES = {str(square + 1): row_and_column(square)[::-1] for square in range(32)}
 

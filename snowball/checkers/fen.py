@@ -3,9 +3,9 @@
 import re
 
 from snowball.checkers.rules import pack, turned, unpack
+from snowball.engine.game.position import Position
 from snowball.errors import PositionError, brief
-from snowball.files.text import as_typed
-from snowball.position import Position
+from snowball.support.files.text import as_typed
 
 MAX_PIECES = 12
 _MAX_LENGTH = 1_000

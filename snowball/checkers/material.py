@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from snowball.compiled.bits import popcount
-from snowball.compiled.kernel import inline, kernel
-from snowball.evaluator import Evaluator, Layout
-from snowball.position import VALUE, Position
+from snowball.engine.compiled.bits import popcount
+from snowball.engine.compiled.kernel import inline, kernel
+from snowball.engine.evaluators.base import Evaluator, Layout
+from snowball.engine.game.position import VALUE, Position
 
 KING = 1.5
 INPUT_VALUES = [1.0] * 32 + [KING] * 32 + [-1.0] * 32 + [-KING] * 32

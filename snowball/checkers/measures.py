@@ -5,9 +5,9 @@ from the mover's own back row: for Black, square `s` is `s + 1` in the usual not
 """
 
 from snowball.checkers.rules import BOARD, pack, status, turned
-from snowball.compiled.bits import popcount
-from snowball.compiled.kernel import inline
-from snowball.position import FORCING, Position
+from snowball.engine.compiled.bits import popcount
+from snowball.engine.compiled.kernel import inline
+from snowball.engine.game.position import FORCING, Position
 
 __all__ = [
     "BACK_ROW",

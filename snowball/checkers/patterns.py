@@ -3,9 +3,9 @@
 import itertools
 
 from snowball.checkers.rules import row_and_column
-from snowball.compiled.bits import popcount
-from snowball.game import Patterns
-from snowball.position import Position
+from snowball.engine.compiled.bits import popcount
+from snowball.engine.game.interface import Patterns
+from snowball.engine.game.position import Position
 
 PHASES = 4
 

@@ -7,9 +7,9 @@ and one evaluator serve both colours.
 A move's code is `path << 7 | origin << 1 | is_jump`. The path is a 1, then two bits for each hop.
 """
 
-from snowball.compiled.bits import lowest_bit, reverse_bits
-from snowball.compiled.kernel import inline
-from snowball.position import FORCING, LOST, QUIET, Position, add_move
+from snowball.engine.compiled.bits import lowest_bit, reverse_bits
+from snowball.engine.compiled.kernel import inline
+from snowball.engine.game.position import FORCING, LOST, QUIET, Position, add_move
 
 WIDTH = 35
 BOARD = (1 << WIDTH) - 1 & ~(1 << 8 | 1 << 17 | 1 << 26)

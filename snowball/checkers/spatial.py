@@ -4,12 +4,12 @@ import numpy as np
 
 from snowball.checkers.material import balance
 from snowball.checkers.rules import pack, row_and_column
-from snowball.compiled.bits import lowest_bit
-from snowball.compiled.kernel import kernel
-from snowball.compiled.memory import floats
-from snowball.compiled.vectors import add, load, multiply_add, splat, store, tanh, total
-from snowball.evaluator import Evaluator, Layout, SteppedWeight
-from snowball.position import VALUE, Position
+from snowball.engine.compiled.bits import lowest_bit
+from snowball.engine.compiled.kernel import kernel
+from snowball.engine.compiled.memory import floats
+from snowball.engine.compiled.vectors import add, load, multiply_add, splat, store, tanh, total
+from snowball.engine.evaluators.base import Evaluator, Layout, SteppedWeight
+from snowball.engine.game.position import VALUE, Position
 
 KING_LOW, KING_START, KING_HIGH = 1.0, 2.0, 3.0
 

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snowball.catalogue import built_in_games
+from snowball.engine.arena.openings import one_ply_on, positions_after
+from snowball.engine.evaluators.catalogue import built_in_games
+from snowball.engine.game.interface import Board, Game
+from snowball.engine.game.transcript import Transcript
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
-from snowball.files.formats import PathLike
-from snowball.files.text import as_typed, read_text, user_path
-from snowball.game import Board, Game
-from snowball.limits import MAX_BOOK_BYTES, MAX_GAME_PLIES
-from snowball.openings import one_ply_on, positions_after
-from snowball.streams import stream
-from snowball.transcript import Transcript
+from snowball.support.files.formats import PathLike
+from snowball.support.files.text import as_typed, read_text, user_path
+from snowball.support.limits import MAX_BOOK_BYTES, MAX_GAME_PLIES
+from snowball.support.streams import stream
 
 BookSpec = PathLike | Iterable[Transcript | Board | str]
 _MAX_DEEPENING = 20

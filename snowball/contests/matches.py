@@ -7,16 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snowball import arena
-from snowball.budget import Budget
-from snowball.cluster import Scheduler, Venue, open_venue
 from snowball.contests.books import BookSpec, Openings, choose_openings
 from snowball.contests.referee import referee
 from snowball.contests.results import MatchResult
-from snowball.contests.sprt import Sprt
+from snowball.contests.statistics.sprt import Sprt
+from snowball.engine.arena import batches as arena
+from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
+from snowball.engine.game.interface import Game
+from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError, whole_number
-from snowball.game import Game
-from snowball.limits import (
+from snowball.players.outside import OutsidePlayer
+from snowball.players.player import Player, squad_of
+from snowball.players.specs import Contestant, load_contestants
+from snowball.support.limits import (
     DEFAULT_BOOK_PLIES,
     DEFAULT_GAMES,
     DEFAULT_SPRT_GAMES,
@@ -24,11 +27,8 @@ from snowball.limits import (
     MAX_GAMES,
     MAX_SEED,
 )
-from snowball.loading import Contestant, load_contestants
-from snowball.outside import OutsidePlayer
-from snowball.player import Player, squad_of
-from snowball.progress import Progress
-from snowball.streams import stream
+from snowball.support.progress import Progress
+from snowball.support.streams import stream
 
 # Openings played at a time: few enough to bound the memory, or the games that a verdict makes needless.
 _STRIDE, _CLUSTER_STRIDE, _SPRT_STRIDE = 1024, 16_384, 32

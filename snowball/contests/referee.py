@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from snowball.engine.game.interface import Board, Move
+from snowball.engine.search.session import Thinker
 from snowball.errors import Forfeit
-from snowball.game import Board, Move
-from snowball.loading import Contestant
-from snowball.outside import OutsidePlayer
-from snowball.player import squad_of
-from snowball.search.thinker import Thinker
+from snowball.players.outside import OutsidePlayer
+from snowball.players.player import squad_of
+from snowball.players.specs import Contestant
 
 
 class Refereed(NamedTuple):

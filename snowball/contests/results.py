@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from snowball import tabular
-from snowball.contests import rating, sprt
 from snowball.contests.books import Openings
-from snowball.loading import Contestant
-from snowball.transcript import Transcript
+from snowball.contests.statistics import rating, sprt
+from snowball.engine.game.transcript import Transcript
+from snowball.players.specs import Contestant
+from snowball.support import tabular
 
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 

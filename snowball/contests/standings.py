@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from snowball import tabular
-from snowball.contests import rating
 from snowball.contests.books import Openings
 from snowball.contests.results import MatchResult
-from snowball.loading import Contestant
-from snowball.transcript import Transcript
+from snowball.contests.statistics import rating
+from snowball.engine.game.transcript import Transcript
+from snowball.players.specs import Contestant
+from snowball.support import tabular
 
 _WIDEST_CROSSTABLE = 16
 _ONE_SIDED = 0.95

@@ -4,18 +4,18 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from snowball import arena
-from snowball.budget import Budget
-from snowball.cluster import Scheduler, open_venue
 from snowball.contests.books import BookSpec
 from snowball.contests.matches import Terms, openings_for
 from snowball.contests.results import MatchResult
 from snowball.contests.standings import Standings
+from snowball.engine.arena import batches as arena
+from snowball.engine.cluster.venue import Scheduler, open_venue
+from snowball.engine.game.interface import Game
+from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError, brief, unknown
-from snowball.game import Game
-from snowball.limits import DEFAULT_BOOK_PLIES, MAX_GAMES, MAX_TOURNAMENT_PLAYERS
-from snowball.loading import Contestant, load_contestants
-from snowball.progress import Progress
+from snowball.players.specs import Contestant, load_contestants
+from snowball.support.limits import DEFAULT_BOOK_PLIES, MAX_GAMES, MAX_TOURNAMENT_PLAYERS
+from snowball.support.progress import Progress
 
 
 def _told_apart(players: list[Contestant]) -> list[Contestant]:

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from deap import base, tools
 
-from snowball import arena
-from snowball.cluster import Venue
+from snowball.engine.arena import batches as arena
+from snowball.engine.arena.openings import random_openings
+from snowball.engine.cluster.venue import Venue
+from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.strategies.base import Context, Individual, State
-from snowball.limits import MAX_WEIGHT_SIZE
-from snowball.openings import random_openings
-from snowball.player import Player, squad_of
-from snowball.runs.population import Population
-from snowball.search.workspace import Squad
+from snowball.players.player import Player, squad_of
+from snowball.players.runs.population import Population
+from snowball.support.limits import MAX_WEIGHT_SIZE
 
 
 @dataclass(frozen=True)

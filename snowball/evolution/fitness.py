@@ -6,11 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 
+from snowball.engine.arena.pairings import Pairings, total_points
 from snowball.errors import SettingError
-from snowball.evolution.settings import setting
 from snowball.evolution.strategies.base import State
-from snowball.limits import MAX_GAMES, MAX_GENERATIONS, MAX_POPULATION
-from snowball.pairings import Pairings, total_points
+from snowball.support.limits import MAX_GAMES, MAX_GENERATIONS, MAX_POPULATION
+from snowball.support.settings import setting
 
 
 @dataclass(frozen=True)

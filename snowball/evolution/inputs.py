@@ -4,13 +4,13 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Self
 
-from snowball.budget import Budget
+from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError
 from snowball.evolution.fitness import FixedOpponents
 from snowball.evolution.recipe import Recipe
-from snowball.loading import PlayerSpec, load_named_player, load_population, own_budget
-from snowball.player import Player, architecture, read_player
-from snowball.runs.population import Population, read_population
+from snowball.players.player import Player, architecture, read_player
+from snowball.players.runs.population import Population, read_population
+from snowball.players.specs import PlayerSpec, load_named_player, load_population, own_budget
 
 _START, _YARDSTICK = "start.npz", "yardstick.npz"
 

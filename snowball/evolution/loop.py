@@ -10,21 +10,21 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from snowball.cluster import Scheduler, Venue, open_venue
 from snowball.contests.matches import match
+from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
 from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.breeder import Breeder, Generation
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.strategies.base import State
-from snowball.files.formats import PathLike
-from snowball.files.text import user_path
-from snowball.loading import PlayerSpec
-from snowball.player import Player
-from snowball.progress import Progress
-from snowball.runs.population import Population
-from snowball.runs.reader import Run, load_run
-from snowball.runs.writer import RunWriter, fresh_folder, versions
+from snowball.players.player import Player
+from snowball.players.runs.population import Population
+from snowball.players.runs.reader import Run, load_run
+from snowball.players.runs.writer import RunWriter, fresh_folder, versions
+from snowball.players.specs import PlayerSpec
+from snowball.support.files.formats import PathLike
+from snowball.support.files.text import user_path
+from snowball.support.progress import Progress
 
 _CHECKPOINT_SECONDS = 1.0
 

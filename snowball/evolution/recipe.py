@@ -10,16 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from snowball.arena import DEFAULT_MAX_PLIES
-from snowball.budget import Budget
-from snowball.catalogue import DEFAULT_GAME, find_game, make_evaluator
 from snowball.contests.matches import pair_count
+from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
+from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, brief, unknown, whole_number
 from snowball.evolution.fitness import SCHEMES
-from snowball.evolution.settings import BACKSLASH_HINT, as_table, checked_text, read_kind, read_table, setting
 from snowball.evolution.strategies import STRATEGIES
-from snowball.files.text import as_typed, read_text, user_path
-from snowball.limits import (
+from snowball.support.files.text import as_typed, read_text, user_path
+from snowball.support.limits import (
     DEFAULT_DEPTH,
     DEFAULT_GAMES,
     MAX_DEPTH,
@@ -34,6 +33,7 @@ from snowball.limits import (
     TRAINING_DEPTH,
     TRAINING_OPENING_PLIES,
 )
+from snowball.support.settings import BACKSLASH_HINT, as_table, checked_text, read_kind, read_table, setting
 
 _BUILT_IN = Path(__file__).parent / "recipes"
 _DEFAULTS: dict[str, Any] = {

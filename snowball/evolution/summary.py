@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from snowball.catalogue import find_game
-from snowball.loading import own_budget
-from snowball.runs.folder import Folder
-from snowball.runs.reader import Run
+from snowball.engine.evaluators.catalogue import find_game
+from snowball.players.runs.folder import Folder
+from snowball.players.runs.reader import Run
+from snowball.players.specs import own_budget
 
 
 def _caveats(recipe: dict[str, Any]) -> list[str]:

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from snowball.errors import FileError, SettingError, whole_number
-from snowball.files.formats import PathLike
-from snowball.files.text import user_path
-from snowball.limits import MAX_GENERATIONS
-from snowball.runs.folder import Folder
-from snowball.runs.reader import Run, load_run
+from snowball.players.runs.folder import Folder
+from snowball.players.runs.reader import Run, load_run
+from snowball.support.files.formats import PathLike
+from snowball.support.files.text import user_path
+from snowball.support.limits import MAX_GENERATIONS
 
 Runs = PathLike | Iterable[PathLike]
 Points = int | Iterable[int]

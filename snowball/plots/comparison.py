@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from snowball.errors import SettingError
+from snowball.players.runs.reader import Run
 from snowball.plots.choosing import Runs, listed, yardstick
 from snowball.plots.curves import logged_scores
 from snowball.plots.style import as_scores, axes, by_generation, curve, legend
-from snowball.runs.reader import Run
 
 # These change how long a run is and what it records, and not what it learns.
 _INCIDENTAL = ("seed", "generations", "population_every", "measure")

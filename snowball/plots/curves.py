@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 
 from snowball.contests.matches import match
 from snowball.errors import SettingError
-from snowball.files.atomic import replacing
-from snowball.files.formats import PathLike
-from snowball.loading import PlayerSpec, load_player
-from snowball.player import Player
+from snowball.players.player import Player
+from snowball.players.runs.reader import Run, load_run
+from snowball.players.specs import PlayerSpec, load_player
 from snowball.plots.choosing import Points, chosen_generations, name_of, yardstick
 from snowball.plots.style import SIZE, as_scores, axes, by_generation, curve, legend
-from snowball.runs.reader import Run, load_run
+from snowball.support.files.atomic import replacing
+from snowball.support.files.formats import PathLike
 
 _GAMES, _POINTS = 108, 11
 

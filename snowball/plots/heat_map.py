@@ -7,10 +7,10 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from snowball.contests.tournaments import tournament
 from snowball.errors import SettingError
-from snowball.files.formats import PathLike
+from snowball.players.runs.reader import Run, load_run
 from snowball.plots.choosing import Points, chosen_generations, name_of, yardstick
 from snowball.plots.style import DIVERGING, SQUARE, axes, colour_bar, ink, literal
-from snowball.runs.reader import Run, load_run
+from snowball.support.files.formats import PathLike
 
 _MOST_LABELS = 12
 

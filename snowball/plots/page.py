@@ -14,22 +14,22 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from snowball.compiled.threads import thread_count
 from snowball.contests.matches import pair_count
+from snowball.engine.compiled.threads import thread_count
 from snowball.errors import SettingError, SnowballError, brief, whole_number
-from snowball.files.atomic import replacing
-from snowball.files.formats import PathLike
-from snowball.files.text import user_path
-from snowball.limits import MAX_DEPTH
+from snowball.players.runs.display import run_facts, settings_text
+from snowball.players.runs.reader import Run
 from snowball.plots.choosing import Runs, listed, name_of
 from snowball.plots.comparison import compare, standard
 from snowball.plots.curves import diversity, logged_scores, step_sizes, strength
 from snowball.plots.heat_map import generations
 from snowball.plots.pieces import king_value, square_values
 from snowball.plots.worth import kinds_of_piece
-from snowball.progress import Progress
-from snowball.runs.display import run_facts, settings_text
-from snowball.runs.reader import Run
+from snowball.support.files.atomic import replacing
+from snowball.support.files.formats import PathLike
+from snowball.support.files.text import user_path
+from snowball.support.limits import MAX_DEPTH
+from snowball.support.progress import Progress
 from snowball.version import __version__
 
 _CURVE, _BOARD, _WIDE = (6.0, 3.7), (6.0, 4.8), (12.2, 4.4)

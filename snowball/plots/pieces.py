@@ -11,16 +11,16 @@ from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.colors import Normalize
 from matplotlib.patches import Circle, Rectangle
 
-from snowball.diagram import INK, Diagram
+from snowball.engine.game.diagram import INK, Diagram
+from snowball.engine.game.interface import Game
 from snowball.errors import SettingError, unknown
-from snowball.files.formats import PathLike
-from snowball.game import Game
-from snowball.loading import PlayerSpec, load_player
-from snowball.player import Player
+from snowball.players.player import Player
+from snowball.players.runs.reader import Run, load_run
+from snowball.players.specs import PlayerSpec, load_player
 from snowball.plots import style
 from snowball.plots.choosing import Points, chosen_generations, name_of
 from snowball.plots.worth import kinds_of_piece, worths
-from snowball.runs.reader import Run, load_run
+from snowball.support.files.formats import PathLike
 
 
 def _king_in_men(player: Player) -> float:

@@ -11,14 +11,14 @@ import statistics
 from collections.abc import Iterator
 from typing import Any
 
+from snowball.engine.arena.openings import random_openings
+from snowball.engine.game.interface import Game
+from snowball.engine.game.position import Position
+from snowball.engine.search.session import Thinker
+from snowball.engine.search.workspace import bad_value
 from snowball.errors import SettingError
-from snowball.game import Game
-from snowball.openings import random_openings
-from snowball.player import Player, squad_of
-from snowball.position import Position
-from snowball.search.thinker import Thinker
-from snowball.search.workspace import bad_value
-from snowball.streams import stream
+from snowball.players.player import Player, squad_of
+from snowball.support.streams import stream
 
 # Even, so that the side that starts is to move.
 _PLIES = range(2, 62, 2)

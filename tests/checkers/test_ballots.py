@@ -9,6 +9,7 @@ import pytest
 
 import snowball
 from snowball.checkers.ballots import ballots
+from tests.paths import ROOT
 
 
 def test_the_ballots_are_pydraughts_list_less_the_one_that_is_barred():
@@ -27,7 +28,7 @@ def test_a_match_plays_each_ballot_with_both_colours():
 
 @pytest.mark.skipif(not importlib.util.find_spec("samuel"), reason="samuel is not installed")
 def test_samuel_plays_legal_games_and_beats_material():
-    player = Path(__file__).parents[2] / "experiments" / "samuel_player.py"
+    player = ROOT / "experiments" / "samuel_player.py"
     arguments = ["match", f"{player}:samuel", "material:2", "--games", "8", "--json"]
     done = subprocess.run([sys.executable, "-m", "snowball", *arguments], capture_output=True, check=True)
     result = json.loads(done.stdout)

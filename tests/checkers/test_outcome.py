@@ -3,7 +3,7 @@ import random
 import pytest
 
 from snowball.checkers import Board
-from snowball.game import Outcome
+from snowball.engine.game.interface import Outcome
 
 SHUFFLE = ["1-5", "32-28", "5-1", "28-32"]
 

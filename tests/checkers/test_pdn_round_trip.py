@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from snowball.checkers import Board, parse_pdn, read_pdn, write_pdn
-from snowball.transcript import RESULTS, Transcript
+from snowball.engine.game.transcript import RESULTS, Transcript
 from tests.twins.checkers import random_fen, read_fen
 
 TEXT = st.text(st.sampled_from('{}[]()"\\%;&#1 \n\r\t*-“\u00a0\ufeff\ud800') | st.characters(), max_size=200)

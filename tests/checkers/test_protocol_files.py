@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from snowball.checkers import Board
 from snowball.checkers.protocol import watch
+from snowball.checkers.protocol.comm import look
 from snowball.checkers.protocol.digits import format_board, parse_move, parse_start
-from snowball.checkers.protocol.folder import look
 from snowball.checkers.protocol.shadow import shadow_state
 from snowball.errors import PositionError
-from snowball.files.original import is_original_weights
+from snowball.players.original_weights import is_original_weights
 from tests.twins.checkers import random_fen
 
 START = "11111111111100000000222222222222"

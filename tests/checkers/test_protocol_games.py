@@ -8,10 +8,10 @@ import time
 import pytest
 
 import snowball
+from snowball.app.cli.main import main
 from snowball.checkers import Board, FilePlayer
 from snowball.checkers.protocol.digits import format_board, parse_move
 from snowball.checkers.protocol.shadow import shadow_state
-from snowball.cli import main
 from snowball.errors import FileError, Forfeit, SettingError
 from tests.small import command
 from tests.twins import checkers as twin

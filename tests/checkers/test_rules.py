@@ -1,20 +1,20 @@
 import csv
 import random
-from pathlib import Path
 
 import pytest
 
 from snowball.checkers import GAME, Board
+from snowball.engine.game.perft import perft
+from snowball.engine.game.position import FORCING, LOST, QUIET
+from snowball.engine.game.successors import successors
 from snowball.errors import PositionError, SettingError
-from snowball.limits import MAX_PERFT_DEPTH
-from snowball.position import FORCING, LOST, QUIET
-from snowball.search.perft import perft
-from snowball.successors import successors
+from snowball.support.limits import MAX_PERFT_DEPTH
 from tests.core import random_game
+from tests.paths import DATA
 from tests.twins import checkers as twin
 
 PERFT = [1, 7, 49, 302, 1469, 7361, 36768, 179740, 845931, 3963680, 18391564, 85242128, 388623673]
-_TABLE = (Path(__file__).parents[1] / "data" / "cases.tsv").read_text(encoding="utf-8")
+_TABLE = (DATA / "cases.tsv").read_text(encoding="utf-8")
 CASES = list(csv.DictReader(_TABLE.splitlines(), delimiter="\t"))
 
 

@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 
-from snowball import arena
+from snowball.engine.arena import batches as arena
 from snowball.evolution.fitness import FixedOpponents, HallOfFame, Pairs, RandomPairings, RoundRobin
 
 

@@ -9,7 +9,7 @@ from snowball.errors import FileError, SettingError
 from snowball.evolution.breeder import Breeder
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.summary import summarise
-from snowball.runs.writer import RunWriter
+from snowball.players.runs.writer import RunWriter
 from tests.small import STRATEGIES, assert_same_run, evolve, history, small_recipe
 
 FITNESS = {kind: {"kind": kind, "rounds": 2} for kind in SCHEMES}

@@ -3,9 +3,9 @@ import pytest
 from deap import cma
 
 from snowball.checkers import GAME, Spatial
+from snowball.engine.evaluators.linear import PieceSquare
 from snowball.evolution.strategies import Cma, Genetic, Mirrored, Natural, SelfAdaptive
 from snowball.evolution.strategies.base import Context, Individual
-from snowball.networks.linear import PieceSquare
 
 TABLE = PieceSquare(GAME)
 

@@ -4,19 +4,19 @@ import json
 import shutil
 import subprocess
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import snowball
-from snowball.cli import main
-from snowball.contests.student import mean_interval, t95
+from snowball.app.cli.main import main
+from snowball.contests.statistics.student_t import mean_interval, t95
 from snowball.errors import FileError, SettingError
-from snowball.evolution import studies
+from snowball.evolution.studies import runner as studies
+from snowball.players.runs.writer import RunWriter
 from snowball.plots import curves
-from snowball.runs.writer import RunWriter
+from tests.paths import DATA
 from tests.small import assert_same_run, command, evolve, small_recipe
 
 RECIPE = small_recipe(**{"measure.final_games": 40})
@@ -160,7 +160,7 @@ def test_mistakes_show_before_any_run(changes, message, tmp_path):
 
 
 def test_the_stored_format_runs(tmp_path):
-    shutil.copy(Path(__file__).parents[1] / "data/study-1/study.json", tmp_path)
+    shutil.copy(DATA / "study-1/study.json", tmp_path)
     assert (
         snowball.study(resume=tmp_path).runs[LABELS[1]][1].path == tmp_path / "02-strategy.sigma-0.2/seed-2"
     )

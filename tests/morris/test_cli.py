@@ -1,15 +1,15 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from morris.cli import main
 from morris.programs import PROGRAMS
 from snowball import __version__
+from tests.paths import ROOT
 from tests.twins import morris as twin
 
-EXPERIMENTS = Path(__file__).parents[2] / "experiments" / "morris"
+EXPERIMENTS = ROOT / "experiments" / "morris"
 BOARD = "xWBBBBxWxWxxWBWWBx"
 LINES = "Board Position: {}\nPositions evaluated by static estimation: {}\nMINIMAX estimate: {}\n"
 PRINTED = LINES.format("xWBBBBxWxWxxWBxWBW", 2397, 994)

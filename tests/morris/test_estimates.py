@@ -8,7 +8,7 @@ import morris
 import snowball
 from morris.measures import LINES, neighbours, piece_at, pieces, swap
 from snowball.errors import KernelError, PositionError, SettingError
-from tests.test_docs import ROOT, blocks
+from tests.project.test_docs import ROOT, blocks
 
 BOARD = "xWBBBBxWxWxxWBWWBx"
 CORNERS = [0, 1, 15, 17]

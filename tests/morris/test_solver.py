@@ -15,13 +15,14 @@ import snowball
 from morris.cli import main
 from morris.solver import solving
 from morris.solver.grading import Exam
-from morris.solver.index import Shape
-from morris.solver.tables import Tables, stages, tables_folder
 from morris.solver.values import entries_of, moves_of
-from snowball import arena
+from morris.tablebase.index import Shape
+from morris.tablebase.tables import Tables, stages, tables_folder
+from snowball.engine.arena import batches as arena
 from snowball.errors import FileError, KernelError, SettingError
-from snowball.files.locks import sole_writer
-from snowball.player import squad_of
+from snowball.players.player import squad_of
+from snowball.players.specs import load_contestant
+from snowball.support.files.locks import sole_writer
 from tests.twins import morris_solver as twin
 
 EMPTY = "x" * 18
@@ -227,7 +228,7 @@ def test_an_exam_with_no_decisive_position_is_refused(small, monkeypatch):
 
 def test_marks_agree_with_probing_each_move(small):
     exam = Exam.draw(20, seed=1)
-    first = snowball.loading.load_contestant(lambda board: board.legal_moves[0], "morris")
+    first = load_contestant(lambda board: board.legal_moves[0], "morris")
     for position, turn, mark in zip(exam.positions, exam.turns, exam.marks(first), strict=True):
         found = morris.probe(morris.Board.from_position(position, int(turn)))
         values = {move["move"]: move["value"] for move in found.moves}

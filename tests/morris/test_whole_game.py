@@ -1,5 +1,4 @@
 import random
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +8,7 @@ from morris import GAME, Board, geometry
 from snowball.contests.books import choose_openings
 from snowball.errors import PositionError, SettingError
 from tests.core import random_game
+from tests.paths import ROOT
 from tests.twins import morris as twin
 
 _rng = random.Random(0)
@@ -93,7 +93,7 @@ def test_no_match_opening_mirrors_another():
 
 
 def test_the_published_weights_beat_improved():
-    published = Path(__file__).parents[2] / "generations" / "published" / "morris"
+    published = ROOT / "generations" / "published" / "morris"
     assert snowball.match(published, "improved", depth=3).interval[0] > 0.5
 
 

@@ -5,7 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import snowball
-from snowball.runs.log import HEADER, format_row
+from snowball.players.runs.log import HEADER, format_row
 from tests.small import evolve, small_recipe
 
 

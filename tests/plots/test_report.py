@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 import pytest
 
 from snowball import plots
-from snowball.cli import main
+from snowball.app.cli.main import main
 
 
 class Page(HTMLParser):

@@ -12,8 +12,8 @@ from unittest import mock
 
 import morris.cli
 import snowball
-from snowball.cli import main
-from snowball.web.app import create_app
+from snowball.app.cli.main import main
+from snowball.app.web.routes import create_app
 
 MODULES = (
     *("snowball", "snowball.checkers", "snowball.checkers.measures", "snowball.errors"),

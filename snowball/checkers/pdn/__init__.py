@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from snowball.checkers.pdn.games import read_games
+from snowball.checkers.pdn.reading import read_games
+from snowball.engine.game.transcript import Transcript, write_transcripts
 from snowball.errors import SettingError, brief
-from snowball.files.text import read_lines, split_lines
-from snowball.transcript import Transcript, write_transcripts
+from snowball.support.files.text import read_lines, split_lines
 
 __all__ = ["parse_pdn", "read_pdn", "write_pdn"]
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from numba import int64
 
 from snowball.checkers.board import Board
-from snowball.compiled.kernel import inline, kernel
-from snowball.compiled.memory import words
-from snowball.game import Board as AnyBoard
-from snowball.game import Move
-from snowball.position import MAX_MOVES, Position, call_generate, child_at, position_at
+from snowball.engine.compiled.kernel import inline, kernel
+from snowball.engine.compiled.memory import words
+from snowball.engine.game.interface import Board as AnyBoard
+from snowball.engine.game.interface import Move
+from snowball.engine.game.position import MAX_MOVES, Position, call_generate, child_at, position_at
 
 MAX_READINGS = 200  # forks multiply, so they are not all tried
 _MAX_SQUARES = 10  # no move jumps more than nine pieces

@@ -4,8 +4,8 @@ import re
 
 from snowball.checkers.board import Board
 from snowball.checkers.fen import MAX_PIECES, to_position
+from snowball.engine.game.interface import Move
 from snowball.errors import PositionError, brief
-from snowball.game import Move
 
 COLOURS = ("red", "black")
 # The standard square at each index.

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from snowball.checkers.protocol.folder import SETTLE_SECONDS, SPELLINGS, Comm, Sight, look, write
+from snowball.checkers.protocol.comm import SETTLE_SECONDS, SPELLINGS, Comm, Sight, look, write
 from snowball.errors import brief
 
 # An interface calls a second engine by changing two files, and an offer must outlast the gap between them.

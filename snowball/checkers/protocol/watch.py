@@ -5,8 +5,8 @@ from collections.abc import Callable, Container
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from snowball.checkers.protocol.comm import SETTLE_SECONDS, Sight, look
 from snowball.checkers.protocol.digits import is_unfinished
-from snowball.checkers.protocol.folder import SETTLE_SECONDS, Sight, look
 from snowball.errors import PositionError
 
 T = TypeVar("T")

@@ -5,8 +5,8 @@ from snowball.evolution.strategies.cma import Cma
 from snowball.evolution.strategies.genetic import Genetic
 from snowball.evolution.strategies.lifetime import Lifetime
 from snowball.evolution.strategies.mirrored import Mirrored
-from snowball.evolution.strategies.natural import Natural
 from snowball.evolution.strategies.self_adaptive import SelfAdaptive
+from snowball.evolution.strategies.snes import Natural
 
 STRATEGIES: dict[str, type[Strategy]] = {
     s.kind: s for s in (SelfAdaptive, Mirrored, Natural, Cma, Genetic, Lifetime)

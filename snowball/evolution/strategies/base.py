@@ -7,11 +7,11 @@ from typing import ClassVar
 import numpy as np
 from deap import base, tools
 
-from snowball.arena import Played
-from snowball.evaluator import Evaluator
-from snowball.mirrored import MirroredPairs
-from snowball.runs.population import Population
-from snowball.streams import stream
+from snowball.engine.arena.batches import Played
+from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.search.noise import MirroredPairs
+from snowball.players.runs.population import Population
+from snowball.support.streams import stream
 
 # Arrays by name. They are never changed in place, so keeping the dict is a checkpoint.
 State = dict[str, np.ndarray]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from deap import cma
 
+from snowball.engine.evaluators.base import Evaluator
 from snowball.errors import SettingError
-from snowball.evaluator import Evaluator
-from snowball.evolution.settings import setting
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
-from snowball.limits import MAX_POPULATION
-from snowball.runs.population import Population
+from snowball.players.runs.population import Population
+from snowball.support.limits import MAX_POPULATION
+from snowball.support.settings import setting
 
 MAX_CMA_WEIGHTS = 1000
 _KEPT = ("centroid", "sigma", "C", "BD", "pc", "ps", "update_count")

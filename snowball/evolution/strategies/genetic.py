@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from deap import tools
 
+from snowball.engine.evaluators.base import Evaluator
 from snowball.errors import SettingError
-from snowball.evaluator import Evaluator
-from snowball.evolution.settings import setting
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
-from snowball.limits import MAX_POPULATION
-from snowball.runs.population import Population
+from snowball.players.runs.population import Population
+from snowball.support.limits import MAX_POPULATION
+from snowball.support.settings import setting
 
 _global_random = threading.Lock()
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.learning.lessons import Teacher, check_can_learn
 from snowball.errors import SettingError
-from snowball.evaluator import Evaluator
-from snowball.evolution.settings import setting
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy, fittest_rows
-from snowball.learning.lessons import Teacher, check_can_learn
-from snowball.limits import MAX_GENERATIONS, MAX_POPULATION
-from snowball.runs.population import Population
+from snowball.players.runs.population import Population
+from snowball.support.limits import MAX_GENERATIONS, MAX_POPULATION
+from snowball.support.settings import setting
 
 _FINAL_SHARE = 0.02
 # Selection favours the small steps that pay at once, so an unbounded rate can fall until nothing is learnt.

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snowball.evolution.settings import setting
+from snowball.engine.search.noise import NOISE_SPAN, MirroredPairs
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
-from snowball.limits import MAX_GENERATIONS, MAX_POPULATION
-from snowball.mirrored import NOISE_SPAN, MirroredPairs
-from snowball.runs.population import Population
+from snowball.players.runs.population import Population
+from snowball.support.limits import MAX_GENERATIONS, MAX_POPULATION
+from snowball.support.settings import setting
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snowball.evolution.settings import setting
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy, fittest_rows
-from snowball.limits import MAX_POPULATION
-from snowball.runs.population import Population
+from snowball.players.runs.population import Population
+from snowball.support.limits import MAX_POPULATION
+from snowball.support.settings import setting
 
 
 @dataclass(frozen=True)

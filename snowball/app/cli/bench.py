@@ -1,0 +1,32 @@
+"""Time fixed games with each evaluator. The last line is a node count that pins the search."""
+
+from argparse import ArgumentParser, Namespace
+
+from snowball.app.cli.options import add_game, add_json, add_threads, print_json
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_game(parser)
+    add_threads(parser, default="1")
+    add_json(parser)
+    parser.set_defaults(threads=1)
+
+
+def run(options: Namespace) -> None:
+    from snowball.engine.arena.signature import DEPTH, bench
+    from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game, make_evaluator
+
+    game = find_game(options.game or DEFAULT_GAME)
+    evaluators = [make_evaluator(game, kind) for kind in evaluator_kinds(game)]
+    results = {each.kind: bench(each, options.threads) for each in evaluators if each.searches}
+    # Material's sums are exact, so its count is the same on every CPU.
+    signature = results["material"].nodes
+    if options.json:
+        rows = {kind: result._asdict() for kind, result in results.items()}
+        print_json({"depth": DEPTH, "threads": options.threads, "evaluators": rows, "signature": signature})
+        return
+    print(f"{f'{DEPTH}-ply games':<14}{'games/s':>10}{'moves/s':>12}{'nodes/s':>14}{'evaluations/s':>15}")
+    for kind, result in results.items():
+        games, moves, nodes, evaluations = (count / result.seconds for count in result[:4])
+        print(f"{kind:<14}{games:>10,.0f}{moves:>12,.0f}{nodes:>14,.0f}{evaluations:>15,.0f}")
+    print(f"Nodes searched by material: {signature}")

@@ -1,0 +1,63 @@
+"""Play checkers on a board in the browser, or watch two engines."""
+
+import sys
+import threading
+import time
+from argparse import ArgumentParser, Namespace
+
+from snowball.app.cli.options import PLAYER_HELP, add_budget
+from snowball.engine.search.budget import Budget
+
+_USUAL_PORT = 8732
+_OUTSIDE_SECONDS = 600
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("players", nargs="*", metavar="PLAYER", help=PLAYER_HELP)
+    add_budget(parser)
+    add(
+        "--mode",
+        choices=("person", "people", "engines"),
+        default="person",
+        help="the first game: a person against the first player (default), two people, or two players",
+    )
+    add("--fen", help="the first game's position")
+    add("--comm", metavar="DIR", help="also offer the program that speaks the file protocol in this folder")
+    add("--port", type=int, metavar="P", help=f"default: {_USUAL_PORT}, or a free one if that is taken")
+    add("--no-browser", action="store_true", help="only print the address")
+
+
+def run(options: Namespace) -> None:
+    import webbrowser
+
+    from snowball.app.web.history import Record
+    from snowball.app.web.roster import Roster
+    from snowball.app.web.server import listen, serving
+    from snowball.app.web.table import Table
+    from snowball.checkers import Board
+    from snowball.players.player import Player
+    from snowball.players.runs.folder import DEFAULT_PARENT
+
+    budget = Budget(options.depth, options.seconds, options.nodes) or Budget(seconds=1)
+    record, extras = Record.starting(options.fen), []
+    if options.comm is not None:
+        from snowball.checkers import FilePlayer
+
+        extras.append(FilePlayer(options.comm, timeout=_OUTSIDE_SECONDS))
+    roster = Roster(options.players, budget, DEFAULT_PARENT, extras)
+    second = 1 if len(options.players) > 1 or extras else 0
+    indices = {"person": (None, 0), "people": (None, None), "engines": (0, second)}[options.mode]
+    table = Table(record, [roster.seat({"player": index}) for index in indices])
+    with listen(_USUAL_PORT if options.port is None else options.port, options.port is None) as listener:
+        # Compiling now keeps the first moves on time.
+        for index in {0, second}:
+            if isinstance(player := roster.seat({"player": index}).player, Player):
+                player.with_budget(nodes=100).analyse(Board(), stop=threading.Event())
+        with serving(table, roster, listener) as address:
+            print(address, flush=True)
+            print("The board is at that address. Ctrl-C stops it.", file=sys.stderr)
+            if not options.no_browser:
+                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            while True:
+                time.sleep(3_600)  # unlike a lock's wait, Ctrl-C ends this on every system

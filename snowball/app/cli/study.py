@@ -1,0 +1,79 @@
+"""Run a recipe over several seeds and values of its settings, and summarise across the seeds."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from snowball.app.cli.evolve import offer_resuming, parse_settings, parse_value
+from snowball.app.cli.options import RECIPE_HELP, add_json, add_venue, print_json
+from snowball.errors import SettingError, brief
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("recipe", nargs="?", metavar="RECIPE", help=RECIPE_HELP)
+    add(
+        "--vary",
+        action="append",
+        default=[],
+        metavar="KEY=V1,V2",
+        help="values to try: strategy.sigma=0.01,0.1; given again, every combination is tried",
+    )
+    add("--seeds", metavar="S1,S2", help="default: 1,2,3")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting in every run")
+    add("--generations", type=int, metavar="N", help="of each run, also when resuming")
+    add("--out", metavar="DIR", help="a new or empty folder (default: a new one under generations/)")
+    add("--resume", metavar="DIR", help="go on with this study, or print it again if it is finished")
+    add_venue(parser)
+    add_json(parser)
+
+
+def _parse_list(text: str) -> list[Any]:
+    """Split at the commas that are outside brackets."""
+    items, nesting = [""], 0
+    for character in text:
+        nesting += (character in "[{") - (character in "]}")
+        if character == "," and not nesting:
+            items.append("")
+        else:
+            items[-1] += character
+    return [parse_value(item) for item in items if item.strip()]
+
+
+def _parse_vary(assignments: list[str]) -> dict[str, list[Any]]:
+    vary = {}
+    for assignment in assignments:
+        key, equals, values = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise SettingError(f"--vary takes KEY=V1,V2, not {brief(assignment)}")
+        if key in vary:
+            raise SettingError(f"--vary names {brief(key)} twice: give all its values at once")
+        vary[key] = _parse_list(values)
+    return vary
+
+
+def run(options: Namespace) -> None:
+    from snowball.evolution.recipe import Recipe
+    from snowball.evolution.studies.runner import study
+
+    def announce(path: Path) -> None:
+        offer_resuming("study", options, path)
+        print(f"Running the study in {path}", file=sys.stderr, flush=True)
+
+    recipe, settings = options.recipe, parse_settings(options.set)
+    if "seed" in settings:
+        raise SettingError("a study takes its seeds from --seeds, not from --set")
+    if settings:
+        recipe = Recipe.load(recipe or "quick").replace(settings)
+    finished = study(
+        recipe,
+        vary=_parse_vary(options.vary) or None,
+        seeds=None if options.seeds is None else _parse_list(options.seeds),
+        on_start=announce,
+        **{key: getattr(options, key) for key in ("out", "generations", "threads", "scheduler", "resume")},
+    )
+    if options.json:
+        print_json(finished.to_dict())
+    else:
+        print(f"{finished}\nRuns and summary.csv: {finished.path}")

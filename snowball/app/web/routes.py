@@ -1,0 +1,114 @@
+"""The page's requests. Each change answers with the new state, and each refusal with one line."""
+
+import mimetypes
+from typing import Any, TypeVar
+
+from flask import Flask, Response, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from snowball.app.web import view
+from snowball.app.web.guards import guard
+from snowball.app.web.history import Record
+from snowball.app.web.roster import Roster, Seat
+from snowball.app.web.table import Table
+from snowball.checkers import Board
+from snowball.errors import SettingError, SnowballError, brief
+from snowball.support.limits import MAX_TEXT_BYTES
+
+# Short, since a page that has closed keeps one of the server's threads for this long.
+_POLL_SECONDS = 2.0
+_KINDS = {str: "text", int: "a whole number", bool: "true or false", dict: "an object"}
+T = TypeVar("T")
+
+
+def _optional(name: str, kind: type[T]) -> T | None:
+    try:
+        body = request.get_json()
+    except RecursionError:
+        body = None
+    if not isinstance(body, dict):
+        raise SettingError("a request is one JSON object")
+    if (value := body.get(name)) is not None and type(value) is not kind:
+        raise SettingError(f"{name} must be {_KINDS[kind]}, not {brief(value)}")
+    return value
+
+
+def _required(name: str, kind: type[T]) -> T:
+    if (value := _optional(name, kind)) is None:
+        raise SettingError(f"the request has no {name}")
+    return value
+
+
+def create_app(table: Table, roster: Roster, port: int) -> Flask:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, and modules then do not load
+    app = Flask(__name__)
+    guard(app, port)
+
+    def state() -> dict[str, Any]:
+        return table.state() or {}
+
+    def seats() -> list[Seat]:
+        return [roster.seat(_required(side, dict)) for side in ("black", "white")]
+
+    @app.errorhandler(SnowballError)
+    def refuse(error: SnowballError) -> ResponseReturnValue:
+        return {"error": str(error)}, 400
+
+    @app.errorhandler(HTTPException)
+    def explain(error: HTTPException) -> ResponseReturnValue:
+        too_large = f"a request may hold at most {MAX_TEXT_BYTES:,} bytes"
+        return {"error": too_large if error.code == 413 else error.description}, error.code or 500
+
+    @app.get("/")
+    def page() -> ResponseReturnValue:
+        return app.send_static_file("index.html")
+
+    @app.get("/api/state")
+    def watch() -> ResponseReturnValue:
+        table.open()
+        return table.state(request.args.get("seen", type=int), _POLL_SECONDS) or ("", 204)
+
+    @app.get("/api/players")
+    def players() -> ResponseReturnValue:
+        return roster.to_dict()
+
+    @app.get("/api/pdn")
+    def save() -> ResponseReturnValue:
+        return Response(table.pdn(), mimetype="text/plain")
+
+    @app.post("/api/pdn")
+    def load() -> ResponseReturnValue:
+        table.start(Record.from_pdn(_required("text", str), _required("number", int)), [Seat(), Seat()])
+        return state()
+
+    @app.post("/api/position")
+    def position() -> ResponseReturnValue:
+        return view.position(Board(_optional("fen", str)))
+
+    @app.post("/api/new")
+    def new_game() -> ResponseReturnValue:
+        table.start(Record.starting(_optional("fen", str)), seats())
+        return state()
+
+    @app.post("/api/seats")
+    def change_players() -> ResponseReturnValue:
+        table.start(None, seats())
+        return state()
+
+    @app.post("/api/move")
+    def move() -> ResponseReturnValue:
+        table.move(_required("move", str), _required("fen", str))
+        return state()
+
+    @app.post("/api/pause")
+    def pause() -> ResponseReturnValue:
+        table.pause(_required("paused", bool))
+        return state()
+
+    @app.post("/api/take-back")
+    def take_back() -> ResponseReturnValue:
+        table.take_back(_optional("plies", int))
+        return state()
+
+    return app

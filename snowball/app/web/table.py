@@ -1,0 +1,187 @@
+"""The one game that the server holds: who sits where, whose turn it is, and what may be done."""
+
+import contextlib
+import secrets
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from snowball.app.web import view
+from snowball.app.web.history import Record
+from snowball.app.web.movers import Guest, Question
+from snowball.app.web.roster import Seat
+from snowball.checkers import GAME
+from snowball.errors import PositionError, SettingError, whole_number
+from snowball.players.outside import OutsidePlayer
+from snowball.players.player import Player
+
+PACE_SECONDS = 0.5
+_FAREWELL_SECONDS = 0.3
+
+
+class Table:
+    """Safe to use from any thread. No engine moves until `open`, so that the page misses nothing."""
+
+    def __init__(self, record: Record, seats: Sequence[Seat], pace: float = PACE_SECONDS) -> None:
+        self._changed = threading.Condition()
+        self._pace, self._version, self._server = pace, 0, secrets.token_hex(4)
+        self._question: Question | None = None
+        self._guests: dict[OutsidePlayer, Guest] = {}
+        self._playing_guests: list[Guest] = []
+        self._is_open = self._is_paused = False
+        self._record, self._seats, self._game = record, _checked(seats), 0
+        self._restart_clock()
+
+    def open(self) -> None:
+        with self._changed:
+            if not self._is_open:
+                self._is_open = True
+                with self._new_line():
+                    pass
+
+    def close(self) -> None:
+        with self._changing():
+            self._is_paused = True
+            self._end_line()
+        for guest in self._guests.values():
+            guest.wait(_FAREWELL_SECONDS)
+
+    def start(self, record: Record | None, seats: Sequence[Seat]) -> None:
+        """A new game, or with no `record`, this one with other players."""
+        seats = _checked(seats)
+        with self._new_line():
+            self._record, self._seats, self._is_paused = record or self._record, seats, False
+            self._record.forfeit = ""
+            self._game += 1
+
+    def move(self, text: str, fen: str) -> None:
+        """A person's move. `fen` is the board that they saw, since another tab may have moved on."""
+        with self._changing():
+            board = self._record.board
+            if fen != board.fen():
+                raise PositionError("the board has changed since that move was made")
+            if not self._awaits_person:
+                raise PositionError("it is not a person's turn to move")
+            self._record.play(board.parse_move(text), self._elapsed)
+            self._restart_clock()
+
+    def pause(self, is_paused: bool) -> None:
+        with self._changing():
+            self._spent, self._since, self._is_paused = self._elapsed, time.monotonic(), is_paused
+            # An outside player cannot be asked twice, so its answer waits instead.
+            if is_paused and isinstance(self._mover, Player):
+                self._withdraw()
+                self._restart_clock()
+
+    def take_back(self, plies: int | None = None) -> None:
+        """Keep `plies` moves; or with none, go back to before a person's latest move."""
+        with self._changed:
+            if plies is None and (plies := self._take_back_point) is None:
+                raise SettingError("there is no move to take back")
+            whole_number("the moves to keep", plies, 0, self._record.plies)
+            with self._new_line():
+                self._record.keep(plies)
+                # Two engines would at once play on.
+                self._is_paused = all(seat.player for seat in self._seats)
+
+    def pdn(self) -> str:
+        with self._changed:
+            return self._record.to_pdn([view.name(self._record, self._seats, side) for side in (0, 1)])
+
+    def state(self, seen: int | None = None, patience: float = 0.0) -> dict[str, Any] | None:
+        """All that the page shows; or None, if the version is still `seen` after `patience` seconds."""
+        with self._changed:
+            if not self._changed.wait_for(lambda: self._version != seen, patience):
+                return None
+            return view.game(self._record, self._seats, self._awaits_person) | {
+                "server": self._server,
+                "version": self._version,
+                "game": self._game,
+                "paused": self._is_paused,
+                "elapsed": self._elapsed,
+                "canTakeBack": self._take_back_point is not None,
+            }
+
+    @property
+    def _mover(self) -> Player | OutsidePlayer | None:
+        return self._seats[self._record.board.turn].player
+
+    @property
+    def _awaits_person(self) -> bool:
+        return not (self._mover or self._is_paused or self._record.outcome)
+
+    @property
+    def _take_back_point(self) -> int | None:
+        people = [side for side, seat in enumerate(self._seats) if not seat.player] or [0, 1]
+        earlier = reversed(range(self._record.plies))
+        return next((ply for ply in earlier if self._record.steps[ply].board.turn in people), None)
+
+    @property
+    def _elapsed(self) -> float:
+        return self._spent + (0.0 if self._is_paused else time.monotonic() - self._since)
+
+    def _restart_clock(self) -> None:
+        self._spent, self._since = 0.0, time.monotonic()
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._changed:
+            yield
+            self._go_on()
+            self._version += 1
+            self._changed.notify_all()
+
+    @contextlib.contextmanager
+    def _new_line(self) -> Iterator[None]:
+        """For a change other than a move, which outside players must hear of as a new game."""
+        with self._changing():
+            self._end_line()
+            yield
+            self._restart_clock()
+            for player in dict.fromkeys(seat.player for seat in self._seats):
+                if isinstance(player, OutsidePlayer) and self._is_open and not self._record.outcome:
+                    if player not in self._guests:
+                        self._guests[player] = Guest(player)
+                    self._guests[player].begin(self._record.board)
+                    self._playing_guests.append(self._guests[player])
+
+    def _end_line(self) -> None:
+        self._withdraw()
+        while self._playing_guests:
+            self._playing_guests.pop().end(self._record.board)
+
+    def _withdraw(self) -> None:
+        if self._question:
+            self._question.withdrawn.set()
+            self._question = None
+
+    def _hear_answer(self) -> None:
+        with self._changing():
+            pass
+
+    def _go_on(self) -> None:
+        """Play an answer that has come, and ask for the next."""
+        if self._is_paused or not self._is_open:
+            return
+        if self._question and (answer := self._question.answer):
+            self._question = None
+            if answer.move:
+                self._record.play(answer.move, answer.seconds, answer.analysis)
+            self._record.forfeit = answer.fault
+            self._restart_clock()
+        if self._record.outcome:
+            self._end_line()
+        elif (player := self._mover) and not self._question:
+            self._question = Question(self._record.board, self._pace, self._hear_answer)
+            if isinstance(player, Player):
+                threading.Thread(target=self._question.put_to, args=[player], daemon=True).start()
+            else:
+                self._guests[player].ask(self._question)
+
+
+def _checked(seats: Sequence[Seat]) -> list[Seat]:
+    black, white = (seat.player for seat in seats)
+    if isinstance(black, OutsidePlayer) and black.shares_state_with(white):
+        raise SettingError(f"{black} follows one game, so it cannot be both {' and '.join(GAME.sides)}")
+    return list(seats)

@@ -1,0 +1,139 @@
+"""Tokens grouped into one record for each game. Nothing here knows the rules."""
+
+from collections.abc import Iterable, Iterator
+
+from snowball.checkers.pdn.tokens import Token, find_moves, result_of, tag_parts
+from snowball.engine.game.transcript import Problem, unescaped
+from snowball.errors import FileError, brief
+
+MAX_NESTING = 100
+MAX_RECORD = 1_000_000
+
+_SPELLINGS = {name.lower(): name for name in ("FEN", "GameType", "Result", "SetUp")}
+
+
+class Record:
+    """One game as it is written: its main line, without variations."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.tags: dict[str, str] = {}
+        self.tag_lines: dict[str, int] = {}
+        self.moves: list[str] = []
+        self.move_lines: list[int] = []
+        self.comments: dict[int, list[str]] = {}
+        self.prose: dict[int, list[str]] = {}  # by line
+        self.result: str | None = None
+        self.errors: list[Problem] = []
+        self.warnings: list[Problem] = []
+        self.open_variations: list[int] = []  # their lines
+        self.size = self.last_line = 0
+        self._double_spaced = False
+
+    @property
+    def begun(self) -> bool:
+        return bool(self.tags or self.moves or self.result or self.errors)
+
+    def problem(self, line: int, reason: str, move: str = "") -> Problem:
+        return Problem(self.number, line, move, reason)
+
+    def ends_before(self, kind: str, name: str, line: int) -> bool:
+        """Whether this token starts another game. Many games have no result to end them."""
+        if kind == "one":
+            return len(self.moves) > 1 and not self.open_variations
+        if kind != "tag":
+            return False
+        if self.moves or self.errors or self.open_variations:
+            return True
+        if name not in self.tags:
+            return False
+        # A tag may be repeated within a game, so a game with no moves needs another sign of its end.
+        after_position = "FEN" in self.tags and name in ("FEN", next(iter(self.tags)))
+        return after_position or (line > self.last_line + 1 and not self._double_spaced)
+
+    def add_tag(self, name: str, value: str, line: int) -> None:
+        self._double_spaced |= len(self.tags) == 1 and line > self.last_line + 1
+        self.last_line = line
+        self.tag_lines.setdefault(name, line)
+        if self.tags.setdefault(name, value) != value:
+            self.warnings.append(self.problem(line, f"the tag {brief(name)} is repeated; the first is kept"))
+
+    def add(self, kind: str, text: str, line: int) -> None:
+        if kind == "unclosed":
+            self.errors.append(self.problem(line, "a comment's { is never closed"))
+        elif kind == "open":
+            self.open_variations.append(line)
+        elif self.open_variations:
+            if kind == "close":
+                self.open_variations.pop()
+        elif kind in ("comment", "remark"):
+            if words := " ".join(text.split()):
+                self.comments.setdefault(len(self.moves), []).append(unescaped(words))
+        elif kind in ("prose", "close") or self._in_heading(kind, text, line):
+            self.prose.setdefault(line, []).append(text.strip())
+        elif kind == "result":
+            self.result = result_of(text)
+        elif kind != "one":
+            moves = find_moves(text) if kind == "moves" else [text]
+            self.moves += moves
+            self.move_lines += [line] * len(moves)
+        self.last_line = line
+
+    def _in_heading(self, kind: str, text: str, line: int) -> bool:
+        """A score or a range of pages in a title is not the game's first move."""
+        if self.moves or self.tags or line not in self.prose or kind == "one":
+            return False
+        return kind != "moves" or len(find_moves(text)) == 1
+
+    def take_notes(self, other: "Record") -> None:
+        """Take the text that follows the last game."""
+        for comments in other.comments.values():
+            self.comments.setdefault(len(self.moves), []).extend(comments)
+        self.prose.update(other.prose)
+
+
+def _tag(kind: str, text: str) -> tuple[str, str]:
+    if kind == "fen":
+        return "FEN", text.rstrip(",|`")
+    name, value = tag_parts(text)
+    return _SPELLINGS.get(name.lower(), name), unescaped(value)
+
+
+def records(tokens: Iterable[Token], source: str) -> Iterator[Record]:
+    # A game that has ended is held until the next begins, as notes may still follow it.
+    record, ended = Record(1), None
+    for kind, text, line in tokens:
+        name = value = ""
+        if kind == "tag" or (kind == "fen" and not record.open_variations):
+            kind, (name, value) = "tag", _tag(kind, text)
+        if record.ends_before(kind, name, line):
+            yield record
+            record = Record(record.number + 1)
+
+        if kind == "tag":
+            record.add_tag(name, value, line)
+        elif ended and ended.last_line == line and kind in ("comment", "remark", "prose"):
+            ended.add(kind, text, line)
+        else:
+            record.add(kind, text, line)
+        if ended and record.begun:
+            yield ended
+            ended = None
+
+        record.size += len(text) + 1
+        if record.size > MAX_RECORD:
+            limit = f"the limit of {MAX_RECORD:,} characters"
+            raise FileError(f"{source}, line {line}: game {record.number} is longer than {limit}")
+        if len(record.open_variations) > MAX_NESTING:
+            raise FileError(f"{source}, line {line}: variations are nested more than {MAX_NESTING} deep")
+        if record.result:
+            record, ended = Record(record.number + 1), record
+
+    if ended:
+        ended.take_notes(record)
+        yield ended
+    if record.begun or record.open_variations:
+        yield record
+    elif record.prose and not ended:
+        line, words = next(iter(record.prose.items()))
+        raise FileError(f"{source} has no games or FENs; line {line} is {brief(' '.join(words))}")

@@ -1,0 +1,102 @@
+"""Records as transcripts: the rules applied, and every fault put in words."""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+
+from snowball.checkers.board import Board
+from snowball.checkers.fen import parse_fen
+from snowball.checkers.pdn.grouping import Record, records
+from snowball.checkers.pdn.replay import fitting, replay
+from snowball.checkers.pdn.tokens import Tokens, result_of
+from snowball.engine.game.interface import Board as AnyBoard
+from snowball.engine.game.transcript import Problem, Transcript
+from snowball.errors import PositionError, brief
+
+_ENGLISH = re.compile(r"\s*(?:21\s*(?:,.*)?|\??|(?:english|american)(?: draughts| checkers)?)\s*", re.I)
+_OTHER_GAMES = {
+    "0": "chess",
+    "20": "international draughts, 10x10",
+    "22": "Italian draughts",
+    "23": "pool checkers",
+    "24": "Spanish draughts",
+    "25": "Russian draughts",
+    "26": "Brazilian draughts",
+    "27": "Canadian draughts, 12x12",
+    "30": "Turkish draughts",
+    "40": "Frisian draughts, 10x10",
+}
+
+_usual_start = functools.cache(Board)
+
+
+def _start(record: Record) -> Board | None:
+    """Where the game starts; or None, with an error in the record."""
+    game_type = record.tags.get("GameType", "21")
+    if not _ENGLISH.fullmatch(game_type.strip()):
+        number = game_type.partition(",")[0].strip()
+        name = f"{number} ({_OTHER_GAMES[number]})" if number in _OTHER_GAMES else brief(game_type)
+        reason = f"GameType {name} is not English draughts, which is 21"
+        record.errors.append(record.problem(record.tag_lines["GameType"], reason))
+        return None
+    if not record.tags.get("FEN", "").strip():
+        return _usual_start()
+    line = record.tag_lines["FEN"]
+    crowned: list[int] = []
+    try:
+        board = Board.from_position(*parse_fen(record.tags["FEN"], crowned))
+    except PositionError as error:
+        record.errors.append(record.problem(line, str(error)))
+        return None
+    for square in crowned:
+        reason = f"the man on {square} is on its crowning row, and is read as a king"
+        record.warnings.append(record.problem(line, reason))
+    return board
+
+
+def _result(record: Record) -> str:
+    tagged = result_of(record.tags.get("Result", "*"))
+    if record.result in (None, "*"):
+        return tagged
+    if tagged not in ("*", record.result):
+        reason = f"the Result tag is {tagged}, but the moves end in {record.result}, which is kept"
+        record.warnings.append(record.problem(record.tag_lines["Result"], reason))
+    return str(record.result)
+
+
+def _illegal(record: Record, board: AnyBoard, ply: int) -> Problem:
+    text = record.moves[ply]
+    if fitting(board, text):
+        reason = "is one shortened jump too many to settle; write every square of each"
+    else:
+        reason = (
+            f"is not legal in {board.fen()}; legal moves: {', '.join(map(str, board.legal_moves)) or 'none'}"
+        )
+    return record.problem(record.move_lines[ply], f"{brief(text)} at ply {ply + 1} {reason}", text)
+
+
+def _transcript(record: Record) -> Transcript:
+    start = _start(record)
+    game = Transcript(start or _usual_start(), [], record.tags, _result(record))
+    if start and record.moves:
+        game.moves, guessed = replay(start, record.moves)
+        for ply in guessed:
+            text = record.moves[ply]
+            reason = (
+                f"{brief(text)} at ply {ply + 1} fits more than one jump, and is read as {game.moves[ply]}"
+            )
+            record.warnings.append(record.problem(record.move_lines[ply], reason, text))
+        if len(game.moves) < len(record.moves):
+            record.errors.append(_illegal(record, game.end, len(game.moves)))
+    if record.open_variations:
+        record.errors.append(record.problem(record.open_variations[0], "a variation's ( is never closed"))
+    for line, words in record.prose.items():
+        record.warnings.append(record.problem(line, f"skipped {brief(' '.join(words))}, which is not PDN"))
+    game.comments = {ply: " ".join(said) for ply, said in record.comments.items() if ply <= len(game.moves)}
+    game.errors = sorted(record.errors, key=lambda problem: problem.line)
+    game.warnings = sorted(record.warnings, key=lambda problem: problem.line)
+    return game
+
+
+def read_games(lines: Iterable[str], source: str) -> Iterator[Transcript]:
+    return map(_transcript, records(Tokens(lines, source), source))

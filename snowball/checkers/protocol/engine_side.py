@@ -1,0 +1,97 @@
+"""The engine's side of a game."""
+
+import functools
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from snowball.checkers.board import Board
+from snowball.checkers.protocol.comm import POLL_SECONDS, SPELLINGS, Comm, look, write
+from snowball.checkers.protocol.digits import COLOURS, format_board, is_unfinished, parse_move, parse_start
+from snowball.checkers.protocol.handshake import open_offer, take_seat
+from snowball.checkers.protocol.shadow import shadow_state
+from snowball.checkers.protocol.watch import Watch
+from snowball.engine.game.interface import Move
+
+T = TypeVar("T")
+Say = Callable[[str], None]
+
+
+class _Abandoned(Exception):
+    """The interface cleared the folder, or began another game."""
+
+
+def _wait(watches: list[Watch[T]], check: Callable[[], None], say: Say) -> tuple[Watch[T], T]:
+    """The first file to be ready, and what it holds."""
+    told = set()
+    while True:
+        for watch in watches:
+            if (found := watch.poll()) is not None:
+                return watch, found
+            is_stuck = watch.problem and watch.has_settled and watch.sight and is_unfinished(watch.sight.text)
+            if is_stuck and watch.problem not in told:
+                told.add(watch.problem)
+                say(f"Waiting for the rest of {watch.problem}")
+        check()
+        time.sleep(POLL_SECONDS)
+
+
+class _Game:
+    def __init__(self, comm: Comm, say: Say) -> None:
+        self.comm, self.say = comm, say
+        self.turn, self.stale = take_seat(comm, say)
+        spellings = sorted(SPELLINGS, key=self._start_written, reverse=True)
+        watches = [Watch(comm.board(spelling, 0), parse_start, self.stale) for spelling in spellings]
+        watch, start = _wait(watches, self._check_seat, say)
+        self.spelling, self.start_file = spellings[watches.index(watch)], watch.sight
+        self.boards = [start]
+
+    def _start_written(self, spelling: str) -> int:
+        sight = look(self.comm.board(spelling, 0))
+        return sight.modified if sight else 0
+
+    def _check_seat(self) -> None:
+        if open_offer(self.comm):
+            raise _Abandoned
+
+    def _check_game(self) -> None:
+        for number in {0, len(self.boards) - 1}:
+            sight = look(self.comm.board(self.spelling, number))
+            if sight is None:
+                raise _Abandoned
+            if not is_unfinished(sight.text) and sight.text.strip() != format_board(self.boards[number]):
+                raise _Abandoned
+            # An offer alone may be the call for a second engine.
+            if number == 0 and sight != self.start_file:
+                self._check_seat()
+
+    def play(self, choose: Callable[[Board], Move]) -> Board:
+        board = self.boards[0]
+        self.say(f"Playing {COLOURS[self.turn]} from {format_board(board)}")
+        write(self.comm.shadow, shadow_state(board))
+        while not board.outcome:
+            path, is_ours = self.comm.board(self.spelling, len(self.boards)), board.turn == self.turn
+            if is_ours:
+                move = choose(board)
+            else:
+                watch = Watch(path, functools.partial(parse_move, board), self.stale)
+                move = _wait([watch], self._check_game, self.say)[1]
+            self._check_game()
+            board = board.play(move)
+            # Before the move, so that whoever sees the move finds its shadow.
+            write(self.comm.shadow, shadow_state(board))
+            if is_ours:
+                write(path, format_board(board))
+            self.boards.append(board)
+        return board
+
+
+def play_game(comm: Comm, choose: Callable[[Board], Move], say: Say) -> Board:
+    """Play the next game that is played to its end, and return its last board."""
+    comm.make()
+    while True:
+        say(f"Waiting for a new game in {comm.path}")
+        try:
+            return _Game(comm, say).play(choose)
+        except _Abandoned:
+            say("The interface left the game")

@@ -1,0 +1,1 @@
+"""Plays any game fast, and knows no run folder or screen."""

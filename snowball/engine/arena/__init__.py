@@ -1,0 +1,1 @@
+"""Batches of games: who plays whom, from where, on all cores."""

@@ -1,0 +1,98 @@
+"""Playing batches of games on all cores."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from snowball.engine.compiled.memory import address_of, aligned_zeros
+from snowball.engine.compiled.threads import run_on_threads, thread_count
+from snowball.engine.search.records import BATCH, FIXTURE, STEP
+from snowball.engine.search.seating import play_batch, seat
+from snowball.engine.search.workspace import Roster, Squad, Workspace
+from snowball.errors import SettingError, whole_number
+from snowball.support.limits import MAX_GAME_PLIES
+
+DEFAULT_MAX_PLIES = 200
+
+
+def schedule(first: ArrayLike, second: ArrayLike, openings: np.ndarray, seeds: ArrayLike) -> np.ndarray:
+    """One game for each opening (a row of three words), in which `first` has the move."""
+    fixtures = np.zeros(len(openings), FIXTURE)
+    fixtures["own"], fixtures["foe"], fixtures["extra"] = openings.T
+    fixtures["first"], fixtures["second"], fixtures["seed"] = first, second, seeds
+    return fixtures
+
+
+def with_both_colours(fixtures: np.ndarray) -> np.ndarray:
+    """Follow each game by the same one with the players swapped."""
+    doubled = np.repeat(fixtures, 2)
+    doubled["first"][1::2], doubled["second"][1::2] = fixtures["second"], fixtures["first"]
+    # With one seed, equal players would play the same game twice.
+    doubled["seed"][1::2] = ~fixtures["seed"]
+    return doubled
+
+
+@dataclass(frozen=True, eq=False)
+class Played:
+    """`games` are the fixtures with their results. `steps`, if recorded, has each one's moves in turn."""
+
+    games: np.ndarray
+    steps: np.ndarray | None
+    kernel_seconds: float
+
+    def move_codes(self) -> list[np.ndarray]:
+        assert self.steps is not None
+        return np.split(self.steps["code"].copy(), np.cumsum(self.games["plies"])[:-1])
+
+
+def _without_spare_room(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    # As plain words, which NumPy copies many times faster than records.
+    used = np.flatnonzero(np.arange(rows.shape[1]) < lengths[:, None])
+    return rows.view(np.int64).reshape(-1, STEP.itemsize // 8).take(used, axis=0).view(STEP).ravel()
+
+
+def play(
+    squads: Sequence[Squad],
+    fixtures: np.ndarray,
+    *,
+    max_plies: int = DEFAULT_MAX_PLIES,
+    threads: int | None = None,
+    record: bool = False,
+    progress: Callable[[int], None] | None = None,
+) -> Played:
+    """Play the fixtures, whose players are numbered through the squads.
+
+    A game depends on its fixture alone, so threads take them in any order.
+    """
+    whole_number("max_plies", max_plies, 1, MAX_GAME_PLIES)
+    threads = min(thread_count(threads), max(len(fixtures), 1))
+    if len({squad.evaluator.game for squad in squads}) > 1:
+        names = " and ".join(dict.fromkeys(squad.evaluator.game.name for squad in squads))
+        raise SettingError(f"these players are for different games: {names}")
+    roster, games = Roster(squads), fixtures.copy()
+    seats = np.concatenate([games["first"], games["second"]])
+    if len(games) and not 0 <= seats.min() <= seats.max() < len(roster.entrants):
+        raise IndexError("a fixture names a player that no squad has")
+    moves = np.empty((len(games), max_plies), STEP) if record else None
+
+    batch, stop = aligned_zeros(1, BATCH), aligned_zeros(1, np.int64)
+    batch["fixtures"], batch["count"] = address_of(games), len(games)
+    batch["entrants"], batch["record"] = (
+        address_of(roster.entrants),
+        0 if moves is None else address_of(moves),
+    )
+    batch["max_plies"] = max_plies
+    workspaces = [Workspace(roster, 2, stop) for _ in range(threads)]
+    tasks = [
+        functools.partial(play_batch.compile(), address_of(batch), space.address, seat.address)
+        for space in workspaces
+    ]
+    tick = None if progress is None else lambda: progress(int(batch["finished"][0]))
+    seconds = run_on_threads(tasks, stop, tick)
+    for workspace in workspaces:
+        workspace.raise_any_fault()
+    steps = None if moves is None else _without_spare_room(moves, games["plies"])
+    return Played(games, steps, seconds)

@@ -1,0 +1,81 @@
+"""Where games start: all the positions some plies in, or random ones."""
+
+import functools
+
+import numpy as np
+from numba import int64, void
+
+from snowball.engine.compiled.bits import scramble
+from snowball.engine.compiled.kernel import kernel
+from snowball.engine.compiled.memory import address_of
+from snowball.engine.game.interface import Game
+from snowball.engine.game.position import (
+    CHILD_BYTES,
+    LOST,
+    MAX_MOVES,
+    call_generate,
+    call_status,
+    child_at,
+    position_at,
+)
+
+_CHUNK = 1024
+
+
+@kernel(int64(int64, int64, int64, int64, int64))
+def _expand_all(generate: int, status: int, parents: int, count: int, children: int) -> int:
+    """List the children in which the game goes on."""
+    kept = 0
+    for parent in range(count):
+        first = kept
+        moves = call_generate(generate, (position_at(parents, parent), children + first * CHILD_BYTES))
+        for index in range(first, first + min(moves, MAX_MOVES)):
+            position, child = position_at(children, index), child_at(children, kept)
+            child.own, child.foe, child.extra = position
+            kept += call_status(status, (position,)) < LOST
+    return kept
+
+
+@kernel(void(int64, int64, int64, int64, int64, int64))
+def _walk_all(generate: int, status: int, walkers: int, count: int, plies: int, moves: int) -> None:
+    """Move each position on at random, seeded by its `move` word, but never to the game's end."""
+    for index in range(count):
+        walker = child_at(walkers, index)
+        for ply in range(plies):
+            choices = min(call_generate(generate, (position_at(walkers, index), moves)), MAX_MOVES)
+            if choices:
+                position = position_at(moves, scramble(walker.move + ply) % choices)
+                if call_status(status, (position,)) < LOST:
+                    walker.own, walker.foe, walker.extra = position
+
+
+def one_ply_on(game: Game, positions: np.ndarray) -> np.ndarray:
+    """Every child of these rows in which the game goes on, repeats included."""
+    parents = np.pad(positions, ((0, 0), (0, 1)))
+    buffer, found = np.empty((_CHUNK * MAX_MOVES, 4), np.int64), [parents[:0, :3]]
+    for start in range(0, len(parents), _CHUNK):
+        chunk = np.ascontiguousarray(parents[start : start + _CHUNK])
+        count = _expand_all(
+            game.generate.address, game.status.address, address_of(chunk), len(chunk), address_of(buffer)
+        )
+        found.append(buffer[:count, :3].copy())
+    return np.concatenate(found)
+
+
+@functools.lru_cache(maxsize=16)
+def positions_after(game: Game, plies: int) -> np.ndarray:
+    """The distinct positions this many plies in, as sorted rows of three words."""
+    if plies == 0:
+        return np.array([game.board().position], np.int64)
+    positions = one_ply_on(game, positions_after(game, plies - 1))
+    return np.unique(game.canonical(positions) if game.canonical else positions, axis=0)
+
+
+def random_openings(game: Game, count: int, plies: int, random: np.random.Generator) -> np.ndarray:
+    """The ends of `count` random walks from the start."""
+    walkers, moves = np.empty((count, 4), np.int64), np.empty((MAX_MOVES, 4), np.int64)
+    walkers[:, :3], walkers[:, 3] = game.board().position, random.integers(2**63, size=count)
+    _walk_all(
+        game.generate.address, game.status.address, address_of(walkers), count, plies, address_of(moves)
+    )
+    return walkers[:, :3]

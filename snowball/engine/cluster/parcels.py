@@ -1,0 +1,101 @@
+"""Players as they travel to workers. Mirrored pairs go as their mean and a seed, and never as networks.
+
+These are pickles, as is all of Dask's traffic, which is why a cluster's network must be trusted.
+"""
+
+import contextlib
+import functools
+import importlib
+import io
+import pickle
+import sys
+import threading
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+import cloudpickle
+
+from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.evaluators.catalogue import find_game, is_ours, make_evaluator
+from snowball.engine.evaluators.custom import FunctionEvaluator
+from snowball.engine.game.interface import Game
+from snowball.engine.search.workspace import Squad
+from snowball.errors import ClusterError, SettingError
+from snowball.version import __version__
+
+_packed: weakref.WeakKeyDictionary[Evaluator, bytes] = weakref.WeakKeyDictionary()
+_unpacking = threading.Lock()
+
+
+def _game(name: str, module: str) -> Game:
+    with contextlib.suppress(ImportError):
+        importlib.import_module(module)
+    try:
+        return find_game(name)
+    except SettingError:
+        raise ClusterError(
+            f"the game {name} is unknown: start the workers with --preload and its file"
+        ) from None
+
+
+def _own_evaluator(game: Game, function: Any, name: str, start: Any) -> Evaluator:
+    return FunctionEvaluator(game, function, name, start, cache=False)
+
+
+class _Pickler(cloudpickle.Pickler):
+    """Names what a worker has already, and sends a user's function whole."""
+
+    def reducer_override(self, thing: object) -> Any:
+        if isinstance(thing, Game):
+            return _game, (thing.name, thing.board.__module__)
+        if isinstance(thing, FunctionEvaluator) and not is_ours(thing.function.__module__):
+            return _own_evaluator, (thing.game, thing.function, thing.kind, thing.start)
+        if isinstance(thing, Evaluator):
+            return make_evaluator, (thing.game, thing.description())
+        return super().reducer_override(thing)
+
+
+def _pack_evaluator(evaluator: Evaluator) -> bytes:
+    if evaluator in _packed:
+        return _packed[evaluator]
+    home = evaluator.function.__module__ if isinstance(evaluator, FunctionEvaluator) else __name__
+    with io.BytesIO() as file, contextlib.ExitStack() as undo:
+        # The helpers in a user's file go with the function, as the workers may not have that file.
+        if (
+            home in sys.modules
+            and not is_ours(home)
+            and home not in cloudpickle.list_registry_pickle_by_value()
+        ):
+            cloudpickle.register_pickle_by_value(sys.modules[home])
+            undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[home])
+        try:
+            _Pickler(file).dump(evaluator)
+        except (pickle.PicklingError, TypeError) as error:
+            raise ClusterError(f"the evaluator {evaluator} cannot be sent to workers: {error}") from None
+        return _packed.setdefault(evaluator, file.getvalue())
+
+
+@functools.lru_cache(maxsize=64)
+def _unpack_evaluator(packed: bytes) -> Evaluator:
+    """Kept, so that a worker compiles a user's function once."""
+    try:
+        evaluator = pickle.loads(packed)
+    except ImportError as error:
+        raise ClusterError(f"the evaluator needs the module {error.name}: install it there") from None
+    evaluator.verify()
+    _ = evaluator.layout
+    return evaluator
+
+
+def pack(squads: Sequence[Squad]) -> bytes:
+    contents = [(_pack_evaluator(squad.evaluator), squad.weights, squad.budget) for squad in squads]
+    return f"{__version__}\n".encode() + pickle.dumps(contents)
+
+
+def unpack(parcel: bytes) -> list[Squad]:
+    version, _, contents = parcel.partition(b"\n")
+    if version.decode() != __version__:
+        raise ClusterError(f"Snowball is {__version__} there and {version.decode()} here: install the same")
+    with _unpacking:
+        return [Squad(_unpack_evaluator(packed), *rest) for packed, *rest in pickle.loads(contents)]

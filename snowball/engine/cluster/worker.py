@@ -1,0 +1,28 @@
+"""The tasks that run on a worker."""
+
+import numpy as np
+from distributed import get_worker
+
+from snowball.engine.arena import batches as arena
+from snowball.engine.cluster.parcels import unpack
+from snowball.engine.search.records import FIXTURE
+from snowball.errors import Stopped
+
+
+def hold(parcel: bytes) -> bytes:
+    return parcel
+
+
+def play_share(fixtures: bytes, parcel: bytes, max_plies: int, record: bool) -> arena.Played:
+    """On one thread: Dask runs a task for each thread that the worker has."""
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def stop_if_unwanted(_: int) -> None:
+        if task.state == "cancelled":
+            raise Stopped("the games are no longer wanted")
+
+    games = np.frombuffer(fixtures, FIXTURE)
+    return arena.play(
+        unpack(parcel), games, max_plies=max_plies, threads=1, record=record, progress=stop_if_unwanted
+    )

@@ -1,0 +1,138 @@
+"""Functions compiled to the C calling convention on first use.
+
+Kernels reach each other by address. One compiled search therefore serves every game and evaluator,
+and each kernel is cached on its own.
+"""
+
+import functools
+import pickle
+import shutil
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from llvmlite import ir
+from numba.core import event
+from numba.extending import intrinsic, register_jitable
+
+from snowball.engine.compiled.cache import kernel_folder, source_digest
+from snowball.engine.compiled.diagnosis import diagnose, source_of
+from snowball.errors import KernelError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# No reference counting, so no allocation; division by zero gives inf or NaN, not an exception.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_compiling = threading.RLock()
+
+
+def inline(function: F) -> F:
+    """Let kernels call a plain function. It is compiled into each caller."""
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    return function
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, once in a process, when a kernel is not in the cache."""
+
+    given = False
+
+    def __init__(self, will_be_cached: bool) -> None:
+        self.will_be_cached = will_be_cached
+
+    def on_start(self, _: object) -> None:
+        if self.will_be_cached and not _CompileNotice.given:
+            _CompileNotice.given = True
+            print("Compiling kernels; later runs load them from the cache.", file=sys.stderr, flush=True)
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+class Kernel:
+    """A function with one signature. Calling it from Python releases the GIL.
+
+    `depends_on` is a function from elsewhere that this one wraps. `title` marks a user's function, and
+    names it in the `KernelError` that takes the place of Numba's report.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        signature: Any,
+        cache: bool = True,
+        depends_on: Callable[..., Any] | None = None,
+        allocates: bool = False,
+        title: str = "",
+    ) -> None:
+        self.function = function
+        self.signature = signature
+        self._title = title
+        # Taken now, so that it describes the code that was imported and not a later edit.
+        sources = [function, depends_on] if depends_on else [function]
+        self._digest = "-".join(source_digest(source.__module__) for source in sources) if cache else None
+        self._options = _OPTIONS | {"_nrt": allocates}
+
+    @functools.cached_property
+    def _compiled(self) -> Any:
+        try:
+            return self._build()
+        except Exception as error:
+            if not self._title or isinstance(error, OSError):
+                raise
+            reason = diagnose(error, source_of(self.function))
+            raise KernelError(f"{self._title} does not compile: {reason}") from None
+
+    def _build_cached(self, folder: Path) -> Any:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            return numba.cfunc(self.signature, cache=True, **self._options)(self.function)
+        except (EOFError, pickle.UnpicklingError, OSError):
+            # A crash left a file cut short, or the disk is full.
+            shutil.rmtree(folder, ignore_errors=True)
+            return None
+        finally:
+            numba.config.CACHE_DIR = usual
+
+    def _build(self) -> Any:
+        with _compiling, event.install_listener("numba:run_pass", _CompileNotice(bool(self._digest))):
+            for _ in range(2):
+                folder = self._digest and kernel_folder(self._digest)
+                if folder and (built := self._build_cached(folder)):
+                    return built
+            return numba.cfunc(self.signature, **self._options)(self.function)
+
+    @property
+    def address(self) -> int:
+        return self._compiled.address
+
+    def compile(self) -> Callable[..., Any]:
+        """Compile now, or load from the cache; return the plain callable."""
+        return self._compiled.ctypes
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._compiled.ctypes(*arguments)
+
+
+def kernel(signature: Any) -> Callable[[Callable[..., Any]], Kernel]:
+    return lambda function: Kernel(function, signature)
+
+
+def caller(signature: Any) -> Any:
+    """Make `call(address, (arguments, ...))`, with which one kernel calls another of this signature."""
+    packed = numba.types.BaseTuple.from_types(signature.args)
+
+    @intrinsic
+    def call(typing: Any, address: Any, arguments: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            parameters = [context.get_value_type(kind) for kind in signature.args]
+            function = ir.FunctionType(context.get_value_type(signature.return_type), parameters)
+            target = builder.inttoptr(values[0], function.as_pointer())
+            return builder.call(target, [builder.extract_value(values[1], i) for i in range(len(parameters))])
+
+        return signature.return_type(numba.int64, packed), generate
+
+    return call

@@ -1,0 +1,1 @@
+"""What scores a position: the interface, the networks that fit any game, and a user's functions."""

@@ -1,0 +1,121 @@
+"""The interface of an evaluator: a kernel that scores a position, and where its weights go."""
+
+from __future__ import annotations
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from snowball.engine.compiled.kernel import Kernel
+from snowball.errors import SettingError
+from snowball.support.limits import MAX_WEIGHT_SIZE
+
+if TYPE_CHECKING:
+    from snowball.engine.game.interface import Game
+    from snowball.engine.game.position import Position
+
+# An evaluator's memory starts with this many floats' worth of int64 words, for addresses and sizes.
+HEADER_FLOATS = 32
+
+
+class Layout(NamedTuple):
+    """A kernel's memory is a copy of `template` with weight `i` added at `places[i]`."""
+
+    template: np.ndarray
+    places: np.ndarray
+
+    @classmethod
+    def blank(cls, floats: int, places: ArrayLike = (), header: Sequence[int] = ()) -> Layout:
+        template = np.zeros(floats + floats % 2, np.float32)
+        template.view(np.int64)[: len(header)] = header
+        return cls(template, np.ascontiguousarray(places, np.int32))
+
+
+class Gradient(NamedTuple):
+    """`backward(position, memory, gradient, factor)` follows a call of `forward`, which gives the value. It
+    adds `factor` × the value's slope in each weight to `gradient`, which is laid out as the memory is."""
+
+    forward: Kernel
+    backward: Kernel
+
+
+@dataclass(frozen=True)
+class SteppedWeight:
+    """A weight that self-adaptive mutation moves by whole steps, and that stays within bounds."""
+
+    index: int
+    step: float
+    low: float
+    high: float
+
+
+class Evaluator(ABC):
+    """Scores positions of one game for the side to move, from a flat float32 weight vector."""
+
+    kind: str
+    # `value(position, memory) -> float32`, where memory is laid out by `layout`.
+    value: Kernel
+    gradient: Gradient | None = None
+    size = 0
+    # Whether a value costs enough for the search to cache it.
+    costly = False
+    # For a player that ignores its limits: 0 moves at random, and 1 only compares the moves' values.
+    fixed_depth: int | None = None
+    # Where a user's own evaluator is written, for messages.
+    source = ""
+    stepped: tuple[SteppedWeight, ...] = ()
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    @property
+    def searches(self) -> bool:
+        return self.fixed_depth is None
+
+    @abstractmethod
+    def lay_out(self) -> Layout: ...
+
+    @functools.cached_property
+    def layout(self) -> Layout:
+        return self.lay_out()
+
+    def verify(self) -> None:  # noqa: B027
+        """Raise `KernelError` now if this is a user's code that does not compile."""
+
+    def failure(self, position: Position, weights: np.ndarray) -> str:
+        """What went wrong where the kernel gave no finite value, in words that follow its name."""
+        return "returned NaN or infinity"
+
+    def description(self) -> dict[str, Any]:
+        """The `[evaluator]` table that makes this evaluator again."""
+        return {"kind": self.kind}
+
+    def initial_weights(self, random: np.random.Generator) -> np.ndarray:
+        return np.zeros(self.size, np.float32)
+
+    def checked(self, weights: ArrayLike, dimensions: int = 1) -> np.ndarray:
+        """Weights as the kernels need them: one vector, or with `dimensions=2` one in each row."""
+        try:
+            given = np.asarray(weights)
+        except ValueError:
+            raise SettingError(f"{self} takes {self.size} weights, in rows of equal length") from None
+        if given.dtype.kind not in "fiu":
+            raise SettingError(f"weights must be real numbers, not {given.dtype}")
+        if given.ndim != dimensions or given.shape[-1] != self.size:
+            rows = " in each row" if dimensions == 2 else ""
+            raise SettingError(f"{self} takes {self.size} weights{rows}, not an array of shape {given.shape}")
+        if given.size and not -MAX_WEIGHT_SIZE <= given.min() <= given.max() <= MAX_WEIGHT_SIZE:
+            raise SettingError(f"weights must be finite and within ±{MAX_WEIGHT_SIZE:,.0f}")
+        return np.ascontiguousarray(given, np.float32)
+
+    def __str__(self) -> str:
+        options = ", ".join(f"{key}={value}" for key, value in self.description().items() if key != "kind")
+        return f"{self.kind}({options})" if options else self.kind
+
+    def __repr__(self) -> str:
+        return f"<Evaluator {self} for {self.game.name}, {self.size} weights>"

@@ -1,0 +1,63 @@
+"""Games and evaluators by name. A name from a file is only looked up here, never imported."""
+
+import importlib
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.evaluators.dense import Dense
+from snowball.engine.evaluators.linear import Material, PieceSquare, Random
+from snowball.engine.evaluators.nnue import Nnue
+from snowball.engine.evaluators.ntuple import NTuple
+from snowball.engine.game.interface import Game
+from snowball.errors import SettingError, brief, unknown
+
+DEFAULT_GAME = "checkers"
+OWN_CODE_HINT = " (if it is your own, import its module first; commands take --import MODULE)"
+_GAME_MODULES = {"checkers": "snowball.checkers", "morris": "morris"}
+_FOR_ANY_GAME: dict[str, Callable[..., Evaluator]] = {
+    evaluator.kind: evaluator for evaluator in (Material, Random, PieceSquare, Dense, Nnue)
+}
+
+
+def find_game(game: object) -> Game:
+    if isinstance(game, Game):
+        return game
+    if isinstance(game, str) and game in _GAME_MODULES:
+        return importlib.import_module(_GAME_MODULES[game]).GAME
+    if isinstance(game, str) and game in Game.defined:
+        return Game.defined[game]
+    raise SettingError(f"{unknown('game', game, {*_GAME_MODULES, *Game.defined})}{OWN_CODE_HINT}")
+
+
+def is_ours(module: str) -> bool:
+    """Whether a module comes with Snowball."""
+    return module.partition(".")[0] in {home.partition(".")[0] for home in _GAME_MODULES.values()}
+
+
+def built_in_games() -> list[Game]:
+    return [find_game(name) for name in _GAME_MODULES]
+
+
+def evaluator_kinds(game: Game) -> dict[str, Callable[..., Evaluator]]:
+    return _FOR_ANY_GAME | ({NTuple.kind: NTuple} if game.patterns else {}) | game.evaluators
+
+
+def make_evaluator(game: Game, description: object) -> Evaluator:
+    """From a kind's name, or from a table with a `kind` and that kind's options."""
+    if isinstance(description, Evaluator) and description.game is game:
+        return description
+    if isinstance(description, str):
+        description = {"kind": description}
+    if not isinstance(description, Mapping):
+        raise SettingError(f"evaluator must be a name or a table, not {brief(description)}")
+    options: dict[str, Any] = dict(description)
+    kind, kinds = options.pop("kind", Dense.kind), evaluator_kinds(game)
+    if not isinstance(kind, str) or kind not in kinds:
+        raise SettingError(f"{unknown(f'{game.name} evaluator', kind, kinds)}{OWN_CODE_HINT}")
+    accepted = list(inspect.signature(kinds[kind]).parameters)[1:]
+    for key in options:
+        if key not in accepted:
+            raise unknown(f"key of the {kind} evaluator", key, ["kind", *accepted])
+    return kinds[kind](game, **options)

@@ -1,0 +1,227 @@
+"""Evaluators written as plain functions."""
+
+import contextlib
+import inspect
+import os
+import re
+import types
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import ArrayLike
+
+from snowball.engine.compiled.diagnosis import diagnose, raised, source_of, with_hint
+from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.compiled.memory import floats
+from snowball.engine.evaluators.base import Evaluator, Layout
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game
+from snowball.engine.game.interface import Game
+from snowball.engine.game.position import POSITION_TYPE, VALUE, Position
+from snowball.errors import KernelError, PositionError, SettingError, brief, whole_number
+from snowball.support.limits import MAX_WEIGHTS
+
+# A user's code may allocate, and a bad index or a division by zero must raise, as it does in Python.
+_OPTIONS = {"error_model": "python", "boundscheck": True, "_nrt": True}
+
+
+def _names(code: types.CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names(constant)
+
+
+def _make_jitable(function: types.FunctionType, seen: set[object]) -> None:
+    """The function itself, and the plain functions of its own module that it calls."""
+    seen.add(function)
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    named: list[Any] = [function.__globals__.get(name) for name in _names(function.__code__)]
+    for helper in (*named, *inspect.getclosurevars(function).nonlocals.values()):
+        if _is_helper(helper, function) and helper not in seen:
+            _make_jitable(helper, seen)
+
+
+def _is_helper(value: Any, caller: types.FunctionType) -> bool:
+    return isinstance(value, types.FunctionType) and value.__module__ == caller.__module__
+
+
+def _jitable_copy(function: types.FunctionType, copies: dict[object, Any]) -> types.FunctionType:
+    """A copy that calls copies of its helpers, and of the functions of other evaluators.
+
+    Numba compiles a function once, with the globals and options of that moment. A copy sees the
+    constants of a cell that was run again, and has its bounds checked even if it is marked `inline`.
+    """
+
+    def linked(value: Any) -> Any:
+        if isinstance(value, FunctionEvaluator):
+            return _jitable_copy(value.function, copies)
+        return _jitable_copy(value, copies) if _is_helper(value, function) else value
+
+    if function not in copies:
+        names, closure = dict(function.__globals__), function.__closure__ or ()
+        cells = tuple(types.CellType() for _ in closure)
+        copy = types.FunctionType(function.__code__, names, function.__name__, function.__defaults__, cells)
+        copies[function] = register_jitable(forceinline=True, **_OPTIONS)(copy)
+        names |= {name: linked(names[name]) for name in _names(function.__code__) if name in names}
+        for cell, original in zip(cells, closure, strict=True):
+            # An empty cell is a name that is not yet defined, which Numba reports.
+            with contextlib.suppress(ValueError):
+                cell.cell_contents = linked(original.cell_contents)
+    return copies[function]
+
+
+def _guarded(function: Callable[..., Any], size: int) -> Callable[[Position, int], np.float32]:
+    """An exception cannot leave a kernel, so it becomes NaN, which the search reports."""
+
+    def with_weights(position: Position, memory: int) -> np.float32:
+        try:
+            return np.float32(function(position, numba.carray(floats(memory), size)))
+        except Exception:
+            return np.float32(np.nan)
+
+    def without_weights(position: Position, memory: int) -> np.float32:
+        try:
+            return np.float32(function(position))
+        except Exception:
+            return np.float32(np.nan)
+
+    wrapper = with_weights if size else without_weights
+    # Numba names the symbol, and its cache file, after these.
+    wrapper.__qualname__ = re.sub(r"\W", "_", f"guarded_{function.__module__}_{function.__qualname__}")
+    return wrapper
+
+
+class FunctionEvaluator(Evaluator):
+    """What `evaluator` makes of a function. Calling it runs the function in plain Python."""
+
+    def __init__(self, game: Game, function: Any, name: str, start: np.ndarray, cache: bool) -> None:
+        super().__init__(game)
+        self.function, self.kind, self.size = function, name, len(start)
+        if function.__code__.co_argcount != (2 if self.size else 1):
+            raise SettingError(f"{name} must take (position), or (position, weights) if weights= is given")
+        self.start = self.checked(start)
+        self.source = source_of(function)
+        # The disk cache knows a function by its name, so it cannot take a copy.
+        self._cached = self._kernel_of(function, cache=True) if cache else None
+        self._kernel: Kernel | None = None
+
+    def __call__(self, board: object, weights: ArrayLike | None = None) -> Any:
+        """The value of a board, its text or its position; with the starting weights, unless given."""
+        if isinstance(board, str):
+            board = self.game.board.position_in(board)
+        elif isinstance(board, self.game.board):
+            board = board.position
+        if not isinstance(board, Position):
+            raise PositionError(f"{self} takes a {self.game.name} Board or its text, not {brief(board)}")
+        chosen = self.start.copy() if weights is None else self.checked(weights)
+        return self.function(board, chosen) if self.size else self.function(board)
+
+    def failure(self, position: Position, weights: np.ndarray) -> str:
+        """The kernel keeps no exception, so run the function again in plain Python."""
+        try:
+            with np.errstate(all="ignore"):
+                value = self(position, weights)
+                is_finite = np.isfinite(np.float32(value))
+        except Exception as error:
+            return f"raised {raised(error)}"
+        if is_finite:
+            return "raised an error or gave no finite value when compiled, though not in plain Python"
+        return f"returned {value}, which is not a finite float32"
+
+    def _kernel_of(self, function: Any, cache: bool) -> Kernel:
+        return Kernel(_guarded(function, self.size), VALUE, cache, depends_on=function, allocates=True)
+
+    @property
+    def value(self) -> Kernel:  # type: ignore[override]
+        # Not at decoration: the helpers that the function calls may be defined below it.
+        if self._kernel is None:
+            if self._cached:
+                _make_jitable(self.function, set())
+            kernel = self._cached or self._kernel_of(_jitable_copy(self.function, {}), cache=False)
+            try:
+                _ = kernel.address
+            except Exception as error:
+                reason = self._diagnosis(error)
+                raise KernelError(f"the evaluator {self.kind} does not compile: {reason}") from None
+            self._kernel = kernel
+        return self._kernel
+
+    def verify(self) -> None:
+        _ = self.value
+
+    def _diagnosis(self, wrapped: Exception) -> str:
+        """Compile the function alone, as the error then points into it and not at the wrapper."""
+        arguments = (POSITION_TYPE, numba.float32[::1])[: 2 if self.size else 1]
+        try:
+            alone = numba.njit(arguments, **_OPTIONS)(_jitable_copy(self.function, {}))
+        except Exception as error:
+            return diagnose(error, self.source)
+        returned = alone.nopython_signatures[0].return_type
+        if isinstance(returned, numba.types.Integer | numba.types.Float | numba.types.Boolean):
+            return diagnose(wrapped, self.source)
+        return with_hint(f"it must return one number, not {returned}") + self.source
+
+    def initial_weights(self, random: np.random.Generator) -> np.ndarray:
+        return self.start.copy()
+
+    def lay_out(self) -> Layout:
+        return Layout.blank(self.size, np.arange(self.size))
+
+
+def _starting_weights(weights: Any) -> np.ndarray:
+    if np.isscalar(weights) or weights is None:
+        return np.zeros(whole_number("weights", weights, 0, MAX_WEIGHTS))
+    with contextlib.suppress(ValueError):
+        if (start := np.array(weights)).ndim == 1 and len(start) <= MAX_WEIGHTS:
+            return start
+    raise SettingError(f"weights is their number or one flat list of starting values, not {brief(weights)}")
+
+
+def _origin(function: types.FunctionType) -> str:
+    """Its file, which is the same for a script and its import; in a notebook, its module."""
+    file = function.__globals__.get("__file__")
+    return os.path.realpath(file) if file else str(function.__module__)
+
+
+def evaluator(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    game: str | Game = DEFAULT_GAME,
+    weights: int | ArrayLike = 0,
+    name: str | None = None,
+    cache: bool = False,
+) -> Any:
+    """Turn `f(position)` or `f(position, weights)` into an evaluator that runs in the compiled search.
+
+    It returns the position's value for the side to move. `weights` is their number, or their starting
+    values. The evaluator is known from then on by the function's name, in recipes and in saved files.
+    `cache` keeps the compiled code on disk, which is safe if all that it uses is in its own package.
+    """
+
+    def decorate(function: Any) -> FunctionEvaluator:
+        function, chosen = getattr(function, "py_func", function), find_game(game)
+        if not isinstance(function, types.FunctionType):
+            raise SettingError(
+                f"evaluator decorates a function, and takes settings by name, not {brief(function)}"
+            )
+        kind, start = function.__name__ if name is None else name, _starting_weights(weights)
+        if not isinstance(kind, str) or not re.fullmatch(r"[^\W\d][\w-]*", kind):
+            raise SettingError(f"{brief(kind)} cannot name an evaluator: give name= a word")
+        earlier = evaluator_kinds(chosen).get(kind)
+        # A notebook cell may be run again, but a built-in name keeps its meaning.
+        if earlier is not None and getattr(earlier, "origin", None) != _origin(function):
+            raise SettingError(f"{chosen.name} already has an evaluator called {kind}: choose another name")
+        made = FunctionEvaluator(chosen, function, kind, start, cache)
+
+        def make(game: Game) -> Evaluator:
+            return made
+
+        make.origin = _origin(function)  # type: ignore[attr-defined]
+        chosen.evaluators[kind] = make
+        return made
+
+    return decorate if function is None else decorate(function)

@@ -1,0 +1,177 @@
+"""A fully connected tanh network on the game's inputs, added to a piece-square table."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from snowball.engine.compiled.bits import lowest_bit
+from snowball.engine.compiled.kernel import inline, kernel
+from snowball.engine.compiled.memory import floats, words
+from snowball.engine.compiled.vectors import LANES, add, load, multiply_add, splat, store, tanh, total
+from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
+from snowball.engine.game.interface import Game
+from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
+from snowball.errors import SettingError, brief, whole_number
+from snowball.support.limits import MAX_WEIGHTS
+
+MAX_LAYERS = 8
+MAX_WIDTH = 1024
+
+# The header holds the address of `inputs`, where the activations start, the number of hidden layers, and
+# their padded widths.
+_ACTIVATIONS, _LAYERS, _WIDTHS = 1, 2, 3
+# A layer is stored in blocks of 32 units: a row of biases, then a row for each input.
+_BLOCK = 2 * LANES
+_TABLE = HEADER_FLOATS
+_FIRST_LAYER = _TABLE + MAX_INPUTS
+
+
+@inline
+def _sum_rows(data: Any, rows: int, table: int, bits: int, left: Any, right: Any) -> tuple[Any, Any, Any]:
+    direct = np.float32(0)
+    while bits:
+        index = lowest_bit(bits)
+        bits &= bits - 1
+        direct += data[table + index]
+        left = add(left, load(data, rows + index * _BLOCK))
+        right = add(right, load(data, rows + index * _BLOCK + LANES))
+    return direct, left, right
+
+
+@kernel(VALUE)
+def _dense_value(position: Position, memory: int) -> np.float32:
+    header, data = words(memory), floats(memory)
+    low, high = call_inputs(header[0], (position,))
+    zero = splat(np.float32(0))
+    at, current, width = _FIRST_LAYER, header[_ACTIVATIONS], header[_WIDTHS]
+    direct = np.float32(0)
+    for unit in range(0, width, _BLOCK):
+        low_sum, a, b = _sum_rows(data, at + _BLOCK, _TABLE, low, load(data, at), load(data, at + LANES))
+        high_sum, c, d = _sum_rows(data, at + 65 * _BLOCK, _TABLE + 64, high, zero, zero)
+        direct = low_sum + high_sum
+        store(data, current + unit, tanh(add(a, c)))
+        store(data, current + unit + LANES, tanh(add(b, d)))
+        at += (1 + MAX_INPUTS) * _BLOCK
+
+    for layer in range(1, header[_LAYERS]):
+        following = current + width
+        for unit in range(0, header[_WIDTHS + layer], _BLOCK):
+            # Even and odd inputs have their own sums, to keep four multiplications in flight.
+            a, b, c, d = load(data, at), load(data, at + LANES), zero, zero
+            at += _BLOCK
+            for source in range(current, current + width, 2):
+                even, odd = splat(data[source]), splat(data[source + 1])
+                a = multiply_add(even, load(data, at), a)
+                b = multiply_add(even, load(data, at + LANES), b)
+                c = multiply_add(odd, load(data, at + 2 * LANES), c)
+                d = multiply_add(odd, load(data, at + 3 * LANES), d)
+                at += 2 * _BLOCK
+            store(data, following + unit, tanh(add(a, c)))
+            store(data, following + unit + LANES, tanh(add(b, d)))
+        current, width = following, header[_WIDTHS + layer]
+
+    output = zero
+    for unit in range(0, width, LANES):
+        output = multiply_add(load(data, current + unit), load(data, at + unit), output)
+    return direct + data[at + width] + total(output)
+
+
+@inline
+def _add_block(slopes: Any, at: int, data: Any, deltas: int, factor: np.float32) -> None:
+    for lane in (0, LANES):
+        store(
+            slopes, at + lane, multiply_add(splat(factor), load(data, deltas + lane), load(slopes, at + lane))
+        )
+
+
+@kernel(BACKWARD)
+def _backward(position: Position, memory: int, gradient: int, factor: np.float32) -> None:
+    """From the output back, each layer's activations give way to the slopes of its sums."""
+    header, data, slopes = words(memory), floats(memory), floats(gradient)
+    last, one = header[_LAYERS] - 1, np.float32(1)
+    current, width = header[_ACTIVATIONS], header[_WIDTHS + last]
+    for layer in range(last):
+        current += header[_WIDTHS + layer]
+    at = header[_ACTIVATIONS] - LANES - width
+    slopes[at + width] += factor
+    for unit in range(width):
+        active = data[current + unit]
+        slopes[at + unit] += factor * active
+        data[current + unit] = factor * data[at + unit] * (one - active * active)
+    for layer in range(last, 0, -1):
+        sources = header[_WIDTHS + layer - 1]
+        at -= (1 + sources) * width
+        for unit in range(0, width, _BLOCK):
+            _add_block(slopes, at + unit * (1 + sources), data, current + unit, one)
+        for source in range(sources):
+            active, passed = data[current - sources + source], splat(np.float32(0))
+            for unit in range(0, width, _BLOCK):
+                row = at + unit * (1 + sources) + (1 + source) * _BLOCK
+                _add_block(slopes, row, data, current + unit, active)
+                for lane in (0, LANES):
+                    passed = multiply_add(load(data, row + lane), load(data, current + unit + lane), passed)
+            data[current - sources + source] = total(passed) * (one - active * active)
+        current, width = current - sources, sources
+    for unit in range(0, width, _BLOCK):
+        _add_block(slopes, _FIRST_LAYER + unit * (1 + MAX_INPUTS), data, current + unit, one)
+    low, high = call_inputs(header[0], (position,))
+    for start, bits in ((0, low), (64, high)):
+        while bits:
+            index = start + lowest_bit(bits)
+            bits &= bits - 1
+            slopes[_TABLE + index] += factor
+            for unit in range(0, width, _BLOCK):
+                row = _FIRST_LAYER + unit * (1 + MAX_INPUTS) + (1 + index) * _BLOCK
+                _add_block(slopes, row, data, current + unit, one)
+
+
+class Dense(Evaluator):
+    """Weights, in order: one for each input; for each hidden layer its matrix (a row for each input)
+    and its biases; the output unit's weights and its bias."""
+
+    kind = "dense"
+    value = _dense_value
+    gradient = Gradient(_dense_value, _backward)
+    costly = True
+
+    def __init__(self, game: Game, hidden: Sequence[int] = (32,)) -> None:
+        super().__init__(game)
+        if not isinstance(hidden, list | tuple) or not 1 <= len(hidden) <= MAX_LAYERS:
+            raise SettingError(
+                f"evaluator.hidden must list 1 to {MAX_LAYERS} layer sizes, such as [32], not {brief(hidden)}"
+            )
+        self.hidden = [whole_number("a size in evaluator.hidden", width, 1, MAX_WIDTH) for width in hidden]
+        self._shapes = list(itertools.pairwise([len(game.material), *self.hidden]))
+        self.size = len(game.material) + sum((i + 1) * o for i, o in self._shapes) + self.hidden[-1] + 1
+        if self.size > MAX_WEIGHTS:
+            raise SettingError(f"evaluator.hidden gives {self.size:,} weights; the limit is {MAX_WEIGHTS:,}")
+
+    def description(self) -> dict[str, Any]:
+        return {"kind": self.kind, "hidden": self.hidden}
+
+    def initial_weights(self, random: np.random.Generator) -> np.ndarray:
+        """The output weights are zero, so a new network plays as `material` does."""
+        parts = [np.zeros(len(self.game.material))]
+        for layer, (inputs, units) in enumerate(self._shapes):
+            # A quiet first layer learns better: what evolution adds is not drowned by the start.
+            spread = inputs**-0.5 * (1 if layer else 0.3)
+            parts += [random.normal(0, spread, inputs * units), np.zeros(units)]
+        return np.concatenate([*parts, np.zeros(self.hidden[-1] + 1)]).astype(np.float32)
+
+    def lay_out(self) -> Layout:
+        padded = [-(-width // _BLOCK) * _BLOCK for width in self.hidden]
+        places = [_TABLE + np.arange(len(self.game.material))]
+        at = _FIRST_LAYER
+        for (inputs, units), rows, width in zip(self._shapes, [MAX_INPUTS, *padded], padded, strict=False):
+            block, lane = np.divmod(np.arange(units), _BLOCK)
+            biases = at + block * (1 + rows) * _BLOCK + lane
+            places += [(biases + _BLOCK * np.arange(1, inputs + 1)[:, None]).ravel(), biases]
+            at += (1 + rows) * width
+        places += [at + np.arange(self.hidden[-1]), np.array([at + padded[-1]])]
+        activations = at + padded[-1] + LANES
+        header = [self.game.inputs.address, activations, len(padded), *padded]
+        layout = Layout.blank(activations + sum(padded), np.concatenate(places), header)
+        layout.template[_TABLE:][: len(self.game.material)] = self.game.material
+        return layout

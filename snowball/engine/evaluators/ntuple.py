@@ -1,0 +1,88 @@
+"""An n-tuple network: a table for each small pattern of places, with a weight for each way to fill it."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from snowball.engine.compiled.bits import lowest_bit
+from snowball.engine.compiled.kernel import inline, kernel
+from snowball.engine.compiled.memory import floats, words
+from snowball.engine.compiled.vectors import LANES, add, load, store
+from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
+from snowball.engine.game.interface import Game
+from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
+from snowball.errors import SettingError, unknown
+from snowball.support.limits import MAX_WEIGHTS
+
+# After the header come rows with a lane for each pattern, and a last one for material: the sums, where each
+# table starts, and what each input adds to each index. Float32 holds such whole numbers exactly.
+_INPUTS, _PATTERNS, _STRIDE = range(3)
+_SUMS = HEADER_FLOATS
+
+
+@inline
+def _add_inputs(data: Any, at: int, stride: int, bits: int, sums: Any) -> Any:
+    while bits:
+        sums = add(sums, load(data, at + lowest_bit(bits) * stride))
+        bits &= bits - 1
+    return sums
+
+
+@kernel(VALUE)
+def _ntuple_value(position: Position, memory: int) -> np.float32:
+    header, data = words(memory), floats(memory)
+    low, high = call_inputs(header[_INPUTS], (position,))
+    stride, count = header[_STRIDE], header[_PATTERNS]
+    for lane in range(_SUMS, _SUMS + stride, LANES):
+        sums = _add_inputs(data, lane + 2 * stride, stride, low, load(data, lane + stride))
+        store(data, lane, _add_inputs(data, lane + 66 * stride, stride, high, sums))
+    value = data[_SUMS + count]
+    for pattern in range(count):
+        value += data[np.int32(data[_SUMS + pattern])]
+    return value
+
+
+@kernel(BACKWARD)
+def _backward(position: Position, memory: int, gradient: int, factor: np.float32) -> None:
+    for pattern in range(words(memory)[_PATTERNS]):
+        floats(gradient)[np.int32(floats(memory)[_SUMS + pattern])] += factor
+
+
+class NTuple(Evaluator):
+    """Material, plus one weight from each pattern's table. The tables come in the game's order. In each, the
+    first place is the least digit of the index, and is 0 when empty, or else 1 + its input's number."""
+
+    kind = "n-tuple"
+    value = _ntuple_value
+    gradient = Gradient(_ntuple_value, _backward)
+    costly = True
+
+    def __init__(self, game: Game, patterns: str = "") -> None:
+        super().__init__(game)
+        self.patterns = next(iter(game.patterns)) if patterns == "" else patterns
+        if not isinstance(self.patterns, str) or self.patterns not in game.patterns:
+            raise unknown(f"set of {game.name} patterns", patterns, game.patterns)
+        self._sizes = [math.prod(len(place) + 1 for place in each) for each in game.patterns[self.patterns]]
+        self.size = sum(self._sizes)
+        if self.size > MAX_WEIGHTS:
+            raise SettingError(f"these patterns need {self.size:,} weights; the limit is {MAX_WEIGHTS:,}")
+
+    def description(self) -> dict[str, Any]:
+        return {"kind": self.kind, "patterns": self.patterns}
+
+    def lay_out(self) -> Layout:
+        count = len(self._sizes)
+        rows = np.zeros((2 + MAX_INPUTS, (count // LANES + 1) * LANES), np.float32)
+        tables = _SUMS + rows.size
+        rows[1, :count] = tables + np.cumsum([0, *self._sizes[:-1]])
+        rows[2:][: len(self.game.material), count] = self.game.material
+        for lane, pattern in enumerate(self.game.patterns[self.patterns]):
+            digit = 1
+            for place in pattern:
+                rows[2 + np.array(place), lane] = digit * np.arange(1, len(place) + 1)
+                digit *= len(place) + 1
+        header = [self.game.inputs.address, count, rows.shape[1]]
+        layout = Layout.blank(tables + self.size, tables + np.arange(self.size), header)
+        layout.template[_SUMS:tables] = rows.ravel()
+        return layout

@@ -1,0 +1,1 @@
+"""What a game is: positions, rules, boards, and their records and pictures."""

@@ -1,0 +1,68 @@
+"""What rules, evaluators and the search agree on inside compiled code."""
+
+from typing import NamedTuple
+
+import numba
+
+from snowball.engine.compiled.kernel import caller, inline
+from snowball.engine.compiled.memory import struct, struct_view
+
+
+class Position(NamedTuple):
+    """Three int64 words, seen by the side to move. The game decides what their bits mean."""
+
+    own: int
+    foe: int
+    extra: int
+
+
+# What a game's `status` says of a position, for the side to move.
+QUIET = 0
+FORCING = 1  # every move is a capture, so the search goes on past its depth
+LOST = 2
+DRAWN = 3
+WON = 4
+
+MAX_MOVES = 256
+MAX_INPUTS = 128
+MAX_PHASES = 16
+
+# A move and the position that it leads to. `move` is the game's code × 2, plus 1 for progress.
+CHILD = struct("own", "foe", "extra", "move")
+CHILD_BYTES = CHILD.itemsize
+child_at = struct_view(CHILD)
+
+POSITION_TYPE = numba.typeof(Position(0, 0, 0))
+GENERATE = numba.int64(POSITION_TYPE, numba.int64)
+STATUS = numba.int64(POSITION_TYPE)
+INPUTS = numba.types.UniTuple(numba.int64, 2)(POSITION_TYPE)
+VALUE = numba.float32(POSITION_TYPE, numba.int64)
+PHASE = numba.int64(POSITION_TYPE)
+BACKWARD = numba.void(POSITION_TYPE, numba.int64, numba.int64, numba.float32)
+
+call_generate = caller(GENERATE)
+call_status = caller(STATUS)
+call_inputs = caller(INPUTS)
+call_value = caller(VALUE)
+call_phase = caller(PHASE)
+call_backward = caller(BACKWARD)
+
+
+@inline
+def add_move(moves: int, count: int, after: Position, code: int, progress: bool) -> int:
+    """Append a move to the list that `generate` was given, and return the new count.
+
+    `after` is seen by the side that moves next. `code` tells the move from the position's others.
+    `progress` marks a move that resets the count towards a draw, and that can never be undone.
+    """
+    if count < MAX_MOVES:
+        child = child_at(moves, count)
+        child.own, child.foe, child.extra = after
+        child.move = code * 2 + progress
+    return count + 1
+
+
+@inline
+def position_at(address: int, index: int) -> Position:
+    child = child_at(address, index)
+    return Position(child.own, child.foe, child.extra)

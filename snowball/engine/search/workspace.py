@@ -1,0 +1,148 @@
+"""The memory that searches run in, and the players that are seated in it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from snowball.engine.compiled.clock import clock_address
+from snowball.engine.compiled.memory import address_of, aligned_zeros
+from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.game.interface import Board
+from snowball.engine.game.position import CHILD, MAX_MOVES
+from snowball.engine.game.successors import too_many_moves
+from snowball.engine.search.alphabeta import choose
+from snowball.engine.search.budget import Budget
+from snowball.engine.search.deepening import choose_in_budget
+from snowball.engine.search.noise import MirroredPairs
+from snowball.engine.search.records import (
+    BAD_VALUE,
+    ENTRANT,
+    ENTRY,
+    FRAME,
+    MAX_PLY,
+    MOVE_SLOTS,
+    SEARCHER,
+    TOO_MANY_MOVES,
+)
+from snowball.errors import KernelError, SettingError
+
+_DEEPEST = MAX_PLY - 28  # leaves room to search out captures
+_NODES_A_SECOND = 10_000_000
+
+
+def _table_bits(budget: Budget) -> int:
+    """Small tables stay in the CPU's cache, so each is only as large as its search needs."""
+    nodes = min(budget.nodes or math.inf, _NODES_A_SECOND * (budget.seconds or math.inf), 1 << 19)
+    return min(8 + (budget.depth or _DEEPEST), max(int(nodes).bit_length(), 10))
+
+
+def bad_value(evaluator: Evaluator, weights: np.ndarray, board: Board) -> KernelError:
+    failure = evaluator.failure(board.position, weights)
+    return KernelError(f"the evaluator {evaluator}{evaluator.source} {failure}, for {board.fen()}")
+
+
+@dataclass(frozen=True, eq=False)
+class Squad:
+    """Players that differ only in their weights: one for each row."""
+
+    evaluator: Evaluator
+    weights: np.ndarray | MirroredPairs
+    budget: Budget | int  # or just a depth
+
+    def __post_init__(self) -> None:
+        if not self.limits:
+            raise SettingError("depth must be given, or else a time or nodes")
+        if isinstance(self.weights, MirroredPairs):
+            object.__setattr__(self, "weights", self.weights.checked(self.evaluator.checked))
+        else:
+            object.__setattr__(self, "weights", self.evaluator.checked(self.weights, dimensions=2))
+
+    @property
+    def limits(self) -> Budget:
+        return self.budget if isinstance(self.budget, Budget) else Budget(self.budget)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+
+class Roster:
+    """The squads' players as the kernels read them, numbered in order. It keeps their arrays alive."""
+
+    def __init__(self, squads: Sequence[Squad]) -> None:
+        self.squads = squads
+        self.game = squads[0].evaluator.game
+        self._noise_tables: list[np.ndarray] = []
+        self.entrants = np.concatenate([self._entrants(squad) for squad in squads])
+
+    def _entrants(self, squad: Squad) -> np.ndarray:
+        evaluator, weights = squad.evaluator, squad.weights
+        template, places = evaluator.layout
+        rows = np.zeros(len(squad), ENTRANT)
+        rows["value"], rows["costly"] = evaluator.value.address, evaluator.costly
+        rows["template"], rows["template_words"] = address_of(template), len(template) // 2
+        rows["places"], rows["size"] = address_of(places), len(places)
+        budget = squad.limits
+        rows["choose"] = (choose_in_budget if budget.deepens and evaluator.searches else choose).address
+        rows["depth"] = (budget.depth or _DEEPEST) if evaluator.searches else evaluator.fixed_depth
+        rows["nanoseconds"], rows["node_budget"] = round(1e9 * (budget.seconds or 0)), budget.nodes or 0
+        rows["table_bits"] = _table_bits(budget)
+        if isinstance(weights, MirroredPairs):
+            self._noise_tables.append(weights.table)
+            rows["weights"], rows["sigma"] = address_of(weights.mean), address_of(weights.sigma)
+            rows["noise"] = address_of(self._noise_tables[-1]) + 4 * np.repeat(weights.offsets, 2)
+            rows["sign"] = np.tile([1, -1], len(weights.offsets))
+        else:
+            rows["weights"] = address_of(weights) + 4 * evaluator.size * np.arange(len(squad))
+        return rows
+
+    def evaluator_of(self, entrant: int) -> Evaluator:
+        ends = np.cumsum([len(squad) for squad in self.squads])
+        return self.squads[int(np.searchsorted(ends, entrant, side="right"))].evaluator
+
+
+class Workspace:
+    """One thread's searchers, each large enough for any player of the roster."""
+
+    def __init__(self, roster: Roster, sides: int, stop: np.ndarray) -> None:
+        self.roster = roster
+        self.searchers = aligned_zeros(sides, SEARCHER)
+        self.searchers["generate"] = roster.game.generate.address
+        self.searchers["status"] = roster.game.status.address
+        self.searchers["stop"] = address_of(stop)
+        self.moves = np.empty((MAX_PLY + 1) * MAX_MOVES, CHILD)
+        self.searchers["moves"] = address_of(self.moves)
+        self.seen = np.empty(roster.game.quiet_limit + 2, CHILD)
+        self.searchers["seen"], self.searchers["quiet_limit"] = address_of(self.seen), roster.game.quiet_limit
+        self.searchers["clock"] = clock_address()
+        entries = 1 << int(roster.entrants["table_bits"].max())
+        self._arrays = [stop]
+        for side in range(sides):
+            for name, array in (
+                ("memory", aligned_zeros(int(roster.entrants["template_words"].max()), np.int64)),
+                ("frames", aligned_zeros(MAX_PLY + 1, FRAME)),
+                ("history", aligned_zeros(2 * MOVE_SLOTS, np.int32)),
+                ("drawn_keys", aligned_zeros(len(self.seen), np.int64)),
+                ("spare", aligned_zeros(1, np.int64)),
+                ("table", aligned_zeros(entries, ENTRY)),
+                ("values", aligned_zeros(entries, ENTRY)),
+            ):
+                self._arrays.append(array)
+                self.searchers[name][side] = address_of(array)
+
+    @property
+    def address(self) -> int:
+        return address_of(self.searchers)
+
+    def raise_any_fault(self) -> None:
+        game = self.roster.game
+        for searcher in self.searchers:
+            if searcher["fault"] == TOO_MANY_MOVES:
+                raise too_many_moves(game)
+            if searcher["fault"] == BAD_VALUE:
+                position = [searcher[f"fault_{word}"] for word in ("own", "foe", "extra")]
+                evaluator = self.roster.evaluator_of(searcher["entrant"])
+                memory = next(array for array in self._arrays if address_of(array) == searcher["memory"])
+                weights = memory.view(np.float32)[evaluator.layout.places]
+                raise bad_value(evaluator, weights, game.board.from_position(position, 0))

@@ -1,0 +1,1 @@
+"""Recipes compared over several seeds."""

@@ -1,0 +1,1 @@
+"""A player: made, named, saved and asked."""

@@ -1,0 +1,68 @@
+"""A search's findings, as people read them."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+from snowball.engine.game.interface import Board, Move
+from snowball.engine.search.scores import plies_to_end, to_value
+from snowball.engine.search.session import Thought
+
+
+def score_text(score: float, plies: int | None) -> str:
+    if plies is None:
+        return f"{round(score, 2) + 0:+.2f}"
+    return f"{'win' if score > 0 else 'loss'} in {plies} {'ply' if plies == 1 else 'plies'}"
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """`score` is the evaluator's value at the end of `line`, for the side to move on `board`.
+
+    It is infinite for a forced win or loss, which is then `plies_to_end` away.
+    """
+
+    board: Board
+    move: Move
+    score: float
+    plies_to_end: int | None
+    line: list[Move]
+    depth: int
+    nodes: int
+    evaluations: int
+    seconds: float
+
+    @classmethod
+    def of(cls, board: Board, thought: Thought) -> Self:
+        line, reached = [], board
+        for code in thought.line:
+            line.append(reached.move_with_code(code))
+            reached = reached.play(line[-1])
+        score, plies = to_value(thought.score), plies_to_end(thought.score)
+        counts = thought.depth, thought.nodes, thought.evaluations, thought.seconds
+        return cls(board, line[0], score, plies, line, *counts)
+
+    def to_dict(self) -> dict[str, Any]:
+        """JSON has no infinity, so a forced end has no `score`, and says who wins."""
+        is_forced = math.isinf(self.score)
+        return {
+            "fen": self.board.fen(),
+            "move": str(self.move),
+            "score": None if is_forced else self.score,
+            "winner": self.board.game.sides[self.board.turn ^ (self.score < 0)] if is_forced else None,
+            "line": [str(move) for move in self.line],
+        } | {
+            name: getattr(self, name) for name in ("plies_to_end", "depth", "nodes", "evaluations", "seconds")
+        }
+
+    @property
+    def verdict(self) -> str:
+        return f"{score_text(self.score, self.plies_to_end)} for {self.board.game.sides[self.board.turn]}"
+
+    def __repr__(self) -> str:
+        return (
+            f"best move {self.move}\n"
+            f"score     {self.verdict}\n"
+            f"line      {' '.join(map(str, self.line))}\n"
+            f"nodes     {self.nodes:,} to depth {self.depth} in {self.seconds:.3f} s"
+        )

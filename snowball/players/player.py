@@ -1,0 +1,142 @@
+"""A player: an evaluator, its weights, and how much it searches."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
+from snowball.engine.game.interface import Board, Game, Move
+from snowball.engine.search.budget import Budget
+from snowball.engine.search.session import Thinker
+from snowball.engine.search.workspace import Squad, bad_value
+from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
+from snowball.players.analysis import Analysis
+from snowball.support.files.formats import PLAYER, PathLike
+from snowball.support.limits import DEFAULT_DEPTH, MAX_SEED
+from snowball.version import __version__
+
+
+class Player:
+    """Get one from `load_player` or from a run, or give your own weights to an evaluator.
+
+    `evaluator` is a kind's name or a recipe's `[evaluator]` table; `game` is then checkers unless given.
+    """
+
+    def __init__(
+        self,
+        evaluator: Evaluator | str | Mapping[str, Any],
+        weights: ArrayLike = (),
+        depth: int | Budget = DEFAULT_DEPTH,
+        name: str = "",
+        *,
+        game: str | Game = DEFAULT_GAME,
+    ) -> None:
+        if not isinstance(evaluator, Evaluator):
+            evaluator = make_evaluator(find_game(game), evaluator)
+        self.evaluator = evaluator
+        self.weights = evaluator.checked(weights).copy()
+        self.weights.flags.writeable = False
+        self.budget = (depth if isinstance(depth, Budget) else Budget(depth)) or Budget(DEFAULT_DEPTH)
+        self.name = name or evaluator.kind
+
+    @property
+    def game(self) -> Game:
+        return self.evaluator.game
+
+    @property
+    def depth(self) -> int | None:
+        """None for a player that only time or nodes limit."""
+        return self.budget.depth
+
+    def with_budget(
+        self, depth: int | None = None, seconds: float | None = None, nodes: int | None = None
+    ) -> Player:
+        """The same player with only these limits for each move, or with its own if none is given."""
+        budget = Budget(depth, seconds, nodes)
+        return Player(self.evaluator, self.weights, budget, self.name) if budget else self
+
+    def with_depth(self, depth: int | None) -> Player:
+        return self.with_budget(depth)
+
+    def with_name(self, name: str) -> Player:
+        return Player(self.evaluator, self.weights, self.budget, name)
+
+    def choose(self, board: Board, seed: int = 0) -> Move:
+        """The best move. The seed decides between moves of equal value."""
+        return self.analyse(board, seed).move
+
+    def analyse(
+        self, board: Board, seed: int = 0, only: Move | str | None = None, stop: threading.Event | None = None
+    ) -> Analysis:
+        """The best move with its score and line, or those of `only` one move.
+
+        Setting `stop`, from another thread, ends the search with `Stopped`.
+        """
+        whole_number("seed", seed, 0, MAX_SEED)
+        if not (legal := self._own(board).legal_moves):
+            raise PositionError(f"there is no legal move in {board.fen()}")
+        index = None if only is None else legal.index(board.parse_move(only))
+        seed ^= hash(board.position) & MAX_SEED
+        return Analysis.of(
+            board, Thinker(squad_of(self)).think(board.position, seed, index, board.past, stop)
+        )
+
+    def evaluate(self, board: Board) -> float:
+        """The evaluator's value for the side to move, with no search."""
+        value = Thinker(squad_of(self)).value(self._own(board).position)
+        if not np.isfinite(value):
+            raise bad_value(self.evaluator, self.weights, board)
+        return value
+
+    def save(self, path: PathLike, origin: Mapping[str, Any] | None = None) -> None:
+        """Write a player file, with a note of where it came from. It holds no depth."""
+        about = architecture(self.evaluator) | {"origin": {"snowball": __version__, **(origin or {})}}
+        PLAYER.write_arrays(path, about, {"weights": self.weights})
+
+    def _own(self, board: Board) -> Board:
+        if not isinstance(board, self.game.board):
+            raise PositionError(
+                f"{self.name} plays {self.game.name}, and needs its Board, not {brief(board)}"
+            )
+        return board
+
+    def __str__(self) -> str:
+        return f"{self.name}:{self.budget}" if self.evaluator.searches else self.name
+
+    def __repr__(self) -> str:
+        return f"<Player {self.name}: {self.game.name}, {self.evaluator}, budget {self.budget}>"
+
+
+def squad_of(player: Player) -> Squad:
+    return Squad(player.evaluator, player.weights[None], player.budget)
+
+
+def architecture(evaluator: Evaluator) -> dict[str, Any]:
+    """What a file must say for its weights to mean something."""
+    return {"game": evaluator.game.name, "evaluator": evaluator.description()}
+
+
+def stored_weights(
+    path: PathLike,
+    about: dict[str, Any],
+    arrays: dict[str, np.ndarray],
+    dimensions: int,
+    key: str = "weights",
+) -> tuple[Evaluator, np.ndarray]:
+    try:
+        evaluator = make_evaluator(find_game(about["game"]), about["evaluator"])
+        return evaluator, evaluator.checked(arrays[key], dimensions)
+    except KeyError as missing:
+        raise FileError(f"{path} is damaged: it has no {missing}") from None
+    except SettingError as error:
+        raise FileError(f"{path}: {error}") from None
+
+
+def read_player(path: PathLike, name: str) -> Player:
+    return Player(*stored_weights(path, *PLAYER.read_arrays(path), dimensions=1), name=name)

@@ -1,0 +1,82 @@
+"""A whole generation in one file."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from snowball.engine.evaluators.base import Evaluator
+from snowball.errors import FileError, brief, whole_number
+from snowball.players.player import Player, architecture, stored_weights
+from snowball.players.runs.display import facts_html
+from snowball.support.files.formats import POPULATION, PathLike
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Population:
+    """A row of `weights` and a `fitness` for each individual, with `sigmas` if they carry step sizes.
+
+    Fitness compares only within a generation. `best` stands for the generation: it is the fittest
+    individual, or the mean of a strategy that moves one.
+    """
+
+    evaluator: Evaluator
+    weights: np.ndarray
+    fitness: np.ndarray
+    best: np.ndarray
+    sigmas: np.ndarray | None = None
+    generation: int = 0
+
+    @classmethod
+    def of(cls, player: Player) -> Self:
+        return cls(player.evaluator, player.weights[None], np.zeros(1), player.weights)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def fittest(self, count: int) -> np.ndarray:
+        """The rows of the `count` fittest, repeated if there are fewer."""
+        return np.resize(np.argsort(-self.fitness, kind="stable"), count)
+
+    def player(self, index: int, depth: int | None = None) -> Player:
+        weights = self.weights[whole_number("index", index, 0, len(self) - 1)]
+        return Player(self.evaluator, weights, name=f"individual {index}").with_depth(depth)
+
+    def save(self, path: PathLike) -> None:
+        arrays = {name: getattr(self, name) for name in ("weights", "fitness", "best", "sigmas")}
+        about = architecture(self.evaluator) | {"generation": self.generation}
+        POPULATION.write_arrays(path, about, {name: a for name, a in arrays.items() if a is not None})
+
+    def __repr__(self) -> str:
+        return f"<Population of {len(self)}, generation {self.generation}: {self.evaluator}>"
+
+    def _repr_html_(self) -> str:
+        fitness = self.fitness
+        facts = {
+            "game": self.evaluator.game.name,
+            "evaluator": f"{self.evaluator}, {self.evaluator.size:,} weights",
+            "fitness": f"mean {fitness.mean():.3g}, from {fitness.min():.3g} to {fitness.max():.3g}",
+            "fittest": f"individual {self.fittest(1)[0]}",
+        }
+        if self.sigmas is not None:
+            facts["step size"] = f"mean {self.sigmas.mean():.3g}"
+        return facts_html(f"Population of {len(self):,}, generation {self.generation:,}", facts)
+
+
+def read_population(path: PathLike) -> Population:
+    about, arrays = POPULATION.read_arrays(path)
+    evaluator, weights = stored_weights(path, about, arrays, dimensions=2)
+    best = stored_weights(path, about, arrays, dimensions=1, key="best")[1]
+    sigmas = (
+        stored_weights(path, about, arrays, dimensions=2, key="sigmas")[1] if "sigmas" in arrays else None
+    )
+    fitness = arrays.get("fitness", np.zeros(0))
+    rows = {(len(weights),), fitness.shape, (len(weights if sigmas is None else sigmas),)}
+    if not len(weights) or len(rows) > 1 or fitness.dtype.kind != "f":
+        raise FileError(f"{path} is damaged: its arrays do not have a row for each individual")
+    if not np.isfinite(fitness).all():
+        raise FileError(f"{path} is damaged: a fitness is not finite")
+    generation = about.get("generation", 0)
+    if type(generation) is not int or generation < 0:
+        raise FileError(f"{path} is damaged: its generation is {brief(generation)}")
+    return Population(evaluator, weights, fitness, best, sigmas, generation)

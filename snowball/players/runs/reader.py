@@ -1,0 +1,126 @@
+"""A run folder, read lazily. Each access sees the folder as it is then, so a live run can be watched.
+
+Players and populations are imported where they are read, so that opening a run does not wait for Numba.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from snowball.errors import FileError, SettingError, brief, whole_number
+from snowball.players.runs.display import curve_svg, facts_html, run_facts
+from snowball.players.runs.folder import Folder
+from snowball.players.runs.log import Log, read_log
+from snowball.support.files.formats import RUN, PathLike
+from snowball.support.files.text import cannot, user_path
+from snowball.support.limits import MAX_GENERATIONS
+
+if TYPE_CHECKING:
+    from snowball.players.player import Player
+    from snowball.players.runs.population import Population
+
+
+def _numbered(directory: Path) -> list[int]:
+    return sorted(int(file.stem) for file in directory.glob("*.npz") if file.stem.isdecimal())
+
+
+class Run:
+    """Get one from `load_run` or `evolve`."""
+
+    def __init__(self, path: PathLike) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise SettingError(f"a run is given by its folder, not {brief(path)}")
+        self.path = user_path(path)
+        self._folder = Folder(self.path)
+        if not os.path.isfile(self._folder.about):
+            reason = "it has no run.json" if os.path.isdir(self.path) else "there is no such folder"
+            raise FileError(f"{self.path} is not a run: {reason}")
+        if not isinstance(self.about.get("recipe"), dict):
+            raise FileError(f"{self._folder.about} is damaged: it has no recipe")
+
+    @property
+    def about(self) -> dict[str, Any]:
+        """`run.json`: the recipe with its seed, the versions, and when the run began."""
+        return RUN.read_json(self._folder.about)
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """Every setting, as `Recipe(**run.recipe)` takes them."""
+        return self.about["recipe"]
+
+    @property
+    def log(self) -> Log:
+        """An array for each column, with a row for each generation."""
+        return read_log(self._folder.log)
+
+    @property
+    def generations(self) -> int:
+        """How many generations have finished."""
+        return int(self.log["generation"].max(initial=0))
+
+    @property
+    def saved_generations(self) -> list[int]:
+        """The generations whose best is in the folder: all of them, unless the run was thinned."""
+        return _numbered(self._folder.best(0).parent)
+
+    @property
+    def saved_populations(self) -> list[int]:
+        return _numbered(self._folder.population(0).parent)
+
+    def best(self, generation: int | None = None, *, depth: int | None = None) -> Player:
+        """A generation's best player, or the latest one's. Generation 0 is where the run started."""
+        from snowball.players.player import read_player
+
+        saved = self.saved_generations
+        if not saved:
+            raise FileError(f"{self.path} has no player yet")
+        if generation is None:
+            generation = saved[-1]
+        if whole_number(f"a generation of {self.path}", generation, 0, saved[-1]) not in saved:
+            nearest = min(saved, key=lambda other: abs(other - generation))
+            raise SettingError(f"{self.path} does not keep generation {generation}; the nearest is {nearest}")
+        return read_player(self._folder.best(generation), f"{self.path}@{generation}").with_depth(depth)
+
+    def population(self, generation: int | None = None) -> Population:
+        """One of `saved_populations`, or the latest."""
+        from snowball.players.runs.population import read_population
+
+        saved = self.saved_populations
+        if not saved or generation not in (None, *saved):
+            kept = f"its latest are {', '.join(map(str, saved[-10:]))}" if saved else "it has none"
+            raise SettingError(f"{self.path} keeps no such population: {kept}")
+        return read_population(self._folder.population(saved[-1] if generation is None else generation))
+
+    def thinned_copy(self, path: PathLike, every: int, populations: bool = False) -> Run:
+        """Copy the run to a new folder, with only each `every`th best and the last. It still resumes."""
+        whole_number("every", every, 1, MAX_GENERATIONS)
+        dropped = {
+            self._folder.best(generation) for generation in self.saved_generations[:-1] if generation % every
+        }
+        dropped |= {self._folder.lock, self._folder.earlier_checkpoint}
+        dropped |= set() if populations else {self._folder.population(0).parent}
+        try:
+            shutil.copytree(
+                self.path, path, ignore=lambda at, names: [n for n in names if Path(at, n) in dropped]
+            )
+        except OSError as error:
+            raise cannot("copy the run to", path, error) from None
+        return Run(path)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"<Run {self.path}: {self.generations} of {self.recipe.get('generations')} generations>"
+
+    def _repr_html_(self) -> str:
+        log = self.log
+        return facts_html(f"Run {self.path}", run_facts(self.about, log), curve_svg(log))
+
+
+def load_run(path: PathLike) -> Run:
+    """Open a run folder, finished or not."""
+    return Run(path)

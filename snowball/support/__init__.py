@@ -1,0 +1,1 @@
+"""Knows no game, and imports no Numba."""

@@ -1,0 +1,91 @@
+"""The statistics, against simulated players whose strengths are known."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from snowball.contests.statistics import rating
+from snowball.contests.statistics.sprt import Sprt
+from snowball.errors import SettingError
+
+
+def simulated_pairs(leads, openings, rng):
+    """Pair scores with these true Elo leads. Each opening is drawish to its own degree and favours one
+    colour, alike in every pairing."""
+    mean = rating.expected_score(np.array(leads, float))[:, None, None]
+    room = np.minimum(mean, 1 - mean)
+    tilt = rng.uniform(-0.6, 0.6, (openings, 1)) * [1, -1]
+    expected = mean + room * tilt
+    draws = 2 * np.minimum(expected, 1 - expected) * rng.uniform(0.1, 0.9, (openings, 1))
+    luck = rng.random(expected.shape)
+    return np.where(luck < draws, 0.5, luck < expected + draws / 2).mean(axis=2)
+
+
+@pytest.mark.parametrize(
+    ("truth", "openings", "gauntlet", "zero"),
+    [
+        ([0, 60], 50, False, [0, 1]),
+        ([0, 300], 216, False, [0]),
+        ([0, 40, 150, 400], 20, False, [0, 1, 2, 3]),
+        ([0, 40, 150, 400, -200], 100, False, [1]),
+        ([0, -100, 50, 250], 60, True, [0]),
+    ],
+)
+def test_elo_intervals_cover_the_truth(truth, openings, gauntlet, zero):
+    truth, rng = np.array(truth), np.random.default_rng(0)
+    pairings = np.array([p for p in itertools.combinations(range(len(truth)), 2) if not (gauntlet and p[0])])
+    leads, rated = truth[pairings[:, 0]] - truth[pairings[:, 1]], [[i] != zero for i in range(len(truth))]
+    fits = [rating.fit_ratings(pairings, simulated_pairs(leads, openings, rng), zero) for _ in range(1500)]
+    target = truth - truth[zero].mean()
+    covered = np.mean([(low <= target) & (target <= high) for _, low, high in fits], axis=0)
+    assert all(0.93 <= share <= 0.97 for share in covered[rated]), covered
+
+
+def test_elo_is_where_each_player_scores_as_expected():
+    pairings = np.array([[0, 1], [0, 2], [1, 2]])
+    scores = np.repeat([[0.7], [0.4], [0.6]], 100_000, axis=1)
+    elo = rating.fit_ratings(pairings, scores, [0, 1, 2]).elo
+    expected = rating.expected_score(elo[:, None] - elo).sum(axis=1) - 0.5
+    assert expected == pytest.approx([1.1, 0.9, 1.0], abs=1e-4)
+    assert elo.sum() == pytest.approx(0, abs=1e-6)
+
+
+def test_a_ladder_of_clean_sweeps_is_finite_and_in_order():
+    pairings = np.array(list(itertools.combinations(range(12), 2)))
+    elo, low, high = rating.fit_ratings(pairings, np.ones((len(pairings), 5000)), [11])
+    assert np.isfinite([elo, low, high]).all()
+    assert (np.diff(elo) < -800).all()
+    assert (high - low)[:-1].min() > 200
+
+
+@pytest.mark.parametrize("openings", [10, 216])
+def test_a_sweep_is_bounded_much_as_a_match_bounds_it(openings):
+    low = rating.fit_ratings(np.array([[0, 1]]), np.ones((1, openings)), [1]).low[0]
+    assert low == pytest.approx(rating.elo(rating.score_interval(np.ones(openings))[0], 1), abs=220)
+    assert low > 100
+
+
+def test_playing_the_same_games_again_is_no_new_evidence():
+    scores = simulated_pairs([50], 200, np.random.default_rng(0))
+    once = rating.fit_ratings(np.array([[0, 1]]), scores, [1])
+    twice = rating.fit_ratings(np.array([[0, 1], [0, 1]]), np.tile(scores, (2, 1)), [1])
+    assert twice.high[0] == pytest.approx(once.high[0], rel=0.01)
+
+
+@pytest.mark.parametrize("test", [Sprt(), Sprt(-30, 30, 0.02, 0.1), Sprt(100, 200), Sprt(0, 300)], ids=str)
+def test_sprt_holds_its_error_rates(test):
+    rng, trials = np.random.default_rng(0), 1500
+    for truth, wrong, rate in ((test.elo0, "H1", test.alpha), (test.elo1, "H0", test.beta)):
+        verdicts = []
+        for _ in range(trials):
+            scores = simulated_pairs([truth], 2500 if test == Sprt() else 500, rng)[0]
+            verdicts.append(test.report(scores[: test.settled_after(scores)])["verdict"])
+        assert verdicts.count(wrong) / trials <= rate + 2 * (rate / trials) ** 0.5
+        assert verdicts.count("undecided") / trials < 0.01
+
+
+@pytest.mark.parametrize("given", [(5, 5), (0,), (0, float("nan")), (0, 5, 0.5, 0.1), "yes", (0, "5")])
+def test_bad_sprt_settings_are_refused(given):
+    with pytest.raises(SettingError, match=r"(?i)sprt"):
+        Sprt.of(given)

@@ -1,0 +1,202 @@
+"""A real cluster on loopback: a scheduler and workers, each a process, started as the docs say."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+
+import distributed
+import numpy as np
+import pytest
+
+import snowball
+from snowball.app.cli.main import main
+from snowball.engine.cluster import client, parcels
+from snowball.engine.evaluators.dense import Dense
+from snowball.engine.search.noise import MirroredPairs
+from snowball.engine.search.workspace import Squad
+from snowball.errors import ClusterError, KernelError, SettingError
+from snowball.kit import evaluator
+from tests.small import assert_same_run, evolve, flags, rows, run_command, running, small_recipe
+
+IDEAS = """
+import numpy as np
+from snowball.checkers.measures import kings, men, swap
+from snowball.kit import evaluator, inline, popcount
+
+SCALE = np.array([1.0, 0.5])
+
+@inline
+def worth(position, king):
+    return SCALE[0] * popcount(men(position)) + king * popcount(kings(position))
+
+@evaluator
+def plain(position):
+    return worth(position, 1.0) - worth(swap(position), 1.0)
+
+@evaluator(weights=[1.5])
+def weighed(position, w):
+    return plain(position) + worth(position, w[0]) - worth(swap(position), w[0])
+"""
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 200
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+class Cluster(contextlib.ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder, self.workers = folder, []
+        self.scheduler = self.start("scheduler", "--port=0", "--scheduler-file=at.json")
+        wait_until(lambda: (folder / "at.json").exists() and "}" in (folder / "at.json").read_text()[-3:])
+        self.address = json.loads((folder / "at.json").read_text())["address"]
+
+    def start(self, *arguments):
+        local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+        command = [sys.executable, "-m", "dask", *arguments, *local]
+        process = self.enter_context(subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL))
+        self.callback(process.kill)
+        return process
+
+    def add_worker(self):
+        options = ["--nthreads=1", "--no-nanny", f"--local-directory={self.folder}"]
+        self.workers.append(self.start("worker", self.address, *options))
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with Cluster(tmp_path_factory.mktemp("cluster")) as made:
+        for _ in range(2):
+            made.add_worker()
+        with distributed.Client(made.address, set_as_default=False) as made.client:
+            made.client.wait_for_workers(2)
+            yield made
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        small_recipe("mirrored", evaluator="dense"),
+        small_recipe("self-adaptive", evaluator="spatial", fitness="hall-of-fame"),
+        small_recipe("lifetime", evaluator="nnue", search={"nodes": 100}),
+        small_recipe("snes", game="morris", evaluator="features", fitness={"kind": "fixed", "rounds": 2}),
+    ],
+    ids=lambda recipe: recipe.strategy.kind,
+)
+def test_workers_give_the_weights_that_threads_give(cluster, tmp_path, recipe):
+    far, near = evolve(recipe, tmp_path / "far", scheduler=cluster.client), evolve(recipe, tmp_path / "near")
+    assert_same_run(far, near)
+    assert far.log["score"][-1] == near.log["score"][-1]
+    assert all(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_contests_and_studies_take_an_address(cluster, tmp_path, capsys):
+    study = ["study", *(flag for flag in flags(small_recipe()) if "seed" not in flag), "--seeds=1,2"]
+    for arguments in (
+        ["match", "material:2", "random"],
+        ["tournament", "material:1", "material:2", "random"],
+        study,
+    ):
+        said = []
+        for venue in ([], ["--scheduler", cluster.address]):
+            with contextlib.chdir(tmp_path):
+                assert main([*arguments, *venue]) == 0
+            said.append(capsys.readouterr().out.replace("study-2", "study-1").split("Runs and")[0])
+        assert said[0].split("\n")[-1] == said[1].split("\n")[-1]
+        assert said[0] == said[1] or arguments is study
+    assert_same_run(*map(snowball.load_run, sorted(f.parent for f in tmp_path.glob("*/*/**/*2/run.json"))))
+
+
+def test_an_evaluator_from_a_file_that_the_workers_lack(cluster, tmp_path):
+    (tmp_path / "ideas.py").write_text(IDEAS)
+    arguments = ["evolve", "--import=ideas", *flags(small_recipe()), "--set=evaluator.kind=weighed"]
+    for out, venue in (("near", []), ("far", ["--scheduler", cluster.address])):
+        done = run_command(*arguments, "--out", out, *venue, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+    near, far = (np.load(tmp_path / out / "best/000004.npz")["weights"] for out in ("near", "far"))
+    assert near == far != 1.5
+
+
+def test_a_fault_in_an_evaluator_comes_back_as_it_would_from_a_thread(cluster):
+    @evaluator
+    def divides_on_workers(position):
+        return 1 // (position.own - position.own)
+
+    with pytest.raises(
+        KernelError, match=r"on a worker: the evaluator divides_on_workers.*ZeroDivisionError"
+    ):
+        snowball.match(divides_on_workers, "random", games=2, scheduler=cluster.client)
+
+
+def test_a_workers_own_os_error_is_not_a_lost_scheduler(cluster, monkeypatch):
+    def fail(*_):
+        raise OSError("no space left")
+
+    monkeypatch.setattr(client, "play_share", fail)
+    with pytest.raises(ClusterError, match="a worker failed with OSError: no space left"):
+        snowball.match("material", "random", games=2, scheduler=cluster.client)
+
+
+def test_it_says_so_when_the_last_worker_dies_during_a_batch(tmp_path):
+    with Cluster(tmp_path) as own, distributed.Client(own.address, set_as_default=False) as watcher:
+        own.add_worker()
+        watcher.wait_for_workers(1)
+        arguments = ["match", "material", "material", "--depth=24", "--scheduler", own.address]
+        with running(arguments, lambda: any(watcher.call_stack().values())) as process:
+            own.workers[0].kill()
+            deadline = threading.Timer(60, process.kill)
+            deadline.start()
+            own.callback(deadline.cancel)
+            assert any("Waiting for a worker" in line for line in process.stderr)
+
+
+def test_workers_come_and_go_and_then_the_scheduler_is_lost(tmp_path):
+    recipe, folder = small_recipe("self-adaptive", generations=25, search={"depth": 6}), tmp_path / "far"
+    with Cluster(tmp_path) as own, distributed.Client(own.address, set_as_default=False) as watcher:
+        arguments = ["evolve", "--out", folder, *flags(recipe), "--scheduler", own.address]
+        with running(arguments, (folder / "run.json").exists) as process:
+            for target in (3, 8):
+                own.add_worker()
+                wait_until(
+                    lambda target=target: rows(folder) >= target and any(watcher.call_stack().values())
+                )
+                own.workers[-1].kill()
+            for _ in range(2):
+                own.add_worker()
+            wait_until(lambda: rows(folder) >= 15)
+            own.scheduler.kill()
+            assert process.wait(100) == 1
+            said = process.stderr.read()
+    assert "Waiting for a worker" in said
+    assert "Traceback" not in said
+    assert said.splitlines()[-1] == (
+        "snowball: the connection to the scheduler was lost. "
+        f"Go on with: snowball evolve --scheduler {own.address} --resume {folder}"
+    )
+    assert np.load(folder / "checkpoint.npz")["about"].item().endswith(f": {rows(folder)}}}")
+    assert_same_run(snowball.evolve(resume=folder), evolve(recipe, tmp_path / "near"))
+
+
+@pytest.mark.parametrize("address", ["", 8786, "nonsense://127.0.0.1:1", "127.0.0.1:port"])
+@pytest.mark.parametrize("command", [snowball.evolve, snowball.study])
+def test_a_bad_address_is_refused_before_a_folder_is_made(tmp_path, command, address):
+    with pytest.raises(SettingError, match="address"):
+        command(small_recipe(), out=tmp_path / "run", scheduler=address)
+    assert os.listdir(tmp_path) == []
+
+
+def test_mirrored_pairs_travel_as_a_seed():
+    network = Dense(snowball.checkers.GAME)
+    pairs = MirroredPairs(np.zeros(network.size), np.ones(network.size), 1, np.arange(1000))
+    parcel = parcels.pack([Squad(network, pairs, 2)])
+    assert len(parcel) < 3 * 4 * network.size
+    np.testing.assert_array_equal(parcels.unpack(parcel)[0].weights[77], pairs[77].astype(np.float32))
+    with pytest.raises(ClusterError, match="install the same"):
+        parcels.unpack(b"9" + parcel)

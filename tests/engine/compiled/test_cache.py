@@ -1,0 +1,132 @@
+"""The disk cache, seen from fresh processes."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import snowball
+
+CALLER = """
+from snowball.engine.compiled.kernel import kernel
+{imports}
+
+@kernel("int64(int64)")
+def answer(x):
+    return {callee}(x)
+"""
+MIDDLE = """
+from snowball.engine.compiled.kernel import inline
+from toy.leaf import shifted
+
+@inline
+def relayed(x):
+    return shifted(x)
+"""
+LEAF = """
+from snowball.engine.compiled.kernel import inline
+
+@inline
+def shifted(x):
+    return x + {amount}
+"""
+ASK = "from toy.caller import answer; print(answer(10))"
+PLAY = """
+import numpy as np
+from snowball.engine.arena import batches as arena
+from snowball.checkers import GAME, Board, Spatial
+from snowball.engine.game.perft import perft
+from snowball.engine.search.workspace import Squad
+
+squad = Squad(Spatial(GAME), Spatial(GAME).initial_weights(np.random.default_rng(0))[None], 2)
+print(perft(Board(), 4), arena.play([squad], arena.schedule(0, 0, np.array([Board().position]), 1)).games)
+"""
+
+
+def run(code, folder, cache=None):
+    """The output of a new process, and whether it compiled anything."""
+    paths = os.pathsep.join([str(folder), str(Path(snowball.__file__).parents[1])])
+    # Python's own bytecode cache would miss an edit made within the same second.
+    environment = os.environ | {"PYTHONPATH": paths, "PYTHONDONTWRITEBYTECODE": "1"}
+    if cache:
+        environment["SNOWBALL_CACHE"] = str(cache)
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip(), "Compiling" in done.stderr
+
+
+def write_toy(folder, imports="from toy.leaf import shifted", callee="shifted"):
+    package = folder / "toy"
+    package.mkdir()
+    (package / "__init__.py").touch()
+    (package / "caller.py").write_text(CALLER.format(imports=imports, callee=callee))
+    (package / "middle.py").write_text(MIDDLE)
+    (package / "leaf.py").write_text(LEAF.format(amount=1))
+    return package
+
+
+@pytest.mark.parametrize(
+    ("imports", "callee"),
+    [
+        ("from toy.middle import relayed", "relayed"),
+        ("from . import leaf", "leaf.shifted"),
+        ("import toy.leaf", "toy.leaf.shifted"),
+    ],
+)
+def test_editing_a_callee_in_another_file_recompiles(tmp_path, imports, callee):
+    package = write_toy(tmp_path, imports, callee)
+    assert run(ASK, tmp_path, tmp_path / "cache") == ("11", True)
+    (package / "leaf.py").write_text(LEAF.format(amount=2))
+    assert run(ASK, tmp_path, tmp_path / "cache") == ("12", True)
+
+
+def test_a_second_process_loads_from_the_chosen_folder(tmp_path):
+    package = write_toy(tmp_path)
+    assert run(ASK, tmp_path, tmp_path / "cache") == ("11", True)
+    assert run(ASK, tmp_path, tmp_path / "cache") == ("11", False)
+    assert list((tmp_path / "cache").rglob("*.nbc"))
+    assert not list(package.rglob("*.nbc"))
+
+
+def test_a_warm_cache_plays_the_same_game_and_compiles_nothing(tmp_path):
+    first, _ = run(PLAY, tmp_path)
+    assert first.startswith("1469 ")
+    assert run(PLAY, tmp_path) == (first, False)
+
+
+def test_an_unwritable_cache_still_works(tmp_path):
+    package = write_toy(tmp_path)
+    # A folder inside a file cannot be made by any user, whereas permissions do not stop root.
+    (tmp_path / "file").touch()
+    assert run(ASK, tmp_path, tmp_path / "file" / "cache") == ("11", True)
+    assert not list(package.rglob("*.nbc"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files")
+def test_a_cache_on_a_full_disk_still_works(tmp_path):
+    write_toy(tmp_path)
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); "
+    assert run(full + ASK, tmp_path, tmp_path / "cache") == ("11", True)
+    assert run(ASK, tmp_path, tmp_path / "cache") == ("11", True)
+
+
+def test_several_processes_compile_at_once(tmp_path):
+    write_toy(tmp_path)
+    with ThreadPoolExecutor(4) as pool:
+        answers = pool.map(lambda _: run(ASK, tmp_path, tmp_path / "cache")[0], range(4))
+    assert list(answers) == ["11"] * 4
+    assert run(ASK, tmp_path, tmp_path / "cache") == ("11", False)
+
+
+def test_a_damaged_cache_is_rebuilt(tmp_path):
+    write_toy(tmp_path)
+    run(ASK, tmp_path, tmp_path / "cache")
+    for file in (tmp_path / "cache").rglob("*.nb[ci]"):
+        file.write_bytes(file.read_bytes()[:40])
+    assert run(ASK, tmp_path, tmp_path / "cache") == ("11", True)
+    assert run(ASK, tmp_path, tmp_path / "cache") == ("11", False)

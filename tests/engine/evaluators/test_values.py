@@ -1,0 +1,84 @@
+import random
+
+import numpy as np
+import pytest
+
+from snowball.checkers import GAME, Board, Material, Spatial
+from snowball.engine.evaluators import linear
+from snowball.engine.evaluators.dense import Dense
+from snowball.engine.search.session import Thinker
+from snowball.engine.search.workspace import Squad
+from snowball.errors import SettingError
+from tests.core import inputs_of
+from tests.twins import networks as twin
+from tests.twins.checkers import random_fen, read_fen
+
+TOLERANCE = 1e-4
+WORTH = twin.CHECKERS_WORTH
+_rng = random.Random(0)
+FENS = [random_fen(_rng, kings=0.3) for _ in range(200)]
+INPUTS = [twin.checkers_inputs(*read_fen(fen)) for fen in FENS]
+
+
+def values(evaluator, weights):
+    thinker = Thinker(Squad(evaluator, weights[None], 1))
+    return np.array([thinker.value(Board(fen).position) for fen in FENS])
+
+
+def largest_error(evaluator, weights, plain):
+    return np.abs(values(evaluator, weights) - [plain(inputs) for inputs in INPUTS]).max()
+
+
+def uniform(evaluator, size=0.2):
+    return np.random.default_rng(1).uniform(-size, size, evaluator.size).astype(np.float32)
+
+
+def test_inputs_equal_the_twins():
+    np.testing.assert_array_equal([inputs_of(Board(fen)) for fen in FENS], INPUTS)
+
+
+@pytest.mark.parametrize("kind", [Material, linear.Material], ids=["checkers", "any game"])
+def test_material_is_exact(kind):
+    assert largest_error(kind(GAME), np.zeros(0), lambda x: twin.material(WORTH, x)) == 0
+
+
+def test_piece_square():
+    evaluator = linear.PieceSquare(GAME)
+    weights = uniform(evaluator)
+    assert largest_error(evaluator, weights, lambda x: twin.piece_square(WORTH, x, weights)) < TOLERANCE
+
+
+@pytest.mark.parametrize("hidden", [[1], [32], [40, 10], [33, 70, 5], [1024], [3] * 8], ids=str)
+def test_dense(hidden):
+    evaluator = Dense(GAME, hidden)
+    weights = uniform(evaluator)
+    assert largest_error(evaluator, weights, lambda x: twin.dense(WORTH, x, weights, hidden)) < TOLERANCE
+
+
+@pytest.mark.parametrize("king", [0.5, 1.0, 2.3, 3.0, 4.0])
+def test_spatial(king):
+    evaluator = Spatial(GAME)
+    weights = uniform(evaluator)
+    weights[-1] = king
+    assert largest_error(evaluator, weights, lambda x: twin.spatial(x, weights)) < TOLERANCE
+
+
+def test_saturated_networks_are_as_close():
+    dense, spatial = Dense(GAME, [40, 10]), Spatial(GAME)
+    weights = uniform(dense, 2.0)
+    assert largest_error(dense, weights, lambda x: twin.dense(WORTH, x, weights, [40, 10])) < TOLERANCE
+    weights = uniform(spatial, 2.0)
+    assert largest_error(spatial, weights, lambda x: twin.spatial(x, weights)) < TOLERANCE
+
+
+def test_a_new_dense_network_values_as_material_does():
+    evaluator = Dense(GAME, [40, 10])
+    weights = evaluator.initial_weights(np.random.default_rng(0))
+    assert weights.any()
+    assert largest_error(evaluator, weights, lambda x: twin.material(WORTH, x)) == 0
+
+
+@pytest.mark.parametrize("hidden", [[], [0], [1025], [2.0], [1] * 9, [1024] * 3, 32, "32"], ids=repr)
+def test_bad_shapes_are_refused(hidden):
+    with pytest.raises(SettingError, match=r"evaluator\.hidden"):
+        Dense(GAME, hidden)

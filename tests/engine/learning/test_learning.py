@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+
+import morris
+import snowball
+from snowball import checkers
+from snowball.engine.arena import batches as arena
+from snowball.engine.compiled.kernel import kernel
+from snowball.engine.compiled.memory import address_of, aligned_zeros
+from snowball.engine.evaluators.dense import Dense
+from snowball.engine.evaluators.linear import PieceSquare
+from snowball.engine.evaluators.nnue import Nnue
+from snowball.engine.evaluators.ntuple import NTuple
+from snowball.engine.game.position import Position, call_backward, call_value
+from snowball.engine.learning.lessons import Teacher
+from snowball.engine.search.records import NO_SCORE
+from snowball.engine.search.scores import to_value
+from snowball.errors import SettingError
+from snowball.evolution.strategies import Lifetime
+from snowball.evolution.strategies.base import Context, Individual
+from tests.core import inputs_of, random_boards, random_fixtures, random_squad
+from tests.small import evolve, small_recipe
+from tests.twins import learning as twin
+from tests.twins import networks
+
+GAMES = pytest.mark.parametrize("game", [checkers.GAME, morris.GAME], ids=lambda game: game.name)
+
+
+@kernel("void(int64, int64, int64, int64, int64, int64, int64)")
+def _write_slopes(forward, backward, own, foe, extra, memory, gradient):
+    call_value(forward, (Position(own, foe, extra), memory))
+    call_backward(backward, (Position(own, foe, extra), memory, gradient, np.float32(2)))
+
+
+def plain_value(evaluator, board):
+    game, inputs = board.game, inputs_of(board)
+    phase = game.phase.function(board.position)
+    return {
+        "piece-square": lambda w: networks.piece_square(game.material, inputs, w),
+        "dense": lambda w: networks.dense(game.material, inputs, w, [20, 5]),
+        "nnue": lambda w: networks.nnue(game.material, inputs, w, [20, 18], phase, grid=False),
+        "n-tuple": lambda w: networks.n_tuple(game.material, inputs, w, game.patterns[evaluator.patterns]),
+    }[evaluator.kind]
+
+
+@GAMES
+@pytest.mark.parametrize(
+    ("kind", "options"), [(PieceSquare, ()), (Dense, ([20, 5],)), (Nnue, ([20, 18],)), (NTuple, ())]
+)
+def test_gradients_equal_the_twins_differences(game, kind, options):
+    evaluator, rng = kind(game, *options), np.random.default_rng(0)
+    weights, (template, places) = random_squad(evaluator, 1).weights[0], evaluator.layout
+    for board in random_boards(game, 3, seed=1):
+        memory, gradient = (aligned_zeros(len(template), np.float32) for _ in range(2))
+        memory[:] = template
+        memory[places] += weights
+        kernels = (each.address for each in evaluator.gradient)
+        _write_slopes(*kernels, *board.position, address_of(memory), address_of(gradient))
+        found = gradient[places] / 2
+        tried = [*rng.choice(np.flatnonzero(found), 60), *rng.integers(len(found), size=120)]
+        expected = twin.slopes(plain_value(evaluator, board), weights.astype(float), tried)
+        np.testing.assert_allclose(found[tried], expected, atol=1e-4)
+
+
+def games_of(squad, max_plies=60):
+    boards = random_boards(squad.evaluator.game, 24, seed=2)
+    return boards, arena.play([squad], random_fixtures(boards, len(squad)), max_plies=max_plies, record=True)
+
+
+def plain_samples(learner, boards, played, trace, discount):
+    steps = np.split(played.steps, np.cumsum(played.games["plies"])[:-1])
+    for board, game, moves in zip(boards, played.games, steps, strict=True):
+        seen, plies = [board], len(moves)
+        for code in moves["code"]:
+            seen.append(seen[-1].play(seen[-1].move_with_code(int(code))))
+        for side in (side for side, seat in enumerate(("first", "second")) if game[seat] == learner):
+            scores = {ply: int(moves["score"][ply]) for ply in range(side, plies, 2)}
+            values = {ply: to_value(score) for ply, score in scores.items() if score != NO_SCORE}
+            values = {ply: value if np.isfinite(value) else None for ply, value in values.items()}
+            result = game["result"] * (1 - 2 * side) or None
+            targets = twin.lambda_returns(values, result, lambda ply, end=plies: end - ply, trace, discount)
+            for ply, target in targets.items():
+                if board.game.status.function(seen[ply].position) == snowball.kit.QUIET:
+                    yield inputs_of(seen[ply]), target
+
+
+class TableWithoutGradient(PieceSquare):
+    gradient = None
+
+
+@GAMES
+@pytest.mark.parametrize("kind", [PieceSquare, TableWithoutGradient])
+def test_a_lesson_equals_the_twins(game, kind):
+    squad = random_squad(kind(game), 2, players=2)
+    boards, played = games_of(squad)
+    assert set(played.games["result"]) == {-1, 0, 1}
+    teacher = Teacher(squad.evaluator, played, trace=0.7, discount=0.98, batch=10**6, passes=4)
+    taught = teacher.teach(squad.weights, np.array([0.01, 0.02]), np.array([1, 2]), threads=2)
+    for learner, rate in enumerate([0.01, 0.02]):
+        inputs, targets = map(np.array, zip(*plain_samples(learner, boards, played, 0.7, 0.98), strict=True))
+        expected = twin.fit_linear(inputs, inputs @ game.material, targets, squad.weights[learner], rate, 4)
+        np.testing.assert_allclose(taught[learner], expected, atol=2e-4)
+
+
+def test_children_go_on_from_the_survivors_average():
+    squad = random_squad(PieceSquare(checkers.GAME), 2, players=4)
+    strategy = Lifetime(population=4, survivors=2, rate=1e-7, rate_mutation=0)
+    context = Context(squad.evaluator, 1, 1, played=games_of(squad)[1])
+    state = {"weights": squad.weights, "rates": 1e-7 * np.array([3, 1, 0.3, 4])}
+    population = [Individual(strategy.generate(context, state), row) for row in range(4)]
+    for individual, points in zip(population, [0, 5, 1, 3], strict=True):
+        individual.fitness.values = (points,)
+    state = strategy.update(context, state, population)
+    np.testing.assert_allclose(state["weights"], [squad.weights[[1, 3]].mean(axis=0)] * 4, atol=1e-5)
+    np.testing.assert_allclose(state["rates"], 2e-7)
+
+
+@pytest.mark.parametrize(
+    ("game", "evaluator"), [("checkers", "nnue"), ("morris", "n-tuple"), ("morris", "features")]
+)
+def test_a_lone_learner_soon_beats_material(tmp_path, game, evaluator):
+    recipe = snowball.Recipe(
+        game=game,
+        evaluator=evaluator,
+        strategy={"kind": "lifetime", "population": 1, "survivors": 1},
+        fitness={"rounds": 32},
+        search={"depth": 3},
+        generations=40,
+        measure={"depth": 2, "every": 100},
+    )
+    assert evolve(recipe, tmp_path).log["score_low"][-1] > 0.6
+
+
+def test_learners_can_meet_a_hall_of_fame(tmp_path):
+    recipe = small_recipe("lifetime", fitness={"kind": "hall-of-fame", "interval": 1}, evaluator="nnue")
+    run = evolve(recipe, tmp_path)
+    assert run.best().weights.tobytes() != run.best(3).weights.tobytes()
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"evaluator": "spatial"}, "has no gradient"),
+        ({"strategy.survivors": 5}, "more than the population"),
+        ({"evaluator": {"kind": "nnue", "hidden": [64]}}, "two sizes"),
+        ({"evaluator": {"kind": "n-tuple", "patterns": "4x4"}}, "unknown set of checkers patterns"),
+        ({"evaluator": {"kind": "n-tuple", "patterns": []}}, "unknown set of checkers patterns"),
+    ],
+)
+def test_bad_recipes_are_refused(changes, reason):
+    with pytest.raises(SettingError, match=reason):
+        small_recipe("lifetime", **changes)

@@ -1,0 +1,90 @@
+import math
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from snowball.checkers import GAME, Board, Material, Spatial
+from snowball.engine.evaluators import linear
+from snowball.engine.evaluators.dense import Dense
+from snowball.engine.search.scores import plies_to_end, to_value
+from snowball.engine.search.session import Thinker
+from snowball.engine.search.workspace import Squad
+from tests.core import assert_search_is_minimax, move_with_code, random_boards, random_squad
+from tests.twins.checkers import random_fen
+from tests.twins.search import WIN, move_values
+
+EVALUATORS = [Material(GAME), linear.PieceSquare(GAME), Dense(GAME), Spatial(GAME)]
+
+
+def endings(count, most, seed):
+    rng = random.Random(seed)
+    boards = (Board(random_fen(rng, most)) for _ in range(10 * count))
+    return [board for board in boards if len(board.legal_moves) > 1][:count]
+
+
+@pytest.mark.parametrize("evaluator", EVALUATORS, ids=str)
+@pytest.mark.parametrize(("depth", "count"), [(1, 20), (2, 20), (3, 10), (4, 4), (5, 2)])
+def test_search_equals_minimax(evaluator, depth, count):
+    seed = 10 * depth + EVALUATORS.index(evaluator)
+    boards = random_boards(GAME, count, seed) + endings(count, 3, seed)
+    assert_search_is_minimax(random_squad(evaluator, depth), boards)
+
+
+@pytest.mark.parametrize("evaluator", EVALUATORS, ids=str)
+@pytest.mark.parametrize(("depth", "count"), [(6, 3), (7, 2)])
+def test_deep_search_equals_minimax_in_endings(evaluator, depth, count):
+    boards = endings(count, 2, 10 * depth + EVALUATORS.index(evaluator))
+    assert_search_is_minimax(random_squad(evaluator, depth), boards)
+
+
+@pytest.mark.parametrize("evaluator", EVALUATORS[::2], ids=str)
+def test_entries_from_earlier_moves_change_no_value(evaluator):
+    rng, line = random.Random(4), [Board("B:WK27:BK10,K14")]
+    while len(line) < 12 and line[-1].legal_moves:
+        line.append(line[-1].play(rng.choice(line[-1].legal_moves)))
+    assert_search_is_minimax(random_squad(evaluator, 4), line[:-1] + line[-2::-1])
+
+
+def test_faster_wins_and_slower_losses_are_preferred():
+    thinker, met = Thinker(random_squad(Material(GAME), 5)), Counter()
+    for board in endings(150, 2, seed=5):
+        thought = thinker.think(board.position, 0)
+        if (plies := plies_to_end(thought.score)) is None:
+            continue
+        values = move_values(board, 5, thinker.value)
+        best = max(values.values())
+        assert values[move_with_code(board, thought.code)] == best
+        assert (plies, to_value(thought.score)) == (WIN - abs(best), math.copysign(math.inf, best))
+        if any(0 < best - value < 100 for value in values.values()):
+            met["win" if best > 0 else "loss"] += 1
+    assert met["win"] and met["loss"], "the sample must offer a choice of wins, and one of losses"
+
+
+@pytest.mark.parametrize(("evaluator", "depth"), [(Material, 1), (Material, 3), (linear.Random, 3)])
+def test_ties_are_broken_uniformly(evaluator, depth):
+    board, thinker = Board("B:WK29,K32:BK1,K2,K3"), Thinker(random_squad(evaluator(GAME), depth))
+    assert len(set(move_values(board, depth, thinker.value).values())) == 1
+    counts = Counter(thinker.think(board.position, seed).code for seed in range(1200))
+    assert set(counts) == {move.code for move in board.legal_moves}
+    assert len(counts) == 6
+    chi_squared = sum((count - 200) ** 2 / 200 for count in counts.values())
+    assert chi_squared < 20.5  # the 99.9% point for five degrees of freedom
+
+
+def test_the_seed_alone_breaks_a_tie():
+    squad = random_squad(Material(GAME), 4)
+    used = Thinker(squad)
+    for board in random_boards(GAME, 10, seed=6):
+        for seed in (0, 1, -1, 2**63 - 1):
+            fresh = Thinker(squad).think(board.position, seed)
+            assert Thinker(squad).think(board.position, seed)[:-1] == fresh[:-1]
+            assert used.think(board.position, seed)[:2] == fresh[:2]
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1e6])
+def test_the_evaluators_scale_is_never_mistaken_for_a_win_or_a_tie(scale):
+    evaluator = linear.PieceSquare(GAME)
+    weights = np.random.default_rng(7).uniform(-scale, scale, (1, evaluator.size))
+    assert_search_is_minimax(Squad(evaluator, weights, 3), endings(30, 2, seed=7))

@@ -1,0 +1,79 @@
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tomllib
+
+import nbclient
+import nbformat
+import pytest
+
+import snowball
+from tests.paths import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
+def test_python_examples_run(page, tmp_path):
+    (tmp_path / "example.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
+    done = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    for folder in ("experiments", "notebooks", "generations/published"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    return tmp_path
+
+
+def test_the_readmes_commands_run(checkout):
+    programs = {"python": [], "snowball": ["-m", "snowball"], "morris": ["-m", "morris"]}
+    lines = [shlex.split(line, comments=True) for line in "".join(blocks(PAGES[0], "sh")).splitlines()]
+    commands = [line for line in lines if line[0] in programs]
+    assert len(commands) > 5
+    for program, *arguments in [*commands, ["python", "experiments/tournament.py", "--games", "10"]]:
+        shorter = ["--generations", "20"] if arguments == ["evolve"] else []
+        command = [sys.executable, *programs[program], *arguments, *shorter]
+        done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
+        assert done.returncode == 0, (arguments, done.stderr)
+
+
+def test_the_blondie24_experiment_runs_and_goes_on(checkout):
+    for generations in ("1", "2"):
+        command = [sys.executable, "experiments/blondie24.py", "--seeds", "4", "--generations", generations]
+        done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
+        assert f"Seed 4: {generations} generations" in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb")))
+def test_notebooks_run_and_are_saved_with_their_output(name, checkout):
+    notebook = nbformat.read(checkout / "notebooks" / name, as_version=4)
+    saved = [bool(cell.outputs) for cell in notebook.cells if cell.cell_type == "code"]
+    assert saved[-1]
+    nbclient.NotebookClient(notebook, resources={"metadata": {"path": checkout / "notebooks"}}).execute()
+
+
+def test_recipe_examples_are_valid():
+    recipes = [snowball.Recipe(**tomllib.loads(text)) for page in PAGES for text in blocks(page, "toml")]
+    assert recipes
+
+
+def test_links_lead_somewhere():
+    links = [
+        page.parent / target
+        for page in PAGES
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
