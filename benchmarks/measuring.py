@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from snowball.checkers import GAME
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import play_games, schedule
 from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.search.workspace import Squad
 
@@ -30,11 +30,11 @@ def moves_per_second(kind: str, games: int, threads: int) -> float:
     for king in evaluator.stepped:
         weights[:, king.index] = 2
     first, starts = 2 * np.arange(games), np.tile(GAME.board().position, (games, 1))
-    fixtures = arena.schedule(first, first + 1, starts, random.integers(2**63, size=games))
+    fixtures = schedule(first, first + 1, starts, random.integers(2**63, size=games))
     squads = [Squad(evaluator, weights, 4)]
-    arena.play(squads, fixtures[:1])
+    play_games(squads, fixtures[:1])
     began = time.perf_counter()
-    played = arena.play(squads, fixtures, threads=threads)
+    played = play_games(squads, fixtures, threads=threads)
     return played.games["plies"].sum() / (time.perf_counter() - began)
 
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import play_games, schedule
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import words
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.game.position import Position, call_inputs
 from snowball.engine.search.scores import plies_to_end, to_value
-from snowball.engine.search.session import Thinker, Thought
+from snowball.engine.search.session import SearchResult, Session
 from snowball.engine.search.workspace import Squad
 from tests.twins.search import WIN, best_moves, minimax, play_game
 
@@ -46,7 +46,7 @@ def random_fixtures(boards: Sequence[Board], players: int, seed: int = 0) -> np.
     rng = np.random.default_rng(seed)
     first, second = rng.integers(players, size=(2, len(boards)))
     openings = np.array([board.position for board in boards])
-    return arena.schedule(first, second, openings, rng.integers(2**62, size=len(boards)))
+    return schedule(first, second, openings, rng.integers(2**62, size=len(boards)))
 
 
 @kernel("void(int64, int64, int64, int64, int64)")
@@ -67,31 +67,31 @@ def move_with_code(board: Board, code: int) -> Move:
     return found[0]
 
 
-def twin_value(thought: Thought) -> float:
+def twin_value(searched: SearchResult) -> float:
     """A search's score on the twin's scale."""
-    plies = plies_to_end(thought.score)
-    return to_value(thought.score) if plies is None else math.copysign(WIN - plies, thought.score)
+    plies = plies_to_end(searched.score)
+    return to_value(searched.score) if plies is None else math.copysign(WIN - plies, searched.score)
 
 
 def assert_search_is_minimax(squad: Squad, boards: Sequence[Board]) -> None:
-    """One thinker searches all the boards, so its tables hold what the earlier ones left."""
-    thinker = Thinker(squad)
+    """One session searches all the boards, so its tables hold what the earlier ones left."""
+    session = Session(squad)
     for seed, board in enumerate(boards):
-        value, best = best_moves(board, squad.budget, thinker.value)
-        thought = thinker.think(board.position, seed)
-        assert twin_value(thought) == value, repr(board)
-        assert move_with_code(board, thought.code) in best, repr(board)
-        assert thought.depth == squad.budget
-        assert_line_leads_to_the_score(board, thought, thinker)
+        value, best = best_moves(board, squad.budget, session.value)
+        searched = session.search(board.position, seed)
+        assert twin_value(searched) == value, repr(board)
+        assert move_with_code(board, searched.code) in best, repr(board)
+        assert searched.depth == squad.budget
+        assert_line_leads_to_the_score(board, searched, session)
 
 
-def assert_line_leads_to_the_score(board: Board, thought: Thought, thinker: Thinker) -> None:
-    assert thought.line[0] == thought.code
-    for code in thought.line:
+def assert_line_leads_to_the_score(board: Board, searched: SearchResult, session: Session) -> None:
+    assert searched.line[0] == searched.code
+    for code in searched.line:
         board = board.play(move_with_code(board, code))
-    plies = len(thought.line)
-    assert plies >= thought.depth or not board.legal_moves
-    assert (-1) ** plies * minimax(board, 0, thinker.value, plies) == twin_value(thought)
+    plies = len(searched.line)
+    assert plies >= searched.depth or not board.legal_moves
+    assert (-1) ** plies * minimax(board, 0, session.value, plies) == twin_value(searched)
 
 
 def assert_games_replay(
@@ -100,7 +100,7 @@ def assert_games_replay(
     """Play a game from each board in the arena, check it move by move, and return why each ended."""
     players = [Squad(squad.evaluator, row[None], squad.budget) for squad in squads for row in squad.weights]
     fixtures = random_fixtures(boards, len(players), seed)
-    played = arena.play(squads, fixtures, max_plies=max_plies, threads=1, record=True)
+    played = play_games(squads, fixtures, max_plies=max_plies, threads=1, record=True)
     return [
         _replay(board, game, codes, [players[game["first"]], players[game["second"]]], max_plies)
         for board, game, codes in zip(boards, played.games, played.move_codes(), strict=True)
@@ -110,7 +110,7 @@ def assert_games_replay(
 def _replay(
     opening: Board, game: np.void, codes: np.ndarray, players: Sequence[Squad], max_plies: int
 ) -> str:
-    leaves, latest = [Thinker(player).value for player in players], opening
+    leaves, latest = [Session(player).value for player in players], opening
 
     def recorded(board: Board, ply: int) -> Move:
         nonlocal latest

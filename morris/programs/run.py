@@ -56,7 +56,7 @@ def _plain_number(value: float) -> float:
     return int(value) if value.is_integer() else float(str(np.float32(value)))
 
 
-class _Search:
+class _Root:
     """The root of a program's search. `white` is always the side that moves."""
 
     def __init__(
@@ -159,7 +159,7 @@ def run_program(
     if rules not in RULES:
         raise unknown("rule set", rules, RULES)
     depth, (white, black) = whole_number("depth", depth, 0, MAX_DEPTH), _sides(board)
-    search, found = _Search(chosen, rules == "published", depth, _as_estimate(estimate)), []
+    search, found = _Root(chosen, rules == "published", depth, _as_estimate(estimate)), []
     sides = (black, white) if search.program.for_black else (white, black)
     run_on_threads([lambda: found.append(search.result(*sides))], search.task["stop"])
     return found[0]

@@ -9,11 +9,11 @@ import numpy as np
 from morris.game import GAME
 from morris.heuristics import PHASES
 from morris.rules import PIECES
-from morris.solver.values import Moves, entries_of, moves_of
+from morris.solver.values import RatedMoves, entries_of, moves_of
 from morris.tablebase.index import piece_counts
 from morris.tablebase.tables import Tables, largest_solved, tables_folder
 from snowball.contests.statistics.rating import score_interval
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import play_games, schedule
 from snowball.engine.search.budget import Budget
 from snowball.errors import Forfeit, SettingError, brief, whole_number
 from snowball.players.player import Player, squad_of
@@ -28,7 +28,7 @@ _GAMES_FOR_EACH, _PLIES, _SLIPS = 8, 70, 0.1
 _CODES = 1 << 15
 
 
-def _pick(moves: Moves, wishes: np.ndarray) -> np.ndarray:
+def _pick(moves: RatedMoves, wishes: np.ndarray) -> np.ndarray:
     """The index of each parent's move with the greatest wish."""
     order = np.lexsort((-wishes, moves.parents))
     return order[np.diff(moves.parents[order], prepend=-1) > 0]
@@ -102,8 +102,8 @@ class Exam:
         numbers = np.arange(len(self.positions))
         if isinstance(player, Player):
             seeds = stream(self.seed, "ties").integers(2**63, size=len(numbers))
-            fixtures = arena.schedule(0, 0, self.positions, seeds)
-            played = arena.play([squad_of(player)], fixtures, max_plies=1, threads=threads, record=True)
+            fixtures = schedule(0, 0, self.positions, seeds)
+            played = play_games([squad_of(player)], fixtures, max_plies=1, threads=threads, record=True)
             assert played.steps is not None
             codes = played.steps["code"]
         else:

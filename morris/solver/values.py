@@ -56,7 +56,7 @@ def entries_of(tables: Tables, positions: np.ndarray) -> np.ndarray:
     return entries
 
 
-class Moves(NamedTuple):
+class RatedMoves(NamedTuple):
     """Every move of some positions, in order: whose it is, its code, where it leads, and its worth to its
     maker."""
 
@@ -66,7 +66,7 @@ class Moves(NamedTuple):
     entries: np.ndarray
 
 
-def moves_of(tables: Tables, positions: np.ndarray) -> Moves:
+def moves_of(tables: Tables, positions: np.ndarray) -> RatedMoves:
     rows, counts = _as_children(positions), np.zeros(len(positions), np.int64)
     buffer = np.empty((min(len(rows), _CHUNK) * MAX_MOVES, 4), np.int64)
     found, rules = [buffer[:0]], (GAME.generate.address, GAME.status.address)
@@ -79,7 +79,7 @@ def moves_of(tables: Tables, positions: np.ndarray) -> Moves:
     children, parents = np.concatenate(found), np.repeat(np.arange(len(rows)), counts)
     after, captures = entries_of(tables, children[:, :3]), children[:, 0] != rows[parents, 1]
     entries = -np.sign(after) * (1 + np.where(captures, 1, np.abs(after)))
-    return Moves(parents, children[:, 3] >> 1, children[:, :3], entries)
+    return RatedMoves(parents, children[:, 3] >> 1, children[:, :3], entries)
 
 
 def _verdict(entry: int) -> dict[str, Any]:

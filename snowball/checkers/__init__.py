@@ -5,7 +5,7 @@ from pathlib import Path
 from snowball.checkers import patterns, rules
 from snowball.checkers.ballots import ballots
 from snowball.checkers.board import Board
-from snowball.checkers.material import INPUT_VALUES, Material
+from snowball.checkers.material import INPUT_VALUES, PieceCount
 from snowball.checkers.pdn import parse_pdn, read_pdn, write_pdn
 from snowball.checkers.protocol.file_player import FilePlayer
 from snowball.checkers.spatial import Spatial
@@ -23,7 +23,7 @@ GAME = Game(
     sides=("Black", "White"),
     quiet_limit=80,
     opening_plies=3,
-    evaluators={"material": Material, "spatial": Spatial},
+    evaluators={"material": PieceCount, "spatial": Spatial},
     read=read_pdn,
     tags={"GameType": "21"},
     books={"ballots": ballots},

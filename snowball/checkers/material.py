@@ -23,7 +23,7 @@ def _material_value(position: Position, memory: int) -> np.float32:
     return balance(position, np.float32(KING))
 
 
-class Material(Evaluator):
+class PieceCount(Evaluator):
     kind = "material"
     value = _material_value
 

@@ -11,7 +11,7 @@ from snowball.contests.books import BookSpec, Openings, choose_openings
 from snowball.contests.referee import referee
 from snowball.contests.results import MatchResult
 from snowball.contests.statistics.sprt import Sprt
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, schedule, with_both_colours
 from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
@@ -35,7 +35,7 @@ _STRIDE, _CLUSTER_STRIDE, _SPRT_STRIDE = 1024, 16_384, 32
 Show = Callable[[int], None]
 
 
-class _Batch(NamedTuple):
+class _Stretch(NamedTuple):
     results: list[int]
     codes: list[np.ndarray]
     forfeits: dict[int, str]
@@ -73,7 +73,7 @@ class Terms:
 
     def _compiled(
         self, a: Player, b: Player, fixtures: np.ndarray, show: Show, stride: int
-    ) -> Iterator[_Batch]:
+    ) -> Iterator[_Stretch]:
         def show_after(earlier: int, done: int) -> None:
             show(earlier + done)
 
@@ -85,9 +85,9 @@ class Terms:
                 record=True,
                 progress=functools.partial(show_after, start),
             )
-            yield _Batch(played.games["result"].tolist(), played.move_codes(), {}, played.kernel_seconds)
+            yield _Stretch(played.games["result"].tolist(), played.move_codes(), {}, played.kernel_seconds)
 
-    def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> Iterator[_Batch]:
+    def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> Iterator[_Stretch]:
         if isinstance(a, OutsidePlayer) and a.shares_state_with(b):
             raise SettingError(f"{a} follows one game at a time, so it cannot play itself: make a second one")
         for index, seeds in enumerate(fixtures["seed"].reshape(-1, 2).tolist()):
@@ -97,11 +97,11 @@ class Terms:
             ]
             forfeits = {2 * index + number: game.forfeit for number, game in enumerate(games) if game.forfeit}
             codes = [np.array(game.codes, np.int64) for game in games]
-            yield _Batch([game.result for game in games], codes, forfeits, 0.0)
+            yield _Stretch([game.result for game in games], codes, forfeits, 0.0)
 
     def play(self, a: Contestant, b: Contestant, show: Show, test: Sprt | None = None) -> MatchResult:
         seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))
-        fixtures = arena.with_both_colours(arena.schedule(0, 1, self.openings.positions, seeds))
+        fixtures = with_both_colours(schedule(0, 1, self.openings.positions, seeds))
         if isinstance(a, Player) and isinstance(b, Player):
             stride = _SPRT_STRIDE if test else _CLUSTER_STRIDE if self.venue.client else _STRIDE
             batches = self._compiled(a, b, fixtures, show, stride)
@@ -136,7 +136,7 @@ def match(
     book: BookSpec | None = None,
     book_plies: int = DEFAULT_BOOK_PLIES,
     sprt: bool | Sequence[float] = False,
-    max_plies: int = arena.DEFAULT_MAX_PLIES,
+    max_plies: int = DEFAULT_MAX_PLIES,
     threads: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = False,

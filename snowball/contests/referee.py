@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from snowball.engine.game.interface import Board, Move
-from snowball.engine.search.session import Thinker
+from snowball.engine.search.session import Session
 from snowball.errors import Forfeit
 from snowball.players.outside import OutsidePlayer
 from snowball.players.player import squad_of
@@ -22,13 +22,13 @@ class Refereed(NamedTuple):
 def _mover(player: Contestant, seed: int) -> Callable[[Board, int], Move]:
     if isinstance(player, OutsidePlayer):
         return lambda board, ply: player.choose(board)
-    thinker = Thinker(squad_of(player))
+    session = Session(squad_of(player))
 
     def move(board: Board, ply: int) -> Move:
         legal = board.legal_moves
         if len(legal) == 1:
             return legal[0]
-        return board.move_with_code(thinker.think(board.position, seed ^ ply, past=board.past).code)
+        return board.move_with_code(session.search(board.position, seed ^ ply, past=board.past).code)
 
     return move
 

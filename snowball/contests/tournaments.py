@@ -8,7 +8,7 @@ from snowball.contests.books import BookSpec
 from snowball.contests.matches import Terms, openings_for
 from snowball.contests.results import MatchResult
 from snowball.contests.standings import Standings
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
 from snowball.engine.cluster.venue import Scheduler, open_venue
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
@@ -55,7 +55,7 @@ def tournament(
     game: str | Game | None = None,
     book: BookSpec | None = None,
     book_plies: int = DEFAULT_BOOK_PLIES,
-    max_plies: int = arena.DEFAULT_MAX_PLIES,
+    max_plies: int = DEFAULT_MAX_PLIES,
     threads: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = False,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from deap import base, tools
 
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import Played, schedule
 from snowball.engine.arena.openings import random_openings
 from snowball.engine.cluster.venue import Venue
 from snowball.engine.search.workspace import Squad
@@ -51,13 +51,13 @@ class Breeder:
         evaluator = self.recipe.evaluator
         squads = [Squad(evaluator, np.zeros((1, evaluator.size)), 1), squad_of(yardstick.with_depth(1))]
         opening = random_openings(self.recipe.game, 1, 0, self._context(0).random("games"))
-        self.venue.play(squads, arena.schedule(0, 1, opening, 0), max_plies=1)
+        self.venue.play(squads, schedule(0, 1, opening, 0), max_plies=1)
 
     def _generate(self, context: Context, state: State) -> list[Individual]:
         brood = self.recipe.strategy.generate(context, state)
         return [Individual(brood, row) for row in range(len(brood.weights))]
 
-    def _evaluate(self, context: Context, state: State, population: list[Individual]) -> arena.Played:
+    def _evaluate(self, context: Context, state: State, population: list[Individual]) -> Played:
         """Give every individual a new fitness. A survivor's old one was against other opponents."""
         recipe, random = self.recipe, context.random("games")
         scheme, search = recipe.fitness, recipe.search

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, play_games
 from snowball.engine.arena.pairings import Pairings, total_points
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
@@ -85,7 +85,7 @@ def evaluate(
     rounds: int = 5,
     depth: int | None = None,
     opening_plies: int = TRAINING_OPENING_PLIES,
-    max_plies: int = arena.DEFAULT_MAX_PLIES,
+    max_plies: int = DEFAULT_MAX_PLIES,
     game: str | Game | None = None,
     seed: int | None = None,
     threads: int | None = None,
@@ -112,6 +112,6 @@ def evaluate(
         return np.zeros(0)
     pairings = _pair(pairing, size, len(squads) - 1, int(rounds), random)
     fixtures = pairings.fixtures(chosen.game, opening_plies, random)
-    games = arena.play(squads, fixtures, max_plies=max_plies, threads=threads).games
+    games = play_games(squads, fixtures, max_plies=max_plies, threads=threads).games
     # Random pairings give some individuals more games than others.
     return total_points(games, size, (0, 0.5, 1)) / total_points(games, size, (1, 1, 1))

@@ -47,7 +47,7 @@ _DEFAULTS: dict[str, Any] = {
 
 
 @dataclass(frozen=True)
-class Search:
+class Training:
     """How training games are played. They start after `opening_plies` random moves.
 
     `nodes`, unless it is 0, takes the place of `depth`.
@@ -151,7 +151,7 @@ class Recipe:
         self.evaluator = make_evaluator(self.game, table["evaluator"])
         self.strategy = read_kind(STRATEGIES, "strategy", table["strategy"], "mirrored")
         self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)
-        self.search = read_table(Search, "search", table["search"])
+        self.search = read_table(Training, "search", table["search"])
         self.measure = read_table(Measure, "measure", table["measure"])
         self._check_parts_fit()
 
@@ -213,7 +213,7 @@ class Recipe:
 
 def _nested_keys(key: str) -> list[str]:
     """Where a key that was put outside its table belongs."""
-    tables: dict[str, list[Any]] = {"search": [Search], "measure": [Measure]}
+    tables: dict[str, list[Any]] = {"search": [Training], "measure": [Measure]}
     tables |= {"strategy": [*STRATEGIES.values()], "fitness": [*SCHEMES.values()]}
     homes = [name for name, kinds in tables.items() if any(key in k.__dataclass_fields__ for k in kinds)]
     return [f"{name}.{key}" for name in (["evaluator"] if key == "hidden" else homes)]

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from snowball.engine.game.interface import Board, Move
 from snowball.engine.search.scores import plies_to_end, to_value
-from snowball.engine.search.session import Thought
+from snowball.engine.search.session import SearchResult
 
 
 def score_text(score: float, plies: int | None) -> str:
@@ -33,13 +33,13 @@ class Analysis:
     seconds: float
 
     @classmethod
-    def of(cls, board: Board, thought: Thought) -> Self:
+    def of(cls, board: Board, searched: SearchResult) -> Self:
         line, reached = [], board
-        for code in thought.line:
+        for code in searched.line:
             line.append(reached.move_with_code(code))
             reached = reached.play(line[-1])
-        score, plies = to_value(thought.score), plies_to_end(thought.score)
-        counts = thought.depth, thought.nodes, thought.evaluations, thought.seconds
+        score, plies = to_value(searched.score), plies_to_end(searched.score)
+        counts = searched.depth, searched.nodes, searched.evaluations, searched.seconds
         return cls(board, line[0], score, plies, line, *counts)
 
     def to_dict(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.session import Thinker
+from snowball.engine.search.session import Session
 from snowball.engine.search.workspace import Squad, bad_value
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
 from snowball.players.analysis import Analysis
@@ -84,12 +84,12 @@ class Player:
         index = None if only is None else legal.index(board.parse_move(only))
         seed ^= hash(board.position) & MAX_SEED
         return Analysis.of(
-            board, Thinker(squad_of(self)).think(board.position, seed, index, board.past, stop)
+            board, Session(squad_of(self)).search(board.position, seed, index, board.past, stop)
         )
 
     def evaluate(self, board: Board) -> float:
         """The evaluator's value for the side to move, with no search."""
-        value = Thinker(squad_of(self)).value(self._own(board).position)
+        value = Session(squad_of(self)).value(self._own(board).position)
         if not np.isfinite(value):
             raise bad_value(self.evaluator, self.weights, board)
         return value

@@ -14,7 +14,7 @@ from typing import Any
 from snowball.engine.arena.openings import random_openings
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import Position
-from snowball.engine.search.session import Thinker
+from snowball.engine.search.session import Session
 from snowball.engine.search.workspace import bad_value
 from snowball.errors import SettingError
 from snowball.players.player import Player, squad_of
@@ -57,10 +57,10 @@ def worths(player: Player, rough: bool = False) -> dict[str, dict[str, float]]:
     """By kind of piece and then by place, in the evaluator's own units, for the side that starts."""
     if not player.evaluator.searches:
         raise SettingError(f"{player.name} values no positions, so a piece has no worth to it")
-    thinker = Thinker(squad_of(player))
+    session = Session(squad_of(player))
 
     def value(position: Position) -> float:
-        if not math.isfinite(found := thinker.value(position)):
+        if not math.isfinite(found := session.value(position)):
             raise bad_value(player.evaluator, player.weights, player.game.board.from_position(position, 0))
         return found
 

@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import schedule
 from snowball.evolution.fitness import FixedOpponents, HallOfFame, Pairs, RandomPairings, RoundRobin
 
 
@@ -35,7 +35,7 @@ def test_everyone_meets_the_same_outsiders():
 
 
 def test_both_sides_score_and_outsiders_do_not():
-    games = arena.schedule([0, 1, 2], [1, 2, 3], np.zeros((3, 3)), 0)
+    games = schedule([0, 1, 2], [1, 2, 3], np.zeros((3, 3)), 0)
     games["result"] = 1, 0, -1
     assert RandomPairings(win=1, draw=0.25, loss=-2).points(games, 3).tolist() == [1, -1.75, -1.75]
 

@@ -4,7 +4,7 @@ from deap import cma
 
 from snowball.checkers import GAME, Spatial
 from snowball.engine.evaluators.linear import PieceSquare
-from snowball.evolution.strategies import Cma, Genetic, Mirrored, Natural, SelfAdaptive
+from snowball.evolution.strategies import Cma, Genetic, Mirrored, SelfAdaptive, Snes
 from snowball.evolution.strategies.base import Context, Individual
 
 TABLE = PieceSquare(GAME)
@@ -33,7 +33,7 @@ def generations(strategy, count, objective=nearness):
 
 
 @pytest.mark.parametrize(
-    "strategy", [SelfAdaptive(), Mirrored(pairs=32, rate=0.02), Natural(), Cma(), Genetic()], ids=repr
+    "strategy", [SelfAdaptive(), Mirrored(pairs=32, rate=0.02), Snes(), Cma(), Genetic()], ids=repr
 )
 def test_each_strategy_climbs_a_smooth_hill(strategy):
     *_, (_, state) = generations(strategy, 100)
@@ -59,7 +59,7 @@ def test_snes_narrows_only_the_steps_that_matter():
     def ridge(weights):
         return -float(np.sum(weights[:4] ** 2))
 
-    *_, (_, state) = generations(Natural(sigma_rate=0.5), 40, ridge)
+    *_, (_, state) = generations(Snes(sigma_rate=0.5), 40, ridge)
     assert state["sigmas"][:4].max() < 0.3 * state["sigmas"][4:].min()
 
 

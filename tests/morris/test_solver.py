@@ -18,7 +18,7 @@ from morris.solver.grading import Exam
 from morris.solver.values import entries_of, moves_of
 from morris.tablebase.index import Shape
 from morris.tablebase.tables import Tables, stages, tables_folder
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import play_games, schedule
 from snowball.errors import FileError, KernelError, SettingError
 from snowball.players.player import squad_of
 from snowball.players.specs import load_contestant
@@ -95,7 +95,7 @@ def test_perfect_gets_at_least_the_value_of_every_position(pieces, opponent):
     positions = random_positions(pieces, 4000)
     values = np.sign(entries_of(Tables(), positions))
     squads = [squad_of(snowball.load_player(name, game="morris")) for name in ("perfect", opponent)]
-    results = arena.play(squads, arena.schedule(0, 1, positions, range(4000)), max_plies=2000).games["result"]
+    results = play_games(squads, schedule(0, 1, positions, range(4000)), max_plies=2000).games["result"]
     assert np.bincount(values + 1).min() > 100
     assert (results == values).all() if opponent == "perfect" else (results >= values).all()
 

@@ -31,7 +31,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     import webbrowser
 
-    from snowball.app.web.history import Record
+    from snowball.app.web.history import History
     from snowball.app.web.roster import Roster
     from snowball.app.web.server import listen, serving
     from snowball.app.web.table import Table
@@ -40,7 +40,7 @@ def run(options: Namespace) -> None:
     from snowball.players.runs.folder import DEFAULT_PARENT
 
     budget = Budget(options.depth, options.seconds, options.nodes) or Budget(seconds=1)
-    record, extras = Record.starting(options.fen), []
+    history, extras = History.starting(options.fen), []
     if options.comm is not None:
         from snowball.checkers import FilePlayer
 
@@ -48,7 +48,7 @@ def run(options: Namespace) -> None:
     roster = Roster(options.players, budget, DEFAULT_PARENT, extras)
     second = 1 if len(options.players) > 1 or extras else 0
     indices = {"person": (None, 0), "people": (None, None), "engines": (0, second)}[options.mode]
-    table = Table(record, [roster.seat({"player": index}) for index in indices])
+    table = Table(history, [roster.seat({"player": index}) for index in indices])
     with listen(_USUAL_PORT if options.port is None else options.port, options.port is None) as listener:
         # Compiling now keeps the first moves on time.
         for index in {0, second}:

@@ -16,7 +16,7 @@ _RESULTS = {"Black": "1-0", "White": "0-1", None: "1/2-1/2"}
 
 
 @dataclass(frozen=True)
-class Step:
+class Ply:
     """A board, and the move that led to it."""
 
     board: Board
@@ -27,10 +27,10 @@ class Step:
 
 
 @dataclass
-class Record:
+class History:
     """`result` is what a loaded game claims, and `forfeit` is why the side to move has lost."""
 
-    steps: list[Step]
+    steps: list[Ply]
     tags: dict[str, str] = field(default_factory=dict)
     result: str = "*"
     forfeit: str = ""
@@ -38,7 +38,7 @@ class Record:
 
     @classmethod
     def starting(cls, fen: str | None = None) -> Self:
-        return cls([Step(Board(fen))])
+        return cls([Ply(Board(fen))])
 
     @classmethod
     def from_pdn(cls, text: str, number: int = 1) -> Self:
@@ -51,9 +51,9 @@ class Record:
             raise SettingError(str(game.errors[0]))
         if len(game.moves) > MAX_GAME_PLIES:
             raise SettingError(f"the game is longer than {MAX_GAME_PLIES} plies")
-        steps = [Step(Board(game.start.fen()), comment=game.comments.get(0, ""))]
+        steps = [Ply(Board(game.start.fen()), comment=game.comments.get(0, ""))]
         for ply, move in enumerate(game.moves, 1):
-            steps.append(Step(steps[-1].board.play(move), move, comment=game.comments.get(ply, "")))
+            steps.append(Ply(steps[-1].board.play(move), move, comment=game.comments.get(ply, "")))
         if game.errors:
             return cls(steps, game.tags, note=f"Loaded up to a fault: {game.errors[0]}")
         # Most recorded games end by resignation or agreement, which the board cannot show.
@@ -75,7 +75,7 @@ class Record:
         return self.board.outcome or (Outcome(None, "length") if self.plies >= MAX_GAME_PLIES else None)
 
     def play(self, move: Move, seconds: float, analysis: Analysis | None = None) -> None:
-        self.steps.append(Step(self.board.play(move), move, seconds, analysis))
+        self.steps.append(Ply(self.board.play(move), move, seconds, analysis))
         self.result, self.note = "*", ""
 
     def keep(self, plies: int) -> None:

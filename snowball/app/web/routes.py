@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from snowball.app.web import view
 from snowball.app.web.guards import guard
-from snowball.app.web.history import Record
+from snowball.app.web.history import History
 from snowball.app.web.roster import Roster, Seat
 from snowball.app.web.table import Table
 from snowball.checkers import Board
@@ -79,7 +79,7 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
 
     @app.post("/api/pdn")
     def load() -> ResponseReturnValue:
-        table.start(Record.from_pdn(_required("text", str), _required("number", int)), [Seat(), Seat()])
+        table.start(History.from_pdn(_required("text", str), _required("number", int)), [Seat(), Seat()])
         return state()
 
     @app.post("/api/position")
@@ -88,7 +88,7 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
 
     @app.post("/api/new")
     def new_game() -> ResponseReturnValue:
-        table.start(Record.starting(_optional("fen", str)), seats())
+        table.start(History.starting(_optional("fen", str)), seats())
         return state()
 
     @app.post("/api/seats")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from snowball.app.web import view
-from snowball.app.web.history import Record
+from snowball.app.web.history import History
 from snowball.app.web.movers import Guest, Question
 from snowball.app.web.roster import Seat
 from snowball.checkers import GAME
@@ -23,14 +23,14 @@ _FAREWELL_SECONDS = 0.3
 class Table:
     """Safe to use from any thread. No engine moves until `open`, so that the page misses nothing."""
 
-    def __init__(self, record: Record, seats: Sequence[Seat], pace: float = PACE_SECONDS) -> None:
+    def __init__(self, history: History, seats: Sequence[Seat], pace: float = PACE_SECONDS) -> None:
         self._changed = threading.Condition()
         self._pace, self._version, self._server = pace, 0, secrets.token_hex(4)
         self._question: Question | None = None
         self._guests: dict[OutsidePlayer, Guest] = {}
         self._playing_guests: list[Guest] = []
         self._is_open = self._is_paused = False
-        self._record, self._seats, self._game = record, _checked(seats), 0
+        self._history, self._seats, self._game = history, _checked(seats), 0
         self._restart_clock()
 
     def open(self) -> None:
@@ -47,23 +47,23 @@ class Table:
         for guest in self._guests.values():
             guest.wait(_FAREWELL_SECONDS)
 
-    def start(self, record: Record | None, seats: Sequence[Seat]) -> None:
-        """A new game, or with no `record`, this one with other players."""
+    def start(self, history: History | None, seats: Sequence[Seat]) -> None:
+        """A new game, or with no `history`, this one with other players."""
         seats = _checked(seats)
         with self._new_line():
-            self._record, self._seats, self._is_paused = record or self._record, seats, False
-            self._record.forfeit = ""
+            self._history, self._seats, self._is_paused = history or self._history, seats, False
+            self._history.forfeit = ""
             self._game += 1
 
     def move(self, text: str, fen: str) -> None:
         """A person's move. `fen` is the board that they saw, since another tab may have moved on."""
         with self._changing():
-            board = self._record.board
+            board = self._history.board
             if fen != board.fen():
                 raise PositionError("the board has changed since that move was made")
             if not self._awaits_person:
                 raise PositionError("it is not a person's turn to move")
-            self._record.play(board.parse_move(text), self._elapsed)
+            self._history.play(board.parse_move(text), self._elapsed)
             self._restart_clock()
 
     def pause(self, is_paused: bool) -> None:
@@ -79,22 +79,22 @@ class Table:
         with self._changed:
             if plies is None and (plies := self._take_back_point) is None:
                 raise SettingError("there is no move to take back")
-            whole_number("the moves to keep", plies, 0, self._record.plies)
+            whole_number("the moves to keep", plies, 0, self._history.plies)
             with self._new_line():
-                self._record.keep(plies)
+                self._history.keep(plies)
                 # Two engines would at once play on.
                 self._is_paused = all(seat.player for seat in self._seats)
 
     def pdn(self) -> str:
         with self._changed:
-            return self._record.to_pdn([view.name(self._record, self._seats, side) for side in (0, 1)])
+            return self._history.to_pdn([view.name(self._history, self._seats, side) for side in (0, 1)])
 
     def state(self, seen: int | None = None, patience: float = 0.0) -> dict[str, Any] | None:
         """All that the page shows; or None, if the version is still `seen` after `patience` seconds."""
         with self._changed:
             if not self._changed.wait_for(lambda: self._version != seen, patience):
                 return None
-            return view.game(self._record, self._seats, self._awaits_person) | {
+            return view.game(self._history, self._seats, self._awaits_person) | {
                 "server": self._server,
                 "version": self._version,
                 "game": self._game,
@@ -105,17 +105,17 @@ class Table:
 
     @property
     def _mover(self) -> Player | OutsidePlayer | None:
-        return self._seats[self._record.board.turn].player
+        return self._seats[self._history.board.turn].player
 
     @property
     def _awaits_person(self) -> bool:
-        return not (self._mover or self._is_paused or self._record.outcome)
+        return not (self._mover or self._is_paused or self._history.outcome)
 
     @property
     def _take_back_point(self) -> int | None:
         people = [side for side, seat in enumerate(self._seats) if not seat.player] or [0, 1]
-        earlier = reversed(range(self._record.plies))
-        return next((ply for ply in earlier if self._record.steps[ply].board.turn in people), None)
+        earlier = reversed(range(self._history.plies))
+        return next((ply for ply in earlier if self._history.steps[ply].board.turn in people), None)
 
     @property
     def _elapsed(self) -> float:
@@ -140,16 +140,16 @@ class Table:
             yield
             self._restart_clock()
             for player in dict.fromkeys(seat.player for seat in self._seats):
-                if isinstance(player, OutsidePlayer) and self._is_open and not self._record.outcome:
+                if isinstance(player, OutsidePlayer) and self._is_open and not self._history.outcome:
                     if player not in self._guests:
                         self._guests[player] = Guest(player)
-                    self._guests[player].begin(self._record.board)
+                    self._guests[player].begin(self._history.board)
                     self._playing_guests.append(self._guests[player])
 
     def _end_line(self) -> None:
         self._withdraw()
         while self._playing_guests:
-            self._playing_guests.pop().end(self._record.board)
+            self._playing_guests.pop().end(self._history.board)
 
     def _withdraw(self) -> None:
         if self._question:
@@ -167,13 +167,13 @@ class Table:
         if self._question and (answer := self._question.answer):
             self._question = None
             if answer.move:
-                self._record.play(answer.move, answer.seconds, answer.analysis)
-            self._record.forfeit = answer.fault
+                self._history.play(answer.move, answer.seconds, answer.analysis)
+            self._history.forfeit = answer.fault
             self._restart_clock()
-        if self._record.outcome:
+        if self._history.outcome:
             self._end_line()
         elif (player := self._mover) and not self._question:
-            self._question = Question(self._record.board, self._pace, self._hear_answer)
+            self._question = Question(self._history.board, self._pace, self._hear_answer)
             if isinstance(player, Player):
                 threading.Thread(target=self._question.put_to, args=[player], daemon=True).start()
             else:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from snowball.app.web.history import Record, Step
+from snowball.app.web.history import History, Ply
 from snowball.app.web.roster import Seat
 from snowball.checkers import GAME, Board
 from snowball.checkers.rules import row_and_column
@@ -35,7 +35,7 @@ def position(board: Board) -> dict[str, Any]:
     return {"fen": board.fen(), "turn": board.turn, "pieces": board.pieces()}
 
 
-def _step(step: Step) -> dict[str, Any]:
+def _step(step: Ply) -> dict[str, Any]:
     return position(step.board) | {
         "move": _move(step.move) if step.move else None,
         "seconds": step.seconds,
@@ -44,9 +44,9 @@ def _step(step: Step) -> dict[str, Any]:
     }
 
 
-def name(record: Record, seats: Sequence[Seat], side: int) -> str:
+def name(history: History, seats: Sequence[Seat], side: int) -> str:
     player = seats[side].player
-    return player.name if player else record.tags.get(GAME.sides[side]) or "Person"
+    return player.name if player else history.tags.get(GAME.sides[side]) or "Person"
 
 
 def _detail(seat: Seat) -> str:
@@ -58,29 +58,29 @@ def _detail(seat: Seat) -> str:
     return ", ".join(parts) if seat.player.evaluator.searches else "no search"
 
 
-def _outcome(record: Record) -> dict[str, str] | None:
-    if not (outcome := record.outcome):
+def _outcome(history: History) -> dict[str, str] | None:
+    if not (outcome := history.outcome):
         return None
     if not outcome.winner:
         return {"title": "Draw", "reason": _DRAWS[outcome.reason]}
-    loser = GAME.sides[record.board.turn]
-    has_pieces = any(piece.upper() == loser[0] for piece in record.board.pieces().values())
+    loser = GAME.sides[history.board.turn]
+    has_pieces = any(piece.upper() == loser[0] for piece in history.board.pieces().values())
     reason = f"has no {'move' if has_pieces else 'pieces'} left."
     return {
         "title": str(outcome),
-        "reason": f"{loser} forfeits: {record.forfeit}" if record.forfeit else f"{loser} {reason}",
+        "reason": f"{loser} forfeits: {history.forfeit}" if history.forfeit else f"{loser} {reason}",
     }
 
 
-def game(record: Record, seats: Sequence[Seat], awaits_person: bool) -> dict[str, Any]:
+def game(history: History, seats: Sequence[Seat], awaits_person: bool) -> dict[str, Any]:
     return {
-        "steps": [_step(step) for step in record.steps],
-        "legal": [_move(move) for move in record.board.legal_moves] if awaits_person else [],
+        "steps": [_step(step) for step in history.steps],
+        "legal": [_move(move) for move in history.board.legal_moves] if awaits_person else [],
         "seats": [
-            {"name": name(record, seats, side), "detail": _detail(seat), "choice": seat.choice}
+            {"name": name(history, seats, side), "detail": _detail(seat), "choice": seat.choice}
             for side, seat in enumerate(seats)
         ],
-        "outcome": _outcome(record),
-        "tags": list(record.tags.items()),
-        "note": record.note,
+        "outcome": _outcome(history),
+        "tags": list(history.tags.items()),
+        "note": history.note,
     }

@@ -1,4 +1,4 @@
-"""Portable Draughts Notation: lines become `tokens`, then `records`, then `games`, by `replay`."""
+"""Portable Draughts Notation: lines become tokens, then written games, then transcripts."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Tokens grouped into one record for each game. Nothing here knows the rules."""
+"""Tokens grouped game by game. Nothing here knows the rules."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,12 +7,12 @@ from snowball.engine.game.transcript import Problem, unescaped
 from snowball.errors import FileError, brief
 
 MAX_NESTING = 100
-MAX_RECORD = 1_000_000
+MAX_GAME_SIZE = 1_000_000
 
 _SPELLINGS = {name.lower(): name for name in ("FEN", "GameType", "Result", "SetUp")}
 
 
-class Record:
+class WrittenGame:
     """One game as it is written: its main line, without variations."""
 
     def __init__(self, number: int) -> None:
@@ -85,7 +85,7 @@ class Record:
             return False
         return kind != "moves" or len(find_moves(text)) == 1
 
-    def take_notes(self, other: "Record") -> None:
+    def take_notes(self, other: "WrittenGame") -> None:
         """Take the text that follows the last game."""
         for comments in other.comments.values():
             self.comments.setdefault(len(self.moves), []).extend(comments)
@@ -99,41 +99,41 @@ def _tag(kind: str, text: str) -> tuple[str, str]:
     return _SPELLINGS.get(name.lower(), name), unescaped(value)
 
 
-def records(tokens: Iterable[Token], source: str) -> Iterator[Record]:
+def written_games(tokens: Iterable[Token], source: str) -> Iterator[WrittenGame]:
     # A game that has ended is held until the next begins, as notes may still follow it.
-    record, ended = Record(1), None
+    written, ended = WrittenGame(1), None
     for kind, text, line in tokens:
         name = value = ""
-        if kind == "tag" or (kind == "fen" and not record.open_variations):
+        if kind == "tag" or (kind == "fen" and not written.open_variations):
             kind, (name, value) = "tag", _tag(kind, text)
-        if record.ends_before(kind, name, line):
-            yield record
-            record = Record(record.number + 1)
+        if written.ends_before(kind, name, line):
+            yield written
+            written = WrittenGame(written.number + 1)
 
         if kind == "tag":
-            record.add_tag(name, value, line)
+            written.add_tag(name, value, line)
         elif ended and ended.last_line == line and kind in ("comment", "remark", "prose"):
             ended.add(kind, text, line)
         else:
-            record.add(kind, text, line)
-        if ended and record.begun:
+            written.add(kind, text, line)
+        if ended and written.begun:
             yield ended
             ended = None
 
-        record.size += len(text) + 1
-        if record.size > MAX_RECORD:
-            limit = f"the limit of {MAX_RECORD:,} characters"
-            raise FileError(f"{source}, line {line}: game {record.number} is longer than {limit}")
-        if len(record.open_variations) > MAX_NESTING:
+        written.size += len(text) + 1
+        if written.size > MAX_GAME_SIZE:
+            limit = f"the limit of {MAX_GAME_SIZE:,} characters"
+            raise FileError(f"{source}, line {line}: game {written.number} is longer than {limit}")
+        if len(written.open_variations) > MAX_NESTING:
             raise FileError(f"{source}, line {line}: variations are nested more than {MAX_NESTING} deep")
-        if record.result:
-            record, ended = Record(record.number + 1), record
+        if written.result:
+            written, ended = WrittenGame(written.number + 1), written
 
     if ended:
-        ended.take_notes(record)
+        ended.take_notes(written)
         yield ended
-    if record.begun or record.open_variations:
-        yield record
-    elif record.prose and not ended:
-        line, words = next(iter(record.prose.items()))
+    if written.begun or written.open_variations:
+        yield written
+    elif written.prose and not ended:
+        line, words = next(iter(written.prose.items()))
         raise FileError(f"{source} has no games or FENs; line {line} is {brief(' '.join(words))}")

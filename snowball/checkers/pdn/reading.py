@@ -1,4 +1,4 @@
-"""Records as transcripts: the rules applied, and every fault put in words."""
+"""Written games as transcripts: the rules applied, and every fault put in words."""
 
 import functools
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from snowball.checkers.board import Board
 from snowball.checkers.fen import parse_fen
-from snowball.checkers.pdn.grouping import Record, records
+from snowball.checkers.pdn.grouping import WrittenGame, written_games
 from snowball.checkers.pdn.replay import fitting, replay
 from snowball.checkers.pdn.tokens import Tokens, result_of
 from snowball.engine.game.interface import Board as AnyBoard
@@ -30,73 +30,73 @@ _OTHER_GAMES = {
 _usual_start = functools.cache(Board)
 
 
-def _start(record: Record) -> Board | None:
-    """Where the game starts; or None, with an error in the record."""
-    game_type = record.tags.get("GameType", "21")
+def _start(written: WrittenGame) -> Board | None:
+    """Where the game starts; or None, with an error noted."""
+    game_type = written.tags.get("GameType", "21")
     if not _ENGLISH.fullmatch(game_type.strip()):
         number = game_type.partition(",")[0].strip()
         name = f"{number} ({_OTHER_GAMES[number]})" if number in _OTHER_GAMES else brief(game_type)
         reason = f"GameType {name} is not English draughts, which is 21"
-        record.errors.append(record.problem(record.tag_lines["GameType"], reason))
+        written.errors.append(written.problem(written.tag_lines["GameType"], reason))
         return None
-    if not record.tags.get("FEN", "").strip():
+    if not written.tags.get("FEN", "").strip():
         return _usual_start()
-    line = record.tag_lines["FEN"]
+    line = written.tag_lines["FEN"]
     crowned: list[int] = []
     try:
-        board = Board.from_position(*parse_fen(record.tags["FEN"], crowned))
+        board = Board.from_position(*parse_fen(written.tags["FEN"], crowned))
     except PositionError as error:
-        record.errors.append(record.problem(line, str(error)))
+        written.errors.append(written.problem(line, str(error)))
         return None
     for square in crowned:
         reason = f"the man on {square} is on its crowning row, and is read as a king"
-        record.warnings.append(record.problem(line, reason))
+        written.warnings.append(written.problem(line, reason))
     return board
 
 
-def _result(record: Record) -> str:
-    tagged = result_of(record.tags.get("Result", "*"))
-    if record.result in (None, "*"):
+def _result(written: WrittenGame) -> str:
+    tagged = result_of(written.tags.get("Result", "*"))
+    if written.result in (None, "*"):
         return tagged
-    if tagged not in ("*", record.result):
-        reason = f"the Result tag is {tagged}, but the moves end in {record.result}, which is kept"
-        record.warnings.append(record.problem(record.tag_lines["Result"], reason))
-    return str(record.result)
+    if tagged not in ("*", written.result):
+        reason = f"the Result tag is {tagged}, but the moves end in {written.result}, which is kept"
+        written.warnings.append(written.problem(written.tag_lines["Result"], reason))
+    return str(written.result)
 
 
-def _illegal(record: Record, board: AnyBoard, ply: int) -> Problem:
-    text = record.moves[ply]
+def _illegal(written: WrittenGame, board: AnyBoard, ply: int) -> Problem:
+    text = written.moves[ply]
     if fitting(board, text):
         reason = "is one shortened jump too many to settle; write every square of each"
     else:
         reason = (
             f"is not legal in {board.fen()}; legal moves: {', '.join(map(str, board.legal_moves)) or 'none'}"
         )
-    return record.problem(record.move_lines[ply], f"{brief(text)} at ply {ply + 1} {reason}", text)
+    return written.problem(written.move_lines[ply], f"{brief(text)} at ply {ply + 1} {reason}", text)
 
 
-def _transcript(record: Record) -> Transcript:
-    start = _start(record)
-    game = Transcript(start or _usual_start(), [], record.tags, _result(record))
-    if start and record.moves:
-        game.moves, guessed = replay(start, record.moves)
+def _transcript(written: WrittenGame) -> Transcript:
+    start = _start(written)
+    game = Transcript(start or _usual_start(), [], written.tags, _result(written))
+    if start and written.moves:
+        game.moves, guessed = replay(start, written.moves)
         for ply in guessed:
-            text = record.moves[ply]
+            text = written.moves[ply]
             reason = (
                 f"{brief(text)} at ply {ply + 1} fits more than one jump, and is read as {game.moves[ply]}"
             )
-            record.warnings.append(record.problem(record.move_lines[ply], reason, text))
-        if len(game.moves) < len(record.moves):
-            record.errors.append(_illegal(record, game.end, len(game.moves)))
-    if record.open_variations:
-        record.errors.append(record.problem(record.open_variations[0], "a variation's ( is never closed"))
-    for line, words in record.prose.items():
-        record.warnings.append(record.problem(line, f"skipped {brief(' '.join(words))}, which is not PDN"))
-    game.comments = {ply: " ".join(said) for ply, said in record.comments.items() if ply <= len(game.moves)}
-    game.errors = sorted(record.errors, key=lambda problem: problem.line)
-    game.warnings = sorted(record.warnings, key=lambda problem: problem.line)
+            written.warnings.append(written.problem(written.move_lines[ply], reason, text))
+        if len(game.moves) < len(written.moves):
+            written.errors.append(_illegal(written, game.end, len(game.moves)))
+    if written.open_variations:
+        written.errors.append(written.problem(written.open_variations[0], "a variation's ( is never closed"))
+    for line, words in written.prose.items():
+        written.warnings.append(written.problem(line, f"skipped {brief(' '.join(words))}, which is not PDN"))
+    game.comments = {ply: " ".join(said) for ply, said in written.comments.items() if ply <= len(game.moves)}
+    game.errors = sorted(written.errors, key=lambda problem: problem.line)
+    game.warnings = sorted(written.warnings, key=lambda problem: problem.line)
     return game
 
 
 def read_games(lines: Iterable[str], source: str) -> Iterator[Transcript]:
-    return map(_transcript, records(Tokens(lines, source), source))
+    return map(_transcript, written_games(Tokens(lines, source), source))

@@ -36,7 +36,7 @@ def _wait(watches: list[Watch[T]], check: Callable[[], None], say: Say) -> tuple
         time.sleep(POLL_SECONDS)
 
 
-class _Game:
+class _JoinedGame:
     def __init__(self, comm: Comm, say: Say) -> None:
         self.comm, self.say = comm, say
         self.turn, self.stale = take_seat(comm, say)
@@ -92,6 +92,6 @@ def play_game(comm: Comm, choose: Callable[[Board], Move], say: Say) -> Board:
     while True:
         say(f"Waiting for a new game in {comm.path}")
         try:
-            return _Game(comm, say).play(choose)
+            return _JoinedGame(comm, say).play(choose)
         except _Abandoned:
             say("The interface left the game")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from snowball.checkers.board import Board
 from snowball.checkers.protocol.comm import POLL_SECONDS, SPELLINGS, Comm, delete, look, write
 from snowball.checkers.protocol.digits import format_board, parse_move
-from snowball.checkers.protocol.process import Command, Program, checked_command
+from snowball.checkers.protocol.process import Command, EngineProcess, checked_command
 from snowball.checkers.protocol.watch import Watch
 from snowball.engine.game.interface import Game, Move
 from snowball.errors import FileError, Forfeit, PositionError, SettingError, brief, unknown
@@ -18,7 +18,7 @@ from snowball.errors import FileError, Forfeit, PositionError, SettingError, bri
 _GRACE_SECONDS = 0.25
 
 
-class _Game:
+class _HostedGame:
     """One game in the folder. Red moves first there, so a start with White to move is turned round.
 
     A position is seen by its mover, so it and its moves' codes are the same on both boards.
@@ -29,7 +29,7 @@ class _Game:
             raise FileError(f"{comm.path} is in use by another game: give each player its own folder")
         self.comm, self.spelling, self.timeout, self.lock = comm, spelling, timeout, lock
         self.board, self.number = Board.from_position(start.position, 0), 0
-        self.program: Program | None = None
+        self.program: EngineProcess | None = None
         self.closed = threading.Event()
 
     def _polls(self) -> Iterator[str | None]:
@@ -46,7 +46,7 @@ class _Game:
         self.comm.clear()
         write(self.comm.board(self.spelling, 0), format_board(self.board))
         write(self.comm.offer, str(turn))
-        self.program = Program(command) if command else None
+        self.program = EngineProcess(command) if command else None
         for reason in self._polls():
             answer = sight.text.strip() if (sight := look(self.comm.answer)) else ""
             if answer == "1":
@@ -118,7 +118,7 @@ class FilePlayer:
         self._command: list[str] | None = None if command is None else checked_command(command)
         self.name = f"comm:{os.fspath(comm)}"
         self._start: Board | None = None
-        self._game: _Game | None = None
+        self._game: _HostedGame | None = None
 
     @property
     def game(self) -> Game:
@@ -140,7 +140,7 @@ class FilePlayer:
                 move = _move_between(start, board) if start else None
                 self._close()
                 first = start if start and move else board
-                game = self._game = _Game(self._comm, self._spelling, self._timeout, first)
+                game = self._game = _HostedGame(self._comm, self._spelling, self._timeout, first)
                 game.begin(1 if move else 0, self._command)
             if move:
                 game.send(move)

@@ -11,7 +11,7 @@ from snowball.errors import brief
 _STEADY_SECONDS = 0.05
 
 
-class Seat(NamedTuple):
+class Acceptance(NamedTuple):
     """`turn` is 0 for red. `stale` is the board files of earlier games."""
 
     turn: int
@@ -39,7 +39,7 @@ def _stale_boards(comm: Comm, turn: int) -> set[Sight]:
     return stale
 
 
-def _accept(comm: Comm, offer: Sight) -> Seat | None:
+def _accept(comm: Comm, offer: Sight) -> Acceptance | None:
     """Of several engines that wait on one folder, only one gets the seat."""
     if not (lock := comm.claim("engine")):
         return None
@@ -47,14 +47,14 @@ def _accept(comm: Comm, offer: Sight) -> Seat | None:
         if open_offer(comm) != offer:
             return None
         turn = int(offer.text.strip())
-        seat = Seat(turn, _stale_boards(comm, turn))
+        seat = Acceptance(turn, _stale_boards(comm, turn))
         write(comm.answer, "1")
         return seat
     finally:
         lock.release()
 
 
-def take_seat(comm: Comm, say: Callable[[str], None]) -> Seat:
+def take_seat(comm: Comm, say: Callable[[str], None]) -> Acceptance:
     """Wait for an offer and accept it, asking again for one that cannot be read."""
     offer, since, answered = None, time.monotonic(), None
     while True:

@@ -24,7 +24,7 @@ def checked_command(command: Command) -> list[str]:
     return words
 
 
-class Program:
+class EngineProcess:
     def __init__(self, command: list[str]) -> None:
         # A file, since a pipe that nobody reads fills up and blocks the program.
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from snowball.engine.arena.game_loop import play_batch
 from snowball.engine.compiled.memory import address_of, aligned_zeros
 from snowball.engine.compiled.threads import run_on_threads, thread_count
 from snowball.engine.search.records import BATCH, FIXTURE, STEP
-from snowball.engine.search.seating import play_batch, seat
-from snowball.engine.search.workspace import Roster, Squad, Workspace
+from snowball.engine.search.seating import seat
+from snowball.engine.search.workspace import Lineup, Squad, Workspace
 from snowball.errors import SettingError, whole_number
 from snowball.support.limits import MAX_GAME_PLIES
 
@@ -54,7 +55,7 @@ def _without_spare_room(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return rows.view(np.int64).reshape(-1, STEP.itemsize // 8).take(used, axis=0).view(STEP).ravel()
 
 
-def play(
+def play_games(
     squads: Sequence[Squad],
     fixtures: np.ndarray,
     *,
@@ -72,20 +73,20 @@ def play(
     if len({squad.evaluator.game for squad in squads}) > 1:
         names = " and ".join(dict.fromkeys(squad.evaluator.game.name for squad in squads))
         raise SettingError(f"these players are for different games: {names}")
-    roster, games = Roster(squads), fixtures.copy()
+    lineup, games = Lineup(squads), fixtures.copy()
     seats = np.concatenate([games["first"], games["second"]])
-    if len(games) and not 0 <= seats.min() <= seats.max() < len(roster.entrants):
+    if len(games) and not 0 <= seats.min() <= seats.max() < len(lineup.entrants):
         raise IndexError("a fixture names a player that no squad has")
     moves = np.empty((len(games), max_plies), STEP) if record else None
 
     batch, stop = aligned_zeros(1, BATCH), aligned_zeros(1, np.int64)
     batch["fixtures"], batch["count"] = address_of(games), len(games)
     batch["entrants"], batch["record"] = (
-        address_of(roster.entrants),
+        address_of(lineup.entrants),
         0 if moves is None else address_of(moves),
     )
     batch["max_plies"] = max_plies
-    workspaces = [Workspace(roster, 2, stop) for _ in range(threads)]
+    workspaces = [Workspace(lineup, 2, stop) for _ in range(threads)]
     tasks = [
         functools.partial(play_batch.compile(), address_of(batch), space.address, seat.address)
         for space in workspaces

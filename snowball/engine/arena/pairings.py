@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import schedule, with_both_colours
 from snowball.engine.arena.openings import random_openings
 from snowball.engine.game.interface import Game
 
@@ -55,8 +55,8 @@ class Pairings(NamedTuple):
         count = int(self.opening.max()) + 1
         openings = random_openings(game, count, opening_plies, random)[self.opening]
         seeds = random.integers(2**63, size=count)[self.opening]
-        fixtures = arena.schedule(self.first, self.second, openings, seeds)
-        return arena.with_both_colours(fixtures) if both_colours else fixtures
+        fixtures = schedule(self.first, self.second, openings, seeds)
+        return with_both_colours(fixtures) if both_colours else fixtures
 
 
 def total_points(games: np.ndarray, size: int, loss_draw_win: Sequence[float]) -> np.ndarray:

@@ -119,7 +119,7 @@ def _wait(
                 progress(sum(sizes) - sum(waiting.values()))
 
 
-def play(
+def play_on_workers(
     client: Client,
     squads: Sequence[Squad],
     fixtures: np.ndarray,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import Played, play_games
 from snowball.engine.compiled.threads import thread_count
 from snowball.engine.search.workspace import Squad
 from snowball.errors import ClusterError
@@ -35,14 +35,14 @@ class Venue:
         max_plies: int,
         record: bool = False,
         progress: Callable[[int], None] | None = None,
-    ) -> arena.Played:
+    ) -> Played:
         if self.client is None:
-            return arena.play(
+            return play_games(
                 squads, fixtures, max_plies=max_plies, threads=self.threads, record=record, progress=progress
             )
-        from snowball.engine.cluster.client import play
+        from snowball.engine.cluster.client import play_on_workers
 
-        return play(self.client, squads, fixtures, max_plies, record, progress)
+        return play_on_workers(self.client, squads, fixtures, max_plies, record, progress)
 
 
 @contextlib.contextmanager

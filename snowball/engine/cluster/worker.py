@@ -3,7 +3,7 @@
 import numpy as np
 from distributed import get_worker
 
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import Played, play_games
 from snowball.engine.cluster.parcels import unpack
 from snowball.engine.search.records import FIXTURE
 from snowball.errors import Stopped
@@ -13,7 +13,7 @@ def hold(parcel: bytes) -> bytes:
     return parcel
 
 
-def play_share(fixtures: bytes, parcel: bytes, max_plies: int, record: bool) -> arena.Played:
+def play_share(fixtures: bytes, parcel: bytes, max_plies: int, record: bool) -> Played:
     """On one thread: Dask runs a task for each thread that the worker has."""
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
@@ -23,6 +23,6 @@ def play_share(fixtures: bytes, parcel: bytes, max_plies: int, record: bool) -> 
             raise Stopped("the games are no longer wanted")
 
     games = np.frombuffer(fixtures, FIXTURE)
-    return arena.play(
+    return play_games(
         unpack(parcel), games, max_plies=max_plies, threads=1, record=record, progress=stop_if_unwanted
     )

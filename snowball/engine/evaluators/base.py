@@ -6,18 +6,16 @@ import functools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.game.interface import Game
+from snowball.engine.game.position import Position
 from snowball.errors import SettingError
 from snowball.support.limits import MAX_WEIGHT_SIZE
-
-if TYPE_CHECKING:
-    from snowball.engine.game.interface import Game
-    from snowball.engine.game.position import Position
 
 # An evaluator's memory starts with this many floats' worth of int64 words, for addresses and sizes.
 HEADER_FLOATS = 32

@@ -7,11 +7,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.game.diagram import Diagram
 from snowball.engine.game.position import (
     DRAWN,
     GENERATE,
@@ -26,11 +27,6 @@ from snowball.engine.game.position import (
 )
 from snowball.engine.game.successors import successors
 from snowball.errors import PositionError, SettingError, brief, whole_number
-
-if TYPE_CHECKING:
-    from snowball.engine.evaluators.base import Evaluator
-    from snowball.engine.game.diagram import Diagram
-    from snowball.engine.game.transcript import Transcript
 
 # A pattern is a few places, and a place is the inputs of which at most one is on.
 Patterns = Sequence[Sequence[Sequence[int]]]
@@ -116,7 +112,8 @@ class Board(ABC):
 
     @functools.cached_property
     def _successors(self) -> tuple[int, dict[int, list[int]]]:
-        status, children = successors(self.game, self.position)
+        game = self.game
+        status, children = successors(game.name, game.generate, game.status, self.position)
         return status, {child[3] >> 1: child for child in children}
 
     @property
@@ -209,14 +206,14 @@ class Game:
         sides: tuple[str, str] = ("First", "Second"),
         quiet_limit: int = 100,
         opening_plies: int = 3,
-        evaluators: Mapping[str, Callable[..., Evaluator]] | None = None,
+        evaluators: Mapping[str, Callable[..., Any]] | None = None,
         canonical: Callable[[np.ndarray], np.ndarray] | None = None,
         phase: Callable[[Position], int] | None = None,
         phases: int = 1,
         patterns: Mapping[str, Patterns] | None = None,
-        books: Mapping[str, Callable[[], Iterable[Transcript]]] | None = None,
+        books: Mapping[str, Callable[[], Iterable[Any]]] | None = None,
         players: Mapping[str, Path] | None = None,
-        read: Callable[[Any], Iterable[Transcript]] | None = None,
+        read: Callable[[Any], Iterable[Any]] | None = None,
         tags: Mapping[str, str] | None = None,
         cache: bool = False,
     ) -> None:

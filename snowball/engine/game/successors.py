@@ -1,19 +1,13 @@
 """Calling a game's compiled rules from Python."""
 
-from __future__ import annotations
-
 import ctypes
-from typing import TYPE_CHECKING
 
 from numba import int64
 
-from snowball.engine.compiled.kernel import kernel
+from snowball.engine.compiled.kernel import Kernel, kernel
 from snowball.engine.compiled.memory import words
 from snowball.engine.game.position import LOST, MAX_MOVES, Position, call_generate, call_status
 from snowball.errors import KernelError
-
-if TYPE_CHECKING:
-    from snowball.engine.game.interface import Game
 
 _Buffer = ctypes.c_int64 * (1 + 4 * MAX_MOVES)
 
@@ -26,14 +20,16 @@ def _expand(generate: int, status: int, own: int, foe: int, extra: int, buffer: 
     return 0 if state >= LOST else call_generate(generate, (position, buffer + 8))
 
 
-def too_many_moves(game: Game) -> KernelError:
-    return KernelError(f"{game.name} gave more than {MAX_MOVES} moves in one position")
+def too_many_moves(game: str) -> KernelError:
+    return KernelError(f"{game} gave more than {MAX_MOVES} moves in one position")
 
 
-def successors(game: Game, position: Position) -> tuple[int, list[list[int]]]:
+def successors(
+    game: str, generate: Kernel, status: Kernel, position: Position
+) -> tuple[int, list[list[int]]]:
     """The position's status, and `[own, foe, extra, move]` for each of its children."""
     buffer = _Buffer()
-    count = _expand(game.generate.address, game.status.address, *position, ctypes.addressof(buffer))
+    count = _expand(generate.address, status.address, *position, ctypes.addressof(buffer))
     if count > MAX_MOVES:
         raise too_many_moves(game)
     return buffer[0], [buffer[start : start + 4] for start in range(1, 1 + 4 * count, 4)]

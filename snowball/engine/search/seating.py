@@ -1,37 +1,26 @@
-"""Whole games, and single moves, inside compiled code."""
+"""Seating a player in a searcher, and asking it for one move or value."""
 
 import numpy as np
-from numba import float32, int64, void
+from numba import float32, int64
 
 from snowball.engine.compiled.bits import scramble
-from snowball.engine.compiled.kernel import caller, inline, kernel
-from snowball.engine.compiled.memory import fetch_and_add, floats, ints, read_shared, words
+from snowball.engine.compiled.kernel import caller, kernel
+from snowball.engine.compiled.memory import floats, ints, words
 from snowball.engine.game.position import (
-    DRAWN,
-    LOST,
     Position,
-    call_status,
     call_value,
-    child_at,
-    position_at,
 )
 from snowball.engine.search.alphabeta import call_choose
 from snowball.engine.search.records import (
     MAX_PLY,
     MOVE_SLOTS,
-    NO_SCORE,
-    SEARCHER,
-    batch_at,
     entrant_at,
-    fixture_at,
     frame_at,
     searcher_at,
-    step_at,
 )
 
-_SEARCHER_BYTES = SEARCHER.itemsize
 _SEAT = int64(int64, int64, int64)
-_call_seat = caller(_SEAT)
+call_seat = caller(_SEAT)
 
 
 @kernel(_SEAT)
@@ -62,65 +51,6 @@ def seat(address: int, entrants: int, index: int) -> int:
     searcher.salt = scramble(searcher.salt)
     searcher.nodes = searcher.evaluations = 0
     return 0
-
-
-@inline
-def _is_drawn(seen: int, quiet: int, quiet_limit: int) -> bool:
-    """`seen` holds the positions since the last progress, the present one at index `quiet`."""
-    repeats = 0
-    for earlier in range(quiet - 2, -1, -2):
-        repeats += position_at(seen, earlier) == position_at(seen, quiet)
-    return repeats >= 2 or quiet >= quiet_limit
-
-
-@inline
-def _play(batch_address: int, index: int, searchers: int) -> None:
-    batch, seen = batch_at(batch_address, 0), searcher_at(searchers, 0).seen
-    fixture = fixture_at(batch.fixtures, index)
-    position = Position(fixture.own, fixture.foe, fixture.extra)
-    ply = quiet = result = 0
-    while True:
-        searcher, mover_wins = searcher_at(searchers, ply & 1), 1 - 2 * (ply & 1)
-        state = call_status(searcher.status, (position,))
-        if state >= LOST:
-            result = -mover_wins if state == LOST else 0 if state == DRAWN else mover_wins
-            break
-        latest = child_at(seen, quiet)
-        latest.own, latest.foe, latest.extra = position
-        if ply == batch.max_plies or _is_drawn(seen, quiet, searcher.quiet_limit):
-            break
-        seed = scramble(fixture.seed + ply)
-        searcher.quiet = quiet
-        best = call_choose(searcher.choose, (searchers + (ply & 1) * _SEARCHER_BYTES, position, seed, 0))
-        if best < 0:
-            result = -mover_wins
-            break
-        move = child_at(searcher.moves, best).move
-        if batch.record:
-            step = step_at(batch.record, index * batch.max_plies + ply)
-            step.own, step.foe, step.extra = position
-            step.code, step.score = move >> 1, searcher.score if searcher.finished_depth else NO_SCORE
-        position = position_at(searcher.moves, best)
-        quiet = 0 if move & 1 else quiet + 1
-        ply += 1
-    fixture.result, fixture.plies = result, ply
-
-
-@kernel(void(int64, int64, int64))
-def play_batch(address: int, searchers: int, seat: int) -> None:
-    """Take games from the batch until none is left. Each thread runs this with its own two searchers."""
-    batch, first, second = batch_at(address, 0), searcher_at(searchers, 0), searcher_at(searchers, 1)
-    while not read_shared(first.stop):
-        index = fetch_and_add(address, 1)
-        if index >= batch.count:
-            return
-        fixture = fixture_at(batch.fixtures, index)
-        _call_seat(seat, (searchers, batch.entrants, fixture.first))
-        _call_seat(seat, (searchers + _SEARCHER_BYTES, batch.entrants, fixture.second))
-        _play(address, index, searchers)
-        fixture.nodes = first.nodes + second.nodes
-        fixture.evaluations = first.evaluations + second.evaluations
-        fetch_and_add(first.stop if first.fault or second.fault else address + 8, 1)
 
 
 @kernel(int64(int64, int64, int64, int64, int64))

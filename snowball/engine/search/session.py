@@ -11,11 +11,11 @@ from snowball.engine.compiled.threads import run_on_threads
 from snowball.engine.game.position import Position
 from snowball.engine.search.pv import ROW
 from snowball.engine.search.seating import choose_once, seat, value_once
-from snowball.engine.search.workspace import Roster, Squad, Workspace
+from snowball.engine.search.workspace import Lineup, Squad, Workspace
 from snowball.errors import PositionError, Stopped
 
 
-class Thought(NamedTuple):
+class SearchResult(NamedTuple):
     """`code` is the chosen move's, and `score` is on the scale of `scores`."""
 
     code: int
@@ -27,28 +27,28 @@ class Thought(NamedTuple):
     seconds: float
 
 
-class Thinker:
+class Session:
     """The first player of a squad, seated in a workspace of its own."""
 
     def __init__(self, squad: Squad) -> None:
         self._stop = np.zeros(1, np.int64)
-        roster = Roster([squad])
-        self._workspace = Workspace(roster, 1, self._stop)
+        lineup = Lineup([squad])
+        self._workspace = Workspace(lineup, 1, self._stop)
         self._lines = np.zeros((ROW, ROW), np.int64)
         self._workspace.searchers["lines"] = address_of(self._lines)
-        seat(self._workspace.address, address_of(roster.entrants), 0)
+        seat(self._workspace.address, address_of(lineup.entrants), 0)
 
     def value(self, position: Position) -> float:
         return value_once(self._workspace.address, *position)
 
-    def think(
+    def search(
         self,
         position: Position,
         seed: int,
         only: int | None = None,
         past: Sequence[Position] = (),
         stop: threading.Event | None = None,
-    ) -> Thought:
+    ) -> SearchResult:
         """Search a position that has a legal move: all its moves, or `only` the one at this index.
 
         `past` is a board's. Setting `stop`, from another thread, raises `Stopped`.
@@ -78,4 +78,6 @@ class Thinker:
         found = workspace.searchers[0]
         score, depth, nodes, evaluations = found[["score", "finished_depth", "nodes", "evaluations"]].item()
         code, (length, *line) = int(workspace.moves[chosen[0]]["move"]) >> 1, self._lines[0].tolist()
-        return Thought(code, score, depth, nodes, evaluations, line[:length] if depth else [code], seconds)
+        return SearchResult(
+            code, score, depth, nodes, evaluations, line[:length] if depth else [code], seconds
+        )

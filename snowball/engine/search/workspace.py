@@ -67,7 +67,7 @@ class Squad:
         return len(self.weights)
 
 
-class Roster:
+class Lineup:
     """The squads' players as the kernels read them, numbered in order. It keeps their arrays alive."""
 
     def __init__(self, squads: Sequence[Squad]) -> None:
@@ -103,24 +103,24 @@ class Roster:
 
 
 class Workspace:
-    """One thread's searchers, each large enough for any player of the roster."""
+    """One thread's searchers, each large enough for any player of the lineup."""
 
-    def __init__(self, roster: Roster, sides: int, stop: np.ndarray) -> None:
-        self.roster = roster
+    def __init__(self, lineup: Lineup, sides: int, stop: np.ndarray) -> None:
+        self.lineup = lineup
         self.searchers = aligned_zeros(sides, SEARCHER)
-        self.searchers["generate"] = roster.game.generate.address
-        self.searchers["status"] = roster.game.status.address
+        self.searchers["generate"] = lineup.game.generate.address
+        self.searchers["status"] = lineup.game.status.address
         self.searchers["stop"] = address_of(stop)
         self.moves = np.empty((MAX_PLY + 1) * MAX_MOVES, CHILD)
         self.searchers["moves"] = address_of(self.moves)
-        self.seen = np.empty(roster.game.quiet_limit + 2, CHILD)
-        self.searchers["seen"], self.searchers["quiet_limit"] = address_of(self.seen), roster.game.quiet_limit
+        self.seen = np.empty(lineup.game.quiet_limit + 2, CHILD)
+        self.searchers["seen"], self.searchers["quiet_limit"] = address_of(self.seen), lineup.game.quiet_limit
         self.searchers["clock"] = clock_address()
-        entries = 1 << int(roster.entrants["table_bits"].max())
+        entries = 1 << int(lineup.entrants["table_bits"].max())
         self._arrays = [stop]
         for side in range(sides):
             for name, array in (
-                ("memory", aligned_zeros(int(roster.entrants["template_words"].max()), np.int64)),
+                ("memory", aligned_zeros(int(lineup.entrants["template_words"].max()), np.int64)),
                 ("frames", aligned_zeros(MAX_PLY + 1, FRAME)),
                 ("history", aligned_zeros(2 * MOVE_SLOTS, np.int32)),
                 ("drawn_keys", aligned_zeros(len(self.seen), np.int64)),
@@ -136,13 +136,13 @@ class Workspace:
         return address_of(self.searchers)
 
     def raise_any_fault(self) -> None:
-        game = self.roster.game
+        game = self.lineup.game
         for searcher in self.searchers:
             if searcher["fault"] == TOO_MANY_MOVES:
-                raise too_many_moves(game)
+                raise too_many_moves(game.name)
             if searcher["fault"] == BAD_VALUE:
                 position = [searcher[f"fault_{word}"] for word in ("own", "foe", "extra")]
-                evaluator = self.roster.evaluator_of(searcher["entrant"])
+                evaluator = self.lineup.evaluator_of(searcher["entrant"])
                 memory = next(array for array in self._arrays if address_of(array) == searcher["memory"])
                 weights = memory.view(np.float32)[evaluator.layout.places]
                 raise bad_value(evaluator, weights, game.board.from_position(position, 0))

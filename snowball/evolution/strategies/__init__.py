@@ -6,8 +6,8 @@ from snowball.evolution.strategies.genetic import Genetic
 from snowball.evolution.strategies.lifetime import Lifetime
 from snowball.evolution.strategies.mirrored import Mirrored
 from snowball.evolution.strategies.self_adaptive import SelfAdaptive
-from snowball.evolution.strategies.snes import Natural
+from snowball.evolution.strategies.snes import Snes
 
 STRATEGIES: dict[str, type[Strategy]] = {
-    s.kind: s for s in (SelfAdaptive, Mirrored, Natural, Cma, Genetic, Lifetime)
+    s.kind: s for s in (SelfAdaptive, Mirrored, Snes, Cma, Genetic, Lifetime)
 }

@@ -20,7 +20,7 @@ def centred_ranks(fitness: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Natural(Strategy):
+class Snes(Strategy):
     kind = "snes"
 
     pairs: int = setting(64, 1, MAX_POPULATION // 2)

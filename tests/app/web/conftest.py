@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from snowball.app.web.history import Record
+from snowball.app.web.history import History
 from snowball.app.web.roster import Roster
 from snowball.app.web.routes import create_app
 from snowball.app.web.server import listen, serving
@@ -21,7 +21,7 @@ def lay_table(tmp_path):
     def lay(black=None, white=None, fen=None, named=("material",)):
         roster = Roster(named, Budget(2), tmp_path / "generations")
         seats = [roster.seat({"player": index}) for index in (black, white)]
-        tables.append(Table(Record.starting(fen), seats, pace=0))
+        tables.append(Table(History.starting(fen), seats, pace=0))
         return tables[-1], roster
 
     yield lay

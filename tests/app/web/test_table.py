@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from snowball.app.web.history import Record
+from snowball.app.web.history import History
 from snowball.app.web.roster import Seat
 from snowball.checkers import Board, parse_pdn
 from snowball.errors import PositionError, SettingError
@@ -73,7 +73,7 @@ def test_a_long_search_is_cancelled(lay_table, monkeypatch, action):
     {
         "pause": lambda: table.pause(True),
         "take back": table.take_back,
-        "new game": lambda: table.start(Record.starting(), [Seat(), Seat()]),
+        "new game": lambda: table.start(History.starting(), [Seat(), Seat()]),
     }[action]()
     assert ended.wait(PATIENCE)
     assert len(table.state()["steps"]) == (2 if action == "pause" else 1)
@@ -123,7 +123,7 @@ def test_a_player_that_exits_forfeits_game_after_game(lay_table, method):
     table.open()
     for _ in range(2):
         assert "SystemExit: 3" in until(table, lambda state: state["outcome"])["outcome"]["reason"]
-        table.start(Record.starting(), [roster.seat({"player": 0}), Seat()])
+        table.start(History.starting(), [roster.seat({"player": 0}), Seat()])
 
 
 def test_a_search_that_fails_does_not_leave_the_game_waiting(lay_table, monkeypatch):

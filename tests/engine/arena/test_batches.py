@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from snowball.checkers import GAME, Board, Material, Spatial
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import play_games, schedule, with_both_colours
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import PieceSquare, Random
 from snowball.engine.search.noise import NOISE_SPAN, MirroredPairs
@@ -50,24 +50,24 @@ def test_a_win_counts_on_the_last_ply_and_before_the_first(squads):
 def test_threads_and_order_change_nothing(squads, threads):
     squads = [*squads, random_squad(Dense(GAME), 5)]
     fixtures = random_fixtures(random_boards(GAME, 60, seed=2), sum(map(len, squads)))
-    expected = arena.play(squads, fixtures, threads=1, record=True)
+    expected = play_games(squads, fixtures, threads=1, record=True)
     assert 0 < expected.games["evaluations"].sum() < expected.games["nodes"].sum()
     everything = np.arange(len(fixtures))
     for order in (everything, everything[::-1], np.random.default_rng(0).permutation(everything), [7]):
-        played = arena.play(squads, fixtures[order], threads=threads, record=True)
+        played = play_games(squads, fixtures[order], threads=threads, record=True)
         np.testing.assert_array_equal(played.games, expected.games[order])
         np.testing.assert_equal(played.move_codes(), [expected.move_codes()[index] for index in order])
 
 
 def test_both_colours_swap_the_players_and_vary_the_game():
-    pair = arena.with_both_colours(arena.schedule(0, 1, np.array([Board().position]), 5))
+    pair = with_both_colours(schedule(0, 1, np.array([Board().position]), 5))
     assert pair[["first", "second"]].tolist() == [(0, 1), (1, 0)]
-    played = arena.play([random_squad(Material(GAME), 2, players=2)], pair, threads=1, record=True)
+    played = play_games([random_squad(Material(GAME), 2, players=2)], pair, threads=1, record=True)
     assert len({tuple(codes) for codes in played.move_codes()}) == 2
 
 
 def test_no_fixtures_give_no_games(squads):
-    assert len(arena.play(squads, random_fixtures([Board()], 1)[:0]).games) == 0
+    assert len(play_games(squads, random_fixtures([Board()], 1)[:0]).games) == 0
 
 
 @pytest.mark.parametrize("evaluator", [PieceSquare(GAME), Dense(GAME), Spatial(GAME)], ids=str)
@@ -81,7 +81,7 @@ def test_mirrored_pairs_play_as_their_matrix(evaluator):
 
     fixtures = random_fixtures([Board()] * 24, len(pairs))
     described, stored = (
-        arena.play([Squad(evaluator, weights, 2)], fixtures, threads=1, record=True)
+        play_games([Squad(evaluator, weights, 2)], fixtures, threads=1, record=True)
         for weights in (pairs, matrix)
     )
     np.testing.assert_array_equal(described.games, stored.games)

@@ -36,13 +36,13 @@ def shifted(x):
 ASK = "from toy.caller import answer; print(answer(10))"
 PLAY = """
 import numpy as np
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import play_games, schedule
 from snowball.checkers import GAME, Board, Spatial
 from snowball.engine.game.perft import perft
 from snowball.engine.search.workspace import Squad
 
 squad = Squad(Spatial(GAME), Spatial(GAME).initial_weights(np.random.default_rng(0))[None], 2)
-print(perft(Board(), 4), arena.play([squad], arena.schedule(0, 0, np.array([Board().position]), 1)).games)
+print(perft(Board(), 4), play_games([squad], schedule(0, 0, np.array([Board().position]), 1)).games)
 """
 
 

@@ -6,7 +6,7 @@ import pytest
 from snowball.checkers import GAME, Board, Material, Spatial
 from snowball.engine.evaluators import linear
 from snowball.engine.evaluators.dense import Dense
-from snowball.engine.search.session import Thinker
+from snowball.engine.search.session import Session
 from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError
 from tests.core import inputs_of
@@ -21,8 +21,8 @@ INPUTS = [twin.checkers_inputs(*read_fen(fen)) for fen in FENS]
 
 
 def values(evaluator, weights):
-    thinker = Thinker(Squad(evaluator, weights[None], 1))
-    return np.array([thinker.value(Board(fen).position) for fen in FENS])
+    session = Session(Squad(evaluator, weights[None], 1))
+    return np.array([session.value(Board(fen).position) for fen in FENS])
 
 
 def largest_error(evaluator, weights, plain):

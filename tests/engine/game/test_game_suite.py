@@ -11,7 +11,7 @@ from snowball.engine.evaluators.linear import Material, PieceSquare, Random
 from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.evaluators.ntuple import NTuple
 from snowball.engine.game.perft import perft
-from snowball.engine.search.session import Thinker
+from snowball.engine.search.session import Session
 from snowball.errors import PositionError
 from tests.core import (
     assert_games_replay,
@@ -76,7 +76,7 @@ def test_search_equals_minimax(game, kind, depth):
 
 def test_networks_equal_their_twins(game):
     table, network = random_squad(PieceSquare(game), 1), random_squad(Dense(game, [40, 10]), 1)
-    thinkers = [Thinker(squad) for squad in (random_squad(Material(game), 1), table, network)]
+    thinkers = [Session(squad) for squad in (random_squad(Material(game), 1), table, network)]
     for board in random_boards(game, 30, seed=3):
         inputs = inputs_of(board)
         expected = [
@@ -84,7 +84,7 @@ def test_networks_equal_their_twins(game):
             twin.piece_square(game.material, inputs, table.weights[0]),
             twin.dense(game.material, inputs, network.weights[0], [40, 10]),
         ]
-        assert [thinker.value(board.position) for thinker in thinkers] == pytest.approx(expected, abs=1e-4)
+        assert [session.value(board.position) for session in thinkers] == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("hidden", [[1, 1], [128, 16], [50, 33]], ids=str)
@@ -92,9 +92,9 @@ def test_nnue_equals_its_twin_whatever_it_saw_before(game, hidden):
     squad, boards = random_squad(Nnue(game, hidden), 1), random_boards(game, 80, seed=5)
     phases = [game.phase.function(board.position) for board in boards]
     assert set(phases) == set(range(game.phases))
-    thinker = Thinker(squad)
-    values = [thinker.value(board.position) for board in boards]
-    assert values == [Thinker(squad).value(board.position) for board in boards]
+    session = Session(squad)
+    values = [session.value(board.position) for board in boards]
+    assert values == [Session(squad).value(board.position) for board in boards]
     expected = [
         twin.nnue(game.material, inputs_of(board), squad.weights[0], hidden, phase)
         for board, phase in zip(boards, phases, strict=True)
@@ -107,7 +107,7 @@ def test_n_tuples_equal_their_twin(game):
         squad = random_squad(NTuple(game, name), 1)
         for board in random_boards(game, 20, seed=6):
             expected = twin.n_tuple(game.material, inputs_of(board), squad.weights[0], patterns)
-            assert Thinker(squad).value(board.position) == pytest.approx(expected, abs=1e-4)
+            assert Session(squad).value(board.position) == pytest.approx(expected, abs=1e-4)
 
 
 def test_arena_games_replay(game):

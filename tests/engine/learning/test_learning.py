@@ -4,7 +4,7 @@ import pytest
 import morris
 import snowball
 from snowball import checkers
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import play_games
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import address_of, aligned_zeros
 from snowball.engine.evaluators.dense import Dense
@@ -64,7 +64,7 @@ def test_gradients_equal_the_twins_differences(game, kind, options):
 
 def games_of(squad, max_plies=60):
     boards = random_boards(squad.evaluator.game, 24, seed=2)
-    return boards, arena.play([squad], random_fixtures(boards, len(squad)), max_plies=max_plies, record=True)
+    return boards, play_games([squad], random_fixtures(boards, len(squad)), max_plies=max_plies, record=True)
 
 
 def plain_samples(learner, boards, played, trace, discount):

@@ -9,7 +9,7 @@ from snowball.checkers import GAME, Board, Material, Spatial
 from snowball.engine.evaluators import linear
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.search.scores import plies_to_end, to_value
-from snowball.engine.search.session import Thinker
+from snowball.engine.search.session import Session
 from snowball.engine.search.workspace import Squad
 from tests.core import assert_search_is_minimax, move_with_code, random_boards, random_squad
 from tests.twins.checkers import random_fen
@@ -48,15 +48,15 @@ def test_entries_from_earlier_moves_change_no_value(evaluator):
 
 
 def test_faster_wins_and_slower_losses_are_preferred():
-    thinker, met = Thinker(random_squad(Material(GAME), 5)), Counter()
+    session, met = Session(random_squad(Material(GAME), 5)), Counter()
     for board in endings(150, 2, seed=5):
-        thought = thinker.think(board.position, 0)
-        if (plies := plies_to_end(thought.score)) is None:
+        searched = session.search(board.position, 0)
+        if (plies := plies_to_end(searched.score)) is None:
             continue
-        values = move_values(board, 5, thinker.value)
+        values = move_values(board, 5, session.value)
         best = max(values.values())
-        assert values[move_with_code(board, thought.code)] == best
-        assert (plies, to_value(thought.score)) == (WIN - abs(best), math.copysign(math.inf, best))
+        assert values[move_with_code(board, searched.code)] == best
+        assert (plies, to_value(searched.score)) == (WIN - abs(best), math.copysign(math.inf, best))
         if any(0 < best - value < 100 for value in values.values()):
             met["win" if best > 0 else "loss"] += 1
     assert met["win"] and met["loss"], "the sample must offer a choice of wins, and one of losses"
@@ -64,9 +64,9 @@ def test_faster_wins_and_slower_losses_are_preferred():
 
 @pytest.mark.parametrize(("evaluator", "depth"), [(Material, 1), (Material, 3), (linear.Random, 3)])
 def test_ties_are_broken_uniformly(evaluator, depth):
-    board, thinker = Board("B:WK29,K32:BK1,K2,K3"), Thinker(random_squad(evaluator(GAME), depth))
-    assert len(set(move_values(board, depth, thinker.value).values())) == 1
-    counts = Counter(thinker.think(board.position, seed).code for seed in range(1200))
+    board, session = Board("B:WK29,K32:BK1,K2,K3"), Session(random_squad(evaluator(GAME), depth))
+    assert len(set(move_values(board, depth, session.value).values())) == 1
+    counts = Counter(session.search(board.position, seed).code for seed in range(1200))
     assert set(counts) == {move.code for move in board.legal_moves}
     assert len(counts) == 6
     chi_squared = sum((count - 200) ** 2 / 200 for count in counts.values())
@@ -75,12 +75,12 @@ def test_ties_are_broken_uniformly(evaluator, depth):
 
 def test_the_seed_alone_breaks_a_tie():
     squad = random_squad(Material(GAME), 4)
-    used = Thinker(squad)
+    used = Session(squad)
     for board in random_boards(GAME, 10, seed=6):
         for seed in (0, 1, -1, 2**63 - 1):
-            fresh = Thinker(squad).think(board.position, seed)
-            assert Thinker(squad).think(board.position, seed)[:-1] == fresh[:-1]
-            assert used.think(board.position, seed)[:2] == fresh[:2]
+            fresh = Session(squad).search(board.position, seed)
+            assert Session(squad).search(board.position, seed)[:-1] == fresh[:-1]
+            assert used.search(board.position, seed)[:2] == fresh[:2]
 
 
 @pytest.mark.parametrize("scale", [1e-6, 1e6])

@@ -8,7 +8,7 @@ import snowball
 from snowball.checkers import GAME, Board
 from snowball.engine.evaluators.linear import PieceSquare
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.session import Thinker
+from snowball.engine.search.session import Session
 from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError, Stopped
 from tests.core import move_with_code, random_boards, random_squad, twin_value
@@ -27,11 +27,11 @@ def played(fen, moves):
 def test_above_the_reductions_it_is_minimax():
     weights = random_squad(PieceSquare(GAME), 1).weights
     for board in random_boards(GAME, 60, seed=9):
-        thinker = Thinker(Squad(PieceSquare(GAME), weights, Budget(3, nodes=PLENTY)))
-        thought = thinker.think(board.position, 1)
-        value, best = best_moves(board, thought.depth, thinker.value)
-        assert twin_value(thought) == value
-        assert move_with_code(board, thought.code) in best
+        session = Session(Squad(PieceSquare(GAME), weights, Budget(3, nodes=PLENTY)))
+        searched = session.search(board.position, 1)
+        value, best = best_moves(board, searched.depth, session.value)
+        assert twin_value(searched) == value
+        assert move_with_code(board, searched.code) in best
 
 
 def test_a_node_budget_is_kept_and_repeats():

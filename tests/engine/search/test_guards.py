@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from snowball.checkers import GAME, Board, Material
-from snowball.engine.arena import batches as arena
+from snowball.engine.arena.batches import play_games, schedule
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import floats
 from snowball.engine.evaluators.base import Evaluator, Layout
 from snowball.engine.evaluators.linear import PieceSquare
 from snowball.engine.game.position import VALUE
 from snowball.engine.search.noise import NOISE_SPAN, MirroredPairs
-from snowball.engine.search.session import Thinker
+from snowball.engine.search.session import Session
 from snowball.engine.search.workspace import Squad
 from snowball.errors import KernelError, PositionError, SettingError
 from snowball.support.limits import MAX_DEPTH, MAX_GAME_PLIES
@@ -41,16 +41,16 @@ class Quotient(Evaluator):
 def test_a_value_that_is_not_finite_raises(numerator):
     broken = Squad(Quotient(GAME), np.array([[numerator, 0]]), 2)
     with pytest.raises(KernelError, match="quotient returned NaN or infinity"):
-        Thinker(broken).think(Board().position, 0)
+        Session(broken).search(Board().position, 0)
     for threads in (1, 2):
         squads, fixtures = [random_squad(Material(GAME), 2), broken], random_fixtures([Board()] * 8, 2)
         with pytest.raises(KernelError, match="quotient returned NaN or infinity"):
-            arena.play(squads, fixtures, threads=threads)
+            play_games(squads, fixtures, threads=threads)
 
 
 def test_a_position_with_no_move_is_refused():
     with pytest.raises(PositionError, match="no legal move"):
-        Thinker(Squad(TABLE, ZEROS, 2)).think(Board("W:W29:B22,25").position, 0)
+        Session(Squad(TABLE, ZEROS, 2)).search(Board("W:W29:B22,25").position, 0)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_bad_weights_are_refused(weights, cause):
 
 def test_weights_of_any_real_type_and_stride_are_converted():
     weights = np.arange(2 * TABLE.size)[None, ::2]
-    given, plain = (Thinker(Squad(TABLE, w, 1)) for w in (weights, weights.astype(np.float32)))
+    given, plain = (Session(Squad(TABLE, w, 1)) for w in (weights, weights.astype(np.float32)))
     assert given.value(Board().position) == plain.value(Board().position) != 0
 
 
@@ -99,7 +99,7 @@ def test_bad_mirrored_pairs_are_refused(change):
 
 def test_mirrored_pairs_of_other_number_types_are_converted():
     pairs = MirroredPairs(np.linspace(0, 1, 128), np.full(128, 0.1), 0, np.array([5], np.int32))
-    described, stored = (Thinker(Squad(TABLE, weights, 1)) for weights in (pairs, np.asarray(pairs)))
+    described, stored = (Session(Squad(TABLE, weights, 1)) for weights in (pairs, np.asarray(pairs)))
     assert described.value(Board().position) == pytest.approx(stored.value(Board().position), abs=1e-5)
 
 
@@ -114,10 +114,10 @@ def test_bad_depths_are_refused(depth):
 )
 def test_bad_arena_settings_are_refused(name, value):
     with pytest.raises(SettingError, match=name):
-        arena.play([Squad(TABLE, ZEROS, 1)], random_fixtures([Board()], 1), **{name: value})
+        play_games([Squad(TABLE, ZEROS, 1)], random_fixtures([Board()], 1), **{name: value})
 
 
 @pytest.mark.parametrize("player", [-1, 1])
 def test_a_fixture_with_an_unknown_player_is_refused(player):
     with pytest.raises(IndexError, match="no squad has"):
-        arena.play([Squad(TABLE, ZEROS, 1)], arena.schedule(0, player, np.array([Board().position]), 0))
+        play_games([Squad(TABLE, ZEROS, 1)], schedule(0, player, np.array([Board().position]), 0))
