@@ -4,17 +4,30 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from morris.board import Board
-    from morris.game import GAME, estimate
-    from morris.programs.run import run_program
-    from morris.solver.grading import grade
-    from morris.solver.solving import solve
-    from morris.solver.values import probe
+    from morris.game import GAME as GAME
+    from morris.game import Board as Board
+    from morris.game import estimate as estimate
+    from morris.programs.run import ProgramResult as ProgramResult
+    from morris.programs.run import run_program as run_program
+    from morris.solver.grading import Grades as Grades
+    from morris.solver.grading import grade as grade
+    from morris.solver.solving import solve as solve
+    from morris.solver.values import Probe as Probe
+    from morris.solver.values import probe as probe
 
-__all__ = ["GAME", "Board", "estimate", "grade", "probe", "run_program", "solve"]
-
-_HOMES = {"GAME": "game", "Board": "game", "estimate": "game", "run_program": "programs.run"}
-_HOMES |= {"grade": "solver.grading", "probe": "solver.values", "solve": "solver.solving"}
+_HOMES = {
+    "GAME": "game",
+    "Board": "game",
+    "Grades": "solver.grading",
+    "Probe": "solver.values",
+    "ProgramResult": "programs.run",
+    "estimate": "game",
+    "grade": "solver.grading",
+    "probe": "solver.values",
+    "run_program": "programs.run",
+    "solve": "solver.solving",
+}
+__all__ = [*_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,45 +7,41 @@ from snowball.errors import SnowballError
 from snowball.version import __version__
 
 if TYPE_CHECKING:
-    from snowball import checkers, kit, plots
-    from snowball.contests.matches import match
-    from snowball.contests.results import MatchResult
-    from snowball.contests.tournaments import tournament
-    from snowball.evolution.evaluate import evaluate
-    from snowball.evolution.loop import evolve
-    from snowball.evolution.recipe import Recipe
-    from snowball.evolution.studies.runner import study
-    from snowball.players.annotation import analyse
-    from snowball.players.player import Player
-    from snowball.players.runs.reader import Run, load_run
-    from snowball.players.specs import load_player
+    from snowball import checkers as checkers
+    from snowball import kit as kit
+    from snowball import plots as plots
+    from snowball.contests.matches import match as match
+    from snowball.contests.results import MatchResult as MatchResult
+    from snowball.contests.standings import Standings as Standings
+    from snowball.contests.tournaments import tournament as tournament
+    from snowball.engine.game.interface import Move as Move
+    from snowball.engine.game.interface import Outcome as Outcome
+    from snowball.engine.game.transcript import Transcript as Transcript
+    from snowball.evolution.evaluate import evaluate as evaluate
+    from snowball.evolution.loop import evolve as evolve
+    from snowball.evolution.recipe import Recipe as Recipe
+    from snowball.evolution.studies.findings import Study as Study
+    from snowball.evolution.studies.runner import study as study
+    from snowball.players.analysis import Analysis as Analysis
+    from snowball.players.annotation import analyse as analyse
+    from snowball.players.player import Player as Player
+    from snowball.players.runs.population import Population as Population
+    from snowball.players.runs.reader import Run as Run
+    from snowball.players.runs.reader import load_run as load_run
+    from snowball.players.specs import load_player as load_player
 
-__all__ = [
-    "MatchResult",
-    "Player",
-    "Recipe",
-    "Run",
-    "SnowballError",
-    "__version__",
-    "analyse",
-    "checkers",
-    "evaluate",
-    "evolve",
-    "kit",
-    "load_player",
-    "load_run",
-    "match",
-    "plots",
-    "study",
-    "tournament",
-]
-
-_MODULES = ("checkers", "kit", "plots")
 _HOMES = {
+    "Analysis": "players.analysis",
     "MatchResult": "contests.results",
-    "Run": "players.runs.reader",
+    "Move": "engine.game.interface",
+    "Outcome": "engine.game.interface",
     "Player": "players.player",
+    "Population": "players.runs.population",
     "Recipe": "evolution.recipe",
+    "Run": "players.runs.reader",
+    "Standings": "contests.standings",
+    "Study": "evolution.studies.findings",
+    "Transcript": "engine.game.transcript",
     "analyse": "players.annotation",
     "evaluate": "evolution.evaluate",
     "evolve": "evolution.loop",
@@ -55,6 +51,8 @@ _HOMES = {
     "study": "evolution.studies.runner",
     "tournament": "contests.tournaments",
 }
+_MODULES = ("checkers", "kit", "plots")
+__all__ = ["SnowballError", "__version__", *_MODULES, *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,26 +2,37 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
+from msgspec import Meta
 
 from snowball.engine.arena.pairings import Pairings, total_points
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import State
-from snowball.support.limits import MAX_GAMES, MAX_GENERATIONS, MAX_POPULATION
-from snowball.support.settings import setting
+from snowball.support.limits import MAX_GAMES
+from snowball.support.settings import (
+    BACKSLASH_HINT,
+    GameCount,
+    Generations,
+    Individuals,
+    Text,
+    between,
+)
+
+_Names = Annotated[tuple[Text, ...], Meta(min_length=1, description=f"a list of names ({BACKSLASH_HINT})")]
+_Points = Annotated[float, between(-1000, 1000)]
 
 
 @dataclass(frozen=True)
 class Scheme(ABC):
     kind: ClassVar[str]
 
-    rounds: int = setting(1, 1, MAX_GAMES)
+    rounds: GameCount = 1
     both_colours: bool = True
-    win: float = setting(1.0, -1000, 1000)
-    draw: float = setting(0.0, -1000, 1000)
-    loss: float = setting(-1.0, -1000, 1000)
+    win: _Points = 1.0
+    draw: _Points = 0.0
+    loss: _Points = -1.0
 
     @abstractmethod
     def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings: ...
@@ -68,7 +79,7 @@ class RandomPairings(Scheme):
 
     kind = "random"
 
-    rounds: int = setting(5, 1, MAX_GAMES)
+    rounds: GameCount = 5
 
     def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
         return Pairings.at_random(size, self.rounds, random)
@@ -98,9 +109,9 @@ class HallOfFame(Scheme):
 
     kind = "hall-of-fame"
 
-    rounds: int = setting(8, 1, MAX_GAMES)
-    size: int = setting(20, 1, MAX_POPULATION)
-    interval: int = setting(5, 1, MAX_GENERATIONS)
+    rounds: GameCount = 8
+    size: Individuals = 20
+    interval: Generations = 5
 
     def remember(self, state: State, best: np.ndarray, generation: int) -> State:
         # DEAP's HallOfFame ranks by fitness, which means nothing across generations here.
@@ -118,8 +129,12 @@ class FixedOpponents(Scheme):
 
     kind = "fixed"
 
-    rounds: int = setting(8, 1, MAX_GAMES)
-    opponents: tuple[str, ...] = ("material",)
+    rounds: GameCount = 8
+    opponents: _Names | Text = ("material",)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.opponents, str):
+            object.__setattr__(self, "opponents", (self.opponents,))
 
     def pairings_in_a_round(self, size: int) -> int:
         return size * len(self.opponents)

@@ -8,20 +8,19 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from snowball.contests.matches import pair_count
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
 from snowball.engine.search.budget import Budget
-from snowball.errors import FileError, SettingError, brief, unknown, whole_number
+from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.strategies import STRATEGIES
 from snowball.support.files.text import as_typed, read_text, user_path
 from snowball.support.limits import (
     DEFAULT_DEPTH,
     DEFAULT_GAMES,
-    MAX_DEPTH,
     MAX_GAME_PLIES,
     MAX_GAMES,
     MAX_GENERATIONS,
@@ -33,7 +32,17 @@ from snowball.support.limits import (
     TRAINING_DEPTH,
     TRAINING_OPENING_PLIES,
 )
-from snowball.support.settings import BACKSLASH_HINT, as_table, checked_text, read_kind, read_table, setting
+from snowball.support.settings import (
+    BACKSLASH_HINT,
+    Depth,
+    Generations,
+    Text,
+    as_table,
+    between,
+    checked,
+    read_kind,
+    read_table,
+)
 
 _BUILT_IN = Path(__file__).parent / "recipes"
 _DEFAULTS: dict[str, Any] = {
@@ -53,10 +62,10 @@ class Training:
     `nodes`, unless it is 0, takes the place of `depth`.
     """
 
-    depth: int = setting(TRAINING_DEPTH, 1, MAX_DEPTH)
-    nodes: int = setting(0, 0, MAX_MOVE_NODES)
-    opening_plies: int = setting(TRAINING_OPENING_PLIES, 0, MAX_OPENING_PLIES)
-    max_plies: int = setting(DEFAULT_MAX_PLIES, 1, MAX_GAME_PLIES)
+    depth: Depth = TRAINING_DEPTH
+    nodes: Annotated[int, between(0, MAX_MOVE_NODES)] = 0
+    opening_plies: Annotated[int, between(0, MAX_OPENING_PLIES)] = TRAINING_OPENING_PLIES
+    max_plies: Annotated[int, between(1, MAX_GAME_PLIES)] = DEFAULT_MAX_PLIES
 
     @property
     def budget(self) -> Budget:
@@ -67,11 +76,11 @@ class Training:
 class Measure:
     """The match that shows progress. It has no effect on evolution."""
 
-    against: str = "material"
-    depth: int = setting(DEFAULT_DEPTH, 1, MAX_DEPTH)
-    every: int = setting(20, 1, MAX_GENERATIONS)
-    games: int = setting(108, 2, MAX_GAMES)
-    final_games: int = setting(DEFAULT_GAMES, 2, MAX_GAMES)
+    against: Text = "material"
+    depth: Depth = DEFAULT_DEPTH
+    every: Generations = 20
+    games: Annotated[int, between(2, MAX_GAMES)] = 108
+    final_games: Annotated[int, between(2, MAX_GAMES)] = DEFAULT_GAMES
 
 
 def built_in_recipes() -> list[str]:
@@ -141,13 +150,12 @@ class Recipe:
                     raise SettingError(f"{key} belongs in a table: did you mean {homes[0]!r}?")
                 raise unknown("recipe key", key, [*_DEFAULTS, "base"])
 
-        self.name = checked_text("name", table["name"])
+        self.name = checked("name", table["name"], Text)
         self.game = find_game(table["game"])
-        self.generations = whole_number("generations", table["generations"], 1, MAX_GENERATIONS)
-        self.seed = whole_number("seed", table["seed"], 0, MAX_SEED)
-        self.population_every = whole_number(
-            "population_every", table["population_every"], 0, MAX_GENERATIONS
-        )
+        self.generations = checked("generations", table["generations"], Generations)
+        self.seed = checked("seed", table["seed"], Annotated[int, between(0, MAX_SEED)])
+        every = Annotated[int, between(0, MAX_GENERATIONS)]
+        self.population_every = checked("population_every", table["population_every"], every)
         self.evaluator = make_evaluator(self.game, table["evaluator"])
         self.strategy = read_kind(STRATEGIES, "strategy", table["strategy"], "mirrored")
         self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)

@@ -1,73 +1,103 @@
-"""A recipe's tables as frozen dataclasses, checked against the bounds that their fields declare."""
+"""The one schema for settings: a parameter's annotation says what it may be, and msgspec checks that."""
 
 import dataclasses
-import numbers
-import re
-from collections.abc import Mapping
-from typing import Any, TypeVar
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, TypeVar
 
-from snowball.errors import SettingError, brief, unknown, whole_number
+import msgspec
+from msgspec import Meta
+from msgspec import inspect as schema
+
+from snowball.errors import SettingError, brief, unknown
+from snowball.support import limits
 
 T = TypeVar("T")
 BACKSLASH_HINT = "write a path with / or in single quotes"
 
 
-def setting(default: Any, low: float, high: float) -> Any:
-    return dataclasses.field(default=default, metadata={"bounds": (low, high)})
+def between(low: float, high: float) -> Meta:
+    return Meta(ge=low, le=high)
 
 
-def checked_text(name: str, value: object) -> str:
-    if not isinstance(value, str):
-        raise SettingError(f"{name} must be text, not {brief(value)}")
-    # TOML reads the \b of "runs\best" as a backspace.
-    if re.search(r"[\x00-\x1f]", value):
-        raise SettingError(f"{name} has a control character in {brief(value)}: {BACKSLASH_HINT}")
-    return value
+# TOML reads the \b of "runs\best" as a backspace.
+Text = Annotated[
+    str, Meta(pattern=r"\A[^\x00-\x1f]*\Z", description=f"text with no control character ({BACKSLASH_HINT})")
+]
+Chance = Annotated[float, between(0, 1)]
+Depth = Annotated[int, between(1, limits.MAX_DEPTH)]
+GameCount = Annotated[int, between(1, limits.MAX_GAMES)]
+Generations = Annotated[int, between(1, limits.MAX_GENERATIONS)]
+Individuals = Annotated[int, between(1, limits.MAX_POPULATION)]
+StepSize = Annotated[float, between(1e-6, 100)]
 
 
-def _checked(name: str, value: Any, field: dataclasses.Field[Any]) -> Any:
-    if isinstance(field.default, str):
-        return checked_text(name, value)
-    if isinstance(field.default, bool):
-        if not isinstance(value, bool):
-            raise SettingError(f"{name} must be true or false, not {brief(value)}")
+def _in_words(kind: schema.Type) -> str:
+    match kind:
+        case schema.Metadata(extra_json_schema={"description": description}):
+            return description
+        case schema.IntType():
+            return "a whole number" if kind.ge is None else f"a whole number from {kind.ge} to {kind.le}"
+        case schema.FloatType():
+            return "a number" if kind.ge is None else f"a number from {kind.ge:g} to {kind.le:g}"
+        case schema.UnionType():
+            return _in_words(kind.types[0])
+    words = {schema.BoolType: "true or false", schema.StrType: "text", schema.DictType: "a table"}
+    return words.get(type(kind), "of another type")
+
+
+def checked(name: str, value: object, annotation: Any) -> Any:
+    """The value as its annotation's type, or a `SettingError` that says what it must be."""
+    if annotation is Any:
         return value
-    if isinstance(field.default, tuple):
-        items = [value] if isinstance(value, str) else value
-        if not isinstance(items, list | tuple) or not items or not all(isinstance(i, str) for i in items):
-            raise SettingError(f"{name} must be a list of names, not {brief(value)}")
-        return tuple(checked_text(name, item) for item in items)
-    low, high = field.metadata["bounds"]
-    if isinstance(field.default, int):
-        return whole_number(name, value, low, high)
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= value <= high:
-        raise SettingError(f"{name} must be a number from {low:g} to {high:g}, not {brief(value)}")
-    return float(value)
+    try:
+        plain = msgspec.to_builtins(value, enc_hook=lambda numpy_value: numpy_value.tolist())
+        return msgspec.convert(plain, annotation)
+    except (ValueError, AttributeError, TypeError, RecursionError, msgspec.ValidationError):
+        wanted = _in_words(schema.type_info(annotation))
+        raise SettingError(f"{name} must be {wanted}, not {brief(value)}") from None
 
 
-def read_table(cls: type[T], section: str, table: object) -> T:
+@functools.lru_cache(maxsize=128)
+def _annotations(maker: Callable[..., Any]) -> dict[str, Any]:
+    parameters = inspect.signature(maker, eval_str=True).parameters.values()
+    return {each.name: Any if each.annotation is each.empty else each.annotation for each in parameters}
+
+
+def check_fields(instance: Any, prefix: str = "") -> None:
+    """For a frozen dataclass that is made by a plain call."""
+    for name, annotation in _annotations(instance.__class__).items():
+        object.__setattr__(instance, name, checked(prefix + name, getattr(instance, name), annotation))
+
+
+def read_table(maker: Callable[..., T], section: str, table: object, *given: object, kind: str = "") -> T:
+    """Call `maker` with the `given` arguments, and the table's keys as the rest."""
     if not isinstance(table, Mapping):
         raise SettingError(f"{section} must be a table, not {brief(table)}")
-    fields = {field.name: field for field in dataclasses.fields(cls)}  # type: ignore[arg-type]
-    kind = getattr(cls, "kind", None)
+    keys = dict(list(_annotations(maker).items())[len(given) :])
     for key in table:
-        if key not in fields:
+        if key not in keys:
             what = f"key of the {kind} {section}" if kind else f"key in [{section}]"
-            raise unknown(what, key, [*fields, "kind"] if kind else fields)
-    return cls(**{key: _checked(f"{section}.{key}", value, fields[key]) for key, value in table.items()})
+            raise unknown(what, key, [*keys, "kind"] if kind else keys)
+    return maker(*given, **{key: checked(f"{section}.{key}", table[key], keys[key]) for key in table})
 
 
-def read_kind(kinds: Mapping[str, type[T]], section: str, table: object, default: str) -> T:
+def split_kind(section: str, table: object, default: str) -> tuple[Any, dict[str, Any]]:
     """From a kind's name, or from a table with a `kind` and that kind's settings."""
     if isinstance(table, str):
-        table = {"kind": table}
+        return table, {}
     if not isinstance(table, Mapping):
         raise SettingError(f"{section} must be a name or a table, not {brief(table)}")
     options = dict(table)
-    kind = options.pop("kind", default)
+    return options.pop("kind", default), options
+
+
+def read_kind(kinds: Mapping[str, Callable[..., T]], section: str, table: object, default: str) -> T:
+    kind, options = split_kind(section, table, default)
     if not isinstance(kind, str) or kind not in kinds:
         raise unknown(section, kind, kinds)
-    return read_table(kinds[kind], section, options)
+    return read_table(kinds[kind], section, options, kind=kind)
 
 
 def as_table(section: Any) -> dict[str, Any]:

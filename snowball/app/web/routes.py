@@ -13,12 +13,12 @@ from snowball.app.web.history import History
 from snowball.app.web.roster import Roster, Seat
 from snowball.app.web.table import Table
 from snowball.checkers import Board
-from snowball.errors import SettingError, SnowballError, brief
+from snowball.errors import SettingError, SnowballError
 from snowball.support.limits import MAX_TEXT_BYTES
+from snowball.support.settings import checked
 
 # Short, since a page that has closed keeps one of the server's threads for this long.
 _POLL_SECONDS = 2.0
-_KINDS = {str: "text", int: "a whole number", bool: "true or false", dict: "an object"}
 T = TypeVar("T")
 
 
@@ -29,9 +29,7 @@ def _optional(name: str, kind: type[T]) -> T | None:
         body = None
     if not isinstance(body, dict):
         raise SettingError("a request is one JSON object")
-    if (value := body.get(name)) is not None and type(value) is not kind:
-        raise SettingError(f"{name} must be {_KINDS[kind]}, not {brief(value)}")
-    return value
+    return checked(name, body.get(name), kind | None)
 
 
 def _required(name: str, kind: type[T]) -> T:

@@ -1,17 +1,19 @@
 """A sequential probability ratio test on game pairs, which ends a match once the question is settled."""
 
 import math
-import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
+from msgspec import Meta
 
 from snowball.contests.statistics.rating import expected_score
 from snowball.errors import SettingError, brief
+from snowball.support.settings import between, check_fields
 
-_MAX_ELO = 1000
+_Lead = Annotated[float, between(-1000, 1000)]
+_ErrorRate = Annotated[float, Meta(gt=0, lt=0.5, description="between 0 and 0.5")]
 
 
 @dataclass(frozen=True)
@@ -19,26 +21,25 @@ class Sprt:
     """Is the lead at least `elo1`, or at most `elo0`? `alpha` and `beta` are the chances of wrongly
     saying the first and the second."""
 
-    elo0: float = 0
-    elo1: float = 20
-    alpha: float = 0.05
-    beta: float = 0.05
+    elo0: _Lead = 0
+    elo1: _Lead = 20
+    alpha: _ErrorRate = 0.05
+    beta: _ErrorRate = 0.05
+
+    def __post_init__(self) -> None:
+        check_fields(self, "the SPRT's ")
+        if self.elo0 >= self.elo1:
+            raise SettingError(f"the SPRT's Elo bounds must rise, not be {self.elo0:g} and {self.elo1:g}")
 
     @classmethod
     def of(cls, given: bool | Sequence[float]) -> Self | None:
         if isinstance(given, bool):
             return cls() if given else None
-        is_list = isinstance(given, list | tuple) and len(given) in (2, 4)
-        if not is_list or not all(isinstance(number, numbers.Real) for number in given):
+        if not isinstance(given, list | tuple) or len(given) not in (2, 4):
             raise SettingError(
                 f"sprt must be True, (elo0, elo1) or (elo0, elo1, alpha, beta), not {brief(given)}"
             )
-        test = cls(*map(float, given))
-        if not -_MAX_ELO <= test.elo0 < test.elo1 <= _MAX_ELO:
-            raise SettingError(f"the SPRT's Elo bounds must rise, within ±{_MAX_ELO}, not {brief(given[:2])}")
-        if not (0 < test.alpha < 0.5 and 0 < test.beta < 0.5):
-            raise SettingError(f"the SPRT's error rates must lie between 0 and 0.5, not {brief(given[2:])}")
-        return test
+        return cls(*given)
 
     @property
     def limits(self) -> tuple[float, float]:

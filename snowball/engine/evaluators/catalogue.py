@@ -1,9 +1,7 @@
 """Games and evaluators by name. A name from a file is only looked up here, never imported."""
 
 import importlib
-import inspect
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.dense import Dense
@@ -11,7 +9,8 @@ from snowball.engine.evaluators.linear import Material, PieceSquare, Random
 from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.evaluators.ntuple import NTuple
 from snowball.engine.game.interface import Game
-from snowball.errors import SettingError, brief, unknown
+from snowball.errors import SettingError, unknown
+from snowball.support.settings import read_table, split_kind
 
 DEFAULT_GAME = "checkers"
 OWN_CODE_HINT = " (if it is your own, import its module first; commands take --import MODULE)"
@@ -48,16 +47,7 @@ def make_evaluator(game: Game, description: object) -> Evaluator:
     """From a kind's name, or from a table with a `kind` and that kind's options."""
     if isinstance(description, Evaluator) and description.game is game:
         return description
-    if isinstance(description, str):
-        description = {"kind": description}
-    if not isinstance(description, Mapping):
-        raise SettingError(f"evaluator must be a name or a table, not {brief(description)}")
-    options: dict[str, Any] = dict(description)
-    kind, kinds = options.pop("kind", Dense.kind), evaluator_kinds(game)
+    (kind, options), kinds = split_kind("evaluator", description, Dense.kind), evaluator_kinds(game)
     if not isinstance(kind, str) or kind not in kinds:
         raise SettingError(f"{unknown(f'{game.name} evaluator', kind, kinds)}{OWN_CODE_HINT}")
-    accepted = list(inspect.signature(kinds[kind]).parameters)[1:]
-    for key in options:
-        if key not in accepted:
-            raise unknown(f"key of the {kind} evaluator", key, ["kind", *accepted])
-    return kinds[kind](game, **options)
+    return read_table(kinds[kind], "evaluator", options, game, kind=kind)

@@ -1,10 +1,10 @@
 """A fully connected tanh network on the game's inputs, added to a piece-square table."""
 
 import itertools
-from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 
 from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import inline, kernel
@@ -13,11 +13,17 @@ from snowball.engine.compiled.vectors import LANES, add, load, multiply_add, spl
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
-from snowball.errors import SettingError, brief, whole_number
+from snowball.errors import SettingError
 from snowball.support.limits import MAX_WEIGHTS
+from snowball.support.settings import between
 
 MAX_LAYERS = 8
 MAX_WIDTH = 1024
+_Hidden = Annotated[
+    tuple[Annotated[int, between(1, MAX_WIDTH)], ...],
+    Meta(min_length=1, max_length=MAX_LAYERS),
+    Meta(description=f"a list of 1 to {MAX_LAYERS} layer sizes from 1 to {MAX_WIDTH}, such as [32]"),
+]
 
 # The header holds the address of `inputs`, where the activations start, the number of hidden layers, and
 # their padded widths.
@@ -136,13 +142,9 @@ class Dense(Evaluator):
     gradient = Gradient(_dense_value, _backward)
     costly = True
 
-    def __init__(self, game: Game, hidden: Sequence[int] = (32,)) -> None:
+    def __init__(self, game: Game, hidden: _Hidden = (32,)) -> None:
         super().__init__(game)
-        if not isinstance(hidden, list | tuple) or not 1 <= len(hidden) <= MAX_LAYERS:
-            raise SettingError(
-                f"evaluator.hidden must list 1 to {MAX_LAYERS} layer sizes, such as [32], not {brief(hidden)}"
-            )
-        self.hidden = [whole_number("a size in evaluator.hidden", width, 1, MAX_WIDTH) for width in hidden]
+        self.hidden = list(hidden)
         self._shapes = list(itertools.pairwise([len(game.material), *self.hidden]))
         self.size = len(game.material) + sum((i + 1) * o for i, o in self._shapes) + self.hidden[-1] + 1
         if self.size > MAX_WEIGHTS:

@@ -5,10 +5,10 @@ taken away. Its weights are rounded to a grid on which float32 sums are exact, s
 on which positions came before.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 
 from snowball.engine.compiled.bits import lowest_bit, popcount
 from snowball.engine.compiled.kernel import inline, kernel
@@ -17,9 +17,13 @@ from snowball.engine.compiled.vectors import LANES, add, clip, load, multiply_ad
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs, call_phase
-from snowball.errors import SettingError, brief, whole_number
+from snowball.support.settings import between
 
 MAX_WIDTH, MAX_HEAD = 1024, 64
+_Hidden = Annotated[
+    tuple[Annotated[int, between(1, MAX_WIDTH)], Annotated[int, between(1, MAX_HEAD)]],
+    Meta(description=f"two sizes, of at most {MAX_WIDTH} and {MAX_HEAD}, such as [128, 16]"),
+]
 GRID, LARGEST = 4096, 16
 
 # The header's words. `_KEPT` starts the two words of inputs behind each of the two kept sums.
@@ -173,14 +177,9 @@ class Nnue(Evaluator):
     gradient = Gradient(_forward, _backward)
     costly = True
 
-    def __init__(self, game: Game, hidden: Sequence[int] = (128, 16)) -> None:
+    def __init__(self, game: Game, hidden: _Hidden = (128, 16)) -> None:
         super().__init__(game)
-        if not isinstance(hidden, list | tuple) or len(hidden) != 2:
-            raise SettingError(
-                f"evaluator.hidden must list two sizes, such as [128, 16], not {brief(hidden)}"
-            )
-        self.width = whole_number("the first size in evaluator.hidden", hidden[0], 1, MAX_WIDTH)
-        self.head = whole_number("the second size in evaluator.hidden", hidden[1], 1, MAX_HEAD)
+        self.width, self.head = hidden
         inputs = len(game.material)
         self.size = (inputs + 1) * self.width + game.phases * (inputs + (self.width + 2) * self.head + 1)
 

@@ -60,8 +60,8 @@ class NTuple(Evaluator):
 
     def __init__(self, game: Game, patterns: str = "") -> None:
         super().__init__(game)
-        self.patterns = next(iter(game.patterns)) if patterns == "" else patterns
-        if not isinstance(self.patterns, str) or self.patterns not in game.patterns:
+        self.patterns = patterns or next(iter(game.patterns))
+        if self.patterns not in game.patterns:
             raise unknown(f"set of {game.name} patterns", patterns, game.patterns)
         self._sizes = [math.prod(len(place) + 1 for place in each) for each in game.patterns[self.patterns]]
         self.size = sum(self._sizes)

@@ -1,36 +1,27 @@
 """How much a player may search for each move."""
 
-import numbers
 import re
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from snowball.errors import SettingError, brief, whole_number
-from snowball.support.limits import MAX_DEPTH, MAX_MOVE_NODES, MAX_MOVE_SECONDS
+from snowball.errors import SettingError, brief
+from snowball.support.limits import MAX_MOVE_NODES, MAX_MOVE_SECONDS
+from snowball.support.settings import Depth, between, check_fields
 
 _PART = r"-?[0-9]{1,18}(?: ?n(?:odes)?)?|-?(?:[0-9]{1,9}\.?[0-9]{0,9}|\.[0-9]{1,9}) ?(?:ms|s|secs?|seconds?)"
 SPELLING = rf"(?ai: ?(?:{_PART})(?:, ?(?:{_PART})){{0,2}})"
-_MIN_SECONDS = 0.001
 
 
 @dataclass(frozen=True)
 class Budget:
     """A depth alone is searched exactly. With seconds or nodes, the search deepens until a limit is met."""
 
-    depth: int | None = None
-    seconds: float | None = None
-    nodes: int | None = None
+    depth: Depth | None = None
+    seconds: Annotated[float, between(0.001, MAX_MOVE_SECONDS)] | None = None
+    nodes: Annotated[int, between(1, MAX_MOVE_NODES)] | None = None
 
     def __post_init__(self) -> None:
-        if self.depth is not None:
-            object.__setattr__(self, "depth", whole_number("depth", self.depth, 1, MAX_DEPTH))
-        if self.nodes is not None:
-            whole_number("nodes", self.nodes, 1, MAX_MOVE_NODES)
-        is_number = isinstance(self.seconds, numbers.Real) and not isinstance(self.seconds, bool)
-        if self.seconds is not None and not (is_number and _MIN_SECONDS <= self.seconds <= MAX_MOVE_SECONDS):
-            raise SettingError(
-                f"time must be from {_MIN_SECONDS} to {MAX_MOVE_SECONDS} s, not {brief(self.seconds)}"
-            )
+        check_fields(self)
 
     @classmethod
     def parse(cls, text: str) -> Self:

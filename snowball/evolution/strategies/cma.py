@@ -1,6 +1,7 @@
 """DEAP's CMA-ES. It keeps a full covariance matrix, so it suits a few hundred weights."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from deap import cma
@@ -10,7 +11,10 @@ from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
 from snowball.players.runs.population import Population
 from snowball.support.limits import MAX_POPULATION
-from snowball.support.settings import setting
+from snowball.support.settings import (
+    StepSize,
+    between,
+)
 
 MAX_CMA_WEIGHTS = 1000
 _KEPT = ("centroid", "sigma", "C", "BD", "pc", "ps", "update_count")
@@ -25,8 +29,8 @@ def _state_of(strategy: cma.Strategy) -> State:
 class Cma(Strategy):
     kind = "cma"
 
-    population: int = setting(64, 4, MAX_POPULATION)
-    sigma: float = setting(0.1, 1e-6, 100)
+    population: Annotated[int, between(4, MAX_POPULATION)] = 64
+    sigma: StepSize = 0.1
 
     @property
     def size(self) -> int:

@@ -5,6 +5,7 @@ import random
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from deap import tools
@@ -14,7 +15,11 @@ from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
 from snowball.players.runs.population import Population
 from snowball.support.limits import MAX_POPULATION
-from snowball.support.settings import setting
+from snowball.support.settings import (
+    Chance,
+    StepSize,
+    between,
+)
 
 _global_random = threading.Lock()
 
@@ -35,12 +40,12 @@ def _seeded_global_random(seed: int) -> Iterator[None]:
 class Genetic(Strategy):
     kind = "genetic"
 
-    population: int = setting(64, 2, MAX_POPULATION)
-    elites: int = setting(4, 0, MAX_POPULATION)
-    tournament: int = setting(3, 1, 100)
-    crossover: float = setting(0.7, 0, 1)
-    mutation: float = setting(0.2, 0, 1)
-    sigma: float = setting(0.05, 1e-6, 100)
+    population: Annotated[int, between(2, MAX_POPULATION)] = 64
+    elites: Annotated[int, between(0, MAX_POPULATION)] = 4
+    tournament: Annotated[int, between(1, 100)] = 3
+    crossover: Chance = 0.7
+    mutation: Chance = 0.2
+    sigma: StepSize = 0.05
 
     @property
     def size(self) -> int:

@@ -1,6 +1,7 @@
 """Individuals learn from their own games, and evolution chooses among them and tunes their rates."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -9,8 +10,12 @@ from snowball.engine.learning.lessons import Teacher, check_can_learn
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy, fittest_rows
 from snowball.players.runs.population import Population
-from snowball.support.limits import MAX_GENERATIONS, MAX_POPULATION
-from snowball.support.settings import setting
+from snowball.support.settings import (
+    Chance,
+    Generations,
+    Individuals,
+    between,
+)
 
 _FINAL_SHARE = 0.02
 # Selection favours the small steps that pay at once, so an unbounded rate can fall until nothing is learnt.
@@ -25,15 +30,15 @@ class Lifetime(Strategy):
     kind = "lifetime"
     learns = True
 
-    population: int = setting(4, 1, MAX_POPULATION)
-    survivors: int = setting(2, 1, MAX_POPULATION)
-    rate: float = setting(0.002, 1e-9, 1)
-    rate_mutation: float = setting(0.1, 0, 2)
-    anneal: int = setting(1000, 1, MAX_GENERATIONS)
-    trace: float = setting(0.4, 0, 1)
-    discount: float = setting(0.995, 0, 1)
-    batch: int = setting(128, 1, 1_000_000)
-    passes: int = setting(4, 1, 100)
+    population: Individuals = 4
+    survivors: Individuals = 2
+    rate: Annotated[float, between(1e-9, 1)] = 0.002
+    rate_mutation: Annotated[float, between(0, 2)] = 0.1
+    anneal: Generations = 1000
+    trace: Chance = 0.4
+    discount: Chance = 0.995
+    batch: Annotated[int, between(1, 1_000_000)] = 128
+    passes: Annotated[int, between(1, 100)] = 4
 
     @property
     def size(self) -> int:

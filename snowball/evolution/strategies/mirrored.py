@@ -1,14 +1,19 @@
 """An evolution strategy that moves one mean, by which of each mirrored pair did better."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from snowball.engine.search.noise import NOISE_SPAN, MirroredPairs
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
 from snowball.players.runs.population import Population
-from snowball.support.limits import MAX_GENERATIONS, MAX_POPULATION
-from snowball.support.settings import setting
+from snowball.support.limits import MAX_POPULATION
+from snowball.support.settings import (
+    Generations,
+    StepSize,
+    between,
+)
 
 
 @dataclass(frozen=True)
@@ -16,12 +21,12 @@ class Mirrored(Strategy):
     kind = "mirrored"
     usual_fitness = "pairs"
 
-    pairs: int = setting(128, 1, MAX_POPULATION // 2)
-    sigma: float = setting(0.05, 1e-6, 100)
-    rate: float = setting(0.002, 0, 100)
+    pairs: Annotated[int, between(1, MAX_POPULATION // 2)] = 128
+    sigma: StepSize = 0.05
+    rate: Annotated[float, between(0, 100)] = 0.002
     # The rate falls to a tenth over this many generations. It is not the run's length, so that a run
     # that is extended equals one that was that long from the start.
-    anneal: int = setting(1000, 1, MAX_GENERATIONS)
+    anneal: Generations = 1000
 
     @property
     def size(self) -> int:

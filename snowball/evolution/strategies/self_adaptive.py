@@ -6,18 +6,20 @@ import numpy as np
 
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy, fittest_rows
 from snowball.players.runs.population import Population
-from snowball.support.limits import MAX_POPULATION
-from snowball.support.settings import setting
+from snowball.support.settings import (
+    Individuals,
+    StepSize,
+)
 
 
 @dataclass(frozen=True)
 class SelfAdaptive(Strategy):
     kind = "self-adaptive"
 
-    parents: int = setting(15, 1, MAX_POPULATION)
-    children: int = setting(15, 1, MAX_POPULATION)
-    sigma: float = setting(0.05, 1e-6, 100)
-    max_sigma: float = setting(0.5, 1e-6, 100)
+    parents: Individuals = 15
+    children: Individuals = 15
+    sigma: StepSize = 0.05
+    max_sigma: StepSize = 0.5
 
     @property
     def size(self) -> int:

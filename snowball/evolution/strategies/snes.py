@@ -1,14 +1,20 @@
 """The separable natural evolution strategy (SNES): a mean, and a step size for each weight."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from snowball.engine.search.noise import NOISE_SPAN, MirroredPairs
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
 from snowball.players.runs.population import Population
-from snowball.support.limits import MAX_GENERATIONS, MAX_POPULATION
-from snowball.support.settings import setting
+from snowball.support.limits import MAX_POPULATION
+from snowball.support.settings import (
+    Chance,
+    Generations,
+    StepSize,
+    between,
+)
 
 
 def centred_ranks(fitness: np.ndarray) -> np.ndarray:
@@ -23,11 +29,11 @@ def centred_ranks(fitness: np.ndarray) -> np.ndarray:
 class Snes(Strategy):
     kind = "snes"
 
-    pairs: int = setting(64, 1, MAX_POPULATION // 2)
-    sigma: float = setting(0.05, 1e-6, 100)
-    rate: float = setting(0.5, 0, 100)
-    sigma_rate: float = setting(0.05, 0, 1)
-    anneal: int = setting(1000, 1, MAX_GENERATIONS)
+    pairs: Annotated[int, between(1, MAX_POPULATION // 2)] = 64
+    sigma: StepSize = 0.05
+    rate: Annotated[float, between(0, 100)] = 0.5
+    sigma_rate: Chance = 0.05
+    anneal: Generations = 1000
 
     @property
     def size(self) -> int:
