@@ -11,8 +11,8 @@ from pathlib import Path
 from snowball.errors import FileError
 from snowball.evolution.studies.plan import PLAN_FILE
 from snowball.players.runs.folder import DEFAULT_PARENT, Folder
-from snowball.players.runs.writer import RunWriter
 from snowball.support.files.formats import RUN, STUDY
+from snowball.support.files.locks import sole_writer
 from snowball.support.files.text import cannot
 
 PUBLISHED = DEFAULT_PARENT / "published"
@@ -46,14 +46,14 @@ def refuse_if_busy(folder: Path) -> None:
     """One run of a study can be resumed by itself, so every lock inside counts."""
     for place, _, files in os.walk(folder):
         if Folder(folder).lock.name in files:
-            with RunWriter(Path(place)).locked():
+            with sole_writer(Path(place)):
                 pass
 
 
 def delete(folder: Path) -> None:
     refuse_if_busy(folder)
     # The lock keeps a writer from resuming meanwhile. Windows cannot delete it while it is held.
-    with RunWriter(folder).locked():
+    with sole_writer(folder):
         for child in set(folder.iterdir()) - {Folder(folder).lock}:
             if child.is_dir() and not is_link(child):
                 shutil.rmtree(child)

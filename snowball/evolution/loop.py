@@ -23,6 +23,7 @@ from snowball.players.runs.reader import Run, load_run
 from snowball.players.runs.writer import RunWriter, fresh_folder, versions
 from snowball.players.specs import PlayerSpec
 from snowball.support.files.formats import PathLike
+from snowball.support.files.locks import sole_writer
 from snowball.support.files.text import user_path
 from snowball.support.progress import Progress
 
@@ -148,7 +149,7 @@ def _new_run(
     inputs = checked_inputs(recipe, start_from)
     writer = RunWriter(fresh_folder(recipe.name) if out is None else user_path(out))
     writer.refuse_if_used()
-    with writer.locked():
+    with sole_writer(writer.folder.path):
         writer.begin(recipe.to_dict(), inputs.files(), inputs.started_from)
         yield recipe, inputs, writer
 
@@ -157,7 +158,7 @@ def _new_run(
 def _old_run(path: PathLike, changes: Mapping[str, Any]) -> Iterator[tuple[Recipe, Inputs, RunWriter]]:
     run = load_run(path)
     writer = RunWriter(run.path)
-    with writer.locked():
+    with sole_writer(writer.folder.path):
         about = run.about
         try:
             recipe = Recipe(**about["recipe"])

@@ -9,7 +9,7 @@ from snowball.errors import FileError, SettingError
 from snowball.evolution.breeder import Breeder
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.summary import summarise
-from snowball.players.runs.writer import RunWriter
+from snowball.support.files.locks import sole_writer
 from tests.small import STRATEGIES, assert_same_run, evolve, history, small_recipe
 
 FITNESS = {kind: {"kind": kind, "rounds": 2} for kind in SCHEMES}
@@ -65,7 +65,7 @@ def test_runs_get_new_folders_and_are_never_overwritten(tmp_path, monkeypatch):
 
 
 def test_a_second_writer_is_refused(small_run):
-    with RunWriter(small_run.path).locked(), pytest.raises(FileError, match="another process"):
+    with sole_writer(small_run.path), pytest.raises(FileError, match="another process"):
         snowball.evolve(resume=small_run.path)
 
 

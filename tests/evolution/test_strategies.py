@@ -33,11 +33,20 @@ def generations(strategy, count, objective=nearness):
 
 
 @pytest.mark.parametrize(
-    "strategy", [SelfAdaptive(), Mirrored(pairs=32, rate=0.02), Snes(), Cma(), Genetic()], ids=repr
+    ("strategy", "count", "dimensions"),
+    [
+        (Mirrored(pairs=32, rate=0.02, anneal=100), 200, 128),
+        (Snes(), 200, 128),
+        (Cma(), 150, 128),
+        # These two keep the luckiest of a few, which is slow in many dimensions.
+        (SelfAdaptive(), 400, 6),
+        (Genetic(), 200, 6),
+    ],
+    ids=lambda value: getattr(value, "kind", None),
 )
-def test_each_strategy_climbs_a_smooth_hill(strategy):
-    *_, (_, state) = generations(strategy, 100)
-    assert nearness(state["best"]) > 0.7 * nearness(np.zeros(TABLE.size))
+def test_each_strategy_reaches_the_top_of_a_smooth_hill(strategy, count, dimensions):
+    *_, (_, state) = generations(strategy, count, lambda weights: nearness(weights[:dimensions]))
+    np.testing.assert_allclose(state["best"][:dimensions], 0.3, atol=0.02)
 
 
 def test_cma_through_explicit_states_equals_one_deap_object():
@@ -75,10 +84,13 @@ def test_blondie24s_mutation():
 
 
 def test_survivors_are_the_fittest_and_keep_their_step_sizes():
-    ((population, state),) = generations(SelfAdaptive(), 1)
-    rows = np.argsort([-each.fitness.values[0] for each in population], kind="stable")[:1]
-    np.testing.assert_array_equal(state["weights"][:1], population[0].brood.weights[rows])
-    np.testing.assert_array_equal(state["sigmas"][:1], population[0].brood.sigmas[rows])
+    *_, (population, state) = generations(SelfAdaptive(), 3)
+    fitness = [each.fitness.values[0] for each in population]
+    assert len(set(fitness)) > 20
+    rows, brood = np.argsort(fitness)[::-1][:15], population[0].brood
+    assert 0 < np.sum(rows < 15) < 15, "both parents and children should survive"
+    np.testing.assert_array_equal(state["weights"], brood.weights[rows])
+    np.testing.assert_array_equal(state["sigmas"], brood.sigmas[rows])
 
 
 def test_crossover_mixes_two_parents_weight_by_weight():

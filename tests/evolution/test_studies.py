@@ -14,8 +14,8 @@ from snowball.app.cli.main import main
 from snowball.contests.statistics.student_t import mean_interval, t95
 from snowball.errors import FileError, SettingError
 from snowball.evolution.studies import runner as studies
-from snowball.players.runs.writer import RunWriter
 from snowball.plots import curves
+from snowball.support.files.locks import sole_writer
 from tests.paths import DATA
 from tests.small import assert_same_run, command, evolve, small_recipe
 
@@ -129,7 +129,7 @@ def test_nothing_is_overwritten(done, tmp_path):
     snowball.study(resume=done.path)
     assert written() == before
     shutil.copy(done.path / "study.json", tmp_path)
-    with RunWriter(tmp_path).locked(), pytest.raises(FileError, match="another process"):
+    with sole_writer(tmp_path), pytest.raises(FileError, match="another process"):
         snowball.study(resume=tmp_path)
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import snowball
-from snowball.players.runs.writer import RunWriter
 from snowball.support.files.formats import STUDY
+from snowball.support.files.locks import sole_writer
 from tests.paths import ROOT
 
 AWKWARD = 'it\'s $(shell touch made) `touch made`; $HOME "a b" #%,\\'
@@ -98,7 +98,7 @@ def test_remove_all_generations_asks_and_deletes_only_the_users_idle_runs(make, 
         (parent / link).symlink_to(outside, target_is_directory=True)
     before, doomed = files(parent), ("mine", "group/inner", "study")
 
-    with RunWriter(parent / "busy").locked(), RunWriter(parent / "busy-study" / "a").locked():
+    with sole_writer(parent / "busy"), sole_writer(parent / "busy-study" / "a"):
         for typed in ("", "no\n"):
             listed = make("remove_all_generations", typed=typed).stdout.splitlines()
             assert {str(Path("generations", name)) for name in doomed} < set(listed)

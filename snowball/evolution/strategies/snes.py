@@ -52,15 +52,15 @@ class Snes(Strategy):
         assert isinstance(pairs, MirroredPairs)
         utilities = centred_ranks(np.array([individual.fitness.wvalues[0] for individual in population]))
         # A pair's difference moves the mean, and its sum the step sizes. Summed in order, and not by BLAS.
-        pull, swell = np.zeros_like(state["best"]), np.zeros_like(state["best"])
+        mean_gradient, sigma_gradient = np.zeros_like(state["best"]), np.zeros_like(state["best"])
         for pair, (plus, minus) in enumerate(utilities.astype(np.float32).reshape(-1, 2)):
             noise = pairs.noise(pair)
-            pull += (plus - minus) * noise
-            swell += (plus + minus) * noise * noise
+            mean_gradient += (plus - minus) * noise
+            sigma_gradient += (plus + minus) * noise * noise
         rate = self.rate * context.annealed(self.anneal)
         return {
-            "best": state["best"] + np.float32(rate) * state["sigmas"] * pull,
-            "sigmas": state["sigmas"] * np.exp(np.float32(self.sigma_rate / 2) * swell),
+            "best": state["best"] + np.float32(rate) * state["sigmas"] * mean_gradient,
+            "sigmas": state["sigmas"] * np.exp(np.float32(self.sigma_rate / 2) * sigma_gradient),
         }
 
     def step_size(self, state: State) -> float:

@@ -25,7 +25,6 @@ from snowball.players.runs.folder import DEFAULT_PARENT, Folder
 from snowball.players.runs.population import Population
 from snowball.support.files.atomic import PARTIAL, write_text
 from snowball.support.files.formats import CHECKPOINT, RUN, read_archive
-from snowball.support.files.locks import sole_writer
 from snowball.support.files.text import cannot
 from snowball.version import __version__
 
@@ -69,9 +68,6 @@ def _checkpoint_or_fault(path: Path, logged: int) -> Checkpoint | str:
 class RunWriter:
     def __init__(self, path: Path) -> None:
         self.folder = Folder(path)
-
-    def locked(self) -> contextlib.AbstractContextManager[None]:
-        return sole_writer(self.folder.path)
 
     def refuse_if_used(self) -> None:
         """Allow only an empty folder, or what a run that was killed before it began left behind."""

@@ -1,23 +1,32 @@
 """Text files as people really save them: any common encoding, any line end."""
 
-import codecs
 import io
+import itertools
 import os
 import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
+
+import charset_normalizer
 
 from snowball.errors import FileError, WriteError, brief
 from snowball.support.limits import MAX_TEXT_BYTES
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Latin-1 comes last, for the five bytes that Windows-1252 leaves out.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+# The first encoding that fits must win: judged by how much it looks like prose, a list of moves is noise.
+_FIRST_THAT_FITS: dict[str, Any] = {
+    "chunk_size": 1,
+    "steps": 1,
+    "threshold": 99,
+    "preemptive_behaviour": False,
+}
+_SAMPLE_BYTES = 1 << 23
+# Padding, the end mark of DOS, the zeros of UTF-16 that lacks its mark, and the marks inside joined files.
+_FILLER = str.maketrans("", "", "\0\x1a\ufeff")
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1b-\x1f]|\0\0\0")
 _TYPOGRAPHY = str.maketrans(
     "\u2010\u2011\u2012\u2013\u2014\u2212\u201c\u201d\u201e\u2018\u2019×",
     '------"""\'\'x',
@@ -34,27 +43,8 @@ def as_typed(text: str) -> str:
     return _FENCE.sub("", unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY))
 
 
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
-
-
-# An error handler that reads what is not UTF-8 as Windows-1252, which covers Latin-1.
-LENIENT = "snowball-windows-1252"
-codecs.register_error(LENIENT, _as_windows_text)
-
-
-def guess_encoding(start: bytes) -> str:
-    """From a file's first bytes. UTF-16 without a mark shows itself by its zeros."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    even, odd = start[0:200:2], start[1:200:2]
-    if odd and odd.count(0) > len(odd) / 2 > even.count(0):
-        return "utf-16-le"
-    if odd and even.count(0) > len(even) / 2 > odd.count(0):
-        return "utf-16-be"
-    return "utf-8-sig"
+def _encoding(data: bytes) -> str:
+    return charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, **_FIRST_THAT_FITS)[0].encoding
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
@@ -79,33 +69,35 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
         raise cannot("read", path, error) from None
     if len(data) > limit:
         raise FileError(f"{path} is larger than the limit of {limit:,} bytes")
-    text = data.decode(guess_encoding(data), LENIENT)
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\0\x1a")
+    return io.StringIO(data.decode(_encoding(data)).translate(_FILLER), newline=None).read()
 
 
 def _lines(stream: TextIO, name: str) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: stream.readline(MAX_TEXT_BYTES + 1), ""), 1):
-        line = line.removesuffix("\n")
+    pieces = itertools.chain([""], iter(lambda: stream.readline(MAX_TEXT_BYTES + 2), ""))
+    # The zero in the middle of UTF-16's CR LF does not make it two line ends.
+    lines = (line for last, line in itertools.pairwise(pieces) if (last[-1:], line) != ("\r", "\0\n"))
+    for number, line in enumerate(lines, 1):
+        line = line.rstrip("\r\n")
         if len(line) > MAX_TEXT_BYTES:
             raise FileError(f"{name}, line {number}: longer than the limit of {MAX_TEXT_BYTES:,} characters")
-        # Old programs pad a file's end, and joined files have a byte order mark inside.
-        line = line.strip("\0\x1a").replace("\ufeff", "")
-        if "\0" in line:
-            raise FileError(f"{name}, line {number}: this is binary data, not text")
-        yield line
+        if "\0" in line and _CONTROL.search(line.strip("\0")):
+            raise FileError(f"{name}, line {number}: this is binary data, not text in UTF-8")
+        yield line if line.isprintable() else line.translate(_FILLER)
 
 
 def split_lines(text: str, name: str) -> Iterator[str]:
     """Pasted text's lines, as `read_lines` would give them. `name` goes in messages."""
-    return _lines(io.StringIO(text, newline=None), name)
+    return _lines(io.StringIO(text, newline=""), name)
 
 
 def read_lines(path: str | os.PathLike[str]) -> Iterator[str]:
     """The lines of a file of any size, one at a time and without their ends."""
     try:
-        with Path(path).open("rb") as file:
-            encoding = guess_encoding(file.peek(200))
-            with io.TextIOWrapper(file, encoding, LENIENT) as stream:
+        with io.BufferedReader(io.FileIO(path), _SAMPLE_BYTES) as file:
+            sample = file.peek()
+            while len(sample) > _SAMPLE_BYTES - 1024 and not sample[-4:].isascii():
+                sample = sample[:-4]  # not in the middle of a character
+            with io.TextIOWrapper(file, _encoding(sample), "replace", newline="") as stream:
                 yield from _lines(stream, os.fspath(path))
     except (OSError, ValueError) as error:
         raise cannot("read", path, error) from None

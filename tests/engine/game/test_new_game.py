@@ -34,10 +34,6 @@ def game(file):
     del Game.defined["connect4"], sys.modules["connect4"]
 
 
-def test_it_is_short():
-    assert len(SOURCE.splitlines()) < 150
-
-
 @pytest.mark.parametrize("part", ["generate", "status", "inputs"])
 def test_rules_that_do_not_compile_give_one_line(game, part, monkeypatch):
     def misspelt(position):

@@ -131,10 +131,28 @@ def test_a_lone_learner_soon_beats_material(tmp_path, game, evaluator):
     assert evolve(recipe, tmp_path).log["score_low"][-1] > 0.6
 
 
-def test_learners_can_meet_a_hall_of_fame(tmp_path):
-    recipe = small_recipe("lifetime", fitness={"kind": "hall-of-fame", "interval": 1}, evaluator="nnue")
-    run = evolve(recipe, tmp_path)
-    assert run.best().weights.tobytes() != run.best(3).weights.tobytes()
+def test_a_learner_learns_from_its_own_side_of_games_against_outsiders():
+    learners, outsider = (random_squad(PieceSquare(checkers.GAME), 2, n, seed=n) for n in (2, 1))
+    boards = random_boards(checkers.GAME, 24, seed=2)
+    played = play_games([learners, outsider], random_fixtures(boards, 3), max_plies=60, record=True)
+    assert 2 in played.games["first"]
+    teacher = Teacher(learners.evaluator, played, trace=0.7, discount=0.98, batch=10**6, passes=1)
+    taught = teacher.teach(learners.weights, np.array([0.01, 0.01]), np.array([1, 2]), threads=1)
+    inputs, targets = map(np.array, zip(*plain_samples(1, boards, played, 0.7, 0.98), strict=True))
+    expected = twin.fit_linear(inputs, inputs @ checkers.GAME.material, targets, learners.weights[1], 0.01, 1)
+    np.testing.assert_allclose(taught[1], expected, atol=2e-4)
+
+
+def test_learners_that_meet_a_hall_of_fame_beat_material(tmp_path):
+    recipe = snowball.Recipe(
+        evaluator="nnue",
+        strategy={"kind": "lifetime", "population": 2, "survivors": 1},
+        fitness={"kind": "hall-of-fame", "interval": 1, "size": 3, "rounds": 32},
+        search={"depth": 3},
+        generations=30,
+        measure={"depth": 2, "every": 100},
+    )
+    assert evolve(recipe, tmp_path).log["score_low"][-1] > 0.6
 
 
 @pytest.mark.parametrize(
@@ -144,7 +162,7 @@ def test_learners_can_meet_a_hall_of_fame(tmp_path):
         ({"strategy.survivors": 5}, "more than the population"),
         ({"evaluator": {"kind": "nnue", "hidden": [64]}}, "two sizes"),
         ({"evaluator": {"kind": "n-tuple", "patterns": "4x4"}}, "unknown set of checkers patterns"),
-        ({"evaluator": {"kind": "n-tuple", "patterns": []}}, "unknown set of checkers patterns"),
+        ({"evaluator": {"kind": "n-tuple", "patterns": []}}, "evaluator.patterns must be text"),
     ],
 )
 def test_bad_recipes_are_refused(changes, reason):
