@@ -1,0 +1,10 @@
+from .game import GAME as GAME
+from .game import Board as Board
+from .game import estimate as estimate
+from .programs.run import ProgramResult as ProgramResult
+from .programs.run import run_program as run_program
+from .solver.grading import Grades as Grades
+from .solver.grading import grade as grade
+from .solver.solving import solve as solve
+from .solver.values import Probe as Probe
+from .solver.values import probe as probe
