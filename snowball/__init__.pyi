@@ -1,4 +1,5 @@
 from . import checkers as checkers
+from . import errors as errors
 from . import kit as kit
 from . import plots as plots
 from .contests.matches import match as match
