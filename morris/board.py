@@ -43,14 +43,12 @@ class Board(kit.Board):
 
     @classmethod
     def position_in(cls, text: str) -> kit.Position:
-        """The 18 letters alone are a game program's position: White to move, and no piece in hand."""
-        if any(map(str.isdigit, text)):
-            return super().position_in(text)
-        return kit.Position(*read_letters(text), 0)
+        return read_board(text).position
 
     def fen(self) -> str:
         white = swap(self.position) if self.turn else self.position
-        return f"{letters(white.own, white.foe)} {'WB'[self.turn]} {in_hand(white)} {in_hand(swap(white))}"
+        mover = "B" if self.turn else "W"
+        return f"{letters(white.own, white.foe)} {mover} {in_hand(white)} {in_hand(swap(white))}"
 
     def notation(self, code: int) -> str:
         return move_name(code >> 10, (code >> 5) & 31, code & 31)
@@ -72,6 +70,10 @@ class Board(kit.Board):
 
     def __str__(self) -> str:
         board, _, white, black = self.fen().split()
-        return (
-            f"{picture(board)}\n{self.game.sides[self.turn]} to move; in hand: White {white}, Black {black}"
-        )
+        mover = self.game.sides[self.turn]
+        return f"{picture(board)}\n{mover} to move; in hand: White {white}, Black {black}"
+
+
+def read_board(text: str) -> Board:
+    """The 18 letters alone are a game program's position: White to move, and no piece in hand."""
+    return Board(text) if any(map(str.isdigit, text)) else Board.from_position((*read_letters(text), 0), 0)

@@ -59,13 +59,11 @@ def _run(options: Namespace) -> None:
     if options.trace:
         print(f"{'move':<10}{'position':<20}{'estimate':>15}{'evaluated':>14}", file=sys.stderr)
         for move in result.trace:
-            value = f"{'<= ' * move.is_bound}{move.estimate}"
-            chosen = "  best" * (move.board == result.board)
+            value = f"<= {move.estimate}" if move.is_bound else str(move.estimate)
+            chosen = "  best" if move.board == result.board else ""
             print(f"{move.move:<10}{move.board:<20}{value:>15}{move.evaluated:>14}{chosen}", file=sys.stderr)
     if options.show:
-        before, after = (
-            f"{title}\n{picture(b)}" for title, b in (("Before", board), ("After", result.board))
-        )
+        before, after = f"Before\n{picture(board)}", f"After\n{picture(result.board)}"
         for left, right in zip(before.splitlines(), after.splitlines(), strict=True):
             print(f"{left:<34}{right}", file=sys.stderr)
     print(result)

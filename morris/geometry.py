@@ -37,7 +37,7 @@ def closing_points(pieces: int) -> int:
     points = 0
     for index in range(len(LINES)):
         missing = MILLS[index] & ~pieces
-        points |= 0 if missing & (missing - 1) else missing
+        points |= 0 if missing & (missing - 1) else missing  # only if it is one point
     return points
 
 

@@ -72,11 +72,8 @@ def threats(position: Position) -> int:
     points = 0
     for index in range(len(LINES)):
         missing = MILLS[index] & ~own
-        if (
-            missing & empty
-            and not missing & (missing - 1)
-            and NEIGHBOURS[lowest_bit(missing)] & own & ~MILLS[index]
-        ):
+        lacks_one = (missing & (missing - 1)) == 0
+        if missing & empty and lacks_one and NEIGHBOURS[lowest_bit(missing)] & own & ~MILLS[index]:
             points |= missing
     return popcount(points)
 

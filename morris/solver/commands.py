@@ -72,37 +72,33 @@ def add_commands(commands: Any) -> None:
         return parser
 
     solve = command("solve", "find the value of every position, and keep the tables", _solve)
-    solve.add_argument(
-        "--pieces", type=int, default=8, metavar="N", help="for each side, from 3 to 8 (default)"
-    )
+    add = solve.add_argument
+    add("--pieces", type=int, default=8, metavar="N", help="for each side, from 3 to 8 (default)")
 
     probe = command("probe", "give the true value of a position and of each move", _probe)
-    probe.add_argument(
+    add = probe.add_argument
+    add(
         "board",
         metavar="BOARD",
         help="18 letters (W, B or x), a whole position as `snowball analyse` takes it, or a file of either",
     )
-    probe.add_argument("--turn", type=str.upper, choices=("W", "B"), help="the side to move (default: W)")
-    probe.add_argument(
-        "--in-hand",
-        type=_hands,
-        metavar="WHITE,BLACK",
-        help="pieces yet to place (default: 0,0)",
-    )
+    add("--turn", type=str.upper, choices=("W", "B"), help="the side to move (default: W)")
+    add("--in-hand", type=_hands, metavar="WHITE,BLACK", help="pieces yet to place (default: 0,0)")
 
     grade = command("grade", "measure how often a player's move keeps the game's value", _grade)
-    grade.add_argument("player", metavar="PLAYER", help="as `snowball match` takes it")
-    grade.add_argument(
+    add = grade.add_argument
+    add("player", metavar="PLAYER", help="as `snowball match` takes it")
+    add(
         "--depths", type=_numbers, metavar="D,D,…", help="a column for each (default: the player's own, or 4)"
     )
-    grade.add_argument(
+    add(
         "--positions",
         type=int,
         default=1000,
         metavar="N",
         help="for each phase and piece count (default: 1000)",
     )
-    grade.add_argument("--seed", type=int, default=0, metavar="S", help="chooses the positions")
+    add("--seed", type=int, default=0, metavar="S", help="chooses the positions")
     for parser in (solve, grade):
         parser.add_argument("--threads", type=int, metavar="T", help="default: all cores")
     for parser in (probe, grade):

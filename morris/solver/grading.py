@@ -9,8 +9,8 @@ import numpy as np
 from morris.game import GAME
 from morris.heuristics import PHASES
 from morris.rules import PIECES
-from morris.solver.values import RatedMoves, entries_of, moves_of
-from morris.tablebase.index import piece_counts
+from morris.solver.values import MERITS, RatedMoves, entries_of, moves_of
+from morris.tablebase.index import Shape, piece_counts
 from morris.tablebase.tables import Tables, largest_solved, tables_folder
 from snowball.contests.statistics.rating import score_interval
 from snowball.engine.arena.batches import play_games, schedule
@@ -28,30 +28,33 @@ _GAMES_FOR_EACH, _PLIES, _SLIPS = 8, 70, 0.1
 _CODES = 1 << 15
 
 
-def _pick(moves: RatedMoves, wishes: np.ndarray) -> np.ndarray:
-    """The index of each parent's move with the greatest wish."""
-    order = np.lexsort((-wishes, moves.parents))
+def _pick(moves: RatedMoves, priorities: np.ndarray) -> np.ndarray:
+    """The index of each parent's move with the highest priority."""
+    order = np.lexsort((-priorities, moves.parents))
     return order[np.diff(moves.parents[order], prepend=-1) > 0]
 
 
-def _cells(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _phases_and_pieces(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each position's phase, and its pieces on the board."""
     own, foe, to_place = piece_counts(positions)
     return np.where(to_place > 0, 0, np.where(np.minimum(own, foe) > 3, 1, 2)), own + foe
 
 
+def _keeps_value(tables: Tables, positions: np.ndarray, moves: RatedMoves) -> np.ndarray:
+    return np.sign(moves.entries) == np.sign(entries_of(tables, positions))[moves.parents]
+
+
 def _decisive_positions(tables: Tables, games: int, random: np.random.Generator) -> np.ndarray:
     """Rows of a game's number, the ply and the position, from games of best moves with some slips."""
-    hands = largest_solved(tables.folder) * 0x11
+    hands = Shape(0, 0, 2 * largest_solved(tables.folder)).hands
     numbers, positions, found = np.arange(games), np.tile([0, 0, hands], (games, 1)), []
     for ply in range(_PLIES):
         moves = moves_of(tables, positions)
-        spoils = np.sign(moves.entries) < np.sign(entries_of(tables, positions))[moves.parents]
-        decisive = np.unique(moves.parents[spoils])
+        decisive = np.unique(moves.parents[~_keeps_value(tables, positions, moves)])
         found.append(np.column_stack([numbers, np.full(len(numbers), ply), positions])[decisive])
-        merits = np.sign(moves.entries) * 256 - moves.entries
         careful = random.random(len(positions)) >= _SLIPS
-        chosen = _pick(moves, merits * careful[moves.parents] + random.random(len(merits)))
+        merits = np.where(careful[moves.parents], MERITS[moves.entries], 0)
+        chosen = _pick(moves, merits + random.random(len(merits)))
         numbers, positions = numbers[moves.parents[chosen]], moves.children[chosen]
     return np.concatenate(found)
 
@@ -76,16 +79,16 @@ class Exam:
         if not len(rows):
             raise SettingError("so few games met no decisive position: ask for more positions")
         assert GAME.canonical
-        rows = rows[np.sort(np.unique(GAME.canonical(rows[:, 2:]) @ [1 << 26, 1 << 8, 1], True)[1])]
-        cells = np.dot([32, 1], _cells(rows[:, 2:]))
-        kept = np.unique(rows[:, 0] * 128 + cells, True)[1]
-        rows = np.concatenate([rows[kept[cells[kept] == cell][:positions]] for cell in np.unique(cells)])
+        # Each row is packed into one number, for np.unique to find its first appearance.
+        forms = GAME.canonical(rows[:, 2:]) @ [1 << 26, 1 << 8, 1]
+        rows = rows[np.sort(np.unique(forms, return_index=True)[1])]
+        groups = np.dot([32, 1], _phases_and_pieces(rows[:, 2:]))
+        kept = np.unique(rows[:, 0] * 128 + groups, return_index=True)[1]
+        rows = np.concatenate([rows[kept[groups[kept] == group][:positions]] for group in np.unique(groups)])
         chosen = np.ascontiguousarray(rows[:, 2:])
         moves = moves_of(tables, chosen)
-        keeps = np.sign(moves.entries) == np.sign(entries_of(tables, chosen))[moves.parents]
-        return cls(
-            chosen, rows[:, 1] % 2, *_cells(chosen), seed, (moves.parents * _CODES + moves.codes)[keeps]
-        )
+        good_moves = (moves.parents * _CODES + moves.codes)[_keeps_value(tables, chosen, moves)]
+        return cls(chosen, rows[:, 1] % 2, *_phases_and_pieces(chosen), seed, good_moves)
 
     def _outside_answer(self, player: Any, index: int) -> int:
         board = GAME.board.from_position(self.positions[index], int(self.turns[index]))
@@ -142,11 +145,8 @@ class Grades:
     def _rows(self) -> list[list[str]]:
         lines: dict[tuple[str, str, str], list[str]] = {}
         for row in self:
-            label = (
-                row["phase"],
-                "all" if row["pieces"] is None else str(row["pieces"]),
-                str(row["positions"]),
-            )
+            pieces = "all" if row["pieces"] is None else str(row["pieces"])
+            label = row["phase"], pieces, str(row["positions"])
             lines.setdefault(label, []).append(f"{row['share']:.1%} ({row['low']:.1%}–{row['high']:.1%})")
         heading = ["phase", "pieces", "positions", *dict.fromkeys(self.table["player"])]
         return [heading, *([*label, *cells] for label, cells in lines.items())]

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import int64, void
 
-from morris.game import GAME, Board
-from morris.tablebase.index import entry_of, merit, shapes_of
+from morris.board import Board, read_board
+from morris.game import GAME
+from morris.tablebase.index import entry_before, entry_of, merit, shapes_of
 from morris.tablebase.tables import Tables
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import address_of, words
@@ -23,7 +24,12 @@ from snowball.errors import PositionError, brief
 from snowball.support import tabular
 
 _CHUNK = 4096
-_WORDS = ("draw", "win", "loss")
+_WORDS = {1: "win", 0: "draw", -1: "loss"}
+# The kernels' own functions, tabulated for arrays. A negative entry indexes from the end.
+_ENTRIES = [*range(129), *range(-128, 0)]
+_BEFORE_CAPTURE = np.array([entry_before(entry, True) for entry in _ENTRIES])
+_BEFORE_QUIET_MOVE = np.array([entry_before(entry, False) for entry in _ENTRIES])
+MERITS = np.array([merit(entry) for entry in _ENTRIES])
 
 
 @kernel(void(int64, int64, int64, int64))
@@ -78,7 +84,7 @@ def moves_of(tables: Tables, positions: np.ndarray) -> RatedMoves:
         found.append(buffer[:total].copy())
     children, parents = np.concatenate(found), np.repeat(np.arange(len(rows)), counts)
     after, captures = entries_of(tables, children[:, :3]), children[:, 0] != rows[parents, 1]
-    entries = -np.sign(after) * (1 + np.where(captures, 1, np.abs(after)))
+    entries = np.where(captures, _BEFORE_CAPTURE[after], _BEFORE_QUIET_MOVE[after])
     return RatedMoves(parents, children[:, 3] >> 1, children[:, :3], entries)
 
 
@@ -97,20 +103,15 @@ class Probe:
     moves: list[dict[str, Any]]
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "position": self.board.fen(),
-            "value": self.value,
-            "distance": self.distance,
-            "moves": self.moves,
-        }
+        verdict = {"value": self.value, "distance": self.distance}
+        return {"position": self.board.fen(), **verdict, "moves": self.moves}
 
     def __repr__(self) -> str:
         title = f"{GAME.sides[self.board.turn]} to move: {self.value}"
         if not self.moves:
             # Most often, an opening was given without its pieces in hand.
-            return (
-                f"{title}, as the game is over{'' if self.board.position.extra else ' (no piece is in hand)'}"
-            )
+            hint = "" if self.board.position.extra else " (no piece is in hand)"
+            return f"{title}, as the game is over{hint}"
         if self.distance:
             title += f", {self.distance} {'ply' if self.distance == 1 else 'plies'} from a capture or the end"
         rows = [[move["move"], move["value"], str(move["distance"] or "")] for move in self.moves]
@@ -120,16 +121,12 @@ class Probe:
 def probe(board: Board | str) -> Probe:
     """The true value of a board or its text, and of each move. It needs the tables of `solve`."""
     if isinstance(board, str):
-        # The 18 letters alone mean what they do to the command.
-        board = (
-            Board(board) if any(map(str.isdigit, board)) else Board.from_position(Board.position_in(board), 0)
-        )
+        board = read_board(board)
     if not isinstance(board, Board):
         raise PositionError(f"probe takes a Morris board or its text, not {brief(board)}")
     tables, row = Tables(), np.array([board.position])
     (entry,), moves = entries_of(tables, row).tolist(), moves_of(tables, row)
-    ranked = sorted(
-        zip(moves.codes.tolist(), moves.entries.tolist(), strict=True), key=lambda m: -merit(m[1])
-    )
+    best_first = np.argsort(-MERITS[moves.entries], kind="stable")
+    ranked = np.column_stack([moves.codes, moves.entries])[best_first].tolist()
     listed = [{"move": board.notation(code)} | _verdict(worth) for code, worth in ranked]
     return Probe(board, **_verdict(entry), moves=listed)

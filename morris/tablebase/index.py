@@ -144,6 +144,7 @@ def foe_in_column(own: int, pieces: int, column: int) -> int:
     """The inverse of `cell_of`, within the row of `own`."""
     foe, free = 0, _POINTS - popcount(own)
     for point in range(_POINTS - 1, -1, -1):
+        # Each test is a 0 or a 1 to multiply by, as a branch here could not be predicted.
         is_free = ~own >> point & 1
         free -= is_free
         below = _CHOOSE[free, pieces]

@@ -58,7 +58,9 @@ def test_alpha_beta_gives_minimaxs_move_and_estimate(phase, rules):
         board, depth = random_board(rng), rng.randint(1, 4)
         plain, pruned = (figures(search + phase, board, depth, rules) for search in ("MiniMax", "AB"))
         assert (plain and plain[::2]) == (pruned and pruned[::2])
-        saved += bool(plain) and plain[1] - pruned[1]
+        if plain:
+            assert pruned[1] <= plain[1]
+            saved += plain[1] - pruned[1]
     assert saved > 0
 
 
