@@ -21,13 +21,9 @@ STARTS = 20
 
 def king_positions(strong: int) -> list[Position]:
     """The side to move has this many kings, and the other has one."""
-    sets = (sum(1 << square for square in squares) for squares in itertools.combinations(range(32), strong))
-    return [
-        to_position(own, 1 << lone, own | 1 << lone, 0)
-        for own in sets
-        for lone in range(32)
-        if not own >> lone & 1
-    ]
+    squares = range(1, 33)
+    sets = map(set, itertools.combinations(squares, strong))
+    return [to_position(own, {lone}, own | {lone}, 0) for own in sets for lone in squares if lone not in own]
 
 
 def plies_to_win(starts: list[Position]) -> dict[Position, int]:
@@ -35,7 +31,10 @@ def plies_to_win(starts: list[Position]) -> dict[Position, int]:
     parents, open_moves, waiting = defaultdict(list), {}, list(starts)
     while waiting:
         if (position := waiting.pop()) not in open_moves:
-            children = [Position(*child[:3]) for child in successors(GAME, position)[1]]
+            children = [
+                Position(*child[:3])
+                for child in successors(GAME.name, GAME.generate, GAME.status, position)[1]
+            ]
             open_moves[position] = len(children)
             waiting += children
             for child in children:

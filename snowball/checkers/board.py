@@ -4,19 +4,18 @@ import functools
 import re
 
 from snowball.checkers.fen import MAX_PIECES, format_fen, parse_fen, to_squares
-from snowball.checkers.rules import row_and_column, unpack, visited_squares
+from snowball.checkers.rules import row_and_column, square_number, unpack, visited_squares
 from snowball.engine.game import interface as game
 from snowball.engine.game.diagram import Diagram
 from snowball.engine.game.position import Position
 from snowball.support.files.text import as_typed
 
-_PLACES = {str(square + 1): row_and_column(square)[::-1] for square in range(32)}
+_PLACES = {str(square + 1): (x, y) for square, (y, x) in enumerate(map(row_and_column, range(32)))}
 
 
 @functools.lru_cache(maxsize=4096)
 def _notation(code: int, turn: int) -> str:
-    numbers = (32 - square if turn else square + 1 for square in visited_squares(code))
-    return ("x" if code & 1 else "-").join(map(str, numbers))
+    return ("x" if code & 1 else "-").join(map(str, visited_squares(code, turn)))
 
 
 class Board(game.Board):
@@ -43,8 +42,8 @@ class Board(game.Board):
     def pieces(self) -> dict[int, str]:
         """What stands on each occupied square: `b` or `w` for a man, `B` or `W` for a king."""
         black, white, kings = to_squares(self.position, self.turn)
-        occupied = (square for square in range(32) if (black | white) >> square & 1)
-        return {s + 1: "bwBW"[(white >> s & 1) + 2 * (kings >> s & 1)] for s in occupied}
+        colours = {number: "b" if number in black else "w" for number in sorted(black | white)}
+        return {number: colour.upper() if number in kings else colour for number, colour in colours.items()}
 
     def diagram(self) -> Diagram:
         pieces = {str(square): piece for square, piece in self.pieces().items()}
@@ -58,9 +57,11 @@ class Board(game.Board):
     def additions(self) -> dict[tuple[str, str], Position]:
         """By kind and square, each position in which the side to move has one more piece."""
         own, foe, kings = self.position
+        if own.bit_count() >= MAX_PIECES:
+            return {}
         found = {}
-        for square in range(32 if own.bit_count() < MAX_PIECES else 0):
-            bit, name = unpack(1 << square), str(32 - square if self.turn else square + 1)
+        for square in range(32):
+            bit, name = unpack(1 << square), str(square_number(square, self.turn))
             if not (own | foe) & bit:
                 if square < 28:  # a man on the last row would have been crowned
                     found["man", name] = Position(own | bit, foe, kings)

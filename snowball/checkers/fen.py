@@ -2,7 +2,7 @@
 
 import re
 
-from snowball.checkers.rules import pack, turned, unpack
+from snowball.checkers.rules import pack, square_number, unpack
 from snowball.engine.game.position import Position
 from snowball.errors import PositionError, brief
 from snowball.support.files.text import as_typed
@@ -11,22 +11,25 @@ MAX_PIECES = 12
 _MAX_LENGTH = 1_000
 _COLOURS = "BW"
 _NAMES = ("Black", "White")
-_CROWNING_ROWS = (0xF << 28, 0xF)
+_CROWNING_ROWS = ({29, 30, 31, 32}, {1, 2, 3, 4})
 _ITEM = re.compile(r"(K?)([0-9]{1,4})(?:-K?([0-9]{1,4}))?")
 _TAG = re.compile(r"\[\s*FEN\s*(.*)\]", re.DOTALL)
 
 
-def to_position(black: int, white: int, kings: int, turn: int) -> Position:
-    """From sets of squares, in which bit 0 is square 1, to the mover's view."""
-    black, white, kings = unpack(black), unpack(white), unpack(kings)
-    return Position(turned(white), turned(black), turned(kings)) if turn else Position(black, white, kings)
+def to_position(black: set[int], white: set[int], kings: set[int], turn: int) -> Position:
+    """From the numbers of the squares to the mover's view."""
+    own, foe = (white, black) if turn else (black, white)
+    bits = {square_number(square, turn): unpack(1 << square) for square in range(32)}
+    return Position(*(sum(bits[number] for number in numbers) for numbers in (own, foe, kings)))
 
 
-def to_squares(position: Position, turn: int) -> tuple[int, int, int]:
-    """Black's squares, White's and the kings'; bit 0 is square 1."""
-    own, foe, kings = position
-    black, white, kings = (turned(foe), turned(own), turned(kings)) if turn else (own, foe, kings)
-    return pack(black), pack(white), pack(kings)
+def to_squares(position: Position, turn: int) -> tuple[set[int], set[int], set[int]]:
+    """The numbers of Black's squares, White's and the kings'."""
+    own, foe, kings = (
+        {square_number(square, turn) for square in range(32) if bits >> square & 1}
+        for bits in map(pack, position)
+    )
+    return (foe, own, kings) if turn else (own, foe, kings)
 
 
 def _bare(fen: str) -> str:
@@ -37,8 +40,8 @@ def _bare(fen: str) -> str:
     return text.strip(" \t\n\"'`.")
 
 
-def _read_side(field: str, taken: int) -> tuple[int, int]:
-    pieces = kings = 0
+def _read_side(field: str, taken: set[int]) -> tuple[set[int], set[int]]:
+    pieces, kings = set[int](), set[int]()
     for item in filter(None, (part.strip() for part in field.split(","))):
         found = _ITEM.fullmatch(re.sub(r"(?<![0-9])\s+|\s+(?![0-9])", "", item))
         if not found:
@@ -47,11 +50,11 @@ def _read_side(field: str, taken: int) -> tuple[int, int]:
         for square in range(first, last + 1):
             if not 1 <= square <= 32:
                 raise ValueError(f"square {square} is not from 1 to 32")
-            bit = 1 << square - 1
-            if (taken | pieces) & bit:
+            if square in taken or square in pieces:
                 raise ValueError(f"square {square} is given twice")
-            pieces |= bit
-            kings |= bit if found[1] else 0
+            pieces.add(square)
+            if found[1]:
+                kings.add(square)
     return pieces, kings
 
 
@@ -65,19 +68,19 @@ def _read(fen: str, crowned_here: list[int] | None) -> tuple[Position, int]:
         raise ValueError("it must start with the side to move, B or W, as in B:W21-32:B1-12")
     if sorted(field[:1] for field in fields) != ["B", "W"]:
         raise ValueError("it needs one list of squares after :W and one after :B")
-    sides, kings = [0, 0], 0
+    sides, kings = [set[int](), set[int]()], set[int]()
     for field in fields:
         side = _COLOURS.index(field[0])
         sides[side], crowned = _read_side(field[1:], sides[1 - side])
         kings |= crowned
-        if sides[side].bit_count() > MAX_PIECES:
+        if len(sides[side]) > MAX_PIECES:
             raise ValueError(f"{_NAMES[side]} has more than {MAX_PIECES} pieces")
-        stranded = sides[side] & ~kings & _CROWNING_ROWS[side]
+        stranded = (sides[side] - kings) & _CROWNING_ROWS[side]
         if stranded and crowned_here is not None:
-            crowned_here += [square + 1 for square in range(32) if stranded >> square & 1]
+            crowned_here += sorted(stranded)
             kings |= stranded
         elif stranded:
-            square = stranded.bit_length()
+            square = max(stranded)
             raise ValueError(f"{_NAMES[side]}'s man on {square} is on its crowning row; write K{square}")
     if not any(sides):
         raise ValueError("the board is empty")
@@ -95,7 +98,7 @@ def parse_fen(fen: str, crowned: list[int] | None = None) -> tuple[Position, int
 def format_fen(position: Position, turn: int) -> str:
     black, white, kings = to_squares(position, turn)
 
-    def listed(pieces: int) -> str:
-        return ",".join(f"{'K' * (kings >> s & 1)}{s + 1}" for s in range(32) if pieces >> s & 1)
+    def listed(pieces: set[int]) -> str:
+        return ",".join(f"K{number}" if number in kings else str(number) for number in sorted(pieces))
 
     return f"{_COLOURS[turn]}:W{listed(white)}:B{listed(black)}"

@@ -15,16 +15,20 @@ def phase(position: Position) -> int:
     return (popcount(position.own | position.foe) - 1) // 6
 
 
-def _windows(side: int) -> Patterns:
-    places = {square: row_and_column(square) for square in range(32)}
+def windows(side: int) -> list[list[int]]:
+    """The squares in each window of `side` rows and columns."""
     return [
         [
-            range(s, 128, 32)
-            for s, (row, column) in places.items()
-            if 0 <= row - top < side > column - left >= 0
+            square
+            for square, (row, column) in enumerate(map(row_and_column, range(32)))
+            if top <= row < top + side and left <= column < left + side
         ]
         for top, left in itertools.product(range(9 - side), repeat=2)
     ]
 
 
-PATTERNS = {"3x3": _windows(3), "2x2": _windows(2)}
+# A square has an input in each of the four planes.
+PATTERNS: dict[str, Patterns] = {
+    f"{side}x{side}": [[range(square, 128, 32) for square in window] for window in windows(side)]
+    for side in (3, 2)
+}

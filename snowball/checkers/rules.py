@@ -12,8 +12,9 @@ from snowball.engine.compiled.kernel import inline
 from snowball.engine.game.position import FORCING, LOST, QUIET, Position, add_move
 
 WIDTH = 35
-BOARD = (1 << WIDTH) - 1 & ~(1 << 8 | 1 << 17 | 1 << 26)
+BOARD = ((1 << WIDTH) - 1) & ~(1 << 8 | 1 << 17 | 1 << 26)
 CROWNING_ROW = 0xF << 31
+_STEPS = (4, 5, -4, -5)  # in bits, by direction
 
 
 @inline
@@ -50,7 +51,7 @@ def _add_jumps(position: Position, origin: int, moves: int, count: int) -> int:
     """Walk every path of one piece depth first. The path's own digits are the stack."""
     own, foe, kings = position
     at = 1 << origin
-    is_king = kings & at != 0
+    is_king = (kings & at) != 0
     own, kings = own ^ at, kings & ~at
     directions = 4 if is_king else 2
     path, direction = 1, 0
@@ -70,7 +71,7 @@ def _add_jumps(position: Position, origin: int, moves: int, count: int) -> int:
             crowned = at if is_king else at & CROWNING_ROW
             after = Position(turned(foe), turned(own | at), turned(kings & (own | foe) | crowned))
             count = add_move(moves, count, after, path << 7 | origin << 1 | 1, True)
-        back = path & 3 ^ 2
+        back = (path & 3) ^ 2
         over = _step(at, back)
         at, foe = _step(over, back), foe | over
         path, direction = path >> 2, (path & 3) + 1
@@ -94,9 +95,9 @@ def generate(position: Position, moves: int) -> int:
         while movers:
             origin = lowest_bit(movers)
             movers &= movers - 1
-            source = 1 << WIDTH - 1 - origin
+            source = 1 << (WIDTH - 1 - origin)
             target = _step(source, direction ^ 2)
-            is_man = next_kings & source == 0
+            is_man = (next_kings & source) == 0
             crowns = next_kings ^ (target & 0xF if is_man else source | target)
             after = Position(next_own, next_foe ^ source ^ target, crowns)
             count = add_move(moves, count, after, (4 + direction) << 7 | origin << 1, is_man)
@@ -117,14 +118,35 @@ def inputs(position: Position) -> tuple[int, int]:
     return own & ~kings | (own & kings) << 32, foe & ~kings | (foe & kings) << 32
 
 
-def visited_squares(code: int) -> list[int]:
-    """The squares, from the mover's side, on which a move starts and lands."""
-    bit, path, reach = code >> 1 & 63, code >> 7, 1 + (code & 1)
-    bits = [bit]
-    for shift in range(path.bit_length() - 3, -1, -2):
-        bit += reach * (4, 5, -4, -5)[path >> shift & 3]
-        bits.append(bit)
-    return [bit - bit // 9 for bit in bits]
+@inline
+def square_number(square: int, turn: int) -> int:
+    """From the mover's 0 to 31, to the notation's 1 to 32."""
+    return 32 - square if turn else square + 1
+
+
+@inline
+def number_at(bit: int, turn: int) -> int:
+    return square_number(bit - bit // 9, turn)
+
+
+@inline
+def route_of(code: int, turn: int) -> int:
+    """The numbers of the squares on which a move starts and lands, as digits in base 64."""
+    bit, path, reach = code >> 1 & 63, code >> 7, 2 if code & 1 else 1
+    shift = 0
+    while path >> shift > 1:
+        shift += 2
+    route = number_at(bit, turn)
+    while shift:
+        shift -= 2
+        bit += reach * _STEPS[path >> shift & 3]
+        route = route << 6 | number_at(bit, turn)
+    return route
+
+
+def visited_squares(code: int, turn: int) -> list[int]:
+    route = route_of(code, turn)
+    return [route >> shift & 63 for shift in reversed(range(0, route.bit_length(), 6))]
 
 
 def row_and_column(square: int) -> tuple[int, int]:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from snowball.checkers.material import balance
-from snowball.checkers.rules import pack, row_and_column
+from snowball.checkers.patterns import windows
+from snowball.checkers.rules import pack
 from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import floats
@@ -83,14 +84,8 @@ def _spatial_value(position: Position, memory: int) -> np.float32:
 
 
 def _window_links() -> list[int]:
-    cells = [row_and_column(square) for square in range(32)]
-    windows = [(n, top, left) for n in range(3, 9) for top in range(9 - n) for left in range(9 - n)]
-    return [
-        _FIRST + 96 * (square + 1) + unit
-        for unit, (side, top, left) in enumerate(windows)
-        for square, (row, column) in enumerate(cells)
-        if top <= row < top + side and left <= column < left + side
-    ]
+    units = [window for side in range(3, 9) for window in windows(side)]
+    return [_FIRST + 96 * (square + 1) + unit for unit, window in enumerate(units) for square in window]
 
 
 class Spatial(Evaluator):

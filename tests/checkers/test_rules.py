@@ -43,7 +43,7 @@ def assert_agrees_with_twin(board):
     assert board.pieces() == pieces
     assert sorted(map(str, board.legal_moves)) == sorted(expected), repr(board)
     status = LOST if not expected else FORCING if "x" in "".join(expected) else QUIET
-    assert successors(GAME, board.position)[0] == status, repr(board)
+    assert successors(GAME.name, GAME.generate, GAME.status, board.position)[0] == status, repr(board)
     for notation, after in expected.items():
         child = board.play(notation)
         # Boards are compared, not their text, so a stray king bit on an empty square would show.

@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from snowball.checkers.pdn.reading import read_games
-from snowball.engine.game.transcript import Transcript, write_transcripts
+from snowball.engine.game.transcript import Transcript
+from snowball.engine.game.transcript import write_transcripts as write_pdn
 from snowball.errors import SettingError, brief
 from snowball.support.files.text import read_lines, split_lines
 
@@ -26,8 +27,3 @@ def parse_pdn(text: str) -> Iterator[Transcript]:
     if not isinstance(text, str):
         raise SettingError(f"parse_pdn takes text, not {brief(text)}; read_pdn reads a file")
     return read_games(split_lines(text, "the text"), "the text")
-
-
-def write_pdn(path: str | os.PathLike[str], games: Iterable[Transcript]) -> None:
-    """Write games as UTF-8, one at a time. The file appears whole or not at all."""
-    write_transcripts(path, games)

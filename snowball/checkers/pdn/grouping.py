@@ -34,8 +34,11 @@ class WrittenGame:
     def begun(self) -> bool:
         return bool(self.tags or self.moves or self.result or self.errors)
 
-    def problem(self, line: int, reason: str, move: str = "") -> Problem:
-        return Problem(self.number, line, move, reason)
+    def add_error(self, line: int, reason: str, move: str = "") -> None:
+        self.errors.append(Problem(self.number, line, move, reason))
+
+    def add_warning(self, line: int, reason: str, move: str = "") -> None:
+        self.warnings.append(Problem(self.number, line, move, reason))
 
     def ends_before(self, kind: str, name: str, line: int) -> bool:
         """Whether this token starts another game. Many games have no result to end them."""
@@ -56,11 +59,11 @@ class WrittenGame:
         self.last_line = line
         self.tag_lines.setdefault(name, line)
         if self.tags.setdefault(name, value) != value:
-            self.warnings.append(self.problem(line, f"the tag {brief(name)} is repeated; the first is kept"))
+            self.add_warning(line, f"the tag {brief(name)} is repeated; the first is kept")
 
     def add(self, kind: str, text: str, line: int) -> None:
         if kind == "unclosed":
-            self.errors.append(self.problem(line, "a comment's { is never closed"))
+            self.add_error(line, "a comment's { is never closed")
         elif kind == "open":
             self.open_variations.append(line)
         elif self.open_variations:

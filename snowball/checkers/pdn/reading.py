@@ -10,7 +10,7 @@ from snowball.checkers.pdn.grouping import WrittenGame, written_games
 from snowball.checkers.pdn.replay import fitting, replay
 from snowball.checkers.pdn.tokens import Tokens, result_of
 from snowball.engine.game.interface import Board as AnyBoard
-from snowball.engine.game.transcript import Problem, Transcript
+from snowball.engine.game.transcript import Transcript
 from snowball.errors import PositionError, brief
 
 _ENGLISH = re.compile(r"\s*(?:21\s*(?:,.*)?|\??|(?:english|american)(?: draughts| checkers)?)\s*", re.I)
@@ -37,7 +37,7 @@ def _start(written: WrittenGame) -> Board | None:
         number = game_type.partition(",")[0].strip()
         name = f"{number} ({_OTHER_GAMES[number]})" if number in _OTHER_GAMES else brief(game_type)
         reason = f"GameType {name} is not English draughts, which is 21"
-        written.errors.append(written.problem(written.tag_lines["GameType"], reason))
+        written.add_error(written.tag_lines["GameType"], reason)
         return None
     if not written.tags.get("FEN", "").strip():
         return _usual_start()
@@ -46,11 +46,11 @@ def _start(written: WrittenGame) -> Board | None:
     try:
         board = Board.from_position(*parse_fen(written.tags["FEN"], crowned))
     except PositionError as error:
-        written.errors.append(written.problem(line, str(error)))
+        written.add_error(line, str(error))
         return None
     for square in crowned:
         reason = f"the man on {square} is on its crowning row, and is read as a king"
-        written.warnings.append(written.problem(line, reason))
+        written.add_warning(line, reason)
     return board
 
 
@@ -60,19 +60,18 @@ def _result(written: WrittenGame) -> str:
         return tagged
     if tagged not in ("*", written.result):
         reason = f"the Result tag is {tagged}, but the moves end in {written.result}, which is kept"
-        written.warnings.append(written.problem(written.tag_lines["Result"], reason))
+        written.add_warning(written.tag_lines["Result"], reason)
     return str(written.result)
 
 
-def _illegal(written: WrittenGame, board: AnyBoard, ply: int) -> Problem:
+def _report_illegal(written: WrittenGame, board: AnyBoard, ply: int) -> None:
     text = written.moves[ply]
     if fitting(board, text):
         reason = "is one shortened jump too many to settle; write every square of each"
     else:
-        reason = (
-            f"is not legal in {board.fen()}; legal moves: {', '.join(map(str, board.legal_moves)) or 'none'}"
-        )
-    return written.problem(written.move_lines[ply], f"{brief(text)} at ply {ply + 1} {reason}", text)
+        legal = ", ".join(map(str, board.legal_moves)) or "none"
+        reason = f"is not legal in {board.fen()}; legal moves: {legal}"
+    written.add_error(written.move_lines[ply], f"{brief(text)} at ply {ply + 1} {reason}", text)
 
 
 def _transcript(written: WrittenGame) -> Transcript:
@@ -81,17 +80,15 @@ def _transcript(written: WrittenGame) -> Transcript:
     if start and written.moves:
         game.moves, guessed = replay(start, written.moves)
         for ply in guessed:
-            text = written.moves[ply]
-            reason = (
-                f"{brief(text)} at ply {ply + 1} fits more than one jump, and is read as {game.moves[ply]}"
-            )
-            written.warnings.append(written.problem(written.move_lines[ply], reason, text))
+            text, move = written.moves[ply], game.moves[ply]
+            reason = f"{brief(text)} at ply {ply + 1} fits more than one jump, and is read as {move}"
+            written.add_warning(written.move_lines[ply], reason, text)
         if len(game.moves) < len(written.moves):
-            written.errors.append(_illegal(written, game.end, len(game.moves)))
+            _report_illegal(written, game.end, len(game.moves))
     if written.open_variations:
-        written.errors.append(written.problem(written.open_variations[0], "a variation's ( is never closed"))
+        written.add_error(written.open_variations[0], "a variation's ( is never closed")
     for line, words in written.prose.items():
-        written.warnings.append(written.problem(line, f"skipped {brief(' '.join(words))}, which is not PDN"))
+        written.add_warning(line, f"skipped {brief(' '.join(words))}, which is not PDN")
     game.comments = {ply: " ".join(said) for ply, said in written.comments.items() if ply <= len(game.moves)}
     game.errors = sorted(written.errors, key=lambda problem: problem.line)
     game.warnings = sorted(written.warnings, key=lambda problem: problem.line)

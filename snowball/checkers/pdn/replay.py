@@ -9,7 +9,8 @@ from typing import NamedTuple
 from numba import int64
 
 from snowball.checkers.board import Board
-from snowball.engine.compiled.kernel import inline, kernel
+from snowball.checkers.rules import number_at, route_of
+from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import words
 from snowball.engine.game.interface import Board as AnyBoard
 from snowball.engine.game.interface import Move
@@ -34,12 +35,12 @@ def _squares(text: str) -> list[int]:
 
 
 @functools.lru_cache(maxsize=8192)
-def _key(text: str) -> int:
-    """A move's squares as digits in base 64, or 0 if it can be no move."""
+def _written_route(text: str) -> int:
+    """A written move as `route_of` gives it, or 0 if it can be no move."""
     squares = _squares(text)
     if len(squares) > _MAX_SQUARES or not all(1 <= square <= 32 for square in squares):
         return 0
-    return functools.reduce(lambda key, square: key << 6 | square, squares, 0)
+    return functools.reduce(lambda route, square: route << 6 | square, squares, 0)
 
 
 @functools.lru_cache(maxsize=8192)
@@ -48,43 +49,22 @@ def _move(word: int) -> Move:
     return Move(Board.from_position((0, 0, 0), word & 1).notation(word >> 1), word >> 1)
 
 
-@inline
-def _number(bit: int, turn: int) -> int:
-    square = bit - bit // 9
-    return 32 - square if turn else square + 1
-
-
-@inline
-def _key_of(code: int, turn: int) -> int:
-    bit, path, reach = code >> 1 & 63, code >> 7, 1 + (code & 1)
-    shift = 0
-    while path >> shift > 1:
-        shift += 2
-    key = _number(bit, turn)
-    while shift:
-        shift -= 2
-        direction = path >> shift & 3
-        bit += reach * (4 + (direction & 1)) * (1 - (direction & 2))
-        key = key << 6 | _number(bit, turn)
-    return key
-
-
 @kernel(int64(int64, int64, int64, int64, int64))
 def _play_plain(generate: int, turn: int, line: int, count: int, children: int) -> int:
-    """Play while each key fits just one move, and return how many did.
+    """Play while each route fits just one move, and return how many did.
 
-    `line` is a position and `count` keys. It is left as the last position and a `_move` word for each move.
+    `line` is a position and `count` routes. It is left as the last position and a `_move` word for each move.
     """
     slots = words(line)
     for ply in range(count):
         wanted, chosen, fits = slots[3 + ply], 0, 0
         for index in range(call_generate(generate, (Position(slots[0], slots[1], slots[2]), children))):
             code = child_at(children, index).move >> 1
-            key = _key_of(code, turn)
-            if key == wanted:
+            route = route_of(code, turn)
+            if route == wanted:
                 chosen, fits = index, 1
                 break
-            if _number(code >> 1 & 63, turn) << 6 | key & 63 == wanted:
+            if (number_at(code >> 1 & 63, turn) << 6 | route & 63) == wanted:  # its ends alone
                 chosen, fits = index, fits + 1
         if fits != 1:
             return ply
@@ -95,7 +75,7 @@ def _play_plain(generate: int, turn: int, line: int, count: int, children: int) 
 
 
 def _plain_run(board: Board, texts: list[str]) -> tuple[list[Move], Board]:
-    line, children = array("q", [*board.position, *map(_key, texts)]), _Children()
+    line, children = array("q", [*board.position, *map(_written_route, texts)]), _Children()
     generate, address = board.game.generate.address, line.buffer_info()[0]
     count = _play_plain(generate, board.turn, address, len(texts), ctypes.addressof(children))
     return list(map(_move, line[3 : 3 + count])), Board.from_position(line[:3], (board.turn + count) % 2)

@@ -34,12 +34,12 @@ def parse_start(text: str) -> Board:
     """A position with red to move."""
     digits = digits_in(text)
     red, black, kings = (
-        sum(1 << square - 1 for square, digit in zip(SQUARES, digits, strict=True) if digit in kinds)
+        {square for square, digit in zip(SQUARES, digits, strict=True) if digit in kinds}
         for kinds in ("13", "24", "34")
     )
     for is_wrong, reason in (
         (not red | black, "it is empty"),
-        (max(red.bit_count(), black.bit_count()) > MAX_PIECES, f"a side has more than {MAX_PIECES} pieces"),
+        (max(len(red), len(black)) > MAX_PIECES, f"a side has more than {MAX_PIECES} pieces"),
         ("1" in digits[28:], "a red man is on its crowning row; a red king is 3"),
         ("2" in digits[:4], "a black man is on its crowning row; a black king is 4"),
     ):

@@ -47,9 +47,9 @@ def _accept(comm: Comm, offer: Sight) -> Acceptance | None:
         if open_offer(comm) != offer:
             return None
         turn = int(offer.text.strip())
-        seat = Acceptance(turn, _stale_boards(comm, turn))
+        acceptance = Acceptance(turn, _stale_boards(comm, turn))
         write(comm.answer, "1")
-        return seat
+        return acceptance
     finally:
         lock.release()
 
@@ -61,8 +61,8 @@ def take_seat(comm: Comm, say: Callable[[str], None]) -> Acceptance:
         if (latest := open_offer(comm)) != offer:
             offer, since = latest, time.monotonic()
         elif offer and offer.text.strip() in ("0", "1"):
-            if seat := _accept(comm, offer):
-                return seat
+            if acceptance := _accept(comm, offer):
+                return acceptance
         elif offer and offer != answered and time.monotonic() - since >= SETTLE_SECONDS:
             say(f"{comm.offer} holds {brief(offer.text.strip())}, not 0 or 1: asking for it again")
             write(comm.answer, "0")
