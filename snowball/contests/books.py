@@ -4,7 +4,7 @@ import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -117,11 +117,7 @@ def _load(game: Game, book: BookSpec, plies: int) -> Openings:
         "already over": len(rows) - len(usable) - len(faults),
         "repeats": len(usable) - len(turns),
     }
-    notes = [
-        f"{count} of {len(rows)} in {name} are {why}, and left out"
-        for why, count in left_out.items()
-        if count
-    ]
+    notes = [f"{n} of {len(rows)} in {name} are {why}, and left out" for why, n in left_out.items() if n]
     if doubts:
         more = f" (and {len(doubts) - 1} more)" if len(doubts) > 1 else ""
         notes.append(f"in {name}, {doubts[0]}{more}")
@@ -154,9 +150,7 @@ def choose_openings(
             if sizes:
                 source = f"{level.book} gives" if loaded else "the usual openings give"
                 notes += (f"{source} only {2 * sizes[0]} distinct games, so the openings were deepened",)
-            return Openings(
-                game, level.positions[chosen], level.turns[chosen], level.plies, level.book, notes
-            )
+            return replace(level, positions=level.positions[chosen], turns=level.turns[chosen], notes=notes)
         sizes.append(len(level))
     source = str(loaded.book) if loaded else game.name
     raise SettingError(f"{source} gives at most {2 * max(sizes)} distinct games: ask for no more")

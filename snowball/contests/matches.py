@@ -35,7 +35,7 @@ _STRIDE, _CLUSTER_STRIDE, _SPRT_STRIDE = 1024, 16_384, 32
 Show = Callable[[int], None]
 
 
-class _Stretch(NamedTuple):
+class _Batch(NamedTuple):
     results: list[int]
     codes: list[np.ndarray]
     forfeits: dict[int, str]
@@ -53,10 +53,10 @@ def openings_for(
 ) -> Openings:
     """With no number of games, a book is played once through."""
     whole_number("seed", seed, 0, MAX_SEED)
+    if games is None and book is None:
+        games = DEFAULT_GAMES
     count = None if games is None else pair_count("games", games)
-    return choose_openings(
-        game, count if count or book is not None else DEFAULT_GAMES // 2, seed, book, book_plies
-    )
+    return choose_openings(game, count, seed, book, book_plies)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Terms:
 
     def _compiled(
         self, a: Player, b: Player, fixtures: np.ndarray, show: Show, stride: int
-    ) -> Iterator[_Stretch]:
+    ) -> Iterator[_Batch]:
         def show_after(earlier: int, done: int) -> None:
             show(earlier + done)
 
@@ -85,9 +85,9 @@ class Terms:
                 record=True,
                 progress=functools.partial(show_after, start),
             )
-            yield _Stretch(played.games["result"].tolist(), played.move_codes(), {}, played.kernel_seconds)
+            yield _Batch(played.games["result"].tolist(), played.move_codes(), {}, played.kernel_seconds)
 
-    def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> Iterator[_Stretch]:
+    def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> Iterator[_Batch]:
         if isinstance(a, OutsidePlayer) and a.shares_state_with(b):
             raise SettingError(f"{a} follows one game at a time, so it cannot play itself: make a second one")
         for index, seeds in enumerate(fixtures["seed"].reshape(-1, 2).tolist()):
@@ -97,7 +97,7 @@ class Terms:
             ]
             forfeits = {2 * index + number: game.forfeit for number, game in enumerate(games) if game.forfeit}
             codes = [np.array(game.codes, np.int64) for game in games]
-            yield _Stretch([game.result for game in games], codes, forfeits, 0.0)
+            yield _Batch([game.result for game in games], codes, forfeits, 0.0)
 
     def play(self, a: Contestant, b: Contestant, show: Show, test: Sprt | None = None) -> MatchResult:
         seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))

@@ -47,7 +47,7 @@ def referee(players: Sequence[Contestant], start: Board, seed: int, max_plies: i
             codes.append(move.code)
             board = board.play(move)
     except Forfeit as reason:
-        return Refereed(2 * side - 1, codes, f"{players[side]} forfeits: {reason}")
+        return Refereed(-1 if side == 0 else 1, codes, f"{players[side]} forfeits: {reason}")
     finally:
         for player in outsiders.values():
             player.end_game(board)

@@ -72,14 +72,13 @@ class MatchResult:
     @property
     def notes(self) -> list[str]:
         """What a reader should know before trusting the figures."""
-        stopped_early = self.sprt and self.sprt["verdict"] != "undecided"
-        bias = ["a match that stops on its verdict overstates the score in that direction"]
-        forfeits = [
-            f"{len(self.forfeits)} of {self.games} games between {self.a} and {self.b} were forfeited; "
-            f"in the first, {reason}"
-            for reason in list(self.forfeits.values())[:1]
-        ]
-        return [*self._openings.notes, *forfeits, *(bias if stopped_early else [])]
+        notes = list(self._openings.notes)
+        if self.forfeits:
+            share, first = f"{len(self.forfeits)} of {self.games}", next(iter(self.forfeits.values()))
+            notes.append(f"{share} games between {self.a} and {self.b} were forfeited; in the first, {first}")
+        if self.sprt and self.sprt["verdict"] != "undecided":
+            notes.append("a match that stops on its verdict overstates the score in that direction")
+        return notes
 
     @property
     def table(self) -> dict[str, list[Any]]:
@@ -109,11 +108,13 @@ class MatchResult:
                 moves.append(board.move_with_code(code))
                 board = board.play(moves[-1])
             side, points = self._side_of_a(number), float(self.pairs.flat[number])
-            names = [str(self.a), str(self.b)][:: 1 - 2 * side]
+            names, first_sides_points = [str(self.a), str(self.b)], points
+            if side == 1:
+                names, first_sides_points = [str(self.b), str(self.a)], 1 - points
             tags = {"Event": f"{self.a} against {self.b}", "Round": str(number + 1)}
             tags |= dict(zip(start.game.sides, names, strict=True))
             ending = str(self.forfeits.get(number) or board.outcome or "Drawn at the ply cap")
-            yield Transcript(start, moves, tags, _RESULTS[abs(side - points)], {len(moves): ending})
+            yield Transcript(start, moves, tags, _RESULTS[first_sides_points], {len(moves): ending})
 
     def to_dict(self) -> dict[str, Any]:
         figures = ("games", "wins", "draws", "losses", "score", "interval", "elo", "elo_interval")

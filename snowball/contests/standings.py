@@ -98,13 +98,13 @@ class Standings:
             ["", "player", "Elo", "95% interval", "score", "W-D-L", *map(str, range(1, len(opponents) + 1))]
         ]
         for rank, index in enumerate(self._ranking):
-            low, high = self.elo_intervals[index].round() + 0
+            low, high = self.elo_intervals[index].round() + 0  # adding 0 turns -0 into 0
             span = rating.span(low, high, table["score"][rank], centre=self.elo[index])
             rows.append(
                 [
                     str(rank + 1),
                     table["player"][rank],
-                    f"{self.elo[index].round() + 0:+.0f}",
+                    f"{self.elo[index]:+z.0f}",
                     "" if index == self._anchor else span,
                     f"{table['score'][rank]:.1%}",
                     "-".join(map(str, self._counts[index])),

@@ -1,7 +1,6 @@
 """Several players, as a round robin or a gauntlet."""
 
 import itertools
-from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from snowball.contests.books import BookSpec
@@ -19,16 +18,13 @@ from snowball.support.progress import Progress
 
 
 def _told_apart(players: list[Contestant]) -> list[Contestant]:
-    taken: Counter[str] = Counter()
-    distinct = []
+    distinct: dict[str, Contestant] = {}
     for player in players:
-        renamed = player
-        while taken[str(renamed)]:
-            taken[str(player)] += 1
-            renamed = player.with_name(f"{player.name} #{taken[str(player)]}")
-        taken[str(renamed)] += 1
-        distinct.append(renamed)
-    return distinct
+        renamed, numbers = player, itertools.count(2)
+        while str(renamed) in distinct:
+            renamed = player.with_name(f"{player.name} #{next(numbers)}")
+        distinct[str(renamed)] = renamed
+    return list(distinct.values())
 
 
 def _anchor_index(anchor: str | None, given: list[object], players: list[Contestant]) -> int | None:
@@ -75,18 +71,14 @@ def tournament(
         field = [player.with_name(str(name)) for name, player in zip(players, field, strict=True)]
     field = _told_apart(field)
     zero = _anchor_index(anchor, list(specs), field)
-    pairings = [pair for pair in itertools.combinations(range(len(field)), 2) if not (gauntlet and pair[0])]
+    pairings = [pair for pair in itertools.combinations(range(len(field)), 2) if 0 in pair or not gauntlet]
     openings = openings_for(field[0].game, games, seed, book, book_plies)
     each = 2 * len(openings)
-    if each * len(pairings) > MAX_GAMES:
-        raise SettingError(
-            f"this tournament needs {each * len(pairings):,} games; the limit is {MAX_GAMES:,}"
-        )
+    total = each * len(pairings)
+    if total > MAX_GAMES:
+        raise SettingError(f"this tournament needs {total:,} games; the limit is {MAX_GAMES:,}")
     matches: dict[tuple[int, int], MatchResult] = {}
-    with (
-        open_venue(threads, scheduler) as venue,
-        Progress(each * len(pairings), "games", shown=progress) as bar,
-    ):
+    with open_venue(threads, scheduler) as venue, Progress(total, "games", shown=progress) as bar:
         terms = Terms(openings, seed, max_plies, venue)
         for i, j in pairings:
             matches[i, j] = terms.play(field[i], field[j], lambda done: bar.show(each * len(matches) + done))

@@ -1,8 +1,11 @@
 """A run's generations against each other."""
 
+import math
+
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from snowball.contests.tournaments import tournament
@@ -42,14 +45,13 @@ def generations(
     colours = colormaps[DIVERGING].with_extremes(bad="#d9d9d9")
     edges = np.arange(len(chosen) + 1) - 0.5
     few = len(chosen) <= _MOST_LABELS
-    mesh = ax.pcolormesh(
-        edges, edges, scores, cmap=colours, vmin=0.5 - reach, vmax=0.5 + reach, ec="white", lw=0.8 * few
-    )
+    scale = Normalize(0.5 - reach, 0.5 + reach)
+    mesh = ax.pcolormesh(edges, edges, scores, cmap=colours, norm=scale, ec="white", lw=0.8 if few else 0)
     for (row, column), score in np.ndenumerate(scores):
         if few and row != column:
-            colour = ink(0.5 + (score - 0.5) / (2 * reach))
+            colour = ink(float(scale(score)))
             ax.text(column, row, f"{100 * score:.0f}", ha="center", va="center", size="small", color=colour)
-    ticks = range(0, len(chosen), -(-len(chosen) // _MOST_LABELS))
+    ticks = range(0, len(chosen), math.ceil(len(chosen) / _MOST_LABELS))
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_ticks(ticks, [str(chosen[index]) for index in ticks], size="small")
     ax.tick_params(length=0)

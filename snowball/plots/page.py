@@ -56,7 +56,7 @@ def _figure(
         figure.savefig(file, format="svg", metadata={"Date": None})
     source = "data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode()
     return (
-        f'<figure class="{"wide" * (size == _WIDE)}"><img alt="{escape(title)}" src="{source}">'
+        f'<figure class="{"wide" if size == _WIDE else ""}"><img alt="{escape(title)}" src="{source}">'
         f"<figcaption>{escape(caption)}</figcaption></figure>"
     )
 

@@ -59,11 +59,19 @@ def test_a_ladder_of_clean_sweeps_is_finite_and_in_order():
     assert (high - low)[:-1].min() > 200
 
 
-@pytest.mark.parametrize("openings", [10, 216])
-def test_a_sweep_is_bounded_much_as_a_match_bounds_it(openings):
-    low = rating.fit_ratings(np.array([[0, 1]]), np.ones((1, openings)), [1]).low[0]
-    assert low == pytest.approx(rating.elo(rating.score_interval(np.ones(openings))[0], 1), abs=220)
-    assert low > 100
+@pytest.mark.parametrize(("openings", "t"), [(10, 2.2622), (31, 2.0423), (216, 1.9711)])
+def test_a_sweep_is_bounded_where_its_likelihood_has_fallen_by_half_t_squared(openings, t):
+    """`t` is from a printed table. A quarter of a drawn pair is the prior."""
+    won, lost = openings + 1 / 8, 1 / 8
+    leads = np.arange(0, 2000, 0.01)
+    chance = 1 / (1 + 10 ** (-leads / 400))
+    likelihood = won * np.log(chance) + lost * np.log(1 - chance)
+    # A sweep shows no spread, so the unseen pair's variance of 1/16 stands against the model's.
+    scale = (1 / 16) / (won * lost / (won + lost))
+    plausible = leads[likelihood >= likelihood.max() - t**2 / 2 * scale]
+    elo, low, _ = rating.fit_ratings(np.array([[0, 1]]), np.ones((1, openings)), [1])
+    assert elo[0] == pytest.approx(400 * np.log10(won / lost), abs=0.01)
+    assert low[0] == pytest.approx(plausible[0], abs=1)
 
 
 def test_playing_the_same_games_again_is_no_new_evidence():

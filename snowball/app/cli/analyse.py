@@ -8,6 +8,7 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from snowball.app.cli.options import PLAYER_HELP, add_budget, add_game, add_json, check_writable, print_json
@@ -38,16 +39,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def _annotated(player: Player, options: Namespace) -> Iterator[Transcript]:
     """A record with no moves gets the best line from its position as a comment."""
-    from dataclasses import replace
-
     from snowball.contests.books import read_games
     from snowball.players.annotation import analyse
 
     games = read_games(player.game, options.subject)
     if options.number is not None:
-        games = itertools.islice(
-            games, whole_number("--number", options.number, 1, 10**9) - 1, options.number
-        )
+        number = whole_number("--number", options.number, 1, 10**9)
+        games = itertools.islice(games, number - 1, number)
     game = None
     for game in games:
         for fault in game.errors:
@@ -73,7 +71,7 @@ def _annotate_file(player: Player, options: Namespace) -> None:
     if options.out:
         write_transcripts(options.out, _annotated(player, options))
     elif options.json:
-        print_json({"games": [_as_table(game) for game in _annotated(player, options)]})
+        print_json({"games": [_as_dict(game) for game in _annotated(player, options)]})
     else:
         for game in _annotated(player, options):
             print(str(game).rstrip(), end="\n\n", flush=True)
@@ -83,7 +81,7 @@ def _annotate_file(player: Player, options: Namespace) -> None:
         )
 
 
-def _as_table(game: Transcript) -> dict[str, object]:
+def _as_dict(game: Transcript) -> dict[str, object]:
     moves, errors = [str(move) for move in game.moves], [str(fault) for fault in game.errors]
     return {
         "tags": game.tags,

@@ -13,7 +13,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from snowball.app.cli.options import RECIPE_HELP, add_json, add_venue, print_json
+from snowball.app.cli.options import RECIPE_HELP, add_json, add_venue, print_json, values_of
 from snowball.errors import SettingError, brief
 from snowball.support.console import resumes_with
 from snowball.support.files.text import as_typed
@@ -44,22 +44,24 @@ def _toml(text: str) -> Any:
 def parse_value(text: str) -> Any:
     """A value is read as TOML, or as a number, list or truth value in another spelling, or else as text."""
     typed = as_typed(text).strip()
-    for read in (_toml, lambda _: _toml(typed), lambda _: int(typed), lambda _: float(typed)):
+    for read, spelling in ((_toml, text), (_toml, typed), (int, typed), (float, typed)):
         with contextlib.suppress(ValueError, RecursionError):
-            return read(text)
+            return read(spelling)
     if re.fullmatch(r"[0-9]{1,9}( *, *[0-9]{1,9})+", typed):
         return [int(part) for part in typed.split(",")]
     return {"true": True, "false": False}.get(typed.lower(), text.strip())
 
 
+def split_assignment(assignment: str, usage: str) -> tuple[str, str]:
+    key, equals, value = assignment.partition("=")
+    if not equals:
+        raise SettingError(f"{usage}, not {brief(assignment)}")
+    return key.strip(), value
+
+
 def parse_settings(assignments: list[str]) -> dict[str, Any]:
-    settings = {}
-    for assignment in assignments:
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            raise SettingError(f"--set takes KEY=VALUE, not {brief(assignment)}")
-        settings[key.strip()] = parse_value(value)
-    return settings
+    pairs = (split_assignment(assignment, "--set takes KEY=VALUE") for assignment in assignments)
+    return {key: parse_value(value) for key, value in pairs}
 
 
 def import_flags(options: Namespace) -> str:
@@ -103,10 +105,9 @@ def run(options: Namespace) -> None:
     recipe = options.recipe
     if options.set:
         recipe = Recipe.load(recipe or "quick").replace(parse_settings(options.set))
-    keys = ("out", "generations", "seed", "threads", "scheduler", "start_from", "resume")
-    imports, given = import_flags(options), {key: getattr(options, key) for key in keys}
+    given = values_of(options, "out", "generations", "seed", "threads", "scheduler", "start_from", "resume")
     summary = summarise(evolve(recipe, on_start=functools.partial(_announce, options), **given))
     if options.json:
         print_json(summary)
     else:
-        _print_summary(summary, imports)
+        _print_summary(summary, import_flags(options))

@@ -2,7 +2,7 @@
 
 import json
 import os
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,9 +28,8 @@ def add_json(parser: ArgumentParser) -> None:
 
 
 def add_threads(parser: ArgumentParser, default: str = "all cores") -> None:
-    parser.add_argument(
-        "--threads", type=int, metavar="T", help=f"never changes a result (default: {default})"
-    )
+    text = f"never changes a result (default: {default})"
+    parser.add_argument("--threads", type=int, metavar="T", help=text)
 
 
 def add_venue(parser: ArgumentParser) -> None:
@@ -39,11 +38,8 @@ def add_venue(parser: ArgumentParser) -> None:
 
 
 def add_game(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--game",
-        metavar="G",
-        help="checkers, morris or your own; default: a saved player's game, or checkers",
-    )
+    text = "checkers, morris or your own; default: a saved player's game, or checkers"
+    parser.add_argument("--game", metavar="G", help=text)
 
 
 def check_writable(outputs: Sequence[str | None], inputs: Sequence[str | None] = ()) -> None:
@@ -60,6 +56,11 @@ def check_writable(outputs: Sequence[str | None], inputs: Sequence[str | None] =
             if is_wrong:
                 raise FileError(f"cannot write {path!r}: {reason}")
         used.append(os.path.realpath(path))
+
+
+def values_of(options: Namespace, *names: str) -> dict[str, Any]:
+    """The flags that the library takes under the same names."""
+    return {name: getattr(options, name) for name in names}
 
 
 def print_json(table: dict[str, Any]) -> None:

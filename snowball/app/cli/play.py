@@ -35,16 +35,13 @@ def run(options: Namespace) -> None:
     from snowball.app.web.roster import Roster
     from snowball.app.web.server import listen, serving
     from snowball.app.web.table import Table
-    from snowball.checkers import Board
+    from snowball.checkers import Board, FilePlayer
     from snowball.players.player import Player
     from snowball.players.runs.folder import DEFAULT_PARENT
 
     budget = Budget(options.depth, options.seconds, options.nodes) or Budget(seconds=1)
-    history, extras = History.starting(options.fen), []
-    if options.comm is not None:
-        from snowball.checkers import FilePlayer
-
-        extras.append(FilePlayer(options.comm, timeout=_OUTSIDE_SECONDS))
+    history = History.starting(options.fen)
+    extras = [] if options.comm is None else [FilePlayer(options.comm, timeout=_OUTSIDE_SECONDS)]
     roster = Roster(options.players, budget, DEFAULT_PARENT, extras)
     second = 1 if len(options.players) > 1 or extras else 0
     indices = {"person": (None, 0), "people": (None, None), "engines": (0, second)}[options.mode]

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from snowball.app.cli.options import add_threads
+from snowball.app.cli.options import add_threads, values_of
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,6 +17,5 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from snowball.plots import report
 
-    keys = ("depth", "games", "threads")
-    path = report(options.runs, options.out, progress=True, **{key: getattr(options, key) for key in keys})
+    path = report(options.runs, options.out, progress=True, **values_of(options, "depth", "games", "threads"))
     print(f"Report: {path}")

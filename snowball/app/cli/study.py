@@ -5,9 +5,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from snowball.app.cli.evolve import offer_resuming, parse_settings, parse_value
-from snowball.app.cli.options import RECIPE_HELP, add_json, add_venue, print_json
+from snowball.app.cli.evolve import offer_resuming, parse_settings, parse_value, split_assignment
+from snowball.app.cli.options import RECIPE_HELP, add_json, add_venue, print_json, values_of
 from snowball.errors import SettingError, brief
+
+_NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,7 +35,7 @@ def _parse_list(text: str) -> list[Any]:
     """Split at the commas that are outside brackets."""
     items, nesting = [""], 0
     for character in text:
-        nesting += (character in "[{") - (character in "]}")
+        nesting += _NESTING.get(character, 0)
         if character == "," and not nesting:
             items.append("")
         else:
@@ -44,12 +46,10 @@ def _parse_list(text: str) -> list[Any]:
 def _parse_vary(assignments: list[str]) -> dict[str, list[Any]]:
     vary = {}
     for assignment in assignments:
-        key, equals, values = (part.strip() for part in assignment.partition("="))
-        if not equals:
-            raise SettingError(f"--vary takes KEY=V1,V2, not {brief(assignment)}")
+        key, values = split_assignment(assignment, "--vary takes KEY=V1,V2")
         if key in vary:
             raise SettingError(f"--vary names {brief(key)} twice: give all its values at once")
-        vary[key] = _parse_list(values)
+        vary[key] = _parse_list(values.strip())
     return vary
 
 
@@ -71,7 +71,7 @@ def run(options: Namespace) -> None:
         vary=_parse_vary(options.vary) or None,
         seeds=None if options.seeds is None else _parse_list(options.seeds),
         on_start=announce,
-        **{key: getattr(options, key) for key in ("out", "generations", "threads", "scheduler", "resume")},
+        **values_of(options, "out", "generations", "threads", "scheduler", "resume"),
     )
     if options.json:
         print_json(finished.to_dict())

@@ -17,7 +17,5 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from snowball.contests.tournaments import tournament
 
-    settings = terms(options)
-    publish(
-        tournament(options.players, gauntlet=options.gauntlet, anchor=options.anchor, **settings), options
-    )
+    settings = terms(options) | {"gauntlet": options.gauntlet, "anchor": options.anchor}
+    publish(tournament(options.players, **settings), options)

@@ -84,9 +84,8 @@ class History:
 
     def to_pdn(self, names: list[str]) -> str:
         today = f"{datetime.date.today():%Y.%m.%d}"
-        tags = (self.tags or {"Event": "Snowball game", "Date": today}) | dict(
-            zip(GAME.sides, names, strict=True)
-        )
+        sides = dict(zip(GAME.sides, names, strict=True))
+        tags = (self.tags or {"Event": "Snowball game", "Date": today}) | sides
         comments = {ply: step.comment for ply, step in enumerate(self.steps) if step.comment}
         if self.forfeit:
             comments[self.plies] = f"Forfeit: {self.forfeit}"

@@ -82,9 +82,8 @@ class Guest:
             self._fault = _reason(error)
 
     def _end(self, board: Board) -> None:
-        with contextlib.suppress(
-            BaseException
-        ):  # the result stands, and the thread must live for the next game
+        # The result stands, and the thread must live for the next game.
+        with contextlib.suppress(BaseException):
             self._player.end_game(board)
 
     def _ask(self, question: Question) -> None:

@@ -65,11 +65,9 @@ def _outcome(history: History) -> dict[str, str] | None:
         return {"title": "Draw", "reason": _DRAWS[outcome.reason]}
     loser = GAME.sides[history.board.turn]
     has_pieces = any(piece.upper() == loser[0] for piece in history.board.pieces().values())
-    reason = f"has no {'move' if has_pieces else 'pieces'} left."
-    return {
-        "title": str(outcome),
-        "reason": f"{loser} forfeits: {history.forfeit}" if history.forfeit else f"{loser} {reason}",
-    }
+    lack = "has no move left." if has_pieces else "has no pieces left."
+    reason = f"forfeits: {history.forfeit}" if history.forfeit else lack
+    return {"title": str(outcome), "reason": f"{loser} {reason}"}
 
 
 def game(history: History, seats: Sequence[Seat], awaits_person: bool) -> dict[str, Any]:

@@ -33,7 +33,8 @@ def score_interval(pair_scores: np.ndarray) -> tuple[float, float]:
 
 def elo(score: float, games: int) -> float:
     """The Elo difference that gives this score. A clean sweep counts as half a draw short, to stay finite."""
-    score = score if 0 < score < 1 else abs(score - 0.25 / games)
+    if score in (0, 1):
+        score = 0.25 / games if score == 0 else 1 - 0.25 / games
     return 400 * math.log10(score / (1 - score))
 
 

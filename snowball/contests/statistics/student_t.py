@@ -9,7 +9,7 @@ from collections.abc import Sequence
 def _central_mass(angle: float, degrees: int) -> float:
     """The chance that |t| < √degrees × tan(angle), by the finite series for whole degrees of freedom."""
     odd = degrees % 2
-    term, series = math.cos(angle) ** odd, 0.0
+    term, series = math.cos(angle) if odd else 1.0, 0.0
     for power in range(odd, degrees - 1, 2):
         series += term
         term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
