@@ -19,14 +19,7 @@ from snowball.errors import SettingError, whole_number
 from snowball.players.outside import OutsidePlayer
 from snowball.players.player import Player, squad_of
 from snowball.players.specs import Contestant, load_contestants
-from snowball.support.limits import (
-    DEFAULT_BOOK_PLIES,
-    DEFAULT_GAMES,
-    DEFAULT_SPRT_GAMES,
-    MAX_GAME_PLIES,
-    MAX_GAMES,
-    MAX_SEED,
-)
+from snowball.support import limits
 from snowball.support.progress import Progress
 from snowball.support.streams import stream
 
@@ -43,7 +36,7 @@ class _Batch(NamedTuple):
 
 
 def pair_count(name: str, games: int) -> int:
-    if whole_number(name, games, 2, MAX_GAMES) % 2:
+    if whole_number(name, games, 2, limits.MAX_GAMES) % 2:
         raise SettingError(f"{name} must be even, as each opening is played with both colours, not {games}")
     return games // 2
 
@@ -52,9 +45,9 @@ def openings_for(
     game: Game, games: int | None, seed: int, book: BookSpec | None, book_plies: int
 ) -> Openings:
     """With no number of games, a book is played once through."""
-    whole_number("seed", seed, 0, MAX_SEED)
+    whole_number("seed", seed, 0, limits.MAX_SEED)
     if games is None and book is None:
-        games = DEFAULT_GAMES
+        games = limits.DEFAULT_GAMES
     count = None if games is None else pair_count("games", games)
     return choose_openings(game, count, seed, book, book_plies)
 
@@ -69,7 +62,7 @@ class Terms:
     venue: Venue
 
     def __post_init__(self) -> None:
-        whole_number("max_plies", self.max_plies, 1, MAX_GAME_PLIES)
+        whole_number("max_plies", self.max_plies, 1, limits.MAX_GAME_PLIES)
 
     def _compiled(
         self, a: Player, b: Player, fixtures: np.ndarray, show: Show, stride: int
@@ -134,7 +127,7 @@ def match(
     seed: int = 0,
     game: str | Game | None = None,
     book: BookSpec | None = None,
-    book_plies: int = DEFAULT_BOOK_PLIES,
+    book_plies: int = limits.DEFAULT_BOOK_PLIES,
     sprt: bool | Sequence[float] = False,
     max_plies: int = DEFAULT_MAX_PLIES,
     threads: int | None = None,
@@ -150,7 +143,7 @@ def match(
     test = Sprt.of(sprt)
     first, second = load_contestants([a, b], Budget(depth, seconds, nodes), game)
     if test and games is None and book is None:
-        games = DEFAULT_SPRT_GAMES
+        games = limits.DEFAULT_SPRT_GAMES
     openings = openings_for(first.game, games, seed, book, book_plies)
     with open_venue(threads, scheduler) as venue, Progress(2 * len(openings), "games", shown=progress) as bar:
         return Terms(openings, seed, max_plies, venue).play(first, second, bar.show, test)

@@ -1,10 +1,9 @@
-"""One generation at a time, through a DEAP toolbox. It knows nothing of files or screens."""
+"""One generation at a time. It knows nothing of files or screens."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from deap import base, tools
 
 from snowball.engine.arena.batches import Played, schedule
 from snowball.engine.arena.openings import random_openings
@@ -20,7 +19,7 @@ from snowball.support.limits import MAX_WEIGHT_SIZE
 
 @dataclass(frozen=True)
 class Generation:
-    """`row` is its entry in the logbook, and `state` is all that the next one needs."""
+    """`row` is its entry in the log, and `state` is all that the next one needs."""
 
     population: list[Individual]
     state: State
@@ -30,14 +29,6 @@ class Generation:
 class Breeder:
     def __init__(self, recipe: Recipe, opponents: Sequence[Player], venue: Venue) -> None:
         self.recipe, self.opponents, self.venue = recipe, opponents, venue
-        self.toolbox = base.Toolbox()
-        self.toolbox.register("generate", self._generate)
-        self.toolbox.register("evaluate", self._evaluate)
-        self.toolbox.register("update", recipe.strategy.update)
-        self.statistics = tools.Statistics(lambda individual: individual.fitness.wvalues[0])
-        for name, function in (("mean", np.mean), ("std", np.std), ("min", np.min), ("max", np.max)):
-            self.statistics.register(f"fitness_{name}", function)
-        self.logbook = tools.Logbook()
 
     def _context(self, generation: int) -> Context:
         return Context(self.recipe.evaluator, self.recipe.seed, generation, self.venue.threads)
@@ -79,21 +70,20 @@ class Breeder:
 
     def step(self, state: State, generation: int) -> Generation:
         context = self._context(generation)
-        population = self.toolbox.generate(context, state)
-        played = self.toolbox.evaluate(context, state, population)
-        following = self.toolbox.update(replace(context, played=played), state, population)
+        population = self._generate(context, state)
+        played = self._evaluate(context, state, population)
+        following = self.recipe.strategy.update(replace(context, played=played), state, population)
         if not np.abs(following["best"]).max() <= MAX_WEIGHT_SIZE:
             raise SettingError(
                 f"the weights ran away in generation {generation}: lower the sigma or the rate"
             )
-        self.logbook.record(
-            generation=generation,
-            games=len(played.games),
-            moves=int(played.games["plies"].sum()),
-            step_size=self.recipe.strategy.step_size(following),
-            diversity=population[0].brood.diversity(),
-            kernel_seconds=played.kernel_seconds,
-            **self.statistics.compile(population),
-        )
+        fitness = np.array([individual.fitness.values[0] for individual in population])
+        row = {f"fitness_{name}": getattr(fitness, name)() for name in ("mean", "std", "min", "max")}
+        row |= {"generation": generation, "games": len(played.games), "moves": played.games["plies"].sum()}
+        row |= {
+            "step_size": self.recipe.strategy.step_size(following),
+            "kernel_seconds": played.kernel_seconds,
+        }
+        row["diversity"] = population[0].brood.diversity()
         following = following | self.recipe.fitness.remember(state, following["best"], generation)
-        return Generation(population, following, self.logbook[-1])
+        return Generation(population, following, row)

@@ -16,14 +16,7 @@ from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError, brief, unknown, whole_number
 from snowball.players.player import Player, squad_of
 from snowball.players.specs import PlayerSpec, load_player
-from snowball.support.limits import (
-    MAX_GAMES,
-    MAX_OPENING_PLIES,
-    MAX_POPULATION,
-    MAX_SEED,
-    TRAINING_DEPTH,
-    TRAINING_OPENING_PLIES,
-)
+from snowball.support import limits
 from snowball.support.streams import stream
 
 _PAIRINGS = ("random", "round-robin", "pairs")
@@ -45,7 +38,7 @@ def _rows(population: object, evaluator: Evaluator) -> np.ndarray:
     vectors = list(population)
     if vectors and np.isscalar(vectors[0]):
         raise SettingError("evaluate takes the whole population at once, not one individual")
-    whole_number("the population's size", len(vectors), 0, MAX_POPULATION)
+    whole_number("the population's size", len(vectors), 0, limits.MAX_POPULATION)
     return evaluator.checked(vectors or np.zeros((0, evaluator.size)), dimensions=2)
 
 
@@ -53,7 +46,7 @@ def _opponents(given: Any, depth: int | None, game: Game) -> list[Player]:
     specs = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
     if not specs:
         raise SettingError("opponents is empty: name some, or leave it out to play within the population")
-    usual = TRAINING_DEPTH if depth is None else depth
+    usual = limits.TRAINING_DEPTH if depth is None else depth
     return [load_player(spec, depth if isinstance(spec, Player) else usual, game) for spec in specs]
 
 
@@ -67,8 +60,8 @@ def _pair(kind: str | None, size: int, outsiders: int, rounds: int, random: np.r
     if kind == "pairs" and size % 2:
         raise SettingError(f"the pairs pairing needs an even population, not {size}")
     each = size - 1 if kind == "round-robin" else 1 if kind == "pairs" else 2 * max(outsiders, 1)
-    if rounds * size * each > MAX_GAMES:
-        raise SettingError(f"that is {rounds * size * each:,} games; the limit is {MAX_GAMES:,}")
+    if rounds * size * each > limits.MAX_GAMES:
+        raise SettingError(f"that is {rounds * size * each:,} games; the limit is {limits.MAX_GAMES:,}")
     if outsiders:
         return Pairings.gauntlet(size, np.tile(np.arange(outsiders), rounds))
     if kind == "pairs":
@@ -84,7 +77,7 @@ def evaluate(
     pairing: str | None = None,
     rounds: int = 5,
     depth: int | None = None,
-    opening_plies: int = TRAINING_OPENING_PLIES,
+    opening_plies: int = limits.TRAINING_OPENING_PLIES,
     max_plies: int = DEFAULT_MAX_PLIES,
     game: str | Game | None = None,
     seed: int | None = None,
@@ -101,12 +94,12 @@ def evaluate(
     """
     chosen = _evaluator(evaluator, game)
     weights = _rows(population, chosen)
-    squads = [Squad(chosen, weights, TRAINING_DEPTH if depth is None else depth)]
+    squads = [Squad(chosen, weights, limits.TRAINING_DEPTH if depth is None else depth)]
     if opponents is not None:
         squads += map(squad_of, _opponents(opponents, depth, chosen.game))
-    whole_number("rounds", rounds, 1, MAX_GAMES)
-    whole_number("opening_plies", opening_plies, 0, MAX_OPENING_PLIES)
-    seed = zlib.crc32(weights.tobytes()) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    whole_number("rounds", rounds, 1, limits.MAX_GAMES)
+    whole_number("opening_plies", opening_plies, 0, limits.MAX_OPENING_PLIES)
+    seed = zlib.crc32(weights.tobytes()) if seed is None else whole_number("seed", seed, 0, limits.MAX_SEED)
     size, random = len(weights), stream(seed, "games")
     if not size:
         return np.zeros(0)

@@ -30,6 +30,11 @@ from snowball.support.progress import Progress
 _CHECKPOINT_SECONDS = 1.0
 
 
+def _shapes(state: State) -> dict[str, object]:
+    """The hall of fame grows, so its number of rows does not count."""
+    return {key: (a.dtype, a.shape[1:] if key == "hall" else a.shape) for key, a in state.items()}
+
+
 class _Evolution:
     """Takes a run folder from its checkpoint to its last generation."""
 
@@ -40,11 +45,7 @@ class _Evolution:
     def _restore(self) -> tuple[int, State]:
         first = self.breeder.start(self.inputs.start)
         done, state = self.writer.read_checkpoint() or (0, first)
-        if state.keys() != first.keys() or any(
-            (state[key].dtype, state[key].shape[key == "hall" :])
-            != (array.dtype, array.shape[key == "hall" :])
-            for key, array in first.items()
-        ):
+        if _shapes(state) != _shapes(first):
             raise FileError(f"{self.writer.folder.checkpoint} does not fit the recipe in run.json")
         logged = load_run(self.writer.folder.path).generations
         if logged > self.recipe.generations:
@@ -189,9 +190,8 @@ def evolve(
     to `generations` in all. `on_start` is called with the run once its folder exists. `scheduler` is a
     Dask scheduler's address, or a `Client`, whose workers then play the games.
     """
-    changes = {
-        key: value for key, value in (("generations", generations), ("seed", seed)) if value is not None
-    }
+    asked = {"generations": generations, "seed": seed}
+    changes = {key: value for key, value in asked.items() if value is not None}
     if resume is None:
         opened = _new_run(
             Recipe.load("quick" if recipe is None else recipe).replace(changes), out, start_from

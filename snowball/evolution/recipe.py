@@ -17,21 +17,8 @@ from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.strategies import STRATEGIES
+from snowball.support import limits
 from snowball.support.files.text import as_typed, read_text, user_path
-from snowball.support.limits import (
-    DEFAULT_DEPTH,
-    DEFAULT_GAMES,
-    MAX_GAME_PLIES,
-    MAX_GAMES,
-    MAX_GENERATIONS,
-    MAX_MOVE_NODES,
-    MAX_OPENING_PLIES,
-    MAX_POPULATION,
-    MAX_POPULATION_WEIGHTS,
-    MAX_SEED,
-    TRAINING_DEPTH,
-    TRAINING_OPENING_PLIES,
-)
 from snowball.support.settings import (
     BACKSLASH_HINT,
     Depth,
@@ -62,10 +49,10 @@ class Training:
     `nodes`, unless it is 0, takes the place of `depth`.
     """
 
-    depth: Depth = TRAINING_DEPTH
-    nodes: Annotated[int, between(0, MAX_MOVE_NODES)] = 0
-    opening_plies: Annotated[int, between(0, MAX_OPENING_PLIES)] = TRAINING_OPENING_PLIES
-    max_plies: Annotated[int, between(1, MAX_GAME_PLIES)] = DEFAULT_MAX_PLIES
+    depth: Depth = limits.TRAINING_DEPTH
+    nodes: Annotated[int, between(0, limits.MAX_MOVE_NODES)] = 0
+    opening_plies: Annotated[int, between(0, limits.MAX_OPENING_PLIES)] = limits.TRAINING_OPENING_PLIES
+    max_plies: Annotated[int, between(1, limits.MAX_GAME_PLIES)] = DEFAULT_MAX_PLIES
 
     @property
     def budget(self) -> Budget:
@@ -77,10 +64,10 @@ class Measure:
     """The match that shows progress. It has no effect on evolution."""
 
     against: Text = "material"
-    depth: Depth = DEFAULT_DEPTH
+    depth: Depth = limits.DEFAULT_DEPTH
     every: Generations = 20
-    games: Annotated[int, between(2, MAX_GAMES)] = 108
-    final_games: Annotated[int, between(2, MAX_GAMES)] = DEFAULT_GAMES
+    games: Annotated[int, between(2, limits.MAX_GAMES)] = 108
+    final_games: Annotated[int, between(2, limits.MAX_GAMES)] = limits.DEFAULT_GAMES
 
 
 def built_in_recipes() -> list[str]:
@@ -153,8 +140,8 @@ class Recipe:
         self.name = checked("name", table["name"], Text)
         self.game = find_game(table["game"])
         self.generations = checked("generations", table["generations"], Generations)
-        self.seed = checked("seed", table["seed"], Annotated[int, between(0, MAX_SEED)])
-        every = Annotated[int, between(0, MAX_GENERATIONS)]
+        self.seed = checked("seed", table["seed"], Annotated[int, between(0, limits.MAX_SEED)])
+        every = Annotated[int, between(0, limits.MAX_GENERATIONS)]
         self.population_every = checked("population_every", table["population_every"], every)
         self.evaluator = make_evaluator(self.game, table["evaluator"])
         self.strategy = read_kind(STRATEGIES, "strategy", table["strategy"], "mirrored")
@@ -167,10 +154,10 @@ class Recipe:
         size, weights = self.strategy.size, self.evaluator.size
         if not weights:
             raise SettingError(f"the {self.evaluator} evaluator has no weights to evolve")
-        if size > MAX_POPULATION or size * weights > MAX_POPULATION_WEIGHTS:
+        if size > limits.MAX_POPULATION or size * weights > limits.MAX_POPULATION_WEIGHTS:
             raise SettingError(
                 f"a population of {size:,} with {weights:,} weights each is past the limits of "
-                f"{MAX_POPULATION:,} individuals and {MAX_POPULATION_WEIGHTS:,} weights in all"
+                f"{limits.MAX_POPULATION:,} individuals and {limits.MAX_POPULATION_WEIGHTS:,} weights in all"
             )
         self.strategy.check(self.evaluator)
         self.fitness.check(size)

@@ -1,7 +1,7 @@
 """What a player makes of a position, or of each move of a game."""
 
 import dataclasses
-from typing import overload
+from typing import Any, overload
 
 from snowball.engine.game.interface import Board, Game
 from snowball.engine.game.transcript import Transcript
@@ -16,7 +16,7 @@ from snowball.support.progress import Progress
 
 def _comment(player: Player, board: Board, played: str) -> str:
     """Scores are for the side that starts, so that they can be compared down the game."""
-    best, sign = player.analyse(board), 1 - 2 * board.turn
+    best, sign = player.analyse(board), -1 if board.turn else 1
     found = best if played == best.move else player.analyse(board, only=played)
     text, better = (score_text(sign * each.score, each.plies_to_end) for each in (found, best))
     return f"{text}; best {best.move} {better}" if found.score < best.score else text
@@ -46,32 +46,10 @@ def analyst(player: PlayerSpec | None, budget: Budget, game: str | Game | None) 
 
 
 @overload
-def analyse(
-    subject: Board | str,
-    player: PlayerSpec | None = ...,
-    *,
-    depth: int | None = ...,
-    seconds: float | None = ...,
-    nodes: int | None = ...,
-    game: str | Game | None = ...,
-    progress: bool = ...,
-) -> Analysis: ...
-
-
+def analyse(subject: Board | str, player: PlayerSpec | None = ..., **options: Any) -> Analysis: ...
 @overload
-def analyse(
-    subject: Transcript,
-    player: PlayerSpec | None = ...,
-    *,
-    depth: int | None = ...,
-    seconds: float | None = ...,
-    nodes: int | None = ...,
-    game: str | Game | None = ...,
-    progress: bool = ...,
-) -> Transcript: ...
-
-
-def analyse(
+def analyse(subject: Transcript, player: PlayerSpec | None = ..., **options: Any) -> Transcript: ...
+def analyse(  # type: ignore[misc]
     subject: Board | str | Transcript,
     player: PlayerSpec | None = None,
     *,

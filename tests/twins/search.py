@@ -14,7 +14,7 @@ Leaf = Callable[[Position], float]
 
 def minimax(board: Board, depth: int, leaf: Leaf, ply: int = 0) -> float:
     """The value for the side to move. Forced captures are searched out; the draw rules do not apply."""
-    status, children = successors(board.game, board.position)
+    status, children = successors(board.game.name, board.game.generate, board.game.status, board.position)
     if status == DRAWN:
         return 0.0
     if status == WON:
@@ -41,7 +41,7 @@ def play_game(board: Board, choose: Callable[[Board, int], Move], max_plies: int
     """Play `choose(board, ply)` to the end. Return the first mover's result, the plies, and the reason."""
     seen, quiet, ply = Counter([board]), 0, 0
     while True:
-        status, children = successors(board.game, board.position)
+        status, children = successors(board.game.name, board.game.generate, board.game.status, board.position)
         if status == DRAWN:
             return 0, ply, "drawn"
         if not children:

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from snowball.errors import FileError, SettingError, brief
-from snowball.support.files.atomic import PARTIAL
+from snowball.support.files.atomic import PARTIAL, make_folder, patiently, replacing
 from snowball.support.files.text import cannot, read_text, user_path
 
 if TYPE_CHECKING:
@@ -22,7 +19,6 @@ POLL_SECONDS = 0.01
 # How long a wrong file must stay as it is before it counts as wrong, and not as half-written.
 SETTLE_SECONDS = 1.0
 _MAX_BYTES = 4096
-_ATTEMPTS = 50
 
 
 class Sight(NamedTuple):
@@ -48,33 +44,16 @@ def look(path: Path) -> Sight | None:
     return Sight(text, status.st_mtime_ns, status.st_ino)
 
 
-def _patiently(action: Callable[[], object]) -> None:
-    """Windows refuses to replace or delete a file while the other program reads it."""
-    for _ in range(_ATTEMPTS):
-        with contextlib.suppress(PermissionError):
-            action()
-            return
-        time.sleep(POLL_SECONDS)
-    action()
-
-
 def write(path: Path, text: str) -> None:
-    """Whole or not at all. Two engines share the shadow state, so each has its own partial file."""
-    partial = path.with_name(f".{os.getpid()}-{path.name}{PARTIAL}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(text.encode())
-        _patiently(lambda: partial.replace(path))
-    except OSError as error:
-        raise cannot("write", path, error) from None
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
+    make_folder(path.parent)
+    # Two engines share the shadow state, so each has its own partial file.
+    with replacing(path, partial=path.with_name(f".{os.getpid()}-{path.name}{PARTIAL}")) as file:
+        file.write(text.encode())
 
 
 def delete(path: Path) -> None:
     try:
-        _patiently(lambda: path.unlink(missing_ok=True))
+        patiently(lambda: path.unlink(missing_ok=True))
     except OSError as error:
         raise cannot("delete", path, error) from None
 
@@ -89,12 +68,6 @@ class Comm:
         self.offer = self.path / "handshake0.txt"
         self.answer = self.path / "handshake1.txt"
         self.shadow = self.path / "shadowstate.txt"
-
-    def make(self) -> None:
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-        except (OSError, ValueError) as error:
-            raise cannot("make", self.path, error) from None
 
     def board(self, spelling: str, number: int) -> Path:
         return self.path / SPELLINGS[spelling].format(number)
@@ -119,7 +92,7 @@ class Comm:
         """A lock to release, or None if another has it. The system frees it if this process dies."""
         import filelock  # slow to import, and most users of checkers never need it
 
-        self.make()
+        make_folder(self.path)
         lock = filelock.FileLock(self.path / f".{role}.lock", blocking=False, thread_local=False)
         try:
             lock.acquire()

@@ -12,6 +12,7 @@ from snowball.checkers.protocol.handshake import open_offer, take_seat
 from snowball.checkers.protocol.shadow import shadow_state
 from snowball.checkers.protocol.watch import Watch
 from snowball.engine.game.interface import Move
+from snowball.support.files.atomic import make_folder
 
 T = TypeVar("T")
 Say = Callable[[str], None]
@@ -88,7 +89,7 @@ class _JoinedGame:
 
 def play_game(comm: Comm, choose: Callable[[Board], Move], say: Say) -> Board:
     """Play the next game that is played to its end, and return its last board."""
-    comm.make()
+    make_folder(comm.path)
     while True:
         say(f"Waiting for a new game in {comm.path}")
         try:

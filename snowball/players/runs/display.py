@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from snowball.support import tabular
+
 Columns = Mapping[str, np.ndarray]
 _LEFT = 'style="text-align:left"'
 _ENDS = 5
@@ -96,13 +98,11 @@ def log_html(log: Columns) -> str:
     def cell(value: float) -> str:
         return "" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
 
-    def row(index: int) -> str:
-        return "".join(f"<td>{cell(column[index])}</td>" for column in log.values())
-
+    rows = [
+        [cell(column[index]) for column in log.values()]
+        for index in range(count)
+        if not _ENDS <= index < count - _ENDS
+    ]
     if count > 2 * _ENDS:
-        rows = [*map(row, range(_ENDS)), "<td>…</td>" * len(log), *map(row, range(count - _ENDS, count))]
-    else:
-        rows = list(map(row, range(count)))
-    head = "".join(f"<th>{escape(name)}</th>" for name in log)
-    body = "".join(f"<tr>{cells}</tr>" for cells in rows)
-    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table><p>{count:,} generations</p>"
+        rows.insert(_ENDS, ["…"] * len(log))
+    return tabular.as_html(f"{count:,} generations", [list(log), *rows], names=0)

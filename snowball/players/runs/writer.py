@@ -23,7 +23,7 @@ from snowball.players.player import Player
 from snowball.players.runs import log
 from snowball.players.runs.folder import DEFAULT_PARENT, Folder
 from snowball.players.runs.population import Population
-from snowball.support.files.atomic import PARTIAL, write_text
+from snowball.support.files.atomic import PARTIAL, make_folder, write_text
 from snowball.support.files.formats import CHECKPOINT, RUN, read_archive
 from snowball.support.files.text import cannot
 from snowball.version import __version__
@@ -48,6 +48,11 @@ def fresh_folder(name: str) -> Path:
                 break
         except OSError as error:
             raise cannot("make", path, error) from None
+    return path
+
+
+def _in_its_folder(path: Path) -> Path:
+    make_folder(path.parent)
     return path
 
 
@@ -82,19 +87,12 @@ class RunWriter:
             if present and not (present <= ours and self.folder.lock.name in present):
                 raise FileError(f"{path} is not empty: a run needs a new or empty folder")
 
-    def _place(self, path: Path) -> Path:
-        try:
-            path.parent.mkdir(exist_ok=True)
-        except OSError as error:
-            raise cannot("make", path.parent, error) from None
-        return path
-
     def begin(
         self, recipe: Mapping[str, Any], inputs: Mapping[str, Player | Population], origin: Any
     ) -> None:
         self.refuse_if_used()
         for name, saved in inputs.items():
-            saved.save(self._place(self.folder.inputs / name))
+            saved.save(_in_its_folder(self.folder.inputs / name))
         began = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
         about = {"seed": recipe["seed"], "recipe": recipe, "started_from": origin}
         RUN.write_json(self.folder.about, about | {"versions": versions(), "began": began})
@@ -137,10 +135,10 @@ class RunWriter:
                     file.unlink()
 
     def write_best(self, generation: int, player: Player, origin: Mapping[str, Any]) -> None:
-        player.save(self._place(self.folder.best(generation)), {**origin, "generation": generation})
+        player.save(_in_its_folder(self.folder.best(generation)), {**origin, "generation": generation})
 
     def write_population(self, population: Population) -> None:
-        population.save(self._place(self.folder.population(population.generation)))
+        population.save(_in_its_folder(self.folder.population(population.generation)))
 
     def write_row(self, row: Mapping[str, float]) -> None:
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 import filelock
 
 from snowball.errors import FileError
-from snowball.support.files.atomic import LOCK
+from snowball.support.files.atomic import LOCK, make_folder
 from snowball.support.files.text import cannot
 
 
@@ -15,8 +15,8 @@ from snowball.support.files.text import cannot
 def sole_writer(folder: Path) -> Iterator[None]:
     """Make the folder, and keep other writers out. The system frees the lock if this process dies."""
     lock = filelock.FileLock(folder / LOCK, blocking=False)
+    make_folder(folder)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except filelock.Timeout:
         raise FileError(f"{folder} is being written by another process") from None

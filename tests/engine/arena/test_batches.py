@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from snowball.checkers import GAME, Board, Material, Spatial
+from snowball.checkers import GAME, Board, Spatial
+from snowball.checkers.material import PieceCount
 from snowball.engine.arena.batches import play_games, schedule, with_both_colours
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import PieceSquare, Random
@@ -13,7 +14,7 @@ from tests.core import assert_games_replay, random_boards, random_fixtures, rand
 @pytest.fixture(scope="module")
 def squads():
     return [
-        random_squad(Material(GAME), 3),
+        random_squad(PieceCount(GAME), 3),
         random_squad(PieceSquare(GAME), 2, players=2),
         random_squad(Dense(GAME, [40, 10]), 2, players=2),
         random_squad(Spatial(GAME), 1, players=2),
@@ -32,7 +33,7 @@ def test_games_end_by_repetition():
 
 
 def test_games_end_at_the_quiet_limit():
-    squad = random_squad(Material(GAME), 2)
+    squad = random_squad(PieceCount(GAME), 2)
     assert "quiet limit" in assert_games_replay([squad], [Board("W:WK31,K32:BK1,K2")] * 6)
 
 
@@ -62,7 +63,7 @@ def test_threads_and_order_change_nothing(squads, threads):
 def test_both_colours_swap_the_players_and_vary_the_game():
     pair = with_both_colours(schedule(0, 1, np.array([Board().position]), 5))
     assert pair[["first", "second"]].tolist() == [(0, 1), (1, 0)]
-    played = play_games([random_squad(Material(GAME), 2, players=2)], pair, threads=1, record=True)
+    played = play_games([random_squad(PieceCount(GAME), 2, players=2)], pair, threads=1, record=True)
     assert len({tuple(codes) for codes in played.move_codes()}) == 2
 
 

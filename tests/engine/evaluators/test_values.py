@@ -3,8 +3,10 @@ import random
 import numpy as np
 import pytest
 
-from snowball.checkers import GAME, Board, Material, Spatial
+from snowball.checkers import GAME, Board, Spatial
+from snowball.checkers.material import PieceCount
 from snowball.engine.evaluators import linear
+from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.search.session import Session
 from snowball.engine.search.workspace import Squad
@@ -37,7 +39,7 @@ def test_inputs_equal_the_twins():
     np.testing.assert_array_equal([inputs_of(Board(fen)) for fen in FENS], INPUTS)
 
 
-@pytest.mark.parametrize("kind", [Material, linear.Material], ids=["checkers", "any game"])
+@pytest.mark.parametrize("kind", [PieceCount, linear.Material], ids=["checkers", "any game"])
 def test_material_is_exact(kind):
     assert largest_error(kind(GAME), np.zeros(0), lambda x: twin.material(WORTH, x)) == 0
 
@@ -81,4 +83,4 @@ def test_a_new_dense_network_values_as_material_does():
 @pytest.mark.parametrize("hidden", [[], [0], [1025], [2.0], [1] * 9, [1024] * 3, 32, "32"], ids=repr)
 def test_bad_shapes_are_refused(hidden):
     with pytest.raises(SettingError, match=r"evaluator\.hidden"):
-        Dense(GAME, hidden)
+        make_evaluator(GAME, {"kind": "dense", "hidden": hidden})

@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from snowball.checkers import GAME, Board, Material, Spatial
+from snowball.checkers import GAME, Board, Spatial
+from snowball.checkers.material import PieceCount
 from snowball.engine.evaluators import linear
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.search.scores import plies_to_end, to_value
@@ -15,7 +16,7 @@ from tests.core import assert_search_is_minimax, move_with_code, random_boards, 
 from tests.twins.checkers import random_fen
 from tests.twins.search import WIN, move_values
 
-EVALUATORS = [Material(GAME), linear.PieceSquare(GAME), Dense(GAME), Spatial(GAME)]
+EVALUATORS = [PieceCount(GAME), linear.PieceSquare(GAME), Dense(GAME), Spatial(GAME)]
 
 
 def endings(count, most, seed):
@@ -48,7 +49,7 @@ def test_entries_from_earlier_moves_change_no_value(evaluator):
 
 
 def test_faster_wins_and_slower_losses_are_preferred():
-    session, met = Session(random_squad(Material(GAME), 5)), Counter()
+    session, met = Session(random_squad(PieceCount(GAME), 5)), Counter()
     for board in endings(150, 2, seed=5):
         searched = session.search(board.position, 0)
         if (plies := plies_to_end(searched.score)) is None:
@@ -62,7 +63,7 @@ def test_faster_wins_and_slower_losses_are_preferred():
     assert met["win"] and met["loss"], "the sample must offer a choice of wins, and one of losses"
 
 
-@pytest.mark.parametrize(("evaluator", "depth"), [(Material, 1), (Material, 3), (linear.Random, 3)])
+@pytest.mark.parametrize(("evaluator", "depth"), [(PieceCount, 1), (PieceCount, 3), (linear.Random, 3)])
 def test_ties_are_broken_uniformly(evaluator, depth):
     board, session = Board("B:WK29,K32:BK1,K2,K3"), Session(random_squad(evaluator(GAME), depth))
     assert len(set(move_values(board, depth, session.value).values())) == 1
@@ -74,7 +75,7 @@ def test_ties_are_broken_uniformly(evaluator, depth):
 
 
 def test_the_seed_alone_breaks_a_tie():
-    squad = random_squad(Material(GAME), 4)
+    squad = random_squad(PieceCount(GAME), 4)
     used = Session(squad)
     for board in random_boards(GAME, 10, seed=6):
         for seed in (0, 1, -1, 2**63 - 1):

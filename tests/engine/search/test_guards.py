@@ -5,7 +5,8 @@ import dataclasses
 import numpy as np
 import pytest
 
-from snowball.checkers import GAME, Board, Material
+from snowball.checkers import GAME, Board
+from snowball.checkers.material import PieceCount
 from snowball.engine.arena.batches import play_games, schedule
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import floats
@@ -43,7 +44,7 @@ def test_a_value_that_is_not_finite_raises(numerator):
     with pytest.raises(KernelError, match="quotient returned NaN or infinity"):
         Session(broken).search(Board().position, 0)
     for threads in (1, 2):
-        squads, fixtures = [random_squad(Material(GAME), 2), broken], random_fixtures([Board()] * 8, 2)
+        squads, fixtures = [random_squad(PieceCount(GAME), 2), broken], random_fixtures([Board()] * 8, 2)
         with pytest.raises(KernelError, match="quotient returned NaN or infinity"):
             play_games(squads, fixtures, threads=threads)
 

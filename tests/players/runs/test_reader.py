@@ -41,7 +41,7 @@ def test_a_long_log_shows_only_its_ends(small_run):
     log = small_run.log
     log.update({name: np.arange(1, 101) for name in log})
     html = log._repr_html_()
-    assert [n for n in range(1, 101) if f"<td>{n}</td>" in html] == [1, 2, 3, 4, 5, 96, 97, 98, 99, 100]
+    assert [n for n in range(1, 101) if f">{n}</td>" in html] == [1, 2, 3, 4, 5, 96, 97, 98, 99, 100]
 
 
 def test_a_population_shows_its_fittest(small_run):
