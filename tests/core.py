@@ -77,11 +77,11 @@ def assert_search_is_minimax(squad: Squad, boards: Sequence[Board]) -> None:
     """One session searches all the boards, so its tables hold what the earlier ones left."""
     session = Session(squad)
     for seed, board in enumerate(boards):
-        value, best = best_moves(board, squad.budget, session.value)
+        value, best = best_moves(board, squad.budget.depth, session.value)
         searched = session.search(board.position, seed)
         assert twin_value(searched) == value, repr(board)
         assert move_with_code(board, searched.code) in best, repr(board)
-        assert searched.depth == squad.budget
+        assert searched.depth == squad.budget.depth
         assert_line_leads_to_the_score(board, searched, session)
 
 
@@ -118,7 +118,7 @@ def _replay(
         assert board.outcome is None
         move, player = move_with_code(board, codes[ply]), players[ply % 2]
         if player.evaluator.searches:
-            assert move in best_moves(board, player.budget, leaves[ply % 2])[1], repr(board)
+            assert move in best_moves(board, player.budget.depth, leaves[ply % 2])[1], repr(board)
         latest = board.play(move)
         return move
 

@@ -1,9 +1,7 @@
 """The programs' one search: minimax for White, with or without alpha-beta, counting its leaves."""
 
 import math
-from typing import Any
 
-import numpy as np
 from numba import float64, int64
 
 from morris.geometry import ALL
@@ -11,21 +9,42 @@ from morris.programs.moves import call_list_moves, seen_closing_points
 from morris.rules import PLACING
 from snowball.engine.compiled.bits import popcount
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import read_shared, struct, struct_view, words
+from snowball.engine.compiled.memory import WORD_BYTES, Address, Record, read_shared, words
 from snowball.engine.game.position import Position, call_value
 
 LOWEST, HIGHEST = -2147483648.0, 2147483647.0
 # No position has more: 30 slides or 45 hops, each with at most 15 removals.
 MOST_MOVES = 45 * 15
 
-# `value` is 0, or the address of a user's estimate, which takes the place of the formula.
-TASK = struct(
-    *("stop", "places", "prunes", "improved", "published", "value", "weights"),
-    *("list_moves", "moves", "frames", "evaluated", "bad_white", "bad_black"),
-    last_value=np.float64,
-)
-FRAME = struct("count", "tried", best=np.float64, alpha=np.float64, beta=np.float64)
-_task_at, _frame_at = struct_view(TASK), struct_view(FRAME)
+
+class Task(Record):
+    stop: int
+    places: int  # whether pieces are placed, not moved
+    prunes: int
+    improved: int
+    published: int
+    value: Address  # a user's estimate, which takes the place of the formula, or 0
+    weights: Address
+    list_moves: Address
+    moves: Address
+    frames: Address
+    evaluated: int
+    bad_white: int  # where the estimate failed
+    bad_black: int
+    last_value: float
+
+
+class Frame(Record):
+    count: int
+    tried: int
+    best: float
+    alpha: float
+    beta: float
+
+
+TASK, _task_at = Task.dtype(), Task.view()
+FRAME, _frame_at = Frame.dtype(), Frame.view()
+_STOP = Task.offset("stop")
 
 
 @inline
@@ -34,7 +53,7 @@ def win(improved: int) -> float:
 
 
 @inline
-def _estimate(task: Any, white: int, black: int, scratch: int) -> float:
+def _estimate(task: Task, white: int, black: int, scratch: Address) -> float:
     task.evaluated += 1
     replies = 0
     if not task.places:
@@ -58,16 +77,16 @@ def _estimate(task: Any, white: int, black: int, scratch: int) -> float:
 
 
 @kernel(float64(int64, int64, int64, int64, float64))
-def value_after_move(address: int, white: int, black: int, depth: int, alpha: float) -> float:
+def value_after_move(address: Address, white: int, black: int, depth: int, alpha: float) -> float:
     """The value with Black to move and `depth` plies left. NaN if it was stopped or an estimate failed."""
     task = _task_at(address, 0)
     moves, beta, ply = words(task.moves), HIGHEST, 0
     while True:
-        whites_turn, listed, count = ply & 1, task.moves + 8 * MOST_MOVES * ply, 0
+        whites_turn, listed, count = ply & 1, task.moves + WORD_BYTES * MOST_MOVES * ply, 0
         is_over = not task.places and not task.published and min(popcount(white), popcount(black)) < 3
         is_leaf = ply == depth or is_over
         if not is_leaf:
-            if read_shared(address):
+            if read_shared(address + _STOP):
                 return math.nan
             own, foe = (white, black) if whites_turn else (black, white)
             count = call_list_moves(task.list_moves, (own, foe, task.places, task.published, listed))

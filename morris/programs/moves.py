@@ -1,13 +1,11 @@
 """The programs' moves, in their order, under either rule set."""
 
-from typing import Any
-
 from numba import int64
 
 from morris.geometry import ALL, NEIGHBOURS, closing_points, in_mills
 from snowball.engine.compiled.bits import lowest_bit, popcount
 from snowball.engine.compiled.kernel import caller, inline, kernel
-from snowball.engine.compiled.memory import words
+from snowball.engine.compiled.memory import Address, Words, words
 
 # Under the published rules, point 14 does not see its mill with 11 and 17: only its row and its column.
 _BLIND = 1 << 14
@@ -26,19 +24,19 @@ def seen_closing_points(pieces: int, published: int) -> int:
 
 
 @inline
-def _add_arrivals(out: Any, count: int, own: int, foe: int, targets: int, published: int) -> int:
+def _add_arrivals(out: Words, count: int, own: int, foe: int, targets: int, published: int) -> int:
     closing = seen_closing_points(own, published) & targets
     removable = foe & ~(in_mills(foe) & ~_unseen(foe, published)) if closing else 0
     while targets:
         target = targets & -targets
         targets ^= target
-        prey = removable if target & closing else 0
-        if not prey and not (published and target & closing):
+        captures = removable if target & closing else 0
+        if not captures and not (published and target & closing):
             out[count] = own | target | (foe << 32)
             count += 1
-        while prey:
-            out[count] = own | target | ((foe ^ (prey & -prey)) << 32)
-            prey &= prey - 1
+        while captures:
+            out[count] = own | target | ((foe ^ (captures & -captures)) << 32)
+            captures &= captures - 1
             count += 1
     return count
 
@@ -48,7 +46,7 @@ call_list_moves = caller(_LIST_MOVES)
 
 
 @kernel(_LIST_MOVES)
-def list_moves(own: int, foe: int, places: int, published: int, address: int) -> int:
+def list_moves(own: int, foe: int, places: int, published: int, address: Address) -> int:
     """Write `own | foe << 32` for each result: by origin, then target, then removed point."""
     out, empty = words(address), ALL & ~(own | foe)
     if places:

@@ -65,17 +65,11 @@ class _Root:
         self.program, self.published, self.depth, self.estimate = program, published, depth, estimate
         self.moves, self.frames = np.empty((depth + 1, MOST_MOVES), np.int64), np.empty(depth + 1, FRAME)
         self.task = np.zeros(1, TASK)
-        settings = {"published": published, "places": program.places, "prunes": program.prunes}
-        settings_of_leaves = {
-            "improved": program.improved,
-            "value": estimate.value.address if estimate else 0,
-            "weights": address_of(estimate.start) if estimate else 0,
-        }
-        memory = {"moves": address_of(self.moves), "frames": address_of(self.frames)}
-        for name, value in (
-            settings | settings_of_leaves | memory | {"list_moves": list_moves.address}
-        ).items():
-            self.task[name] = value
+        self.task[["published", "list_moves"]] = published, list_moves.address
+        self.task[["places", "prunes", "improved"]] = program.places, program.prunes, program.improved
+        self.task[["moves", "frames"]] = address_of(self.moves), address_of(self.frames)
+        if estimate:
+            self.task[["value", "weights"]] = estimate.value.address, address_of(estimate.start)
         self.kernel = value_after_move.compile()
 
     def _letters(self, white: int, black: int) -> str:
@@ -106,9 +100,8 @@ class _Root:
         return _plain_number(value), int(self.task["evaluated"][0])
 
     def result(self, white: int, black: int) -> ProgramResult:
-        is_over = (
-            not self.program.places and not self.published and min(white.bit_count(), black.bit_count()) < 3
-        )
+        fewest = min(white.bit_count(), black.bit_count())
+        is_over = not self.program.places and not self.published and fewest < 3
         if self.depth == 0 or is_over:
             return ProgramResult(self._letters(white, black), 1, self._value(white, black, 0, LOWEST)[0])
         count = list_moves(white, black, self.program.places, self.published, address_of(self.moves))

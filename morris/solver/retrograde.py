@@ -6,42 +6,40 @@ values spread backwards from captures and blocked sides, one ply of distance in 
 reach is drawn.
 """
 
-from typing import Any
-
 from numba import int64, void
 
 from morris.geometry import ALL, NEIGHBOURS, in_mills
-from morris.tablebase.index import (
-    cell_of,
-    entry_before,
-    entry_of,
-    foe_in_column,
-    least_form,
-    merit,
-)
+from morris.tablebase.index import cell_of, entry_before, entry_of, foe_in_column, least_form, merit
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import (
-    fetch_and_add,
-    read_shared,
-    signed_bytes,
-    struct,
-    struct_view,
-    words,
-)
+from snowball.engine.compiled.memory import Address, Record, fetch_and_add, read_shared, signed_bytes, words
 from snowball.engine.game.position import call_generate, position_at
 from snowball.kit import Position, lowest_bit, popcount
 
-# One pass over one table. `next` counts the rows that are taken, and `found` the entries that are set.
-PASS = struct(
-    *("next", "found", "stop", "generate", "directory", "table"),
-    *("sets", "rows", "columns", "foe_pieces", "hands", "distance"),
-)
-_pass_at = struct_view(PASS)
+
+class Pass(Record):
+    """One pass over one table."""
+
+    next: int  # counts the rows that are taken
+    found: int  # counts the entries that are set
+    stop: Address
+    generate: Address
+    directory: Address
+    table: Address
+    sets: Address  # the mover's pieces in each row
+    rows: int
+    columns: int
+    foe_pieces: int
+    hands: int
+    distance: int
+
+
+PASS, _pass_at = Pass.dtype(), Pass.view()
+_NEXT, _FOUND = Pass.offset("next"), Pass.offset("found")
 _LOST_NOW, _WON_BY_CAPTURE = -1, 2
 
 
 @inline
-def _best_entry(work: Any, position: Position, moves: int) -> int:
+def _best_entry(work: Pass, position: Position, moves: Address) -> int:
     """By the moves whose values are known, which are placements and captures. Any other stands as a draw."""
     best = _LOST_NOW
     for index in range(call_generate(work.generate, (position, moves))):
@@ -55,10 +53,10 @@ def _best_entry(work: Any, position: Position, moves: int) -> int:
 
 
 @kernel(void(int64, int64))
-def look_ahead(address: int, moves: int) -> None:
+def look_ahead(address: Address, moves: Address) -> None:
     work = _pass_at(address, 0)
     while not read_shared(work.stop):
-        row = fetch_and_add(address, 1)
+        row = fetch_and_add(address + _NEXT, 1)
         if row >= work.rows:
             return
         own, cells = words(work.sets)[row], signed_bytes(work.table + row * work.columns)
@@ -69,7 +67,7 @@ def look_ahead(address: int, moves: int) -> None:
 
 
 @inline
-def _every_move_loses(work: Any, position: Position, moves: int) -> bool:
+def _every_move_loses(work: Pass, position: Position, moves: Address) -> bool:
     """Wins found in this very pass do not count, so that the order of the threads cannot matter."""
     for index in range(call_generate(work.generate, (position, moves))):
         child = position_at(moves, index)
@@ -80,7 +78,7 @@ def _every_move_loses(work: Any, position: Position, moves: int) -> bool:
 
 
 @inline
-def _settle_parents(work: Any, own: int, foe: int, is_lost: bool, moves: int) -> int:
+def _settle_parents(work: Pass, own: int, foe: int, is_lost: bool, moves: Address) -> int:
     """Take back each move of the foe's that captured nothing, and count the parents that this decides."""
     empty, hops, found = ALL & ~(own | foe), popcount(foe) == 3, 0
     targets = foe if in_mills(own) == own else foe & ~in_mills(foe)
@@ -99,11 +97,11 @@ def _settle_parents(work: Any, own: int, foe: int, is_lost: bool, moves: int) ->
 
 
 @kernel(void(int64, int64))
-def look_back(address: int, moves: int) -> None:
+def look_back(address: Address, moves: Address) -> None:
     """From the entries at `distance`, find those one ply further."""
     work = _pass_at(address, 0)
     while not read_shared(work.stop):
-        row = fetch_and_add(address, 1)
+        row = fetch_and_add(address + _NEXT, 1)
         if row >= work.rows:
             return
         own, cells, found = words(work.sets)[row], signed_bytes(work.table + row * work.columns), 0
@@ -112,4 +110,4 @@ def look_back(address: int, moves: int) -> None:
             if abs(cells[column]) == wanted:
                 foe = foe_in_column(own, work.foe_pieces, column)
                 found += _settle_parents(work, own, foe, cells[column] < 0, moves)
-        fetch_and_add(address + 8, found)
+        fetch_and_add(address + _FOUND, found)

@@ -29,9 +29,8 @@ def _sweep(kernel: Kernel, tables: Tables, shape: Shape, threads: int, distance:
     work[["table", "sets", "rows"]] = address_of(tables.held[shape]), address_of(sets), len(sets)
     work[["columns", "foe_pieces", "hands", "distance"]] = shape.columns, shape.foe, shape.hands, distance
     buffers = [aligned_zeros(MAX_MOVES, CHILD) for _ in range(threads)]
-    run_on_threads(
-        [functools.partial(kernel.compile(), address_of(work), address_of(b)) for b in buffers], stop
-    )
+    tasks = [functools.partial(kernel.compile(), address_of(work), address_of(moves)) for moves in buffers]
+    run_on_threads(tasks, stop)
     return int(work["found"][0])
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from snowball.engine.arena.game_loop import play_batch
-from snowball.engine.compiled.memory import address_of, aligned_zeros
+from snowball.engine.arena.game_loop import BATCH, play_batch
+from snowball.engine.compiled.memory import WORD_BYTES, address_of, aligned_zeros
 from snowball.engine.compiled.threads import run_on_threads, thread_count
-from snowball.engine.search.records import BATCH, FIXTURE, STEP
+from snowball.engine.search.records import FIXTURE, STEP
 from snowball.engine.search.seating import seat
 from snowball.engine.search.workspace import Lineup, Squad, Workspace
 from snowball.errors import SettingError, whole_number
@@ -52,7 +52,7 @@ class Played:
 def _without_spare_room(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     # As plain words, which NumPy copies many times faster than records.
     used = np.flatnonzero(np.arange(rows.shape[1]) < lengths[:, None])
-    return rows.view(np.int64).reshape(-1, STEP.itemsize // 8).take(used, axis=0).view(STEP).ravel()
+    return rows.view(np.int64).reshape(-1, STEP.itemsize // WORD_BYTES).take(used, axis=0).view(STEP).ravel()
 
 
 def play_games(
@@ -80,17 +80,12 @@ def play_games(
     moves = np.empty((len(games), max_plies), STEP) if record else None
 
     batch, stop = aligned_zeros(1, BATCH), aligned_zeros(1, np.int64)
-    batch["fixtures"], batch["count"] = address_of(games), len(games)
-    batch["entrants"], batch["record"] = (
-        address_of(lineup.entrants),
-        0 if moves is None else address_of(moves),
-    )
-    batch["max_plies"] = max_plies
+    batch[["fixtures", "entrants"]] = address_of(games), address_of(lineup.entrants)
+    batch[["count", "max_plies"]] = len(games), max_plies
+    batch["record"] = 0 if moves is None else address_of(moves)
     workspaces = [Workspace(lineup, 2, stop) for _ in range(threads)]
-    tasks = [
-        functools.partial(play_batch.compile(), address_of(batch), space.address, seat.address)
-        for space in workspaces
-    ]
+    play = functools.partial(play_batch.compile(), address_of(batch))
+    tasks = [functools.partial(play, workspace.address, seat.address) for workspace in workspaces]
     tick = None if progress is None else lambda: progress(int(batch["finished"][0]))
     seconds = run_on_threads(tasks, stop, tick)
     for workspace in workspaces:

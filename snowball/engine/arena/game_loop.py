@@ -4,31 +4,32 @@ from numba import int64, void
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import fetch_and_add, read_shared
-from snowball.engine.game.position import (
-    DRAWN,
-    LOST,
-    Position,
-    call_status,
-    child_at,
-    position_at,
-)
+from snowball.engine.compiled.memory import Address, Record, fetch_and_add, read_shared
+from snowball.engine.game.position import LOST, Position, call_status, child_at, position_at, result_of
 from snowball.engine.search.alphabeta import call_choose
-from snowball.engine.search.records import (
-    NO_SCORE,
-    SEARCHER,
-    batch_at,
-    fixture_at,
-    searcher_at,
-    step_at,
-)
+from snowball.engine.search.records import NO_SCORE, SEARCHER, fixture_at, searcher_at, step_at
 from snowball.engine.search.seating import call_seat
 
+
+class Batch(Record):
+    """A set of games that threads share."""
+
+    next: int
+    finished: int
+    fixtures: Address
+    count: int
+    entrants: Address
+    max_plies: int
+    record: Address  # room for `max_plies` steps a game, or 0
+
+
+BATCH, batch_at = Batch.dtype(), Batch.view()
 _SEARCHER_BYTES = SEARCHER.itemsize
+_NEXT, _FINISHED = Batch.offset("next"), Batch.offset("finished")
 
 
 @inline
-def _is_drawn(seen: int, quiet: int, quiet_limit: int) -> bool:
+def _is_drawn(seen: Address, quiet: int, quiet_limit: int) -> bool:
     """`seen` holds the positions since the last progress, the present one at index `quiet`."""
     repeats = 0
     for earlier in range(quiet - 2, -1, -2):
@@ -37,8 +38,8 @@ def _is_drawn(seen: int, quiet: int, quiet_limit: int) -> bool:
 
 
 @inline
-def _play(batch_address: int, index: int, searchers: int) -> None:
-    batch, seen = batch_at(batch_address, 0), searcher_at(searchers, 0).seen
+def _play(batch: Batch, index: int, searchers: Address) -> None:
+    seen = searcher_at(searchers, 0).seen
     fixture = fixture_at(batch.fixtures, index)
     position = Position(fixture.own, fixture.foe, fixture.extra)
     ply = quiet = result = 0
@@ -46,7 +47,7 @@ def _play(batch_address: int, index: int, searchers: int) -> None:
         searcher, mover_wins = searcher_at(searchers, ply & 1), 1 - 2 * (ply & 1)
         state = call_status(searcher.status, (position,))
         if state >= LOST:
-            result = -mover_wins if state == LOST else 0 if state == DRAWN else mover_wins
+            result = mover_wins * result_of(state)
             break
         latest = child_at(seen, quiet)
         latest.own, latest.foe, latest.extra = position
@@ -70,17 +71,20 @@ def _play(batch_address: int, index: int, searchers: int) -> None:
 
 
 @kernel(void(int64, int64, int64))
-def play_batch(address: int, searchers: int, seat: int) -> None:
+def play_batch(address: Address, searchers: Address, seat: Address) -> None:
     """Take games from the batch until none is left. Each thread runs this with its own two searchers."""
     batch, first, second = batch_at(address, 0), searcher_at(searchers, 0), searcher_at(searchers, 1)
     while not read_shared(first.stop):
-        index = fetch_and_add(address, 1)
+        index = fetch_and_add(address + _NEXT, 1)
         if index >= batch.count:
             return
         fixture = fixture_at(batch.fixtures, index)
         call_seat(seat, (searchers, batch.entrants, fixture.first))
         call_seat(seat, (searchers + _SEARCHER_BYTES, batch.entrants, fixture.second))
-        _play(address, index, searchers)
+        _play(batch, index, searchers)
         fixture.nodes = first.nodes + second.nodes
         fixture.evaluations = first.evaluations + second.evaluations
-        fetch_and_add(first.stop if first.fault or second.fault else address + 8, 1)
+        if first.fault or second.fault:
+            fetch_and_add(first.stop, 1)
+        else:
+            fetch_and_add(address + _FINISHED, 1)

@@ -7,29 +7,21 @@ from numba import int64, void
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import kernel
-from snowball.engine.compiled.memory import address_of
+from snowball.engine.compiled.memory import Address, address_of
 from snowball.engine.game.interface import Game
-from snowball.engine.game.position import (
-    CHILD_BYTES,
-    LOST,
-    MAX_MOVES,
-    call_generate,
-    call_status,
-    child_at,
-    position_at,
-)
+from snowball.engine.game.position import LOST, MAX_MOVES, call_status, child_at, list_children, position_at
 
 _CHUNK = 1024
 
 
 @kernel(int64(int64, int64, int64, int64, int64))
-def _expand_all(generate: int, status: int, parents: int, count: int, children: int) -> int:
+def _expand_all(generate: Address, status: Address, parents: Address, count: int, children: Address) -> int:
     """List the children in which the game goes on."""
     kept = 0
     for parent in range(count):
         first = kept
-        moves = call_generate(generate, (position_at(parents, parent), children + first * CHILD_BYTES))
-        for index in range(first, first + min(moves, MAX_MOVES)):
+        moves = list_children(generate, position_at(parents, parent), children, first)
+        for index in range(first, first + moves):
             position, child = position_at(children, index), child_at(children, kept)
             child.own, child.foe, child.extra = position
             kept += call_status(status, (position,)) < LOST
@@ -37,12 +29,14 @@ def _expand_all(generate: int, status: int, parents: int, count: int, children: 
 
 
 @kernel(void(int64, int64, int64, int64, int64, int64))
-def _walk_all(generate: int, status: int, walkers: int, count: int, plies: int, moves: int) -> None:
+def _walk_all(
+    generate: Address, status: Address, walkers: Address, count: int, plies: int, moves: Address
+) -> None:
     """Move each position on at random, seeded by its `move` word, but never to the game's end."""
     for index in range(count):
         walker = child_at(walkers, index)
         for ply in range(plies):
-            choices = min(call_generate(generate, (position_at(walkers, index), moves)), MAX_MOVES)
+            choices = list_children(generate, position_at(walkers, index), moves, 0)
             if choices:
                 position = position_at(moves, scramble(walker.move + ply) % choices)
                 if call_status(status, (position,)) < LOST:

@@ -3,10 +3,11 @@
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
-from numba.extending import intrinsic, overload
+from numba.extending import overload
 
-from snowball.engine.compiled.kernel import inline
+from snowball.engine.compiled.kernel import inline, instruction
 
 _ALL = 2**64 - 1
 _UNARY = numba.int64(numba.int64)
@@ -27,22 +28,19 @@ def reverse_bits(bits: int, width: int) -> int:
     return int(f"{int(bits) & _ALL:064b}"[::-1], 2) >> (64 - width)
 
 
-@intrinsic
-def _popcount(typing: Any, bits: Any) -> Any:
-    return _UNARY, lambda context, builder, _, values: builder.ctpop(values[0])
+@instruction(_UNARY)
+def _popcount(builder: Any, bits: int) -> int:
+    return builder.ctpop(bits)
 
 
-@intrinsic
-def _lowest_bit(typing: Any, bits: Any) -> Any:
-    return _UNARY, lambda context, builder, _, values: builder.cttz(values[0], ir.IntType(1)(0))
+@instruction(_UNARY)
+def _lowest_bit(builder: Any, bits: int) -> int:
+    return builder.cttz(bits, ir.IntType(1)(0))
 
 
-@intrinsic
-def _reverse_bits(typing: Any, bits: Any, width: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.lshr(builder.bitreverse(values[0]), builder.sub(values[1].type(64), values[1]))
-
-    return numba.int64(numba.int64, numba.int64), generate
+@instruction(numba.int64(numba.int64, numba.int64))
+def _reverse_bits(builder: Any, bits: int, width: int) -> int:
+    return builder.lshr(builder.bitreverse(bits), builder.sub(ir.IntType(64)(64), width))
 
 
 _INLINED = {"jit_options": {"forceinline": True}, "strict": False}
@@ -51,22 +49,15 @@ overload(lowest_bit, **_INLINED)(lambda bits: lambda bits: _lowest_bit(bits))
 overload(reverse_bits, **_INLINED)(lambda bits, width: lambda bits, width: _reverse_bits(bits, width))
 
 
-@intrinsic
-def float_bits(typing: Any, number: Any) -> Any:
+@instruction(numba.int64(numba.float32))
+def float_bits(builder: Any, number: np.float32) -> int:
     """A float32's bit pattern, as a signed integer."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.sext(builder.bitcast(values[0], ir.IntType(32)), ir.IntType(64))
-
-    return numba.int64(numba.float32), generate
+    return builder.sext(builder.bitcast(number, ir.IntType(32)), ir.IntType(64))
 
 
-@intrinsic
-def float_from_bits(typing: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.bitcast(builder.trunc(values[0], ir.IntType(32)), ir.FloatType())
-
-    return numba.float32(numba.int64), generate
+@instruction(numba.float32(numba.int64))
+def float_from_bits(builder: Any, bits: int) -> np.float32:
+    return builder.bitcast(builder.trunc(bits, ir.IntType(32)), ir.FloatType())
 
 
 @inline

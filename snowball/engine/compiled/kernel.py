@@ -11,11 +11,11 @@ import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numba
 from llvmlite import ir
-from numba.core import event
+from numba.core import datamodel, event
 from numba.extending import intrinsic, register_jitable
 
 from snowball.engine.compiled.cache import kernel_folder, source_digest
@@ -23,6 +23,8 @@ from snowball.engine.compiled.diagnosis import diagnose, source_of
 from snowball.errors import KernelError
 
 F = TypeVar("F", bound=Callable[..., Any])
+P = ParamSpec("P")
+R = TypeVar("R")
 
 # No reference counting, so no allocation; division by zero gives inf or NaN, not an exception.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
@@ -33,6 +35,23 @@ def inline(function: F) -> F:
     """Let kernels call a plain function. It is compiled into each caller."""
     register_jitable(forceinline=True, **_OPTIONS)(function)
     return function
+
+
+def llvm_type(kind: Any) -> Any:
+    return datamodel.default_manager[kind].get_value_type()
+
+
+def instruction(signature: Any) -> Callable[[Callable[Concatenate[Any, P], R]], Callable[P, R]]:
+    """Let kernels call `emit(builder, ...)`, which writes LLVM code. They leave out the builder."""
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        @functools.wraps(emit)
+        def typed(*_: Any) -> Any:
+            return signature, lambda context, builder, _, values: emit(builder, *values)
+
+        return intrinsic(typed)
+
+    return decorate
 
 
 class _CompileNotice(event.Listener):
@@ -123,16 +142,11 @@ def kernel(signature: Any) -> Callable[[Callable[..., Any]], Kernel]:
 
 def caller(signature: Any) -> Any:
     """Make `call(address, (arguments, ...))`, with which one kernel calls another of this signature."""
-    packed = numba.types.BaseTuple.from_types(signature.args)
+    function = ir.FunctionType(llvm_type(signature.return_type), [llvm_type(kind) for kind in signature.args])
 
-    @intrinsic
-    def call(typing: Any, address: Any, arguments: Any) -> Any:
-        def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            parameters = [context.get_value_type(kind) for kind in signature.args]
-            function = ir.FunctionType(context.get_value_type(signature.return_type), parameters)
-            target = builder.inttoptr(values[0], function.as_pointer())
-            return builder.call(target, [builder.extract_value(values[1], i) for i in range(len(parameters))])
-
-        return signature.return_type(numba.int64, packed), generate
+    @instruction(signature.return_type(numba.int64, numba.types.BaseTuple.from_types(signature.args)))
+    def call(builder: Any, address: int, arguments: tuple[Any, ...]) -> Any:
+        target = builder.inttoptr(address, function.as_pointer())
+        return builder.call(target, [builder.extract_value(arguments, i) for i in range(len(signature.args))])
 
     return call

@@ -1,13 +1,36 @@
 """Typed views of raw addresses. Python allocates with NumPy; kernels see only the address."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Annotated, Any, Protocol, Self, SupportsIndex, TypeVar, get_type_hints
 
 import numba
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import DTypeLike
 
+from snowball.engine.compiled.kernel import instruction, llvm_type
+
 CACHE_LINE = 64
+_WORD = llvm_type(numba.int64)
+WORD_BYTES, FLOAT_BYTES = np.dtype(np.int64).itemsize, np.dtype(np.float32).itemsize
+
+Address = int
+# A record's `int` fields have 64 bits. These are narrower in memory, and widen when a kernel reads them.
+Int32 = Annotated[int, np.int32]
+Int16 = Annotated[int, np.int16]
+Int8 = Annotated[int, np.int8]
+_FIELD_TYPES = {int: np.int64, Int32: np.int32, Int16: np.int16, Int8: np.int8}
+T = TypeVar("T")
+
+
+class Pointer(Protocol[T]):
+    """An array in a kernel, with no length and no check of bounds."""
+
+    def __getitem__(self, index: SupportsIndex) -> T: ...
+    def __setitem__(self, index: SupportsIndex, value: T) -> None: ...
+
+
+Words = Pointer[int]
+Floats = Pointer[np.float32]
 
 
 def aligned_zeros(count: int, dtype: DTypeLike) -> np.ndarray:
@@ -18,69 +41,57 @@ def aligned_zeros(count: int, dtype: DTypeLike) -> np.ndarray:
     return raw[start : start + size].view(dtype)
 
 
-def address_of(array: np.ndarray) -> int:
+def address_of(array: np.ndarray) -> Address:
     """Where an array's data starts. The caller keeps the array alive."""
     if not array.flags.c_contiguous:
         raise ValueError("kernels need contiguous arrays")
     return array.ctypes.data
 
 
-def struct(*names: str, **typed: DTypeLike) -> np.dtype:
-    """A record type: `names` are int64 fields."""
-    return np.dtype([*((name, np.int64) for name in names), *typed.items()], align=True)
+class Record:
+    """A subclass declares a record: its annotations are the fields, in order."""
+
+    @classmethod
+    def dtype(cls) -> np.dtype:
+        fields = get_type_hints(cls, include_extras=True)
+        return np.dtype([(name, _FIELD_TYPES.get(kind, kind)) for name, kind in fields.items()], align=True)
+
+    @classmethod
+    def offset(cls, field: str) -> int:
+        return numba.from_dtype(cls.dtype()).offset(field)
+
+    @classmethod
+    def view(cls) -> Callable[[Address, int], Self]:
+        """Make `at(address, index)`, which gives a kernel that element of an array of records."""
+        record = numba.from_dtype(cls.dtype())
+
+        @instruction(record(numba.int64, numba.int64))
+        def at(builder: Any, address: Address, index: int) -> Any:
+            offset = builder.mul(index, _WORD(record.size))
+            return builder.inttoptr(builder.add(address, offset), llvm_type(record))
+
+        return at
 
 
-def struct_view(dtype: np.dtype) -> Any:
-    """Make `at(address, index)`, which gives a kernel that element of an array of records."""
-    record = numba.from_dtype(dtype)
-
-    @intrinsic
-    def at(typing: Any, address: Any, index: Any) -> Any:
-        def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            offset = builder.mul(values[1], values[1].type(dtype.itemsize))
-            return builder.inttoptr(builder.add(values[0], offset), context.get_value_type(record))
-
-        return record(numba.int64, numba.int64), generate
-
-    return at
+def _pointer_view(element: Any) -> Callable[[Address], Pointer[Any]]:
+    kind = numba.types.CPointer(element)
+    return instruction(kind(numba.int64))(lambda builder, address: builder.inttoptr(address, llvm_type(kind)))
 
 
-def _pointer_view(element: Any) -> Any:
-    pointer = numba.types.CPointer(element)
-
-    @intrinsic
-    def view(typing: Any, address: Any) -> Any:
-        def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            return builder.inttoptr(values[0], context.get_value_type(pointer))
-
-        return pointer(numba.int64), generate
-
-    return view
+words: Callable[[Address], Words] = _pointer_view(numba.int64)
+ints: Callable[[Address], Pointer[int]] = _pointer_view(numba.int32)
+signed_bytes: Callable[[Address], Pointer[int]] = _pointer_view(numba.int8)
+floats: Callable[[Address], Floats] = _pointer_view(numba.float32)
 
 
-words = _pointer_view(numba.int64)
-ints = _pointer_view(numba.int32)
-signed_bytes = _pointer_view(numba.int8)
-floats = _pointer_view(numba.float32)
-
-
-@intrinsic
-def fetch_and_add(typing: Any, address: Any, amount: Any) -> Any:
+@instruction(numba.int64(numba.int64, numba.int64))
+def fetch_and_add(builder: Any, address: Address, amount: int) -> int:
     """Add to a word that threads share, and return what it held."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        word = builder.inttoptr(values[0], values[1].type.as_pointer())
-        return builder.atomic_rmw("add", word, values[1], "monotonic")
-
-    return numba.int64(numba.int64, numba.int64), generate
+    return builder.atomic_rmw("add", builder.inttoptr(address, _WORD.as_pointer()), amount, "monotonic")
 
 
-@intrinsic
-def read_shared(typing: Any, address: Any) -> Any:
+@instruction(numba.int64(numba.int64))
+def read_shared(builder: Any, address: Address) -> int:
     """Read a word that another thread may change."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        word = values[0].type
-        return builder.load_atomic(builder.inttoptr(values[0], word.as_pointer()), "monotonic", 8, typ=word)
-
-    return numba.int64(numba.int64), generate
+    pointer = builder.inttoptr(address, _WORD.as_pointer())
+    return builder.load_atomic(pointer, "monotonic", WORD_BYTES, typ=_WORD)

@@ -6,9 +6,13 @@ Every sum has a fixed order, so the vector width of the CPU does not change a re
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
+
+from snowball.engine.compiled.kernel import instruction
+from snowball.engine.compiled.memory import Floats
 
 LANES = 16
 _LLVM_VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -21,124 +25,94 @@ _TANH_NUMERATOR = (1.60077334e-08, 2.23926462e-05, 0.00359999776, 0.134679573, 1
 _TANH_DENOMINATOR = (8.82014393e-07, 0.000345891421, 0.0262710143, 0.468012873, 1.0)
 
 
-class _VectorType(numba.types.Type):
+class Vector(numba.types.Type):
+    """Sixteen floats, held in registers."""
+
     def __init__(self) -> None:
         super().__init__(name="float32x16")
 
 
-@register_model(_VectorType)
+@register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _LLVM_VECTOR)
 
 
-_VECTOR = _VectorType()
+_VECTOR = Vector()
 
 
-def _constant(number: float) -> Any:
+def _constant(number: float) -> Vector:
     return ir.Constant(_LLVM_VECTOR, [ir.FloatType()(number)] * LANES)
 
 
-def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
+def _shuffled(builder: Any, vector: Vector, lanes: list[int]) -> Vector:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_LANE, len(lanes)), lanes))
 
 
-def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
+def _multiply_add(builder: Any, a: Vector, b: Vector, c: Vector) -> Vector:
     kind = ir.FunctionType(_LLVM_VECTOR, [_LLVM_VECTOR] * 3)
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v16f32"), [a, b, c]
-    )
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v16f32")
+    return builder.call(function, [a, b, c])
 
 
-def _location(builder: Any, pointer: Any, index: Any) -> Any:
+def _location(builder: Any, pointer: Floats, index: int) -> Any:
     return builder.bitcast(builder.gep(pointer, [index]), _LLVM_VECTOR.as_pointer())
 
 
-@intrinsic
-def load(typing: Any, pointer: Any, index: Any) -> Any:
+@instruction(_VECTOR(_FLOATS, numba.int64))
+def load(builder: Any, pointer: Floats, index: int) -> Vector:
     """The 16 floats from `pointer[index]` on."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_location(builder, *values), align=4, typ=_LLVM_VECTOR)
-
-    return _VECTOR(_FLOATS, numba.int64), generate
+    return builder.load(_location(builder, pointer, index), align=4, typ=_LLVM_VECTOR)
 
 
-@intrinsic
-def store(typing: Any, pointer: Any, index: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        builder.store(values[2], _location(builder, values[0], values[1]), align=4)
-        return context.get_dummy_value()
-
-    return numba.void(_FLOATS, numba.int64, _VECTOR), generate
+@instruction(numba.void(_FLOATS, numba.int64, _VECTOR))
+def store(builder: Any, pointer: Floats, index: int, vector: Vector) -> None:
+    builder.store(vector, _location(builder, pointer, index), align=4)
 
 
-@intrinsic
-def splat(typing: Any, number: Any) -> Any:
+@instruction(_VECTOR(numba.float32))
+def splat(builder: Any, number: np.float32) -> Vector:
     """One number in every lane."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return _shuffled(builder, builder.insert_element(_constant(0), values[0], _LANE(0)), [0] * LANES)
-
-    return _VECTOR(numba.float32), generate
+    return _shuffled(builder, builder.insert_element(_constant(0), number, _LANE(0)), [0] * LANES)
 
 
-@intrinsic
-def add(typing: Any, a: Any, b: Any) -> Any:
-    return _VECTOR(_VECTOR, _VECTOR), lambda context, builder, _, values: builder.fadd(*values)
+@instruction(_VECTOR(_VECTOR, _VECTOR))
+def add(builder: Any, a: Vector, b: Vector) -> Vector:
+    return builder.fadd(a, b)
 
 
-@intrinsic
-def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
-    """a × b + c, with one rounding where the CPU has FMA."""
-    return _VECTOR(_VECTOR, _VECTOR, _VECTOR), lambda context, builder, _, values: _multiply_add(
-        builder, *values
-    )
+# a × b + c, with one rounding where the CPU has FMA.
+multiply_add = instruction(_VECTOR(_VECTOR, _VECTOR, _VECTOR))(_multiply_add)
 
 
-@intrinsic
-def clip(typing: Any, vector: Any) -> Any:
+@instruction(_VECTOR(_VECTOR))
+def clip(builder: Any, x: Vector) -> Vector:
     """Each lane, held from 0 to 1."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        x = values[0]
-        for comparison, bound in ((">", _constant(0)), ("<", _constant(1))):
-            x = builder.select(builder.fcmp_ordered(comparison, x, bound), x, bound)
-        return x
-
-    return _VECTOR(_VECTOR), generate
+    for comparison, bound in ((">", _constant(0)), ("<", _constant(1))):
+        x = builder.select(builder.fcmp_ordered(comparison, x, bound), x, bound)
+    return x
 
 
-@intrinsic
-def total(typing: Any, vector: Any) -> Any:
+@instruction(numba.float32(_VECTOR))
+def total(builder: Any, vector: Vector) -> np.float32:
     """The sum of the lanes, by halves."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        rest = values[0]
-        for half in (8, 4, 2, 1):
-            low, high = list(range(half)), list(range(half, 2 * half))
-            rest = builder.fadd(_shuffled(builder, rest, low), _shuffled(builder, rest, high))
-        return builder.extract_element(rest, _LANE(0))
-
-    return numba.float32(_VECTOR), generate
+    for half in (8, 4, 2, 1):
+        low, high = list(range(half)), list(range(half, 2 * half))
+        vector = builder.fadd(_shuffled(builder, vector, low), _shuffled(builder, vector, high))
+    return builder.extract_element(vector, _LANE(0))
 
 
-@intrinsic
-def tanh(typing: Any, vector: Any) -> Any:
+@instruction(_VECTOR(_VECTOR))
+def tanh(builder: Any, x: Vector) -> Vector:
     """Within 1e-6 of the true tanh everywhere."""
+    for comparison, bound in ((">", _constant(_TANH_CLAMP)), ("<", _constant(-_TANH_CLAMP))):
+        x = builder.select(builder.fcmp_ordered(comparison, x, bound), bound, x)
+    square = builder.fmul(x, x)
 
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        x = values[0]
-        for comparison, bound in ((">", _constant(_TANH_CLAMP)), ("<", _constant(-_TANH_CLAMP))):
-            x = builder.select(builder.fcmp_ordered(comparison, x, bound), bound, x)
-        square = builder.fmul(x, x)
+    def polynomial(coefficients: tuple[float, ...]) -> Vector:
+        result = _constant(coefficients[0])
+        for coefficient in coefficients[1:]:
+            result = _multiply_add(builder, result, square, _constant(coefficient))
+        return result
 
-        def polynomial(coefficients: tuple[float, ...]) -> Any:
-            result = _constant(coefficients[0])
-            for coefficient in coefficients[1:]:
-                result = _multiply_add(builder, result, square, _constant(coefficient))
-            return result
-
-        return builder.fdiv(builder.fmul(x, polynomial(_TANH_NUMERATOR)), polynomial(_TANH_DENOMINATOR))
-
-    return _VECTOR(_VECTOR), generate
+    return builder.fdiv(builder.fmul(x, polynomial(_TANH_NUMERATOR)), polynomial(_TANH_DENOMINATOR))

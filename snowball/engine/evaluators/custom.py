@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from snowball.engine.compiled.diagnosis import diagnose, raised, source_of, with_hint
 from snowball.engine.compiled.kernel import Kernel
-from snowball.engine.compiled.memory import floats
+from snowball.engine.compiled.memory import Address, floats
 from snowball.engine.evaluators.base import Evaluator, Layout
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game
 from snowball.engine.game.interface import Game
@@ -76,13 +76,13 @@ def _jitable_copy(function: types.FunctionType, copies: dict[object, Any]) -> ty
 def _guarded(function: Callable[..., Any], size: int) -> Callable[[Position, int], np.float32]:
     """An exception cannot leave a kernel, so it becomes NaN, which the search reports."""
 
-    def with_weights(position: Position, memory: int) -> np.float32:
+    def with_weights(position: Position, memory: Address) -> np.float32:
         try:
             return np.float32(function(position, numba.carray(floats(memory), size)))
         except Exception:
             return np.float32(np.nan)
 
-    def without_weights(position: Position, memory: int) -> np.float32:
+    def without_weights(position: Position, memory: Address) -> np.float32:
         try:
             return np.float32(function(position))
         except Exception:

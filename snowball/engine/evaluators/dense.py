@@ -8,8 +8,8 @@ from msgspec import Meta
 
 from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import floats, words
-from snowball.engine.compiled.vectors import LANES, add, load, multiply_add, splat, store, tanh, total
+from snowball.engine.compiled.memory import Address, Floats, floats, words
+from snowball.engine.compiled.vectors import LANES, Vector, add, load, multiply_add, splat, store, tanh, total
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
@@ -27,7 +27,7 @@ _Hidden = Annotated[
 
 # The header holds the address of `inputs`, where the activations start, the number of hidden layers, and
 # their padded widths.
-_ACTIVATIONS, _LAYERS, _WIDTHS = 1, 2, 3
+_INPUTS, _ACTIVATIONS, _LAYERS, _WIDTHS = range(4)
 # A layer is stored in blocks of 32 units: a row of biases, then a row for each input.
 _BLOCK = 2 * LANES
 _TABLE = HEADER_FLOATS
@@ -35,7 +35,9 @@ _FIRST_LAYER = _TABLE + MAX_INPUTS
 
 
 @inline
-def _sum_rows(data: Any, rows: int, table: int, bits: int, left: Any, right: Any) -> tuple[Any, Any, Any]:
+def _sum_rows(
+    data: Floats, rows: int, table: int, bits: int, left: Vector, right: Vector
+) -> tuple[np.float32, Vector, Vector]:
     direct = np.float32(0)
     while bits:
         index = lowest_bit(bits)
@@ -47,9 +49,9 @@ def _sum_rows(data: Any, rows: int, table: int, bits: int, left: Any, right: Any
 
 
 @kernel(VALUE)
-def _dense_value(position: Position, memory: int) -> np.float32:
+def _dense_value(position: Position, memory: Address) -> np.float32:
     header, data = words(memory), floats(memory)
-    low, high = call_inputs(header[0], (position,))
+    low, high = call_inputs(header[_INPUTS], (position,))
     zero = splat(np.float32(0))
     at, current, width = _FIRST_LAYER, header[_ACTIVATIONS], header[_WIDTHS]
     direct = np.float32(0)
@@ -85,15 +87,14 @@ def _dense_value(position: Position, memory: int) -> np.float32:
 
 
 @inline
-def _add_block(slopes: Any, at: int, data: Any, deltas: int, factor: np.float32) -> None:
+def _add_block(slopes: Floats, at: int, data: Floats, deltas: int, factor: np.float32) -> None:
     for lane in (0, LANES):
-        store(
-            slopes, at + lane, multiply_add(splat(factor), load(data, deltas + lane), load(slopes, at + lane))
-        )
+        delta = load(data, deltas + lane)
+        store(slopes, at + lane, multiply_add(splat(factor), delta, load(slopes, at + lane)))
 
 
 @kernel(BACKWARD)
-def _backward(position: Position, memory: int, gradient: int, factor: np.float32) -> None:
+def _backward(position: Position, memory: Address, gradient: Address, factor: np.float32) -> None:
     """From the output back, each layer's activations give way to the slopes of its sums."""
     header, data, slopes = words(memory), floats(memory), floats(gradient)
     last, one = header[_LAYERS] - 1, np.float32(1)
@@ -112,17 +113,17 @@ def _backward(position: Position, memory: int, gradient: int, factor: np.float32
         for unit in range(0, width, _BLOCK):
             _add_block(slopes, at + unit * (1 + sources), data, current + unit, one)
         for source in range(sources):
-            active, passed = data[current - sources + source], splat(np.float32(0))
+            active, error = data[current - sources + source], splat(np.float32(0))
             for unit in range(0, width, _BLOCK):
                 row = at + unit * (1 + sources) + (1 + source) * _BLOCK
                 _add_block(slopes, row, data, current + unit, active)
                 for lane in (0, LANES):
-                    passed = multiply_add(load(data, row + lane), load(data, current + unit + lane), passed)
-            data[current - sources + source] = total(passed) * (one - active * active)
+                    error = multiply_add(load(data, row + lane), load(data, current + unit + lane), error)
+            data[current - sources + source] = total(error) * (one - active * active)
         current, width = current - sources, sources
     for unit in range(0, width, _BLOCK):
         _add_block(slopes, _FIRST_LAYER + unit * (1 + MAX_INPUTS), data, current + unit, one)
-    low, high = call_inputs(header[0], (position,))
+    low, high = call_inputs(header[_INPUTS], (position,))
     for start, bits in ((0, low), (64, high)):
         while bits:
             index = start + lowest_bit(bits)

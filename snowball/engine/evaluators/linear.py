@@ -4,14 +4,14 @@ import numpy as np
 
 from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import kernel
-from snowball.engine.compiled.memory import floats, words
+from snowball.engine.compiled.memory import Address, floats, words
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
 
 
 @kernel(VALUE)
-def _table_value(position: Position, memory: int) -> np.float32:
+def _table_value(position: Position, memory: Address) -> np.float32:
     table = floats(memory)
     low, high = call_inputs(words(memory)[0], (position,))
     low_sum = high_sum = np.float32(0)
@@ -25,7 +25,7 @@ def _table_value(position: Position, memory: int) -> np.float32:
 
 
 @kernel(BACKWARD)
-def _backward(position: Position, memory: int, gradient: int, factor: np.float32) -> None:
+def _backward(position: Position, memory: Address, gradient: Address, factor: np.float32) -> None:
     low, high = call_inputs(words(memory)[0], (position,))
     for start, bits in ((HEADER_FLOATS, low), (HEADER_FLOATS + 64, high)):
         while bits:

@@ -1,8 +1,8 @@
 """An efficiently updated network: a wide, sparse first layer, and a small head for each phase of the game.
 
-The first layer's sums are kept from one position to the next, and only the inputs that differ are added or
-taken away. Its weights are rounded to a grid on which float32 sums are exact, so that a value never depends
-on which positions came before.
+An accumulator keeps the first layer's sums from one position to the next, and only the inputs that differ
+are added or taken away. Its weights are rounded to a grid on which float32 sums are exact, so that a value
+never depends on which positions came before.
 """
 
 from typing import Annotated, Any
@@ -12,7 +12,7 @@ from msgspec import Meta
 
 from snowball.engine.compiled.bits import lowest_bit, popcount
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import floats, words
+from snowball.engine.compiled.memory import Address, Floats, Words, floats, words
 from snowball.engine.compiled.vectors import LANES, add, clip, load, multiply_add, splat, store, total
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
 from snowball.engine.game.interface import Game
@@ -26,10 +26,10 @@ _Hidden = Annotated[
 ]
 GRID, LARGEST = 4096, 16
 
-# The header's words. `_KEPT` starts the two words of inputs behind each of the two kept sums.
-_INPUTS, _PHASE, _WIDTH, _HEAD, _PHASES, _IS_READY, _LATEST, _KEPT = range(8)
-# Then come rows of `width + LANES` floats, whose last lanes are each phase's piece-square term: the two kept
-# sums, the clipped sums, the biases, and a row for each input. The heads follow.
+# The header's words. `_ACTIVE` starts the two words of inputs behind each of the two accumulators.
+_INPUTS, _PHASE, _WIDTH, _HEAD, _PHASES, _IS_READY, _LATEST, _ACTIVE = range(8)
+# Then come rows of `width + LANES` floats, whose last lanes are each phase's piece-square term: the two
+# accumulators, the clipped sums, the biases, and a row for each input. The heads follow.
 _CLIPPED_ROW, _BIAS_ROW, _INPUT_ROWS = 2, 3, 4
 _HEAD_SUMS = HEADER_FLOATS
 _ROWS = _HEAD_SUMS + MAX_HEAD
@@ -37,7 +37,7 @@ _NEAR = 6
 
 
 @inline
-def _row(header: Any, row: int) -> int:
+def _row(header: Words, row: int) -> int:
     return _ROWS + row * (header[_WIDTH] + LANES)
 
 
@@ -48,24 +48,24 @@ def _head_floats(width: int, head: int) -> int:
 
 
 @inline
-def _head_of(header: Any, phase: int) -> int:
+def _head_of(header: Words, phase: int) -> int:
     return _row(header, _INPUT_ROWS + MAX_INPUTS) + phase * _head_floats(header[_WIDTH], header[_HEAD])
 
 
 @inline
-def _phase_of(header: Any, position: Position) -> int:
+def _phase_of(header: Words, position: Position) -> int:
     return min(max(call_phase(header[_PHASE], (position,)), 0), header[_PHASES] - 1)
 
 
 @inline
-def _add_row(header: Any, target: Any, at: int, source: Any, row: int, factor: np.float32) -> None:
+def _add_row(header: Words, target: Floats, at: int, source: Floats, row: int, factor: np.float32) -> None:
     factors = splat(factor)
     for lane in range(0, header[_WIDTH] + LANES, LANES):
         store(target, at + lane, multiply_add(factors, load(source, row + lane), load(target, at + lane)))
 
 
 @inline
-def _change(header: Any, data: Any, sums: int, first_input: int, old: int, new: int) -> None:
+def _update_accumulator(header: Words, data: Floats, sums: int, first_input: int, old: int, new: int) -> None:
     changed = old ^ new
     while changed:
         index = lowest_bit(changed)
@@ -75,18 +75,18 @@ def _change(header: Any, data: Any, sums: int, first_input: int, old: int, new: 
 
 
 @inline
-def _start_from_biases(header: Any, data: Any, slot: int) -> None:
+def _start_from_biases(header: Words, data: Floats, slot: int) -> None:
     for lane in range(0, header[_WIDTH] + LANES, LANES):
         store(data, _row(header, slot) + lane, load(data, _row(header, _BIAS_ROW) + lane))
-    header[_KEPT + 2 * slot] = header[_KEPT + 2 * slot + 1] = 0
+    header[_ACTIVE + 2 * slot] = header[_ACTIVE + 2 * slot + 1] = 0
 
 
 @inline
-def _value_from(header: Any, data: Any, slot: int, position: Position, low: int, high: int) -> np.float32:
-    sums, kept, width = _row(header, slot), _KEPT + 2 * slot, header[_WIDTH]
-    _change(header, data, sums, 0, header[kept], low)
-    _change(header, data, sums, 64, header[kept + 1], high)
-    header[kept], header[kept + 1] = low, high
+def _evaluate(header: Words, data: Floats, slot: int, position: Position, low: int, high: int) -> np.float32:
+    sums, active_at, width = _row(header, slot), _ACTIVE + 2 * slot, header[_WIDTH]
+    _update_accumulator(header, data, sums, 0, header[active_at], low)
+    _update_accumulator(header, data, sums, 64, header[active_at + 1], high)
+    header[active_at], header[active_at + 1] = low, high
     clipped, phase = _row(header, _CLIPPED_ROW), _phase_of(header, position)
     for lane in range(0, width, LANES):
         store(data, clipped + lane, clip(load(data, sums + lane)))
@@ -109,7 +109,7 @@ def _value_from(header: Any, data: Any, slot: int, position: Position, low: int,
 
 
 @kernel(VALUE)
-def _nnue_value(position: Position, memory: int) -> np.float32:
+def _nnue_value(position: Position, memory: Address) -> np.float32:
     header, data = words(memory), floats(memory)
     if not header[_IS_READY]:
         for at in range(_row(header, _BIAS_ROW), _head_of(header, 0)):
@@ -119,31 +119,31 @@ def _nnue_value(position: Position, memory: int) -> np.float32:
             _start_from_biases(header, data, slot)
         header[_IS_READY] = 1
     low, high = call_inputs(header[_INPUTS], (position,))
-    # Leaves come from both sides' points of view, which is why two sums are kept.
+    # Leaves come from both sides' points of view, which is why there are two accumulators.
     slot = header[_LATEST]
-    if popcount(low ^ header[_KEPT + 2 * slot]) + popcount(high ^ header[_KEPT + 2 * slot + 1]) > _NEAR:
+    if popcount(low ^ header[_ACTIVE + 2 * slot]) + popcount(high ^ header[_ACTIVE + 2 * slot + 1]) > _NEAR:
         slot = header[_LATEST] = 1 - slot
-    return _value_from(header, data, slot, position, low, high)
+    return _evaluate(header, data, slot, position, low, high)
 
 
 @kernel(VALUE)
-def _forward(position: Position, memory: int) -> np.float32:
+def _forward(position: Position, memory: Address) -> np.float32:
     """From scratch and unrounded, as the weights change between calls."""
     header, data = words(memory), floats(memory)
     low, high = call_inputs(header[_INPUTS], (position,))
     _start_from_biases(header, data, 0)
-    return _value_from(header, data, 0, position, low, high)
+    return _evaluate(header, data, 0, position, low, high)
 
 
 @kernel(BACKWARD)
-def _backward(position: Position, memory: int, gradient: int, factor: np.float32) -> None:
+def _backward(position: Position, memory: Address, gradient: Address, factor: np.float32) -> None:
     header, data, slopes = words(memory), floats(memory), floats(gradient)
     width, phase = header[_WIDTH], _phase_of(header, position)
-    # The second kept sum is free here, and holds the slope of each first-layer sum.
-    clipped, blame, at = _row(header, _CLIPPED_ROW), _row(header, 1), _head_of(header, phase)
+    # The second accumulator is free here, and holds the slope of each first-layer sum.
+    clipped, errors, at = _row(header, _CLIPPED_ROW), _row(header, 1), _head_of(header, phase)
     for lane in range(0, width + LANES, LANES):
-        store(data, blame + lane, splat(np.float32(0)))
-    data[blame + width + phase] = factor
+        store(data, errors + lane, splat(np.float32(0)))
+    data[errors + width + phase] = factor
     for unit in range(_HEAD_SUMS, _HEAD_SUMS + header[_HEAD], LANES):
         outputs = at + (1 + width) * LANES
         for lane in range(LANES):
@@ -155,17 +155,17 @@ def _backward(position: Position, memory: int, gradient: int, factor: np.float32
         for source in range(width):
             row, active = at + (1 + source) * LANES, data[clipped + source]
             store(slopes, row, multiply_add(splat(active), deltas, load(slopes, row)))
-            passed = total(multiply_add(load(data, row), deltas, splat(np.float32(0))))
-            data[blame + source] += passed * np.float32((active > 0) & (active < 1))
+            error = total(multiply_add(load(data, row), deltas, splat(np.float32(0))))
+            data[errors + source] += error * np.float32((active > 0) & (active < 1))
         at = outputs + LANES
     slopes[at] += factor
-    _add_row(header, slopes, _row(header, _BIAS_ROW), data, blame, np.float32(1))
+    _add_row(header, slopes, _row(header, _BIAS_ROW), data, errors, np.float32(1))
     for word in range(2):
-        bits = header[_KEPT + word]
+        bits = header[_ACTIVE + word]
         while bits:
             row = _row(header, _INPUT_ROWS + 64 * word + lowest_bit(bits))
             bits &= bits - 1
-            _add_row(header, slopes, row, data, blame, np.float32(1))
+            _add_row(header, slopes, row, data, errors, np.float32(1))
 
 
 class Nnue(Evaluator):
@@ -192,12 +192,8 @@ class Nnue(Evaluator):
         parts = [random.normal(0, 0.08, inputs * self.width), np.full(self.width, 0.2)]
         # The phases start alike, so that values agree where they meet.
         matrix = random.normal(0, self.width**-0.5, self.width * self.head)
-        parts += [
-            np.zeros(inputs),
-            matrix,
-            np.full(self.head, 0.4),
-            np.zeros(self.head + 1),
-        ] * self.game.phases
+        head = [np.zeros(inputs), matrix, np.full(self.head, 0.4), np.zeros(self.head + 1)]
+        parts += head * self.game.phases
         return np.concatenate(parts).astype(np.float32)
 
     def lay_out(self) -> Layout:

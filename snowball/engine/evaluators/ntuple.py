@@ -7,8 +7,8 @@ import numpy as np
 
 from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import floats, words
-from snowball.engine.compiled.vectors import LANES, add, load, store
+from snowball.engine.compiled.memory import Address, Floats, floats, words
+from snowball.engine.compiled.vectors import LANES, Vector, add, load, store
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
@@ -22,7 +22,7 @@ _SUMS = HEADER_FLOATS
 
 
 @inline
-def _add_inputs(data: Any, at: int, stride: int, bits: int, sums: Any) -> Any:
+def _add_inputs(data: Floats, at: int, stride: int, bits: int, sums: Vector) -> Vector:
     while bits:
         sums = add(sums, load(data, at + lowest_bit(bits) * stride))
         bits &= bits - 1
@@ -30,7 +30,7 @@ def _add_inputs(data: Any, at: int, stride: int, bits: int, sums: Any) -> Any:
 
 
 @kernel(VALUE)
-def _ntuple_value(position: Position, memory: int) -> np.float32:
+def _ntuple_value(position: Position, memory: Address) -> np.float32:
     header, data = words(memory), floats(memory)
     low, high = call_inputs(header[_INPUTS], (position,))
     stride, count = header[_STRIDE], header[_PATTERNS]
@@ -44,7 +44,7 @@ def _ntuple_value(position: Position, memory: int) -> np.float32:
 
 
 @kernel(BACKWARD)
-def _backward(position: Position, memory: int, gradient: int, factor: np.float32) -> None:
+def _backward(position: Position, memory: Address, gradient: Address, factor: np.float32) -> None:
     for pattern in range(words(memory)[_PATTERNS]):
         floats(gradient)[np.int32(floats(memory)[_SUMS + pattern])] += factor
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numba
 
 from snowball.engine.compiled.kernel import caller, inline
-from snowball.engine.compiled.memory import struct, struct_view
+from snowball.engine.compiled.memory import Address, Record
 
 
 class Position(NamedTuple):
@@ -27,10 +27,21 @@ MAX_MOVES = 256
 MAX_INPUTS = 128
 MAX_PHASES = 16
 
-# A move and the position that it leads to. `move` is the game's code × 2, plus 1 for progress.
-CHILD = struct("own", "foe", "extra", "move")
+
+class HasPosition(Record):
+    """How every record of a position starts."""
+
+    own: int
+    foe: int
+    extra: int
+
+
+class Child(HasPosition):
+    move: int  # that led here: the game's code × 2, plus 1 for progress
+
+
+CHILD, child_at = Child.dtype(), Child.view()
 CHILD_BYTES = CHILD.itemsize
-child_at = struct_view(CHILD)
 
 POSITION_TYPE = numba.typeof(Position(0, 0, 0))
 GENERATE = numba.int64(POSITION_TYPE, numba.int64)
@@ -49,7 +60,7 @@ call_backward = caller(BACKWARD)
 
 
 @inline
-def add_move(moves: int, count: int, after: Position, code: int, progress: bool) -> int:
+def add_move(moves: Address, count: int, after: Position, code: int, progress: bool) -> int:
     """Append a move to the list that `generate` was given, and return the new count.
 
     `after` is seen by the side that moves next. `code` tells the move from the position's others.
@@ -63,6 +74,20 @@ def add_move(moves: int, count: int, after: Position, code: int, progress: bool)
 
 
 @inline
-def position_at(address: int, index: int) -> Position:
+def list_children(generate: Address, position: Position, children: Address, start: int) -> int:
+    """Write the children from index `start` on, and return how many were written."""
+    return min(call_generate(generate, (position, children + start * CHILD_BYTES)), MAX_MOVES)
+
+
+@inline
+def position_at(address: Address, index: int) -> Position:
     child = child_at(address, index)
     return Position(child.own, child.foe, child.extra)
+
+
+@inline
+def result_of(status: int) -> int:
+    """1, 0 or -1 for the side to move, in a game that has ended."""
+    if status == DRAWN:
+        return 0
+    return -1 if status == LOST else 1

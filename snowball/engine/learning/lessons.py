@@ -40,11 +40,11 @@ class Teacher:
         evaluator, games, steps = self.evaluator, self.played.games, self.played.steps
         assert steps is not None
         template, places = evaluator.layout
-        memory, gradient, scales = (aligned_zeros(len(template), np.float32) for _ in range(3))
+        memory, gradient, mean_squares = (aligned_zeros(len(template), np.float32) for _ in range(3))
         memory[:] = template
         memory[places] += weights
         own = (games["first"] == learner) | (games["second"] == learner)
-        arrays = {"memory": memory, "gradient": gradient, "scales": scales, "stop": stop}
+        arrays = {"memory": memory, "gradient": gradient, "mean_squares": mean_squares, "stop": stop}
         arrays |= {"games": games, "steps": steps, "starts": np.cumsum(games["plies"]) - games["plies"]}
         arrays["samples"] = np.empty(games["plies"][own].sum(), SAMPLE)
         lesson = np.zeros(1, LESSON)

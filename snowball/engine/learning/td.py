@@ -1,32 +1,52 @@
 """One learner's pass over its games: λ-returns of its search values, fitted by RMSprop in small batches."""
 
-from typing import Any
-
 import numpy as np
 from numba import int64, void
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import floats, read_shared, struct, struct_view, words
+from snowball.engine.compiled.memory import FLOAT_BYTES, Address, Record, floats, read_shared, words
 from snowball.engine.compiled.vectors import LANES, splat, tanh, total
-from snowball.engine.game.position import QUIET, Position, call_backward, call_status, call_value
+from snowball.engine.game.position import QUIET, HasPosition, Position, call_backward, call_status, call_value
 from snowball.engine.search.records import NO_SCORE, fixture_at, step_at
 from snowball.engine.search.scores import NOT_FINITE, from_score
 
 # A value of v stands for an expected result of tanh(SQUASH × v), from -1 to 1.
 SQUASH = 0.6
-_DECAY, _TINY = 0.99, 1e-12
-_NUDGE = 1 / 64
+_DECAY, _EPSILON = 0.99, 1e-12
+_DIFFERENCE_STEP = 1 / 64
 
-# `starts` says where each game's steps begin. Weights lie in `memory` from `low` up to `high`.
-LESSON = struct(
-    *("learner", "games", "game_count", "steps", "starts", "status"),
-    *("forward", "backward", "memory", "gradient", "scales", "low", "high"),
-    *("samples", "batch", "passes", "seed", "stop"),
-    **dict.fromkeys(("rate", "trace", "discount"), np.float32),
-)
-SAMPLE = struct("own", "foe", "extra", target=np.float32)
-_lesson_at, _sample_at = struct_view(LESSON), struct_view(SAMPLE)
+
+class Lesson(Record):
+    learner: int
+    games: Address
+    game_count: int
+    steps: Address
+    starts: Address  # where each game's steps begin
+    status: Address
+    forward: Address
+    backward: Address  # 0 for an evaluator with no gradient
+    memory: Address
+    gradient: Address
+    mean_squares: Address  # of the gradient
+    low: int  # the weights lie in `memory` from `low` up to `high`
+    high: int
+    samples: Address
+    batch: int
+    passes: int
+    seed: int
+    stop: Address
+    rate: np.float32
+    trace: np.float32  # λ
+    discount: np.float32
+
+
+class Sample(HasPosition):
+    target: np.float32
+
+
+LESSON, _lesson_at = Lesson.dtype(), Lesson.view()
+SAMPLE, _sample_at = Sample.dtype(), Sample.view()
 
 
 @inline
@@ -36,7 +56,7 @@ def _expected_result(value: np.float32) -> np.float32:
 
 
 @inline
-def _add_samples(lesson: Any, index: int, side: int, count: int) -> int:
+def _add_samples(lesson: Lesson, index: int, side: int, count: int) -> int:
     """Walk one game backwards for one side, and keep the quiet positions that it searched."""
     game, start = fixture_at(lesson.games, index), words(lesson.starts)[index]
     target = np.float32(game.result * (1 - 2 * side))
@@ -59,34 +79,33 @@ def _add_samples(lesson: Any, index: int, side: int, count: int) -> int:
 
 
 @inline
-def _differences(lesson: Any, position: Position, value: np.float32, factor: np.float32) -> None:
+def _finite_differences(lesson: Lesson, position: Position, value: np.float32, factor: np.float32) -> None:
     """The gradient of an evaluator that has none of its own, by nudging each weight."""
     memory, gradient = floats(lesson.memory), floats(lesson.gradient)
     for at in range(lesson.low, lesson.high):
         weight = memory[at]
-        memory[at] = weight + np.float32(_NUDGE)
+        memory[at] = weight + np.float32(_DIFFERENCE_STEP)
         rise = call_value(lesson.forward, (position, lesson.memory)) - value
         memory[at] = weight
-        gradient[at] += factor * rise * np.float32(1 / _NUDGE)
+        gradient[at] += factor * rise * np.float32(1 / _DIFFERENCE_STEP)
 
 
 @inline
-def _take_step(lesson: Any, rate: np.float32) -> None:
-    memory, gradient, scales = (
-        floats(lesson.memory + 4 * lesson.low),
-        floats(lesson.gradient + 4 * lesson.low),
-        floats(lesson.scales + 4 * lesson.low),
-    )
+def _rmsprop_step(lesson: Lesson, rate: np.float32) -> None:
+    start = FLOAT_BYTES * lesson.low
+    memory, gradient = floats(lesson.memory + start), floats(lesson.gradient + start)
+    mean_squares = floats(lesson.mean_squares + start)
     for at in range(lesson.high - lesson.low):
         slope = gradient[at]
-        # The floor also keeps an idle weight's scale from decaying into slow, subnormal numbers.
-        scale = np.float32(_DECAY) * scales[at] + np.float32(1 - _DECAY) * slope * slope + np.float32(_TINY)
-        memory[at] += rate * slope / np.sqrt(scale)
-        scales[at], gradient[at] = scale, 0
+        # Epsilon also keeps an idle weight's mean square from decaying into slow, subnormal numbers.
+        decayed = np.float32(_DECAY) * mean_squares[at]
+        mean_square = decayed + np.float32(1 - _DECAY) * slope * slope + np.float32(_EPSILON)
+        memory[at] += rate * slope / np.sqrt(mean_square)
+        mean_squares[at], gradient[at] = mean_square, np.float32(0)
 
 
 @kernel(void(int64))
-def learn(address: int) -> None:
+def learn(address: Address) -> None:
     lesson, count = _lesson_at(address, 0), 0
     for index in range(lesson.game_count):
         game = fixture_at(lesson.games, index)
@@ -94,15 +113,13 @@ def learn(address: int) -> None:
             if (game.second if side else game.first) == lesson.learner:
                 count = _add_samples(lesson, index, side, count)
 
-    unseen, ticket = np.float32(1), lesson.seed
+    decay_power, random = np.float32(1), lesson.seed
     for _ in range(lesson.passes):
         for index in range(count):
             # Fisher and Yates's shuffle, a sample at a time.
-            ticket = scramble(ticket)
-            here, drawn = (
-                _sample_at(lesson.samples, index),
-                _sample_at(lesson.samples, index + ticket % (count - index)),
-            )
+            random = scramble(random)
+            here = _sample_at(lesson.samples, index)
+            drawn = _sample_at(lesson.samples, index + random % (count - index))
             position, target = Position(drawn.own, drawn.foe, drawn.extra), drawn.target
             drawn.own, drawn.foe, drawn.extra, drawn.target = here.own, here.foe, here.extra, here.target
             here.own, here.foe, here.extra = position
@@ -112,10 +129,10 @@ def learn(address: int) -> None:
             if lesson.backward:
                 call_backward(lesson.backward, (position, lesson.memory, lesson.gradient, error))
             else:
-                _differences(lesson, position, value, error)
+                _finite_differences(lesson, position, value, error)
             if (index + 1) % lesson.batch == 0 or index + 1 == count:
-                # The scales start at zero in each lesson; this is Adam's correction for that.
-                unseen *= np.float32(_DECAY) if unseen > _TINY else np.float32(1)
-                _take_step(lesson, lesson.rate * np.sqrt(np.float32(1) - unseen))
+                # The mean squares start at zero in each lesson; this is Adam's correction for that.
+                decay_power *= np.float32(_DECAY) if decay_power > _EPSILON else np.float32(1)
+                _rmsprop_step(lesson, lesson.rate * np.sqrt(np.float32(1) - decay_power))
                 if read_shared(lesson.stop):
                     return

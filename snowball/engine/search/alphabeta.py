@@ -5,15 +5,13 @@ minimax's. When `deepening`, deeper entries settle it too, late moves are reduce
 apply. That argument is a constant in each kernel, so neither pays for the other.
 """
 
-from typing import Any
-
 from numba import int64
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import caller, inline, kernel
+from snowball.engine.compiled.memory import Address
 from snowball.engine.game.position import (
     CHILD_BYTES,
-    DRAWN,
     LOST,
     MAX_MOVES,
     POSITION_TYPE,
@@ -24,28 +22,32 @@ from snowball.engine.game.position import (
     call_value,
     child_at,
     position_at,
+    result_of,
 )
+from snowball.engine.search.ordering import credit_best_move, move_slot, pick_next_move, swap_moves
 from snowball.engine.search.pv import clear_line, extend_line
 from snowball.engine.search.records import (
-    AT_LEAST,
-    AT_MOST,
     BAD_VALUE,
+    EXACT,
+    LOWER_BOUND,
     MAX_PLY,
     TOO_MANY_MOVES,
+    UPPER_BOUND,
+    Searcher,
     frame_at,
     searcher_at,
 )
 from snowball.engine.search.scores import INFINITY, NOT_FINITE, WIN, shift_win, to_score
 from snowball.engine.search.stopping import is_drawn, poll
-from snowball.engine.search.tt import bring_forward, entry_for, move_slot, position_key, remember, swap_moves
+from snowball.engine.search.tt import entry_for, position_key, store_node
 
 _OPENED = INFINITY + 1  # in place of a score, for a node whose children must be searched
 _REDUCTION = 2
-_SCOUT_DEPTH = 3  # nearer the leaves, a null window saves less than its repeats cost
+_NULL_WINDOW_DEPTH = 3  # nearer the leaves, a null window saves less than its repeats cost
 
 
 @inline
-def _leaf_score(searcher: Any, position: Position, ply: int) -> int:
+def _leaf_score(searcher: Searcher, position: Position) -> int:
     key = position_key(position) if searcher.costly else 0
     entry = entry_for(searcher, searcher.values, key)
     if searcher.costly and entry.check == key ^ searcher.salt:
@@ -53,7 +55,7 @@ def _leaf_score(searcher: Any, position: Position, ply: int) -> int:
     searcher.evaluations += 1
     score = to_score(call_value(searcher.value, (position, searcher.memory)))
     if abs(score) >= NOT_FINITE:
-        searcher.fault, searcher.fault_ply = BAD_VALUE, ply
+        searcher.fault = BAD_VALUE
         searcher.fault_own, searcher.fault_foe, searcher.fault_extra = position
     entry.check, entry.score = key ^ searcher.salt, score
     return score
@@ -61,7 +63,7 @@ def _leaf_score(searcher: Any, position: Position, ply: int) -> int:
 
 @inline
 def _visit(
-    searcher: Any, position: Position, ply: int, depth: int, alpha: int, beta: int, deepening: bool
+    searcher: Searcher, position: Position, ply: int, depth: int, alpha: int, beta: int, deepening: bool
 ) -> int:
     """Score a node at once, or fill in its frame and return _OPENED."""
     searcher.nodes += 1
@@ -69,29 +71,29 @@ def _visit(
     clear_line(searcher, ply)
     state = call_status(searcher.status, (position,))
     if state >= LOST:
-        return ply - WIN if state == LOST else 0 if state == DRAWN else WIN - ply
+        return result_of(state) * (WIN - ply)
     if deepening:
         if is_drawn(searcher, position_key(position), ply):
             return 0
         if alpha >= WIN - ply or beta <= ply - WIN:  # a nearer end is already known
             return WIN - ply if alpha >= WIN - ply else ply - WIN
     if (depth <= 0 and state == QUIET) or ply == MAX_PLY:
-        return _leaf_score(searcher, position, ply)
+        return _leaf_score(searcher, position)
 
     frame = frame_at(searcher.frames, ply)
-    frame.hint = -1
+    frame.table_move = -1
     if depth > 0:
         frame.key = position_key(position)
         entry = entry_for(searcher, searcher.table, frame.key)
         if entry.check == frame.key ^ searcher.salt:
-            frame.hint = entry.slot
+            frame.table_move = entry.slot
             score = shift_win(entry.score, -ply)
-            is_loose = (entry.bound == AT_LEAST and score < beta) or (
-                entry.bound == AT_MOST and score > alpha
-            )
+            fails_high = entry.bound == LOWER_BOUND and score >= beta
+            fails_low = entry.bound == UPPER_BOUND and score <= alpha
+            is_settled = entry.bound == EXACT or fails_high or fails_low
             # Settling a node of the expected line here would cut the line short.
             is_deep_enough = entry.depth >= depth if deepening else entry.depth == depth
-            if is_deep_enough and not is_loose and not (searcher.lines and alpha < score < beta):
+            if is_deep_enough and is_settled and not (searcher.lines and alpha < score < beta):
                 return score
 
     parent = frame_at(searcher.frames, ply - 1)
@@ -100,12 +102,12 @@ def _visit(
     if frame.count > MAX_MOVES:
         searcher.fault = TOO_MANY_MOVES
     frame.tried, frame.depth, frame.best = 0, depth, -INFINITY
-    frame.floor, frame.alpha, frame.beta = alpha, alpha, beta
+    frame.original_alpha, frame.alpha, frame.beta = alpha, alpha, beta
     return _OPENED if frame.count else ply - WIN
 
 
 @inline
-def _alphabeta(searcher: Any, position: Position, depth: int, alpha: int, beta: int, deepening: bool) -> int:
+def _pvs(searcher: Searcher, position: Position, depth: int, alpha: int, beta: int, deepening: bool) -> int:
     """The score of a child of the root. It means nothing once `searcher.fault` is set."""
     ply = 1
     while True:
@@ -114,18 +116,15 @@ def _alphabeta(searcher: Any, position: Position, depth: int, alpha: int, beta: 
             return 0
 
         # Hand the score up until some node has more to search.
-        again = False
+        re_search = False
         while score != _OPENED:
             ply -= 1
             if ply == 0:
                 return score
             frame, score = frame_at(searcher.frames, ply), -score
-            if (
-                frame.scouting
-                and frame.alpha < score
-                and (score < frame.beta or (deepening and frame.reduced))
-            ):
-                again = True
+            is_unproven = score < frame.beta or (deepening and frame.reduced)
+            if frame.null_window and score > frame.alpha and is_unproven:
+                re_search = True
                 break
             if score > frame.best:
                 move = child_at(frame.moves, frame.tried).move
@@ -136,61 +135,63 @@ def _alphabeta(searcher: Any, position: Position, depth: int, alpha: int, beta: 
             if score < frame.beta and frame.tried < frame.count:
                 break
             if frame.depth > 0:
-                remember(searcher, frame, ply)
+                credit_best_move(searcher, frame, ply)
+                store_node(searcher, frame, ply)
             score = frame.best
 
         frame = frame_at(searcher.frames, ply)
-        if not again:
-            bring_forward(searcher, frame, ply)
-        frame.scouting = not again and frame.tried > 0 and frame.depth >= _SCOUT_DEPTH
+        if not re_search:
+            pick_next_move(searcher, frame, ply)
+        frame.null_window = not re_search and frame.tried > 0 and frame.depth >= _NULL_WINDOW_DEPTH
         position, depth = position_at(frame.moves, frame.tried), frame.depth - 1
         if deepening:
             # Later moves rarely matter, so each gets a shallower look first, unless an end is in sight.
-            frame.reduced = frame.scouting and abs(frame.alpha) < NOT_FINITE
+            frame.reduced = frame.null_window and abs(frame.alpha) < NOT_FINITE
             depth -= min(depth - 1, _REDUCTION) if frame.reduced else 0
-        alpha, beta = -frame.alpha - 1 if frame.scouting else -frame.beta, -frame.alpha
+        beta = -frame.alpha
+        alpha = beta - 1 if frame.null_window else -frame.beta
         ply += 1
 
 
 @inline
-def search_root(searcher: Any, depth: int, seed: int, deepening: bool) -> int:
+def search_root(searcher: Searcher, depth: int, seed: int, deepening: bool) -> int:
     """The index of the best root move.
 
-    Of equal moves, the one with the highest ticket wins. Tickets come from the seed and the move alone,
+    Of equal moves, the one with the highest tie-break key wins. It comes from the seed and the move alone,
     so the order of the search cannot change the choice. When deepening, the first wins, which is cheaper.
     """
     root = frame_at(searcher.frames, 0)
-    root.depth, root.floor, root.beta, root.best = depth, -INFINITY, INFINITY, -INFINITY
-    best_index = best_ticket = 0
+    root.depth, root.original_alpha, root.beta, root.best = depth, -INFINITY, INFINITY, -INFINITY
+    best_index = best_tie_break = 0
     for index in range(root.count):
         root.tried = index
         if not deepening:
-            bring_forward(searcher, root, 0)
+            pick_next_move(searcher, root, 0)
         move = child_at(root.moves, index).move
-        ticket = scramble(seed ^ scramble(move))
-        bar = root.best - 1 if index and ticket > best_ticket and not deepening else root.best
-        ceiling = bar + 1 if index and depth >= _SCOUT_DEPTH else INFINITY
+        tie_break = scramble(seed ^ scramble(move))
+        wins_ties = index > 0 and tie_break > best_tie_break and not deepening
+        alpha = root.best - 1 if wins_ties else root.best
+        beta = alpha + 1 if index and depth >= _NULL_WINDOW_DEPTH else INFINITY
         while True:
-            score = -_alphabeta(
-                searcher, position_at(root.moves, index), depth - 1, -ceiling, -bar, deepening
-            )
+            score = -_pvs(searcher, position_at(root.moves, index), depth - 1, -beta, -alpha, deepening)
             if searcher.fault:
                 return best_index
-            if score < ceiling:
+            if score < beta:
                 break
-            ceiling = INFINITY
-        if score > bar:
-            root.best, root.best_slot, best_index, best_ticket = score, move_slot(move), index, ticket
-            searcher.score = score
+            beta = INFINITY
+        if score > alpha:
+            best_index, best_tie_break = index, tie_break
+            root.best, root.best_slot, searcher.score = score, move_slot(move), score
             extend_line(searcher, 0, move)
-    remember(searcher, root, 0)
-    root.hint = root.best_slot
+    credit_best_move(searcher, root, 0)
+    store_node(searcher, root, 0)
+    root.table_move = root.best_slot
     searcher.finished_depth = depth
     return best_index
 
 
 @inline
-def open_root(searcher: Any, position: Position) -> bool:
+def open_root(searcher: Searcher, position: Position) -> bool:
     """List the root's moves, and say whether there is any to search."""
     root = frame_at(searcher.frames, 0)
     root.moves = searcher.moves
@@ -205,7 +206,7 @@ def open_root(searcher: Any, position: Position) -> bool:
         root.count = 1
     root.key = position_key(position)
     entry = entry_for(searcher, searcher.table, root.key)
-    root.hint = entry.slot if entry.check == root.key ^ searcher.salt else -1
+    root.table_move = entry.slot if entry.check == root.key ^ searcher.salt else -1
     return True
 
 
@@ -214,7 +215,7 @@ call_choose = caller(CHOOSE)
 
 
 @kernel(CHOOSE)
-def choose(address: int, position: Position, seed: int, wants_score: int) -> int:
+def choose(address: Address, position: Position, seed: int, wants_score: int) -> int:
     """The index in `searcher.moves` of the move to play, or -1 if there is none or the search gave up."""
     searcher = searcher_at(address, 0)
     if not open_root(searcher, position):

@@ -1,22 +1,20 @@
 """The line of play that a search expects. Row `ply` holds its length, then its moves from that ply on."""
 
-from typing import Any
-
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.compiled.memory import words
-from snowball.engine.search.records import MAX_PLY
+from snowball.engine.search.records import MAX_PLY, Searcher
 
 ROW = MAX_PLY + 2
 
 
 @inline
-def clear_line(searcher: Any, ply: int) -> None:
+def clear_line(searcher: Searcher, ply: int) -> None:
     if searcher.lines:
         words(searcher.lines)[ply * ROW] = 0
 
 
 @inline
-def extend_line(searcher: Any, ply: int, move: int) -> None:
+def extend_line(searcher: Searcher, ply: int, move: int) -> None:
     """This ply's line becomes the move, followed by the line just found below it."""
     if searcher.lines:
         lines, row, below = words(searcher.lines), ply * ROW, (ply + 1) * ROW

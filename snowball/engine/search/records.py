@@ -1,8 +1,7 @@
 """The records that the search keeps in memory. Python allocates them; kernels only fill them in."""
 
-import numpy as np
-
-from snowball.engine.compiled.memory import struct, struct_view
+from snowball.engine.compiled.memory import Address, Int8, Int16, Int32, Record
+from snowball.engine.game.position import HasPosition
 
 MAX_PLY = 128
 MOVE_SLOTS = 1024
@@ -11,59 +10,123 @@ MOVE_SLOTS = 1024
 STOPPED = 1
 BAD_VALUE = 2
 TOO_MANY_MOVES = 3
-SPENT = 4  # its time or nodes
+OUT_OF_BUDGET = 4
 
-# One player. Its weights are `weights[i] + sign × (sigma[i] × noise[i])`, with no noise if sign is 0.
-ENTRANT = struct(
-    *("value", "template", "template_words", "places", "size", "costly"),
-    *("weights", "noise", "sigma", "sign"),
-    *("choose", "depth", "nanoseconds", "node_budget", "table_bits"),
-)
-
-# One side's search, on one thread.
-SEARCHER = struct(
-    *("generate", "status", "stop"),
-    *("memory", "frames", "moves", "history", "table", "values", "lines"),
-    *("entrant", "value", "costly", "depth", "table_shift", "salt", "only"),
-    *("choose", "nanoseconds", "node_budget", "deadline", "last_node", "clock", "spare"),
-    # The game so far: `seen` lists the positions since the last progress, with the root at index `quiet`.
-    *("seen", "quiet", "quiet_limit", "drawn_keys", "drawn_count"),
-    *("nodes", "evaluations", "score", "finished_depth"),
-    *("fault", "fault_own", "fault_foe", "fault_extra", "fault_ply"),
-)
-
-# One open node of the search. `moves` is the address of its children, of which `tried` are done.
-FRAME = struct(
-    *("moves", "count", "tried", "depth", "key"),
-    *("floor", "alpha", "beta", "best", "best_slot"),
-    *("hint", "killer", "scouting", "reduced", "quiet"),
-)
-
-# One entry of a transposition table or of a cache of values.
-ENTRY = struct("check", score=np.int32, slot=np.int16, depth=np.int8, bound=np.int8)
-EXACT, AT_LEAST, AT_MOST = 0, 1, 2
-
-# One game: who plays it from where, and how it went. `result` is 1, 0 or -1 for `first`.
-FIXTURE = struct(
-    *("own", "foe", "extra", "first", "second", "seed"),
-    *("result", "plies", "nodes", "evaluations"),
-)
-
-# One move of a recorded game: the position before it, its code, and the search's score, if there was a
-# search.
-STEP = struct("own", "foe", "extra", "code", "score")
+EXACT, LOWER_BOUND, UPPER_BOUND = 0, 1, 2
 NO_SCORE = -(2**63)
 
-# A set of games that threads share. `record` is 0, or room for `max_plies` steps a game.
-BATCH = struct(
-    *("next", "finished", "fixtures", "count", "entrants"),
-    *("max_plies", "record"),
-)
 
-entrant_at = struct_view(ENTRANT)
-searcher_at = struct_view(SEARCHER)
-frame_at = struct_view(FRAME)
-entry_at = struct_view(ENTRY)
-fixture_at = struct_view(FIXTURE)
-step_at = struct_view(STEP)
-batch_at = struct_view(BATCH)
+class SearchSettings(Record):
+    """How one player searches. Seating copies these from an entrant to a searcher."""
+
+    value: Address  # the evaluator's kernel
+    costly: int  # whether values are cached
+    choose: Address  # the search's kernel
+    depth: int
+    nanoseconds: int  # for each move; 0 is no limit
+    node_budget: int  # likewise
+
+
+class Entrant(SearchSettings):
+    """One player. Its weights are `weights[i] + sign × (sigma[i] × noise[i])`, with no noise if sign is 0."""
+
+    template: Address  # with `places`, the evaluator's `Layout`
+    template_words: int
+    places: Address
+    size: int
+    weights: Address
+    noise: Address
+    sigma: Address
+    sign: int
+    table_bits: int
+
+
+class Searcher(SearchSettings):
+    """One side's search, on one thread."""
+
+    generate: Address
+    status: Address
+    stop: Address  # a word that another thread sets
+    memory: Address  # the evaluator's
+    frames: Address
+    moves: Address
+    history: Address  # the history heuristic's counts, by side and move slot
+    table: Address  # the transposition table
+    values: Address  # the cache of leaf values
+    lines: Address  # the principal variations, or 0
+    entrant: int
+    table_shift: int
+    salt: int
+    only: int  # 1 + the index of the one root move to search, or 0 for all
+    deadline: int
+    last_node: int
+    clock: Address
+    clock_buffer: Address
+    seen: Address  # the game's positions since the last progress, with the root at index `quiet`
+    quiet: int
+    quiet_limit: int
+    drawn_keys: Address  # of the positions that have stood twice
+    drawn_count: int
+    nodes: int
+    evaluations: int
+    score: int
+    finished_depth: int
+    fault: int  # why the search gave up, or 0; a bad value's position follows
+    fault_own: int
+    fault_foe: int
+    fault_extra: int
+
+
+class Frame(Record):
+    """One open node of the search."""
+
+    moves: Address  # its `count` children, of which `tried` are done
+    count: int
+    tried: int
+    depth: int
+    key: int
+    original_alpha: int
+    alpha: int
+    beta: int
+    best: int
+    best_slot: int  # this and the next two are moves, as `move_slot` gives them
+    table_move: int
+    killer: int
+    null_window: int  # whether the present child is searched with one
+    reduced: int  # and whether less deeply
+    quiet: int  # plies since the last progress
+
+
+class Entry(Record):
+    """One entry of a transposition table or of a cache of values."""
+
+    check: int  # the position's key, salted
+    score: Int32
+    slot: Int16
+    depth: Int8
+    bound: Int8
+
+
+class Fixture(HasPosition):
+    """One game: who plays it from where, and how it went."""
+
+    first: int
+    second: int
+    seed: int
+    result: int  # 1, 0 or -1 for `first`
+    plies: int
+    nodes: int
+    evaluations: int
+
+
+class Step(HasPosition):
+    code: int  # of the move that a recorded game played here
+    score: int  # NO_SCORE if there was no search
+
+
+ENTRANT, entrant_at = Entrant.dtype(), Entrant.view()
+SEARCHER, searcher_at = Searcher.dtype(), Searcher.view()
+FRAME, frame_at = Frame.dtype(), Frame.view()
+ENTRY, entry_at = Entry.dtype(), Entry.view()
+FIXTURE, fixture_at = Fixture.dtype(), Fixture.view()
+STEP, step_at = Step.dtype(), Step.view()

@@ -5,26 +5,17 @@ from numba import float32, int64
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import caller, kernel
-from snowball.engine.compiled.memory import floats, ints, words
-from snowball.engine.game.position import (
-    Position,
-    call_value,
-)
+from snowball.engine.compiled.memory import Address, floats, ints, words
+from snowball.engine.game.position import Position, call_value
 from snowball.engine.search.alphabeta import call_choose
-from snowball.engine.search.records import (
-    MAX_PLY,
-    MOVE_SLOTS,
-    entrant_at,
-    frame_at,
-    searcher_at,
-)
+from snowball.engine.search.records import MAX_PLY, MOVE_SLOTS, entrant_at, frame_at, searcher_at
 
 _SEAT = int64(int64, int64, int64)
 call_seat = caller(_SEAT)
 
 
 @kernel(_SEAT)
-def seat(address: int, entrants: int, index: int) -> int:
+def seat(address: Address, entrants: Address, index: int) -> int:
     """Give a searcher an entrant's weights and depth, and have it forget earlier games."""
     searcher, entrant = searcher_at(address, 0), entrant_at(entrants, index)
     source, target = words(entrant.template), words(searcher.memory)
@@ -54,11 +45,11 @@ def seat(address: int, entrants: int, index: int) -> int:
 
 
 @kernel(int64(int64, int64, int64, int64, int64))
-def choose_once(searcher: int, own: int, foe: int, extra: int, seed: int) -> int:
+def choose_once(searcher: Address, own: int, foe: int, extra: int, seed: int) -> int:
     return call_choose(searcher_at(searcher, 0).choose, (searcher, Position(own, foe, extra), seed, 1))
 
 
 @kernel(float32(int64, int64, int64, int64))
-def value_once(address: int, own: int, foe: int, extra: int) -> np.float32:
+def value_once(address: Address, own: int, foe: int, extra: int) -> np.float32:
     searcher = searcher_at(address, 0)
     return call_value(searcher.value, (Position(own, foe, extra), searcher.memory))

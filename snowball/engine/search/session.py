@@ -57,14 +57,9 @@ class Session:
         seen = [(*each, 0) for each in (*past, position)][-len(workspace.seen) :]
         workspace.seen[: len(seen)] = seen
         self._stop[0] = 0
-        index = 0 if only is None else only + 1
-        workspace.searchers[["only", "quiet", "fault", "nodes", "evaluations"]] = (
-            index,
-            len(seen) - 1,
-            0,
-            0,
-            0,
-        )
+        workspace.searchers["only"] = 0 if only is None else only + 1
+        workspace.searchers["quiet"] = len(seen) - 1
+        workspace.searchers[["fault", "nodes", "evaluations"]] = 0
 
         def listen() -> None:
             if stop and stop.is_set():
@@ -77,7 +72,7 @@ class Session:
             raise PositionError("there is no legal move to choose")
         found = workspace.searchers[0]
         score, depth, nodes, evaluations = found[["score", "finished_depth", "nodes", "evaluations"]].item()
-        code, (length, *line) = int(workspace.moves[chosen[0]]["move"]) >> 1, self._lines[0].tolist()
-        return SearchResult(
-            code, score, depth, nodes, evaluations, line[:length] if depth else [code], seconds
-        )
+        code = int(workspace.moves[chosen[0]]["move"]) >> 1
+        length, *codes = self._lines[0].tolist()
+        line = codes[:length] if depth else [code]
+        return SearchResult(code, score, depth, nodes, evaluations, line, seconds)

@@ -2,30 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from snowball.engine.compiled.clock import clock_address
-from snowball.engine.compiled.memory import address_of, aligned_zeros
+from snowball.engine.compiled.memory import FLOAT_BYTES, Address, address_of, aligned_zeros
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.interface import Board
 from snowball.engine.game.position import CHILD, MAX_MOVES
 from snowball.engine.game.successors import too_many_moves
+from snowball.engine.search import records
 from snowball.engine.search.alphabeta import choose
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.deepening import choose_in_budget
 from snowball.engine.search.noise import MirroredPairs
-from snowball.engine.search.records import (
-    BAD_VALUE,
-    ENTRANT,
-    ENTRY,
-    FRAME,
-    MAX_PLY,
-    MOVE_SLOTS,
-    SEARCHER,
-    TOO_MANY_MOVES,
-)
+from snowball.engine.search.records import BAD_VALUE, MAX_PLY, MOVE_SLOTS, TOO_MANY_MOVES
 from snowball.errors import KernelError, SettingError
 
 _DEEPEST = MAX_PLY - 28  # leaves room to search out captures
@@ -43,25 +34,20 @@ def bad_value(evaluator: Evaluator, weights: np.ndarray, board: Board) -> Kernel
     return KernelError(f"the evaluator {evaluator}{evaluator.source} {failure}, for {board.fen()}")
 
 
-@dataclass(frozen=True, eq=False)
 class Squad:
-    """Players that differ only in their weights: one for each row."""
+    """Players that differ only in their weights: one for each row. A plain number is a depth."""
 
-    evaluator: Evaluator
-    weights: np.ndarray | MirroredPairs
-    budget: Budget | int  # or just a depth
-
-    def __post_init__(self) -> None:
-        if not self.limits:
+    def __init__(
+        self, evaluator: Evaluator, weights: np.ndarray | MirroredPairs, budget: Budget | int
+    ) -> None:
+        self.evaluator = evaluator
+        self.budget = budget if isinstance(budget, Budget) else Budget(budget)
+        if not self.budget:
             raise SettingError("depth must be given, or else a time or nodes")
-        if isinstance(self.weights, MirroredPairs):
-            object.__setattr__(self, "weights", self.weights.checked(self.evaluator.checked))
+        if isinstance(weights, MirroredPairs):
+            self.weights: np.ndarray | MirroredPairs = weights.checked(evaluator.checked)
         else:
-            object.__setattr__(self, "weights", self.evaluator.checked(self.weights, dimensions=2))
-
-    @property
-    def limits(self) -> Budget:
-        return self.budget if isinstance(self.budget, Budget) else Budget(self.budget)
+            self.weights = evaluator.checked(weights, dimensions=2)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -77,13 +63,12 @@ class Lineup:
         self.entrants = np.concatenate([self._entrants(squad) for squad in squads])
 
     def _entrants(self, squad: Squad) -> np.ndarray:
-        evaluator, weights = squad.evaluator, squad.weights
+        evaluator, weights, budget = squad.evaluator, squad.weights, squad.budget
         template, places = evaluator.layout
-        rows = np.zeros(len(squad), ENTRANT)
+        rows = np.zeros(len(squad), records.ENTRANT)
         rows["value"], rows["costly"] = evaluator.value.address, evaluator.costly
         rows["template"], rows["template_words"] = address_of(template), len(template) // 2
         rows["places"], rows["size"] = address_of(places), len(places)
-        budget = squad.limits
         rows["choose"] = (choose_in_budget if budget.deepens and evaluator.searches else choose).address
         rows["depth"] = (budget.depth or _DEEPEST) if evaluator.searches else evaluator.fixed_depth
         rows["nanoseconds"], rows["node_budget"] = round(1e9 * (budget.seconds or 0)), budget.nodes or 0
@@ -91,10 +76,10 @@ class Lineup:
         if isinstance(weights, MirroredPairs):
             self._noise_tables.append(weights.table)
             rows["weights"], rows["sigma"] = address_of(weights.mean), address_of(weights.sigma)
-            rows["noise"] = address_of(self._noise_tables[-1]) + 4 * np.repeat(weights.offsets, 2)
+            rows["noise"] = address_of(self._noise_tables[-1]) + FLOAT_BYTES * np.repeat(weights.offsets, 2)
             rows["sign"] = np.tile([1, -1], len(weights.offsets))
         else:
-            rows["weights"] = address_of(weights) + 4 * evaluator.size * np.arange(len(squad))
+            rows["weights"] = address_of(weights) + FLOAT_BYTES * evaluator.size * np.arange(len(squad))
         return rows
 
     def evaluator_of(self, entrant: int) -> Evaluator:
@@ -107,7 +92,7 @@ class Workspace:
 
     def __init__(self, lineup: Lineup, sides: int, stop: np.ndarray) -> None:
         self.lineup = lineup
-        self.searchers = aligned_zeros(sides, SEARCHER)
+        self.searchers = aligned_zeros(sides, records.SEARCHER)
         self.searchers["generate"] = lineup.game.generate.address
         self.searchers["status"] = lineup.game.status.address
         self.searchers["stop"] = address_of(stop)
@@ -121,18 +106,18 @@ class Workspace:
         for side in range(sides):
             for name, array in (
                 ("memory", aligned_zeros(int(lineup.entrants["template_words"].max()), np.int64)),
-                ("frames", aligned_zeros(MAX_PLY + 1, FRAME)),
+                ("frames", aligned_zeros(MAX_PLY + 1, records.FRAME)),
                 ("history", aligned_zeros(2 * MOVE_SLOTS, np.int32)),
                 ("drawn_keys", aligned_zeros(len(self.seen), np.int64)),
-                ("spare", aligned_zeros(1, np.int64)),
-                ("table", aligned_zeros(entries, ENTRY)),
-                ("values", aligned_zeros(entries, ENTRY)),
+                ("clock_buffer", aligned_zeros(1, np.int64)),
+                ("table", aligned_zeros(entries, records.ENTRY)),
+                ("values", aligned_zeros(entries, records.ENTRY)),
             ):
                 self._arrays.append(array)
                 self.searchers[name][side] = address_of(array)
 
     @property
-    def address(self) -> int:
+    def address(self) -> Address:
         return address_of(self.searchers)
 
     def raise_any_fault(self) -> None:
