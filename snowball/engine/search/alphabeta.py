@@ -28,7 +28,6 @@ from snowball.engine.search.ordering import credit_best_move, move_slot, pick_ne
 from snowball.engine.search.pv import clear_line, extend_line
 from snowball.engine.search.records import (
     BAD_VALUE,
-    EXACT,
     LOWER_BOUND,
     MAX_PLY,
     TOO_MANY_MOVES,
@@ -88,12 +87,11 @@ def _visit(
         if entry.check == frame.key ^ searcher.salt:
             frame.table_move = entry.slot
             score = shift_win(entry.score, -ply)
-            fails_high = entry.bound == LOWER_BOUND and score >= beta
-            fails_low = entry.bound == UPPER_BOUND and score <= alpha
-            is_settled = entry.bound == EXACT or fails_high or fails_low
+            may_be_higher = entry.bound == LOWER_BOUND and score < beta
+            is_loose = may_be_higher or (entry.bound == UPPER_BOUND and score > alpha)
             # Settling a node of the expected line here would cut the line short.
             is_deep_enough = entry.depth >= depth if deepening else entry.depth == depth
-            if is_deep_enough and is_settled and not (searcher.lines and alpha < score < beta):
+            if is_deep_enough and not is_loose and not (searcher.lines and alpha < score < beta):
                 return score
 
     parent = frame_at(searcher.frames, ply - 1)
@@ -122,8 +120,8 @@ def _pvs(searcher: Searcher, position: Position, depth: int, alpha: int, beta: i
             if ply == 0:
                 return score
             frame, score = frame_at(searcher.frames, ply), -score
-            is_unproven = score < frame.beta or (deepening and frame.reduced)
-            if frame.null_window and score > frame.alpha and is_unproven:
+            beats_null_window = frame.null_window and frame.alpha < score
+            if beats_null_window and (score < frame.beta or (deepening and frame.reduced)):
                 re_search = True
                 break
             if score > frame.best:

@@ -38,9 +38,10 @@ def pick_next_move(searcher: Searcher, frame: Frame, ply: int) -> None:
     for index in range(first, frame.count):
         # An atomic read keeps LLVM from vectorising this short loop into gathers, which halve the speed.
         slot = move_slot(read_shared(frame.moves + index * CHILD_BYTES + _MOVE_OFFSET))
-        bonus = (slot == frame.table_move) * _TABLE_MOVE_RANK + (slot == frame.killer) * _KILLER_RANK
+        rank = history[side + slot] + (slot == frame.table_move) * _TABLE_MOVE_RANK
+        rank += (slot == frame.killer) * _KILLER_RANK
         # The index rides in the low byte, so that one `max` finds the rank and its move.
-        top = max(top, (history[side + slot] + bonus) << 8 | index)
+        top = max(top, rank << 8 | index)
     swap_moves(frame.moves, first, top & 255)
 
 
