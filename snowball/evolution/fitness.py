@@ -11,14 +11,7 @@ from snowball.engine.arena.pairings import Pairings, total_points
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import State
 from snowball.support.limits import MAX_GAMES
-from snowball.support.settings import (
-    BACKSLASH_HINT,
-    GameCount,
-    Generations,
-    Individuals,
-    Text,
-    between,
-)
+from snowball.support.settings import BACKSLASH_HINT, GameCount, Generations, Individuals, Text, between
 
 _Names = Annotated[tuple[Text, ...], Meta(min_length=1, description=f"a list of names ({BACKSLASH_HINT})")]
 _Points = Annotated[float, between(-1000, 1000)]

@@ -124,9 +124,8 @@ class _Evolution:
                         saved, saved_at = generation, began
                     latest = (row["games"] + row.get("score_games", 0)) / row["seconds"]
                     speed = 0.9 * speed + 0.1 * latest if speed else latest
-                    score = (
-                        f"{row['score']:.0%} vs {self.inputs.yardstick.name}, " if "score" in row else score
-                    )
+                    if "score" in row:
+                        score = f"{row['score']:.0%} vs {self.inputs.yardstick.name}, "
                     progress.show(generation, f"{score}{speed:,.0f} games/s")
         except (KeyboardInterrupt, ClusterError):
             if finished[0] > saved:

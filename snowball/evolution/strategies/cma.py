@@ -11,10 +11,7 @@ from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
 from snowball.players.runs.population import Population
 from snowball.support.limits import MAX_POPULATION
-from snowball.support.settings import (
-    StepSize,
-    between,
-)
+from snowball.support.settings import StepSize, between
 
 MAX_CMA_WEIGHTS = 1000
 _KEPT = ("centroid", "sigma", "C", "BD", "pc", "ps", "update_count")

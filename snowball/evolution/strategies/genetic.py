@@ -15,11 +15,7 @@ from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
 from snowball.players.runs.population import Population
 from snowball.support.limits import MAX_POPULATION
-from snowball.support.settings import (
-    Chance,
-    StepSize,
-    between,
-)
+from snowball.support.settings import Chance, StepSize, between
 
 _global_random = threading.Lock()
 

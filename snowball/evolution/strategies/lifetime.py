@@ -10,12 +10,7 @@ from snowball.engine.learning.lessons import Teacher, check_can_learn
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy, fittest_rows
 from snowball.players.runs.population import Population
-from snowball.support.settings import (
-    Chance,
-    Generations,
-    Individuals,
-    between,
-)
+from snowball.support.settings import Chance, Generations, Individuals, between
 
 _FINAL_SHARE = 0.02
 # Selection favours the small steps that pay at once, so an unbounded rate can fall until nothing is learnt.

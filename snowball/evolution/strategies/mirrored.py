@@ -9,11 +9,7 @@ from snowball.engine.search.noise import NOISE_SPAN, MirroredPairs
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
 from snowball.players.runs.population import Population
 from snowball.support.limits import MAX_POPULATION
-from snowball.support.settings import (
-    Generations,
-    StepSize,
-    between,
-)
+from snowball.support.settings import Generations, StepSize, between
 
 
 @dataclass(frozen=True)

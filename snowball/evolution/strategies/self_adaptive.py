@@ -6,10 +6,7 @@ import numpy as np
 
 from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy, fittest_rows
 from snowball.players.runs.population import Population
-from snowball.support.settings import (
-    Individuals,
-    StepSize,
-)
+from snowball.support.settings import Individuals, StepSize
 
 
 @dataclass(frozen=True)

@@ -67,9 +67,7 @@ def read_population(path: PathLike) -> Population:
     about, arrays = POPULATION.read_arrays(path)
     evaluator, weights = stored_weights(path, about, arrays, dimensions=2)
     best = stored_weights(path, about, arrays, dimensions=1, key="best")[1]
-    sigmas = (
-        stored_weights(path, about, arrays, dimensions=2, key="sigmas")[1] if "sigmas" in arrays else None
-    )
+    sigmas = stored_weights(path, about, arrays, 2, key="sigmas")[1] if "sigmas" in arrays else None
     fitness = arrays.get("fitness", np.zeros(0))
     rows = {(len(weights),), fitness.shape, (len(weights if sigmas is None else sigmas),)}
     if not len(weights) or len(rows) > 1 or fitness.dtype.kind != "f":

@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-import charset_normalizer
-
 from snowball.errors import FileError, WriteError, brief
 from snowball.support.limits import MAX_TEXT_BYTES
 
@@ -44,6 +42,8 @@ def as_typed(text: str) -> str:
 
 
 def _encoding(data: bytes) -> str:
+    import charset_normalizer  # here, as many commands read no text
+
     return charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, **_FIRST_THAT_FITS)[0].encoding
 
 
