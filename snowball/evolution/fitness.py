@@ -11,9 +11,9 @@ from snowball.engine.arena.pairings import Pairings, total_points
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import State
 from snowball.support.limits import MAX_GAMES
-from snowball.support.settings import BACKSLASH_HINT, GameCount, Generations, Individuals, Text, between
+from snowball.support.settings import GameCount, Generations, Individuals, Text, between
 
-_Names = Annotated[tuple[Text, ...], Meta(min_length=1, description=f"a list of names ({BACKSLASH_HINT})")]
+_Names = Annotated[tuple[Text, ...], Meta(min_length=1, description="a list of names")]
 _Points = Annotated[float, between(-1000, 1000)]
 
 
@@ -33,11 +33,13 @@ class Scheme(ABC):
     def pairings_in_a_round(self, size: int) -> int:
         return size
 
+    def games(self, size: int) -> int:
+        return self.rounds * self.pairings_in_a_round(size) * (2 if self.both_colours else 1)
+
     def check(self, size: int) -> None:
         if not self.loss <= self.draw <= self.win or self.loss == self.win:
             raise SettingError("fitness.win, fitness.draw and fitness.loss must fall in that order")
-        games = self.rounds * self.pairings_in_a_round(size) * (1 + self.both_colours)
-        if games > MAX_GAMES:
+        if (games := self.games(size)) > MAX_GAMES:
             raise SettingError(f"this fitness needs {games:,} games a generation; the limit is {MAX_GAMES:,}")
 
     def remember(self, state: State, best: np.ndarray, generation: int) -> State:

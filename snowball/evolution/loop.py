@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -15,17 +16,20 @@ from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
 from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.breeder import Breeder, Generation
 from snowball.evolution.inputs import Inputs
+from snowball.evolution.preflight import check_memory, check_unrecorded, checked_inputs
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.strategies.base import State
 from snowball.players.player import Player
+from snowball.players.runs.checkpoints import Checkpoint
+from snowball.players.runs.folder import Folder
 from snowball.players.runs.population import Population
 from snowball.players.runs.reader import Run, load_run
-from snowball.players.runs.writer import RunWriter, fresh_folder, versions
+from snowball.players.runs.writer import RunWriter, begin_run, fresh_folder, refuse_if_used, versions
 from snowball.players.specs import PlayerSpec
-from snowball.support.files.formats import PathLike
+from snowball.support.files.formats import RUN, PathLike
 from snowball.support.files.locks import sole_writer
 from snowball.support.files.text import user_path
-from snowball.support.progress import Progress
+from snowball.support.progress import Progress, check_flag
 
 _CHECKPOINT_SECONDS = 1.0
 
@@ -42,39 +46,46 @@ class _Evolution:
         self.recipe, self.inputs, self.writer, self.venue = recipe, inputs, writer, venue
         self.breeder = Breeder(recipe, list(inputs.opponents.values()), venue)
 
-    def _restore(self) -> tuple[int, State]:
+    def _restore(self) -> Checkpoint:
+        writer, total = self.writer, self.recipe.generations
         first = self.breeder.start(self.inputs.start)
-        done, state = self.writer.read_checkpoint() or (0, first)
+        done, state = writer.checkpoint or (0, first)
         if _shapes(state) != _shapes(first):
-            raise FileError(f"{self.writer.folder.checkpoint} does not fit the recipe in run.json")
-        logged = load_run(self.writer.folder.path).generations
-        if logged > self.recipe.generations:
+            raise FileError(f"{writer.folder.checkpoint} does not fit the recipe in run.json")
+        if (reached := max(done, writer.logged)) > total:
             raise SettingError(
-                f"{self.writer.folder.path} already has {logged} generations: generations is the total, "
-                f"so it cannot be {self.recipe.generations}"
+                f"{writer.folder.path} already has {reached} generations: generations is the total, "
+                f"so it cannot be {total}"
             )
-        self.writer.set_generations(self.recipe.generations)
-        self.writer.rewind(done)
+        if done and not writer.folder.record.exists():
+            check_unrecorded(self.recipe, self.inputs, writer, self.recipe.strategy.step_size(state))
+        writer.rewind(done)
         if done == 0:
             self._keep_best(state, 0)
-            self.writer.write_checkpoint(0, state)
-        return done, state
+            writer.write_checkpoint(Checkpoint(0, state))
+        if writer.start_row is None:
+            start = Player(self.recipe.evaluator, first["best"], self.recipe.measure.depth)
+            writer.write_row({"generation": 0} | self._measure(start, 0))
+        return Checkpoint(done, state)
 
     def _keep_best(self, state: State, generation: int) -> Player:
         best = Player(self.recipe.evaluator, state["best"], self.recipe.measure.depth)
-        self.writer.write_best(generation, best, {"recipe": self.recipe.name, "seed": self.recipe.seed})
+        self.writer.write_best(generation, best)
         return best
 
     def _close_early(self, state: State) -> None:
         """A run that was stopped, and now ends where it stands, still owes its last match."""
-        total, log = self.recipe.generations, load_run(self.writer.folder.path).log
-        if log["score_games"][-1] != self.recipe.measure.final_games:
+        total = self.recipe.generations
+        row = next(
+            (row for row in self.writer.rows[-1:] if row["generation"] == total), {"generation": total}
+        )
+        if row.get("score_games") != self.recipe.measure.final_games:
             measured = self._measure(self._keep_best(state, total), total)
-            self.writer.amend_last_row(measured | {"kernel_seconds": log["kernel_seconds"][-1]})
+            self.writer.write_row(row | measured | {"kernel_seconds": row.get("kernel_seconds")})
 
     def _measure(self, best: Player, generation: int) -> dict[str, float]:
         measure, last = self.recipe.measure, generation == self.recipe.generations
-        if not (last or generation == 1 or generation % measure.every == 0):
+        if not (last or generation <= 1 or generation % measure.every == 0):
             return {}
         # The last match has `snowball match`'s own seed, so that command repeats it.
         games, seed = (measure.final_games, 0) if last else (measure.games, generation)
@@ -118,9 +129,9 @@ class _Evolution:
                     bred = self.breeder.step(finished[1], generation)
                     row = self._record(bred, generation, began)
                     began += row["seconds"]
-                    finished = generation, bred.state
+                    finished = Checkpoint(generation, bred.state)
                     if generation == total or began - saved_at >= _CHECKPOINT_SECONDS:
-                        self.writer.write_checkpoint(*finished)
+                        self.writer.write_checkpoint(finished)
                         saved, saved_at = generation, began
                     latest = (row["games"] + row.get("score_games", 0)) / row["seconds"]
                     speed = 0.9 * speed + 0.1 * latest if speed else latest
@@ -129,17 +140,8 @@ class _Evolution:
                     progress.show(generation, f"{score}{speed:,.0f} games/s")
         except (KeyboardInterrupt, ClusterError):
             if finished[0] > saved:
-                self.writer.write_checkpoint(*finished)
+                self.writer.write_checkpoint(finished)
             raise
-
-
-def checked_inputs(recipe: Recipe, start_from: PlayerSpec | Population | None) -> Inputs:
-    """Load the players and compile any own code, so that a mistake shows before a folder is made."""
-    inputs = Inputs.gather(recipe, start_from)
-    for player in (inputs.yardstick, *inputs.opponents.values()):
-        player.evaluator.verify()
-    recipe.evaluator.verify()
-    return inputs
 
 
 @contextlib.contextmanager
@@ -147,27 +149,33 @@ def _new_run(
     recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | Population | None
 ) -> Iterator[tuple[Recipe, Inputs, RunWriter]]:
     inputs = checked_inputs(recipe, start_from)
-    writer = RunWriter(fresh_folder(recipe.name) if out is None else user_path(out))
-    writer.refuse_if_used()
-    with sole_writer(writer.folder.path):
-        writer.begin(recipe.to_dict(), inputs.files(), inputs.started_from)
-        yield recipe, inputs, writer
+    folder = Folder(fresh_folder(recipe.name) if out is None else user_path(out))
+    refuse_if_used(folder)
+    with sole_writer(folder.path):
+        begin_run(folder, recipe.to_dict(), inputs.files(), inputs.started_from)
+        yield recipe, inputs, RunWriter(folder, recipe.to_dict(), inputs.files())
 
 
 @contextlib.contextmanager
 def _old_run(path: PathLike, changes: Mapping[str, Any]) -> Iterator[tuple[Recipe, Inputs, RunWriter]]:
-    run = load_run(path)
-    writer = RunWriter(run.path)
-    with sole_writer(writer.folder.path):
-        about = run.about
+    with warnings.catch_warnings(action="ignore"):  # an edited recipe is an error here, and comes below
+        folder = Folder(load_run(path).path)
+    with sole_writer(folder.path):
+        about = RUN.read_json(folder.about)
         try:
+            if "seed" not in about["recipe"]:
+                raise SettingError("its recipe has no seed")
             recipe = Recipe(**about["recipe"])
         except SettingError as error:
-            raise FileError(f"{writer.folder.about}: {error}") from None
+            raise FileError(f"{folder.about}: {error}") from None
         if about.get("versions") != versions():
-            print(f"{run.path} began on other versions: it may not repeat bit for bit.", file=sys.stderr)
-        inputs = Inputs.read(recipe, writer.folder.inputs, about.get("started_from"))
-        yield recipe.replace(changes), inputs, writer
+            print(f"{folder.path} began on other versions: it may not repeat bit for bit.", file=sys.stderr)
+        recipe, inputs = (
+            recipe.replace(changes),
+            Inputs.read(recipe, folder.inputs, about.get("started_from")),
+        )
+        check_memory(recipe)
+        yield recipe, inputs, RunWriter(folder, recipe.to_dict(), inputs.files())
 
 
 def evolve(
@@ -189,6 +197,7 @@ def evolve(
     to `generations` in all. `on_start` is called with the run once its folder exists. `scheduler` is a
     Dask scheduler's address, or a `Client`, whose workers then play the games.
     """
+    check_flag(progress)
     asked = {"generations": generations, "seed": seed}
     changes = {key: value for key, value in asked.items() if value is not None}
     if resume is None:

@@ -90,6 +90,8 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     merged = dict(base)
     for key, value in nested.items():
         old = base.get(key)
+        if isinstance(old, dict) and value == old.get("kind"):
+            continue  # naming the kind that is there already changes nothing
         both_tables = isinstance(old, dict) and isinstance(value, Mapping)
         keep = both_tables and value.get("kind", base[key].get("kind")) == base[key].get("kind")
         merged[key] = {**base[key], **value} if keep else value

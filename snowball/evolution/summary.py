@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from snowball.engine.evaluators.catalogue import find_game
+from snowball.errors import FileError
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.reader import Run
 from snowball.players.specs import own_budget
@@ -19,12 +22,14 @@ def _caveats(recipe: dict[str, Any]) -> list[str]:
 
 def summarise(run: Run) -> dict[str, Any]:
     log, recipe = run.log, run.recipe
+    if not len(log["score"]) or np.isnan(log["score"][-1]):
+        raise FileError(f"{run.path} has no final score: resume it")
     return {
         "run": str(run.path),
-        "seed": recipe["seed"],
+        "seed": recipe.get("seed"),
         "generations": int(log["generation"][-1]),
         "training_games": int(log["games"].sum()),
-        "seconds": round(float(log["seconds"].sum()), 3),
+        "seconds": round(float(np.nansum(log["seconds"])), 3),
         "against": recipe["measure"]["against"],
         "depth": recipe["measure"]["depth"],
         "games": int(log["score_games"][-1]),

@@ -22,9 +22,8 @@ _GAMES, _POINTS = 108, 11
 
 def logged_scores(run: Run) -> np.ndarray:
     """Four rows: the measured generations, their scores, and the low and high ends of their intervals."""
-    log = run.log
-    table = np.array([log[key] for key in ("generation", "score", "score_low", "score_high")])
-    return table[:, ~np.isnan(log["score"])]
+    scores = run.scores
+    return np.array([scores[key] for key in ("generation", "score", "score_low", "score_high")])
 
 
 def _played_scores(

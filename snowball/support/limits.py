@@ -1,4 +1,4 @@
-"""Defaults, and sizes past which input is refused. Kernels check no bounds, so the doors check these."""
+"""Defaults, and sizes past which input is refused. Kernels check no bounds, so their callers check these."""
 
 DEFAULT_DEPTH = 4
 DEFAULT_GAMES = 432

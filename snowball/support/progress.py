@@ -7,12 +7,20 @@ from typing import Self
 
 from tqdm import tqdm
 
+from snowball.errors import SettingError
+
 _LOG_SECONDS = 10.0
 _COUNTS = "{unit} {n_fmt}/{total_fmt}{postfix}, {remaining} left"
 
 
+def check_flag(progress: object) -> None:
+    if callable(progress):
+        raise SettingError("progress is True or False, and not a function")
+
+
 class Progress:
     def __init__(self, total: int, unit: str, done: int = 0, shown: bool = True) -> None:
+        check_flag(shown)
         live = sys.stderr.isatty() or "ipykernel" in sys.modules
         self._total, self._unit, self._initial = total, unit, done
         self._lines = shown and not live

@@ -3,7 +3,10 @@
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+import itertools
+import numbers
+import re
+from collections.abc import Callable, Mapping, Set
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -15,6 +18,7 @@ from snowball.support import limits
 
 T = TypeVar("T")
 BACKSLASH_HINT = "write a path with / or in single quotes"
+_PLAIN_TYPES: dict[Any, type] = {bool: bool, numbers.Integral: int, numbers.Real: float, str: str}
 
 
 def between(low: float, high: float) -> Meta:
@@ -22,9 +26,7 @@ def between(low: float, high: float) -> Meta:
 
 
 # TOML reads the \b of "runs\best" as a backspace.
-Text = Annotated[
-    str, Meta(pattern=r"\A[^\x00-\x1f]*\Z", description=f"text with no control character ({BACKSLASH_HINT})")
-]
+Text = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f]*\Z", description="text with no control character")]
 Chance = Annotated[float, between(0, 1)]
 Depth = Annotated[int, between(1, limits.MAX_DEPTH)]
 GameCount = Annotated[int, between(1, limits.MAX_GAMES)]
@@ -47,22 +49,38 @@ def _in_words(kind: schema.Type) -> str:
     return words.get(type(kind), "of another type")
 
 
+def _plain(value: Any) -> Any:
+    """In Python's own types, which are all that msgspec takes."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Set):
+        raise TypeError("a set has no order")
+    for family, plain in _PLAIN_TYPES.items():
+        if isinstance(value, family):
+            return plain(value)
+    return value
+
+
 def checked(name: str, value: object, annotation: Any) -> Any:
     """The value as its annotation's type, or a `SettingError` that says what it must be."""
     if annotation is Any:
         return value
     try:
-        plain = msgspec.to_builtins(value, enc_hook=lambda numpy_value: numpy_value.tolist())
-        return msgspec.convert(plain, annotation)
-    except (ValueError, AttributeError, TypeError, RecursionError, msgspec.ValidationError):
+        return msgspec.convert(_plain(value), annotation)
+    except (ValueError, TypeError, RecursionError, msgspec.ValidationError):
         wanted = _in_words(schema.type_info(annotation))
-        raise SettingError(f"{name} must be {wanted}, not {brief(value)}") from None
+        hint = f": {BACKSLASH_HINT}" if re.search(r"\\(x0|[tnr])", brief(value, 1000)) else ""
+        raise SettingError(f"{name} must be {wanted}, not {brief(value)}{hint}") from None
 
 
 @functools.lru_cache(maxsize=128)
 def _annotations(maker: Callable[..., Any]) -> dict[str, Any]:
-    parameters = inspect.signature(maker, eval_str=True).parameters.values()
-    return {each.name: Any if each.annotation is each.empty else each.annotation for each in parameters}
+    """A user's annotations were not written as a schema, so only their parameters' names are checked."""
+    is_ours = maker.__module__.partition(".")[0] in ("snowball", "morris")
+    parameters = inspect.signature(maker, eval_str=is_ours).parameters.values()
+    return {each.name: each.annotation if is_ours else Any for each in parameters}
 
 
 def check_fields(instance: Any, prefix: str = "") -> None:
@@ -75,7 +93,7 @@ def read_table(maker: Callable[..., T], section: str, table: object, *given: obj
     """Call `maker` with the `given` arguments, and the table's keys as the rest."""
     if not isinstance(table, Mapping):
         raise SettingError(f"{section} must be a table, not {brief(table)}")
-    keys = dict(list(_annotations(maker).items())[len(given) :])
+    keys = dict(itertools.islice(_annotations(maker).items(), len(given), None))
     for key in table:
         if key not in keys:
             what = f"key of the {kind} {section}" if kind else f"key in [{section}]"

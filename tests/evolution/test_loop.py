@@ -100,14 +100,11 @@ def test_a_population_hands_on_its_step_sizes_or_its_mean(tmp_path, small_run):
     assert history(child)[0] == history(parent)[-1]
 
 
-@pytest.mark.parametrize(
-    ("lost", "message"), [("checkpoint.npz", "no checkpoint"), ("log.csv", "lacks rows")]
-)
-def test_a_run_that_lost_a_file_is_refused_and_left_whole(tmp_path, small_run, lost, message):
+def test_a_run_that_lost_its_checkpoints_is_refused_and_left_whole(tmp_path, small_run):
     run = snowball.load_run(shutil.copytree(small_run.path, tmp_path / "run"))
-    for name in (lost, "checkpoint-before.npz"):
-        (run.path / name).unlink()
-    with pytest.raises(FileError, match=message):
+    for file in run.path.glob("checkpoint*"):
+        file.unlink()
+    with pytest.raises(FileError, match="no checkpoint"):
         snowball.evolve(resume=run.path, generations=5)
     assert history(run) == history(small_run)
 

@@ -1,6 +1,12 @@
+import json
+from fractions import Fraction
+
+import numpy as np
 import pytest
 
 from snowball import Recipe
+from snowball.checkers import GAME
+from snowball.engine.evaluators.linear import PieceSquare
 from snowball.errors import FileError, SettingError
 from snowball.evolution.recipe import built_in_recipes
 
@@ -38,6 +44,30 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
     assert Recipe.load(tmp_path / "mine.toml").to_dict() == expected.to_dict()
 
 
+def test_naming_the_same_kind_keeps_its_settings():
+    quick, champion = Recipe.load("quick"), Recipe.load("champion")
+    assert Recipe(base="quick", strategy="mirrored") == quick == quick.replace(strategy="mirrored")
+    assert champion.replace(fitness="random") == champion
+
+
+@pytest.mark.parametrize("number", [np.float32(0.25), Fraction(1, 4), np.array(0.25)], ids=repr)
+def test_any_kind_of_number_is_taken_and_stored_plainly(number):
+    recipe = Recipe(seed=np.uint8(3), strategy={"sigma": number}, evaluator={"hidden": np.array([4, 2])})
+    stored = json.loads(json.dumps(recipe.to_dict()))
+    assert (stored["seed"], stored["strategy"]["sigma"], stored["evaluator"]["hidden"]) == (3, 0.25, [4, 2])
+
+
+def test_a_users_maker_of_evaluators_gets_its_options_as_they_are(monkeypatch):
+    def make(game: "NotImportedHere", table: np.ndarray | None = None):  # noqa: F821
+        seen.append(table)
+        return PieceSquare(game)
+
+    seen, table = [], np.zeros(2)
+    monkeypatch.setitem(GAME.evaluators, "mine", make)
+    Recipe(evaluator={"kind": "mine", "table": table})
+    assert seen[0] is table
+
+
 def test_another_kind_drops_the_old_kinds_settings():
     assert Recipe(base="quick", strategy={"kind": "genetic"}).fitness.kind == "random"
     assert Recipe(base="quick", strategy="genetic", fitness={"rounds": 2}).fitness.kind == "random"
@@ -58,6 +88,8 @@ def test_another_kind_drops_the_old_kinds_settings():
         ({"evaluator": "os:system"}, "unknown checkers evaluator"),
         ({"generations": 0}, "generations must be a whole number from 1"),
         ({"generations": True}, "not True"),
+        ({"name": b"abc"}, "name must be text"),
+        ({"evaluator": {"hidden": {8, 4}}}, "evaluator.hidden must be a list"),
         ({"strategy": {"sigma": float("nan")}}, "strategy.sigma must be a number"),
         ({"strategy": {"pairs": "4"}}, "strategy.pairs must be a whole number"),
         ({"search": {"depth": 99}}, "search.depth must be a whole number from 1 to"),

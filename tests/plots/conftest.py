@@ -5,7 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import snowball
-from snowball.players.runs.log import HEADER, format_row
+from snowball.players.runs.log import COLUMNS, csv_header, csv_line
 from tests.small import evolve, small_recipe
 
 
@@ -55,7 +55,8 @@ def scored(small_run, tmp_path):
             }
             for at, s in scores.items()
         )
-        (path / "log.csv").write_text(HEADER + "".join(map(format_row, rows)))
+        (path / "log.csv").write_text(csv_header(COLUMNS) + "".join(map(csv_line, rows)))
+        (path / "record.jsonl").unlink()  # as a run of format 1
         return path
 
     return copy

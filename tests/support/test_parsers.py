@@ -7,7 +7,6 @@ import contextlib
 import io
 import json
 import os
-import re
 import shutil
 import zipfile
 
@@ -28,7 +27,6 @@ from snowball.contests.books import choose_openings
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, PositionError, SettingError, SnowballError
 from snowball.evolution.studies.plan import Plan
-from snowball.players.runs.log import read_log
 from snowball.players.runs.population import read_population
 from snowball.players.specs import load_named_player, own_budget
 from snowball.support.files.text import read_text
@@ -346,51 +344,6 @@ def test_a_book_notes_what_it_skipped(folder):
 
 def test_a_protocol_board_may_end_as_a_c_string(folder):
     assert digits.parse_start(look(saved(folder, DIGITS + "\0")).text) == Board()
-
-
-def each_line(change):
-    return "".join(change(line) + "\n" for line in LOG.splitlines())
-
-
-SAVED_LOGS = {
-    "semicolons": LOG.replace(",", ";").replace(".", ","),
-    "tabs": LOG.replace(",", "\t"),
-    "spaces and capitals": LOG.replace(",", ", ").upper(),
-    "empty rows": LOG + ",,,\n\n",
-    "no last line end": LOG.strip().replace("\n", "\r\n"),
-    "reordered": each_line(lambda line: ",".join(line.split(",")[::-1])),
-    "notes": each_line(lambda line: f'"so, so",{line},'),
-}
-
-
-@pytest.mark.parametrize("form", SAVED_LOGS)
-def test_a_log_that_a_spreadsheet_saved(folder, form):
-    np.testing.assert_equal(read_log(saved(folder, SAVED_LOGS[form])), read_log(RUN / "log.csv"))
-
-
-@pytest.mark.parametrize("form", ["semicolons", "reordered", "notes"])
-def test_a_run_resumes_on_such_a_log(tmp_path, form):
-    run = shutil.copytree(RUN, tmp_path / "run")
-    saved(run, SAVED_LOGS[form], "log.csv")
-    log = snowball.evolve(resume=run, generations=3).log
-    assert (log["generation"].tolist(), log["fitness_std"][0]) == ([1, 2, 3], 2.34521)
-    assert ("so, so" in (run / "log.csv").read_text()) == (form == "notes")
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("", "it is empty"),
-        (LOG.replace("2.34521", "#DIV/0!"), "line 2: fitness_std is '#DIV/0!', not a number"),
-        (LOG.replace("3200", "3.200"), "line 3: moves is '3.200', not a whole number"),
-        (LOG.replace("3200", "3,200"), "line 3: it has 16 cells, and the header has 15"),
-        ("My run\n" + LOG, "line 1: the header has no column generation"),
-    ],
-    ids=["empty", "figure", "count", "cells", "title"],
-)
-def test_a_logs_damage_is_placed(folder, text, message):
-    with pytest.raises(FileError, match=re.escape(message)):
-        read_log(saved(folder, text))
 
 
 def test_a_damaged_population_is_named(folder):

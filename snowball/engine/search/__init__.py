@@ -1,1 +1,1 @@
-"""The one alpha-beta search and the whole-game loop, compiled, with their doors from Python."""
+"""The one alpha-beta search, compiled, with its tables and the memory that it runs in."""

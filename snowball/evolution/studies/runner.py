@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
 from snowball.errors import ClusterError, FileError, SettingError, whole_number
-from snowball.evolution.loop import checked_inputs, evolve
+from snowball.evolution.loop import evolve
+from snowball.evolution.preflight import checked_inputs
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.studies.findings import Study
 from snowball.evolution.studies.plan import PLAN_FILE, Plan
@@ -22,6 +23,7 @@ from snowball.support.files.formats import PathLike
 from snowball.support.files.locks import sole_writer
 from snowball.support.files.text import user_path
 from snowball.support.limits import MAX_GENERATIONS
+from snowball.support.progress import check_flag
 
 _SEEDS = (1, 2, 3)
 _SUMMARY_FILE = "summary.csv"
@@ -76,8 +78,10 @@ def _refuse_if_used(path: Path) -> None:
     """Allow only an empty folder, or what a study that was killed before it began left behind."""
     if os.path.exists(path / PLAN_FILE):
         raise FileError(f"{path} already holds a study: choose another folder, or resume it with --resume")
-    ours = {Folder(path).lock.name, PLAN_FILE + PARTIAL}
-    if os.path.exists(path) and not (path.is_dir() and set(os.listdir(path)) <= ours):
+    lock = Folder(path).lock.name
+    if os.path.exists(path) and not (
+        path.is_dir() and all(name == lock or name.endswith(PARTIAL) for name in os.listdir(path))
+    ):
         raise FileError(f"{path} is in use: a study needs a new or empty folder")
 
 
@@ -151,6 +155,7 @@ def study(
     The seeds are 1, 2 and 3 if not given. `resume` goes on with an existing study, up to `generations` in
     each run, or only opens it if it is finished. `on_start` is called with the folder once it exists.
     """
+    check_flag(progress)
     changes = {}
     if generations is not None:
         changes["generations"] = whole_number("generations", generations, 1, MAX_GENERATIONS)

@@ -11,6 +11,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.about = path / "run.json"
+        self.record = path / "record.jsonl"
         self.log = path / "log.csv"
         self.checkpoint = path / "checkpoint.npz"
         self.earlier_checkpoint = path / "checkpoint-before.npz"

@@ -5,15 +5,20 @@ Players and populations are imported where they are read, so that opening a run 
 
 from __future__ import annotations
 
+import itertools
 import os
 import shutil
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from snowball.errors import FileError, SettingError, brief, whole_number
 from snowball.players.runs.display import curve_svg, facts_html, run_facts
 from snowball.players.runs.folder import Folder
-from snowball.players.runs.log import Log, read_log
+from snowball.players.runs.log import Log, Row, as_log
+from snowball.players.runs.old_log import read_old_log
+from snowball.players.runs.origin import deciding_settings, mismatch, restored
+from snowball.players.runs.record import read_origin, read_rows
 from snowball.support.files.formats import RUN, PathLike
 from snowball.support.files.text import cannot, user_path
 from snowball.support.limits import MAX_GENERATIONS
@@ -23,8 +28,15 @@ if TYPE_CHECKING:
     from snowball.players.runs.population import Population
 
 
-def _numbered(directory: Path) -> list[int]:
-    return sorted(int(file.stem) for file in directory.glob("*.npz") if file.stem.isdecimal())
+def stored_rows(folder: Folder) -> dict[int, Row]:
+    """By generation, in order: from the record, or for a run of format 1 from `log.csv`."""
+    path = folder.record if folder.record.exists() else folder.log
+    rows = {} if not path.exists() else read_rows(path) if path == folder.record else read_old_log(path)
+    if lost := max(rows, default=0) - len(rows.keys() - {0}):
+        first = next(number for number in itertools.count(1) if number not in rows)
+        message = f"{path} lacks {lost} of its generations, from {first} on: its totals are too low"
+        warnings.warn(message, stacklevel=1)
+    return dict(sorted(rows.items()))
 
 
 class Run:
@@ -38,13 +50,21 @@ class Run:
         if not os.path.isfile(self._folder.about):
             reason = "it has no run.json" if os.path.isdir(self.path) else "there is no such folder"
             raise FileError(f"{self.path} is not a run: {reason}")
-        if not isinstance(self.about.get("recipe"), dict):
-            raise FileError(f"{self._folder.about} is damaged: it has no recipe")
+        _ = self.about
 
     @property
     def about(self) -> dict[str, Any]:
         """`run.json`: the recipe with its seed, the versions, and when the run began."""
-        return RUN.read_json(self._folder.about)
+        folder = self._folder
+        about = RUN.read_json(folder.about)
+        if not isinstance(recipe := about.get("recipe"), dict):
+            raise FileError(f"{folder.about} is damaged: it has no recipe")
+        if not folder.record.exists():
+            return about
+        origin = deciding_settings(read_origin(folder.record))
+        if difference := mismatch(str(folder.about), deciding_settings(recipe), "the run", origin):
+            warnings.warn(f"{difference}, which is what counts", stacklevel=1)
+        return about | {"recipe": restored(recipe, origin), "seed": origin["seed"]}
 
     @property
     def recipe(self) -> dict[str, Any]:
@@ -54,21 +74,38 @@ class Run:
     @property
     def log(self) -> Log:
         """An array for each column, with a row for each generation."""
-        return read_log(self._folder.log)
+        return as_log([row for generation, row in stored_rows(self._folder).items() if generation])
+
+    @property
+    def scores(self) -> Log:
+        """The log's `generation` and `score` columns where they were measured, with generation 0."""
+        log = as_log([row for row in stored_rows(self._folder).values() if row.get("score") is not None])
+        return Log(
+            {name: log[name] for name in ("generation", "score", "score_low", "score_high", "score_games")}
+        )
 
     @property
     def generations(self) -> int:
         """How many generations have finished."""
-        return int(self.log["generation"].max(initial=0))
+        return max(stored_rows(self._folder), default=0)
+
+    def _numbered(self, directory: Path) -> list[int]:
+        """A user's own files may lie there too, and be named by a date."""
+        total = self.recipe.get("generations")
+        numbers = sorted(int(file.stem) for file in directory.glob("[0-9]" * 6 + ".npz"))
+        if numbers and isinstance(total, int) and numbers[-1] > total:
+            last = max(total, self.generations)
+            return [number for number in numbers if number <= last]
+        return numbers
 
     @property
     def saved_generations(self) -> list[int]:
         """The generations whose best is in the folder: all of them, unless the run was thinned."""
-        return _numbered(self._folder.best(0).parent)
+        return self._numbered(self._folder.best(0).parent)
 
     @property
     def saved_populations(self) -> list[int]:
-        return _numbered(self._folder.population(0).parent)
+        return self._numbered(self._folder.population(0).parent)
 
     def best(self, generation: int | None = None, *, depth: int | None = None) -> Player:
         """A generation's best player, or the latest one's. Generation 0 is where the run started."""
@@ -117,8 +154,7 @@ class Run:
         return f"<Run {self.path}: {self.generations} of {self.recipe.get('generations')} generations>"
 
     def _repr_html_(self) -> str:
-        log = self.log
-        return facts_html(f"Run {self.path}", run_facts(self.about, log), curve_svg(log))
+        return facts_html(f"Run {self.path}", run_facts(self.about, self.log), curve_svg(self.scores))
 
 
 def load_run(path: PathLike) -> Run:

@@ -6,29 +6,32 @@ checkpoint is written again, the same, on resuming.
 
 import contextlib
 import datetime
+import hashlib
 import importlib.metadata
 import itertools
 import os
 import platform
 import re
 import sys
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from snowball.errors import FileError
 from snowball.players.player import Player
-from snowball.players.runs import log
+from snowball.players.runs import record
+from snowball.players.runs.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
+from snowball.players.runs.csv_view import CsvView
 from snowball.players.runs.folder import DEFAULT_PARENT, Folder
+from snowball.players.runs.log import Row
+from snowball.players.runs.origin import deciding_settings, mismatch
 from snowball.players.runs.population import Population
-from snowball.support.files.atomic import PARTIAL, make_folder, write_text
-from snowball.support.files.formats import CHECKPOINT, RUN, read_archive
+from snowball.players.runs.reader import stored_rows
+from snowball.support.files.atomic import PARTIAL, make_folder
+from snowball.support.files.formats import RUN, read_archive
 from snowball.support.files.text import cannot
 from snowball.version import __version__
-
-Checkpoint = tuple[int, dict[str, np.ndarray]]
 
 
 def versions() -> dict[str, str]:
@@ -38,7 +41,8 @@ def versions() -> dict[str, str]:
 
 def fresh_folder(name: str) -> Path:
     """Make a folder under `generations/` that no other run has."""
-    stem = re.sub(r"[^\w.-]+", "-", name)[:60].strip(".-") or "run"
+    storable = name.encode(sys.getfilesystemencoding(), "replace").decode(sys.getfilesystemencoding())
+    stem = re.sub(r"[^\w.-]+", "-", storable)[:60].strip(".-") or "run"
     for number in itertools.count(1):
         path = DEFAULT_PARENT / f"{stem}-{number}"
         try:
@@ -56,104 +60,97 @@ def _in_its_folder(path: Path) -> Path:
     return path
 
 
-def _checkpoint_or_fault(path: Path, logged: int) -> Checkpoint | str:
-    try:
-        about, state = read_archive(path)
-    except FileError as error:
-        return str(error)
-    # Not a fault to fall back from: a newer format's work would be thrown away.
-    generation = CHECKPOINT.check(path, about).get("generation")
-    if type(generation) is not int or generation < 0:
-        return f"{path} is damaged: it names no generation"
-    if generation > logged:
-        return f"{path} is ahead of log.csv, which lacks rows for generations that were run"
-    return generation, state
+def _digest(path: Path) -> str:
+    about, arrays = read_archive(path)
+    contents = repr(about.get("evaluator")).encode() + b"".join(array.tobytes() for array in arrays.values())
+    return hashlib.sha256(contents).hexdigest()[:16]
+
+
+def refuse_if_used(folder: Folder) -> None:
+    """Allow only an empty folder, or what a run that was killed before it began left behind."""
+    path = folder.path
+    if os.path.exists(folder.about):
+        raise FileError(f"{path} already holds a run: choose another folder, or resume it with --resume")
+    if os.path.exists(path):
+        if not path.is_dir():
+            raise FileError(f"{path} is a file: a run needs a new or empty folder")
+        present = {name for name in os.listdir(path) if not (name.endswith(PARTIAL) and folder.lock.exists())}
+        if present and not {folder.lock.name} <= present <= {folder.lock.name, folder.inputs.name}:
+            raise FileError(f"{path} is not empty: a run needs a new or empty folder")
+
+
+def begin_run(
+    folder: Folder,
+    recipe: Mapping[str, Any],
+    inputs: Mapping[str, Player | Population],
+    started_from: str | None,
+) -> None:
+    refuse_if_used(folder)
+    for name, saved in inputs.items():
+        saved.save(_in_its_folder(folder.inputs / name))
+    began = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+    about = {"seed": recipe["seed"], "recipe": recipe, "started_from": started_from}
+    RUN.write_json(folder.about, about | {"versions": versions(), "began": began})
 
 
 class RunWriter:
-    def __init__(self, path: Path) -> None:
-        self.folder = Folder(path)
+    """Opening it changes nothing, and refuses a run whose files do not belong together.
 
-    def refuse_if_used(self) -> None:
-        """Allow only an empty folder, or what a run that was killed before it began left behind."""
-        path = self.folder.path
-        if os.path.exists(self.folder.about):
-            raise FileError(f"{path} already holds a run: choose another folder, or resume it with --resume")
-        if os.path.exists(path):
-            if not path.is_dir():
-                raise FileError(f"{path} is a file: a run needs a new or empty folder")
-            ours = {self.folder.lock.name, self.folder.inputs.name, self.folder.about.name + PARTIAL}
-            present = set(os.listdir(path))
-            if present and not (present <= ours and self.folder.lock.name in present):
-                raise FileError(f"{path} is not empty: a run needs a new or empty folder")
+    `inputs` names the files in `inputs/` that the run uses.
+    """
 
-    def begin(
-        self, recipe: Mapping[str, Any], inputs: Mapping[str, Player | Population], origin: Any
-    ) -> None:
-        self.refuse_if_used()
-        for name, saved in inputs.items():
-            saved.save(_in_its_folder(self.folder.inputs / name))
-        began = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-        about = {"seed": recipe["seed"], "recipe": recipe, "started_from": origin}
-        RUN.write_json(self.folder.about, about | {"versions": versions(), "began": began})
-
-    def set_generations(self, generations: int) -> None:
-        about = RUN.read_json(self.folder.about)
-        about["recipe"]["generations"] = generations
-        RUN.write_json(self.folder.about, about)
-
-    def read_checkpoint(self) -> Checkpoint | None:
-        """The generation and state to go on from, or None if the run has not begun."""
-        latest, earlier = self.folder.checkpoint, self.folder.earlier_checkpoint
-        logged = log.read_log(self.folder.log)["generation"].tolist()
-        if logged != list(range(1, len(logged) + 1)):
-            raise FileError(f"{self.folder.log} is damaged: it lacks rows for generations that were run")
-        faults = []
-        for path in filter(Path.exists, (latest, earlier)):
-            found = _checkpoint_or_fault(path, len(logged))
-            if isinstance(found, str):
-                faults.append(found)
-                continue
-            if faults:
-                print(
-                    f"{faults[0]}; going on from the one before, at generation {found[0]}.", file=sys.stderr
-                )
-            if path == earlier:
-                earlier.replace(latest)
-            return found
-        if faults or logged:
-            reason = faults[0] if faults else f"{self.folder.path} has no checkpoint"
-            raise FileError(f"{reason}: start a new run from its best player with --from")
-        return None
+    def __init__(self, folder: Folder, recipe: Mapping[str, Any], inputs: Iterable[str]) -> None:
+        self.folder, self._recipe = folder, recipe
+        digests = {name: _digest(folder.inputs / name) for name in inputs}
+        self._origin = deciding_settings(recipe) | {"inputs": digests}
+        if folder.record.exists():
+            recorded = record.read_origin(folder.record)
+            if difference := mismatch(folder.about.name, self._origin, "the run", recorded):
+                raise FileError(f"{folder.path}: {difference}")
+        try:
+            found = stored_rows(folder)
+        except FileError as error:
+            if folder.record.exists():
+                raise
+            warnings.warn(f"{error}; the log goes on without its rows", stacklevel=1)
+            found = {}
+        self.start_row, self.rows = found.pop(0, None), list(found.values())
+        self.logged = max(found, default=0)
+        self.checkpoint = read_checkpoint(folder, self._origin, self.logged)
+        self._view = CsvView(folder.log, self.rows)
 
     def rewind(self, generation: int) -> None:
-        """Drop what was written after this generation."""
-        write_text(self.folder.log, "".join(log.whole_lines(self.folder.log)[: 1 + generation]))
-        for directory in (self.folder.best(0).parent, self.folder.population(0).parent):
-            for file in sorted(directory.glob("[0-9]*.npz*"), reverse=True):
-                if file.name[:6].isdecimal() and int(file.name[:6]) > generation:
-                    file.unlink()
+        """Drop what the run wrote after this generation, and bring its files to today's formats."""
+        # A generation's files come before its row.
+        for later in range(self.logged + 1, generation, -1):
+            for path in (self.folder.best(later), self.folder.population(later)):
+                path.unlink(missing_ok=True)
+        self.rows = [row for row in self.rows if row["generation"] <= generation]
+        self._view.rewrite(self.rows)
+        record.write_record(self.folder.record, self._origin, filter(None, [self.start_row, *self.rows]))
+        about = {key: value for key, value in RUN.read_json(self.folder.about).items() if key != "version"}
+        RUN.write_json(self.folder.about, about | {"recipe": self._recipe})
 
-    def write_best(self, generation: int, player: Player, origin: Mapping[str, Any]) -> None:
-        player.save(_in_its_folder(self.folder.best(generation)), {**origin, "generation": generation})
+    def write_best(self, generation: int, player: Player) -> None:
+        origin = {"recipe": self._recipe["name"], "seed": self._recipe["seed"], "generation": generation}
+        player.save(_in_its_folder(self.folder.best(generation)), origin)
 
     def write_population(self, population: Population) -> None:
         population.save(_in_its_folder(self.folder.population(population.generation)))
 
-    def write_row(self, row: Mapping[str, float]) -> None:
-        try:
-            with self.folder.log.open("ab") as file:
-                file.write(log.format_row(row).encode())
-        except OSError as error:
-            raise cannot("write", self.folder.log, error) from None
+    def write_row(self, row: Row) -> None:
+        """Generation 0's, the next generation's, or the last one's again."""
+        row = record.as_stored(row)
+        record.add_row(self.folder.record, row)
+        if row["generation"] == 0:
+            self.start_row = row
+        elif self.rows and self.rows[-1]["generation"] == row["generation"]:
+            self.rows[-1] = row
+            self._view.rewrite(self.rows)
+        else:
+            self.rows.append(row)
+            self._view.extend(self.rows)
 
-    def amend_last_row(self, figures: Mapping[str, float]) -> None:
-        last = {name: column[-1] for name, column in log.read_log(self.folder.log).items()}
-        lines = [*log.whole_lines(self.folder.log)[:-1], log.format_row({**last, **figures})]
-        write_text(self.folder.log, "".join(lines))
-
-    def write_checkpoint(self, generation: int, state: Mapping[str, np.ndarray]) -> None:
-        folder = self.folder
-        CHECKPOINT.write_arrays(
-            folder.checkpoint, {"generation": generation}, state, folder.earlier_checkpoint
-        )
+    def write_checkpoint(self, checkpoint: Checkpoint) -> None:
+        record.make_durable(self.folder.record)
+        write_checkpoint(self.folder, checkpoint, self._origin)

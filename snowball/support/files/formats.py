@@ -54,7 +54,7 @@ class Format:
     name: str
     version: int
 
-    def _stamp(self, table: Mapping[str, Any]) -> dict[str, Any]:
+    def stamped(self, table: Mapping[str, Any]) -> dict[str, Any]:
         return {"format": f"snowball-{self.name}", "version": self.version, **table}
 
     def describes(self, table: Mapping[str, Any]) -> bool:
@@ -78,14 +78,14 @@ class Format:
     ) -> None:
         """With a `backup` for the file that was there, the new one also outlasts a power cut."""
         with replacing(path, backup is not None, backup) as file:
-            np.savez(file, about=json.dumps(self._stamp(about)), **arrays)
+            np.savez(file, about=json.dumps(self.stamped(about)), **arrays)
 
     def read_arrays(self, path: PathLike) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         about, arrays = read_archive(path)
         return self.check(path, about), arrays
 
     def write_json(self, path: PathLike, table: Mapping[str, Any]) -> None:
-        write_text(path, json.dumps(self._stamp(table), indent=2) + "\n", durable=True)
+        write_text(path, json.dumps(self.stamped(table), indent=2) + "\n", durable=True)
 
     def read_json(self, path: PathLike) -> dict[str, Any]:
         if not (text := read_text(path)).strip():
@@ -98,7 +98,8 @@ class Format:
 
 PLAYER = Format("player", 1)
 POPULATION = Format("population", 1)
-CHECKPOINT = Format("checkpoint", 1)
-RUN = Format("run", 1)
+CHECKPOINT = Format("checkpoint", 2)
+RUN = Format("run", 2)
+RECORD = Format("record", 1)
 STUDY = Format("study", 1)
 MORRIS_TABLE = Format("morris-table", 1)

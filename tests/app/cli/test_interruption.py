@@ -1,5 +1,4 @@
 import random
-import shutil
 import signal
 import sys
 import time
@@ -52,7 +51,7 @@ def test_a_disk_that_fills_up_leaves_a_run_that_resumes(tmp_path):
     )
     assert (done.returncode, 0 < rows(folder) < 200) == (1, True)
     assert done.stderr.splitlines()[-1] == (
-        f"snowball: cannot write '{folder / 'log.csv'}': file too large. "
+        f"snowball: cannot write '{folder / 'record.jsonl'}': file too large. "
         f"Go on with: snowball evolve --resume {folder}"
     )
     assert_same_run(whole, snowball.evolve(resume=folder))
@@ -75,13 +74,10 @@ def test_a_damaged_checkpoint_falls_back_and_says_so(stopped, capsys, damage):
     assert "going on from the one before, at generation 2" in capsys.readouterr().err
 
 
-def test_a_kill_between_two_checkpoints_or_a_lost_row_falls_back_too(stopped, tmp_path):
+def test_a_kill_between_two_checkpoints_falls_back_too(stopped):
     folder, whole = stopped
-    other = shutil.copytree(folder, tmp_path / "other")
     (folder / "checkpoint.npz").unlink()
-    (other / "log.csv").write_bytes((other / "log.csv").read_bytes()[:-5])
-    for each in (folder, other):
-        assert_same_run(whole, snowball.evolve(resume=each, generations=4))
+    assert_same_run(whole, snowball.evolve(resume=folder, generations=4))
 
 
 def test_with_both_checkpoints_damaged_nothing_is_touched(stopped):

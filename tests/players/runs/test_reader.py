@@ -28,10 +28,10 @@ def test_opening_and_showing_a_run_loads_no_heavy_library(small_run):
 
 def test_a_live_run_is_shown_as_it_is_now(small_run, tmp_path):
     run = snowball.load_run(shutil.copytree(small_run, tmp_path / "<b>&"))
-    text = (run.path / "log.csv").read_text()
-    (run.path / "log.csv").unlink()
+    text = (run.path / "record.jsonl").read_text()
+    (run.path / "record.jsonl").write_text(text.partition("\n")[0])
     assert "0 of 4" in run._repr_html_() and "not measured yet" in run._repr_html_()
-    (run.path / "log.csv").write_text(text[:-5])
+    (run.path / "record.jsonl").write_text(text[:-5])
     assert "3 of 4" in run._repr_html_()
     assert f"{small_run.log['score'][1]:.1%}" in run._repr_html_()
     assert "&lt;b&gt;&amp;" in run._repr_html_()

@@ -1,0 +1,84 @@
+"""What is checked before a run does any work, so that a mistake costs no time and leaves no folder."""
+
+import math
+
+import psutil
+
+from snowball.contests.matches import openings_for
+from snowball.engine.evaluators.catalogue import evaluator_kinds
+from snowball.engine.search.records import FIXTURE, STEP
+from snowball.errors import FileError, SettingError
+from snowball.evolution.fitness import HallOfFame
+from snowball.evolution.inputs import Inputs
+from snowball.evolution.recipe import Recipe
+from snowball.players.runs.population import Population
+from snowball.players.runs.writer import RunWriter
+from snowball.players.specs import PlayerSpec, load_player, own_budget
+from snowball.support.files.formats import PLAYER
+from snowball.support.limits import MAX_ARCHIVE_BYTES
+
+# While a generation is made, its arrays stand about this many times.
+_COPIES = 3
+_WEIGHT_BYTES = 4
+
+
+def check_memory(recipe: Recipe) -> None:
+    scheme, size, each = recipe.fitness, recipe.strategy.size, _WEIGHT_BYTES * recipe.evaluator.size
+    hall = (
+        min(scheme.size, recipe.generations // scheme.interval + 1) if isinstance(scheme, HallOfFame) else 0
+    )
+    moves = recipe.search.max_plies if recipe.strategy.learns else 0
+    games = scheme.games(size)
+    needs = {
+        f"{games:,} games a generation": games * (_COPIES * FIXTURE.itemsize + moves * STEP.itemsize),
+        f"a population of {size:,}": _COPIES * size * each,
+        f"a hall of fame of {hall:,}": _COPIES * hall * each,
+    }
+    total, machine = sum(needs.values()), psutil.virtual_memory().total
+    if total > machine:
+        raise SettingError(
+            f"this recipe needs about {total / 1e9:,.0f} GB of memory, mostly for "
+            f"{max(needs, key=needs.__getitem__)}, and this machine has {machine / 1e9:,.0f} GB"
+        )
+    if hall * each > MAX_ARCHIVE_BYTES:
+        raise SettingError(
+            f"a hall of fame of {hall:,} would not fit a checkpoint's {MAX_ARCHIVE_BYTES:,} bytes"
+        )
+
+
+def checked_inputs(recipe: Recipe, start_from: PlayerSpec | Population | None) -> Inputs:
+    """Load the players, compile any own code, and see that the last match can be played."""
+    check_memory(recipe)
+    inputs = Inputs.gather(recipe, start_from)
+    for player in (inputs.yardstick, *inputs.opponents.values()):
+        player.evaluator.verify()
+    recipe.evaluator.verify()
+    for key in ("games", "final_games"):
+        try:
+            openings_for(recipe.game, getattr(recipe.measure, key), 0, None, 0)
+        except SettingError as error:
+            raise SettingError(f"measure.{key}: {error}") from None
+    return inputs
+
+
+def check_unrecorded(recipe: Recipe, inputs: Inputs, writer: RunWriter, step_size: float) -> None:
+    """A run of format 1 kept no origin, so hold its recipe against what its other files happen to say."""
+    assert writer.checkpoint
+    done, about, against = (
+        writer.checkpoint.generation,
+        writer.folder.about,
+        own_budget(recipe.measure.against)[0],
+    )
+    best = writer.folder.best(done)
+    seed = PLAYER.read_arrays(best)[0].get("origin", {}).get("seed") if best.exists() else None
+    if seed not in (None, recipe.seed):
+        raise FileError(f"{about} gives {recipe.seed} for seed, but the run was made with {seed}")
+    played = inputs.yardstick.evaluator.kind
+    is_built_in = against in (*recipe.game.players, *evaluator_kinds(recipe.game))
+    if is_built_in and load_player(against, game=recipe.game).evaluator.kind != played:
+        raise FileError(f"{about} gives {against!r} for measure.against, but the run played {played}")
+    logged = next((row.get("step_size") for row in writer.rows if row["generation"] == done), None)
+    # A spreadsheet may have rounded the log, so only a setting that is the step size is held against it.
+    is_a_setting = step_size == getattr(recipe.strategy, "sigma", None)
+    if logged and is_a_setting and not math.isclose(logged, step_size, rel_tol=0.01):
+        raise FileError(f"{about} gives {step_size:g} for strategy.sigma, but log.csv has {logged:g}")

@@ -1,0 +1,56 @@
+"""What made a run: the settings and saved players that decide its figures.
+
+Its record and each checkpoint hold this, so that an edited recipe or another run's file is noticed.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from snowball.errors import brief
+
+# The other settings change only how long a run is, and what it notes on the way.
+_DECIDING = ("game", "seed", "evaluator", "strategy", "fitness", "search")
+_YARDSTICK = ("against", "depth")
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def deciding_settings(recipe: Mapping[str, Any]) -> dict[str, Any]:
+    measure = _table(recipe.get("measure"))
+    return {key: recipe.get(key) for key in _DECIDING} | {
+        "measure": {key: measure.get(key) for key in _YARDSTICK}
+    }
+
+
+def restored(recipe: Mapping[str, Any], origin: Mapping[str, Any]) -> dict[str, Any]:
+    """The recipe with the settings that really made the run."""
+    true = deciding_settings(origin)
+    return {**recipe, **true, "measure": _table(recipe.get("measure")) | true["measure"]}
+
+
+def flattened(table: Mapping[str, Any]) -> dict[str, Any]:
+    """With `table.key` for a nested key."""
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        flat |= (
+            {f"{key}.{name}": each for name, each in value.items()}
+            if isinstance(value, dict)
+            else {key: value}
+        )
+    return flat
+
+
+def mismatch(here: str, ours: Mapping[str, Any], there: str, theirs: Mapping[str, Any]) -> str | None:
+    """The first difference between two origins, in words."""
+    ours, theirs = flattened(ours), flattened(theirs)
+    for key in {**ours, **theirs}:
+        if ours.get(key) != theirs.get(key):
+            if key.startswith("inputs."):
+                return f"inputs/{key.removeprefix('inputs.')} is not the file that {there} was made with"
+            said, true = (
+                "nothing" if table.get(key) is None else brief(table[key]) for table in (ours, theirs)
+            )
+            return f"{here} gives {said} for {key}, but {there} was made with {true}"
+    return None
