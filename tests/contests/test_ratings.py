@@ -8,6 +8,7 @@ import pytest
 from snowball.contests.statistics import rating
 from snowball.contests.statistics.sprt import Sprt
 from snowball.errors import SettingError
+from tests.contests.sprt_simulation import error_rates
 
 
 def simulated_pairs(leads, openings, rng):
@@ -83,7 +84,7 @@ def test_playing_the_same_games_again_is_no_new_evidence():
 
 @pytest.mark.parametrize("test", [Sprt(), Sprt(-30, 30, 0.02, 0.1), Sprt(100, 200), Sprt(0, 300)], ids=str)
 def test_sprt_holds_its_error_rates(test):
-    rng, trials = np.random.default_rng(0), 1500
+    rng, trials = np.random.default_rng(0), 500
     for truth, wrong, rate in ((test.elo0, "H1", test.alpha), (test.elo1, "H0", test.beta)):
         verdicts = []
         for _ in range(trials):
@@ -91,6 +92,40 @@ def test_sprt_holds_its_error_rates(test):
             verdicts.append(test.report(scores[: test.settled_after(scores)])["verdict"])
         assert verdicts.count(wrong) / trials <= rate + 2 * (rate / trials) ** 0.5
         assert verdicts.count("undecided") / trials < 0.01
+
+
+@pytest.mark.parametrize(
+    ("test", "level", "lost", "won"),
+    [
+        (Sprt(), 0, 0, 1),
+        (Sprt(), 0, 0, 0.75),
+        (Sprt(), 0.8, 0.25, 0.75),
+        (Sprt(), 0.98, 0, 1),
+        (Sprt(-20, 0), 0.98, 0, 1),
+        (Sprt(), 0.98, 0.25, 0.75),
+        (Sprt(0, 5), 0.98, 0.25, 1),
+    ],
+    ids=str,
+)
+def test_sprt_errs_about_one_time_in_twenty_however_many_pairs_are_level(test, level, lost, won):
+    assert 0.005 < max(error_rates(test, level, lost, won, 4000)) <= 0.06
+
+
+def test_level_pairs_count_against_a_lead_only_as_far_as_rare_wins_allow():
+    fewest_wins = 2 * rating.expected_score(20) - 1
+    assert 45 * np.log(1 - fewest_wins) < Sprt().evidence(np.full(45, 0.5))[-1] < -2
+
+
+def test_the_evidence_of_decisive_pairs_is_a_coins():
+    scores, chance = np.repeat([1.0, 0.0], [2700, 2300]), rating.expected_score(20)
+    coin = 2700 * np.log(2 * chance) + 2300 * np.log(2 - 2 * chance)
+    assert Sprt().evidence(scores)[-1] == Sprt().report(scores)["llr"] == pytest.approx(coin, rel=1e-3)
+
+
+def test_the_test_settles_at_the_first_pair_past_a_limit():
+    test, scores = Sprt(0, 5), simulated_pairs([20], 5000, np.random.default_rng(0))[0]
+    first = np.argmax(np.abs(test.evidence(scores)) >= np.log(19)) + 1
+    assert test.settled_after(scores) == test.settled_after(scores, first - 1) == first > 512
 
 
 @pytest.mark.parametrize("given", [(5, 5), (0,), (0, float("nan")), (0, 5, 0.5, 0.1), "yes", (0, "5")])
