@@ -14,11 +14,18 @@ from snowball.support.limits import DEFAULT_ANALYSIS_DEPTH
 from snowball.support.progress import Progress
 
 
+def _finding(found: Analysis) -> str:
+    """Scores are all for one side, to be compared down the game. A forced end is the winner's."""
+    sides, score = found.board.game.sides, -found.score if found.board.turn else found.score
+    if found.plies_to_end is None:
+        return f"{score_text(score, None)} for {sides[0]}"
+    return f"{score_text(abs(score), found.plies_to_end)} for {sides[score < 0]}"
+
+
 def _comment(player: Player, board: Board, played: str) -> str:
-    """Scores are for the side that starts, so that they can be compared down the game."""
-    best, sign = player.analyse(board), -1 if board.turn else 1
+    best = player.analyse(board)
     found = best if played == best.move else player.analyse(board, only=played)
-    text, better = (score_text(sign * each.score, each.plies_to_end) for each in (found, best))
+    text, better = _finding(found), _finding(best)
     return f"{text}; best {best.move} {better}" if found.score < best.score else text
 
 

@@ -32,9 +32,16 @@ def test_one_move_alone_has_its_minimax_value():
 def test_a_game_gets_a_comment_on_each_choice():
     (game,) = parse_pdn("1. 11-15 {mine} 23-19 2. 15-18 22x15 *")
     comments = snowball.analyse(game, "material", depth=4).comments
-    assert comments[1] == "+0.00. mine"
-    assert comments[3].startswith("-1.00; best ")
+    assert comments[1] == "+0.00 for Black. mine"
+    assert comments[3].startswith("-1.00 for Black; best ")
     assert 4 not in comments
+
+
+def test_a_comment_names_whose_score_it_is_when_white_moves_first():
+    (ahead,) = parse_pdn('[FEN "W:W29,30,31:B1"]\n1... 29-25 *')
+    assert snowball.analyse(ahead, "material", depth=2).comments[1] == "-2.00 for Black"
+    (won,) = parse_pdn('[FEN "W:W17,22:B5"]\n1... 17-14 *')
+    assert snowball.analyse(won, "material", depth=6).comments[1] == "win in 3 plies for White"
 
 
 def test_the_command_analyses_a_position_or_a_file(tmp_path, capsys):
