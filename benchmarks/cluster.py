@@ -24,8 +24,8 @@ def games_per_second(**venue: object) -> float:
 class Meter(Venue):
     """Prints what a generation would send."""
 
-    def play(self, squads, fixtures, max_plies, record=False, progress=None):
-        played = super().play(squads, fixtures, max_plies, record)
+    def play(self, squads, fixtures, max_plies, record=False, progress=None, timed=False):
+        played = super().play(squads, fixtures, max_plies, record, progress, timed)
         each_game = (fixtures.nbytes + len(pickle.dumps(played))) / len(fixtures)
         print(
             f"{len(pack(squads)) / 1000:,.0f} kB to each worker, and {each_game:,.0f} bytes for each of "

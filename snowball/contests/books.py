@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from snowball.engine.arena.openings import one_ply_on, positions_after
+from snowball.engine.arena.openings import after_forced_moves, one_ply_on, positions_after
 from snowball.engine.evaluators.catalogue import built_in_games
 from snowball.engine.game.interface import Board, Game
 from snowball.engine.game.transcript import Transcript
@@ -80,10 +80,16 @@ def _opening_of(game: Game, entry: object, plies: int, faults: list[str], doubts
     return None if board.outcome else board
 
 
-def _distinct(game: Game, positions: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Positions are seen by the mover, so one with the colours swapped is the same pair of games."""
+def _first_of_each(game: Game, positions: np.ndarray) -> np.ndarray:
     forms = game.canonical(positions) if game.canonical else positions
-    first = np.unique(forms, axis=0, return_index=True)[1]
+    return np.unique(forms, axis=0, return_index=True)[1]
+
+
+def _distinct(game: Game, positions: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Positions are seen by the mover, so one with the colours swapped is the same pair of games.
+    So are two that transpose before either side has a choice."""
+    first = _first_of_each(game, positions)
+    first = first[np.sort(_first_of_each(game, after_forced_moves(game, positions[first])))]
     return positions[first], turns[first]
 
 
@@ -92,7 +98,7 @@ def _game_with_book(name: str) -> str | None:
 
 
 def _load(game: Game, book: BookSpec, plies: int) -> Openings:
-    whole_number("book_plies", plies, 0, MAX_GAME_PLIES)
+    plies = whole_number("book_plies", plies, 0, MAX_GAME_PLIES)
     if isinstance(book, str) and book in game.books:
         name, book = f"the {book}", game.books[book]()
     elif isinstance(book, str) and not os.path.exists(book) and (other := _game_with_book(book)):
@@ -128,7 +134,7 @@ def _ever_deeper(game: Game, book: Openings | None) -> Iterator[Openings]:
     if book is None:
         for plies in itertools.count(game.opening_plies):
             positions = positions_after(game, plies)
-            yield Openings(game, positions, np.full(len(positions), plies % 2), plies)
+            yield Openings(game, *_distinct(game, positions, np.full(len(positions), plies % 2)), plies)
     while book is not None:
         yield book
         by_turn = [one_ply_on(game, book.positions[book.turns == turn]) for turn in (1, 0)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from snowball.contests.books import BookSpec, Openings, choose_openings
+from snowball.contests.conduct import Conduct
 from snowball.contests.referee import referee
 from snowball.contests.results import MatchResult
 from snowball.contests.statistics.sprt import Sprt
@@ -31,12 +32,15 @@ Show = Callable[[int], None]
 class _Batch(NamedTuple):
     results: list[int]
     codes: list[np.ndarray]
+    endings: list[int]
+    seconds: list[list[float]]  # of the side that had the move, and of the other
     forfeits: dict[int, str]
     kernel_seconds: float
 
 
 def pair_count(name: str, games: int) -> int:
-    if whole_number(name, games, 2, limits.MAX_GAMES) % 2:
+    games = whole_number(name, games, 2, limits.MAX_GAMES)
+    if games % 2:
         raise SettingError(f"{name} must be even, as each opening is played with both colours, not {games}")
     return games // 2
 
@@ -45,7 +49,7 @@ def openings_for(
     game: Game, games: int | None, seed: int, book: BookSpec | None, book_plies: int
 ) -> Openings:
     """With no number of games, a book is played once through."""
-    whole_number("seed", seed, 0, limits.MAX_SEED)
+    seed = whole_number("seed", seed, 0, limits.MAX_SEED)
     if games is None and book is None:
         games = limits.DEFAULT_GAMES
     count = None if games is None else pair_count("games", games)
@@ -54,15 +58,17 @@ def openings_for(
 
 @dataclass(frozen=True)
 class Terms:
-    """What every pairing of a contest shares."""
+    """What every pairing of a contest shares. `time_limit` is the seconds that it gives for a move."""
 
     openings: Openings
     seed: int
     max_plies: int
     venue: Venue
+    time_limit: float | None = None
 
     def __post_init__(self) -> None:
-        whole_number("max_plies", self.max_plies, 1, limits.MAX_GAME_PLIES)
+        for name, low, high in (("seed", 0, limits.MAX_SEED), ("max_plies", 1, limits.MAX_GAME_PLIES)):
+            object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
 
     def _compiled(
         self, a: Player, b: Player, fixtures: np.ndarray, show: Show, stride: int
@@ -76,9 +82,14 @@ class Terms:
                 fixtures[start : start + 2 * stride],
                 max_plies=self.max_plies,
                 record=True,
+                timed=True,
                 progress=functools.partial(show_after, start),
             )
-            yield _Batch(played.games["result"].tolist(), played.move_codes(), {}, played.kernel_seconds)
+            results, endings = played.games["result"].tolist(), played.games["ending"].tolist()
+            seconds = (
+                np.column_stack([played.games[f"{side}_nanoseconds"] for side in ("first", "second")]) / 1e9
+            )
+            yield _Batch(results, played.move_codes(), endings, seconds.tolist(), {}, played.kernel_seconds)
 
     def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> Iterator[_Batch]:
         if isinstance(a, OutsidePlayer) and a.shares_state_with(b):
@@ -90,7 +101,8 @@ class Terms:
             ]
             forfeits = {2 * index + number: game.forfeit for number, game in enumerate(games) if game.forfeit}
             codes = [np.array(game.codes, np.int64) for game in games]
-            yield _Batch([game.result for game in games], codes, forfeits, 0.0)
+            endings, seconds = [game.ending for game in games], [game.seconds for game in games]
+            yield _Batch([game.result for game in games], codes, endings, seconds, forfeits, 0.0)
 
     def play(self, a: Contestant, b: Contestant, show: Show, test: Sprt | None = None) -> MatchResult:
         seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))
@@ -100,20 +112,29 @@ class Terms:
             batches = self._compiled(a, b, fixtures, show, stride)
         else:
             batches = self._refereed(a, b, fixtures)
-        points, seconds = np.empty((0, 2)), 0.0
+        points, kernel_seconds = np.empty((0, 2)), 0.0
         codes: list[np.ndarray] = []
+        endings: list[int] = []
+        seconds: list[list[float]] = []
         forfeits: dict[int, str] = {}
         for batch in batches:
+            tested = len(points)
             points = np.concatenate([points, 0.5 + np.reshape(batch.results, (-1, 2)) * [0.5, -0.5]])
             codes += batch.codes
             forfeits |= batch.forfeits
-            seconds += batch.kernel_seconds
+            endings += batch.endings
+            seconds += batch.seconds
+            kernel_seconds += batch.kernel_seconds
             show(len(codes))
-            if test and (enough := test.settled_after(points.mean(axis=1))):
-                points, codes = points[:enough], codes[: 2 * enough]
+            if test and (enough := test.settled_after(points.mean(axis=1), tested)):
+                points = points[:enough]
                 break
         report = test.report(points.mean(axis=1)) if test else None
-        return MatchResult(a, b, points, self.seed, seconds, self.openings, codes, forfeits, report)
+        count = points.size
+        conduct = Conduct.of(endings[:count], seconds[:count], list(map(len, codes[:count])), self.time_limit)
+        return MatchResult(
+            a, b, points, self.seed, kernel_seconds, self.openings, codes[:count], forfeits, report, conduct
+        )
 
 
 def match(
@@ -141,9 +162,10 @@ def match(
     `scheduler` is a Dask scheduler's address, or a `Client`.
     """
     test = Sprt.of(sprt)
-    first, second = load_contestants([a, b], Budget(depth, seconds, nodes), game)
+    budget = Budget(depth, seconds, nodes)
+    first, second = load_contestants([a, b], budget, game)
     if test and games is None and book is None:
         games = limits.DEFAULT_SPRT_GAMES
     openings = openings_for(first.game, games, seed, book, book_plies)
     with open_venue(threads, scheduler) as venue, Progress(2 * len(openings), "games", shown=progress) as bar:
-        return Terms(openings, seed, max_plies, venue).play(first, second, bar.show, test)
+        return Terms(openings, seed, max_plies, venue, budget.seconds).play(first, second, bar.show, test)

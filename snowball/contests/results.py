@@ -1,14 +1,16 @@
 """What a match found, and how sure it is."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from snowball.contests.books import Openings
+from snowball.contests.conduct import Conduct, cap_decided_many, describe_endings, duration, overrun_notes
 from snowball.contests.statistics import rating, sprt
 from snowball.engine.game.transcript import Transcript
+from snowball.engine.search.records import ENDINGS
 from snowball.players.specs import Contestant
 from snowball.support import tabular
 
@@ -29,6 +31,7 @@ class MatchResult:
     _move_codes: list[np.ndarray]
     forfeits: dict[int, str]
     sprt: dict[str, Any] | None = None
+    _conduct: Conduct = field(default_factory=lambda: Conduct.of([], [], [], None))
 
     @property
     def games(self) -> int:
@@ -70,8 +73,29 @@ class MatchResult:
         return self._openings.plies
 
     @property
+    def endings(self) -> dict[str, int]:
+        """How many games ended by the rules, repetition, lack of progress, the ply cap and forfeit."""
+        return dict(
+            zip(ENDINGS, np.bincount(self._conduct.endings, minlength=len(ENDINGS)).tolist(), strict=True)
+        )
+
+    @property
+    def seconds_per_move(self) -> tuple[float, float]:
+        """The mean time that `a` and `b` thought, forced moves included."""
+        a, b = (self._conduct.seconds.sum(axis=0) / self._conduct.moves.sum(axis=0).clip(1)).tolist()
+        return a, b
+
+    @property
     def notes(self) -> list[str]:
         """What a reader should know before trusting the figures."""
+        notes = self._own_notes()
+        if cap_decided_many(self.endings):
+            share = f"{self.endings['ply cap']} of {self.games}"
+            notes.append(f"the ply cap drew {share} games, which pulls the score towards 50%: raise the cap")
+        return notes + overrun_notes([self.a, self.b], self.seconds_per_move, self._conduct.time_limit)
+
+    def _own_notes(self) -> list[str]:
+        """Those that a tournament repeats. It sums up the rest over all its pairings."""
         notes = list(self._openings.notes)
         if self.forfeits:
             share, first = f"{len(self.forfeits)} of {self.games}", next(iter(self.forfeits.values()))
@@ -84,6 +108,7 @@ class MatchResult:
     def table(self) -> dict[str, list[Any]]:
         """A row for each game, as columns. `points` are `a`'s."""
         sides, numbers = self._openings.game.sides, range(self.games)
+        seconds = self._conduct.seconds / self._conduct.moves.clip(1)
         return {
             "a": [str(self.a)] * self.games,
             "b": [str(self.b)] * self.games,
@@ -91,10 +116,27 @@ class MatchResult:
             "side": [sides[self._side_of_a(number)] for number in numbers],
             "points": self.pairs.ravel().tolist(),
             "plies": [len(codes) for codes in self._move_codes],
+            "ending": [ENDINGS[ending] for ending in self._conduct.endings],
+            "a_seconds_per_move": seconds[:, 0].tolist(),
+            "b_seconds_per_move": seconds[:, 1].tolist(),
         }
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return tabular.records(self.table)
+
+    def _mirrored(self) -> "MatchResult":
+        """The same games as `b` saw them, for a match with no SPRT. Each pair's games change places."""
+        codes = [self._move_codes[number ^ 1] for number in range(self.games)]
+        forfeits = dict(sorted((number ^ 1, reason) for number, reason in self.forfeits.items()))
+        return replace(
+            self,
+            a=self.b,
+            b=self.a,
+            pairs=1 - self.pairs[:, ::-1],
+            _move_codes=codes,
+            forfeits=forfeits,
+            _conduct=self._conduct.mirrored(),
+        )
 
     def _side_of_a(self, number: int) -> int:
         return (int(self._openings.turns[number // 2]) + number) % 2
@@ -119,20 +161,26 @@ class MatchResult:
     def to_dict(self) -> dict[str, Any]:
         figures = ("games", "wins", "draws", "losses", "score", "interval", "elo", "elo_interval")
         table = {"a": str(self.a), "b": str(self.b), "game": self.a.game.name, "book": self._openings.book}
-        rest = ("opening_plies", "seed", "sprt", "notes")
+        rest = ("endings", "seconds_per_move", "opening_plies", "seed", "sprt", "notes")
         return table | {name: getattr(self, name) for name in (*figures, *rest)}
 
     def _title(self) -> str:
         return f"{self.a} against {self.b}, {self.games} games from {self._openings}"
 
     def _footnotes(self) -> list[str]:
-        return [*([sprt.describe(self.sprt)] if self.sprt else []), *(f"Note: {note}" for note in self.notes)]
+        a, b = map(duration, self.seconds_per_move)
+        return [
+            f"ended by {describe_endings(self.endings)}",
+            f"time a move {a} for {self.a}, {b} for {self.b}",
+            *([sprt.describe(self.sprt)] if self.sprt else []),
+            *(f"Note: {note}" for note in self.notes),
+        ]
 
     def _figures(self) -> tuple[str, str]:
         (low, high), (elo_low, elo_high) = self.interval, self.elo_interval
         return (
             f"{self.score:.1%} (95% interval {low:.1%} to {high:.1%})",
-            f"{self.elo:+.0f} ({rating.span(elo_low, elo_high, self.score)})",
+            f"{self.elo:+z.0f} ({rating.span(elo_low, elo_high, self.score)})",
         )
 
     def __repr__(self) -> str:

@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 
 from snowball.contests.books import Openings
+from snowball.contests.conduct import cap_decided_many, describe_endings, duration, overrun_notes
 from snowball.contests.results import MatchResult
 from snowball.contests.statistics import rating
 from snowball.engine.game.transcript import Transcript
+from snowball.engine.search.records import ENDINGS
+from snowball.errors import SettingError, brief
 from snowball.players.specs import Contestant
 from snowball.support import tabular
 
@@ -16,8 +19,21 @@ _WIDEST_CROSSTABLE = 16
 _ONE_SIDED = 0.95
 
 
+class _NotPlayed(SettingError, KeyError):
+    __str__ = Exception.__str__  # a KeyError's puts the message in quotes
+
+
+class _Matches(dict[tuple[int, int], MatchResult]):
+    """Holds each pairing once, and gives it from either side."""
+
+    def __missing__(self, pairing: tuple[int, int]) -> MatchResult:
+        if isinstance(pairing, tuple) and pairing[::-1] in self:
+            return self[pairing[::-1]]._mirrored()
+        raise _NotPlayed(f"the pairing {brief(pairing)} was not played: give two players' numbers, from 0")
+
+
 class Standings:
-    """Arrays follow the order in which the players were given. `matches[i, j]` is one pairing, with i < j."""
+    """Arrays follow the order in which the players were given. `matches[i, j]` is a pairing as i saw it."""
 
     def __init__(
         self,
@@ -26,14 +42,20 @@ class Standings:
         openings: Openings,
         anchor: int | None,
     ) -> None:
-        self.players, self.matches = list(players), dict(matches)
+        self.players, self.matches = list(players), _Matches(matches)
         self._openings, self._anchor = openings, anchor
         self.scores = np.full((len(players), len(players)), np.nan)
         self._counts = np.zeros((len(players), 3), np.int64)
+        self._endings = np.zeros((len(players), len(ENDINGS)), np.int64)
+        seconds, moves = np.zeros((2, len(players)))
         for (i, j), result in matches.items():
             self.scores[i, j], self.scores[j, i] = result.score, 1 - result.score
             self._counts[i] += result.wins, result.draws, result.losses
             self._counts[j] += result.losses, result.draws, result.wins
+            self._endings[[i, j]] += list(result.endings.values())
+            seconds[[i, j]] += result._conduct.seconds.sum(axis=0)
+            moves[[i, j]] += result._conduct.moves.sum(axis=0)
+        self.seconds_per_move = seconds / moves.clip(1)
         pair_scores = np.array([result.pairs.mean(axis=1) for result in matches.values()])
         self._zero = self._well_placed() if anchor is None else [anchor]
         self.elo, *ends = rating.fit_ratings(np.array(list(matches)), pair_scores, self._zero)
@@ -46,14 +68,38 @@ class Standings:
         return contested or list(range(len(self.players)))
 
     @property
+    def endings(self) -> dict[str, int]:
+        """How many games ended by the rules, repetition, lack of progress, the ply cap and forfeit."""
+        return dict(zip(ENDINGS, (self._endings.sum(axis=0) // 2).tolist(), strict=True))
+
+    def _sweeps(self) -> Iterator[str]:
+        """Where one side took every point, the games set no bound on the gap: only the prior does."""
+        swept = np.array([not draws and not (wins and losses) for wins, draws, losses in self._counts])
+        for index in np.flatnonzero(swept):
+            verb = "won" if self._counts[index, 0] else "lost"
+            yield f"{self.players[index]} {verb} every game, so its Elo may lie any distance further out"
+        # Whom each player took a point from, directly or through others.
+        reaches = (self.scores > 0) | np.eye(len(self.players), dtype=bool)
+        for _ in range(len(self.players).bit_length()):
+            reaches = reaches @ reaches
+        for below in np.unique(reaches, axis=0):
+            if not swept[below].all() and not swept[~below].all():
+                names = ", ".join(str(self.players[index]) for index in self._ranking if not below[index])
+                yield f"{names} won every game against the rest, so that Elo gap may be any amount wider"
+
+    @property
     def notes(self) -> list[str]:
         """What a reader should know before trusting the figures."""
-        sweeps = [
-            f"{player} {'won' if wins else 'lost'} every game, so its Elo may lie any distance further out"
-            for player, (wins, draws, losses) in zip(self.players, self._counts, strict=True)
-            if not draws and not (wins and losses)
-        ]
-        return [*dict.fromkeys(note for result in self.matches.values() for note in result.notes), *sweeps]
+        results = list(self.matches.values())
+        notes = [*dict.fromkeys(note for result in results for note in result._own_notes()), *self._sweeps()]
+        if capped := sum(cap_decided_many(result.endings) for result in results):
+            share = f"{capped} of {len(results)}"
+            notes.append(
+                f"the ply cap drew many games in {share} pairings, which pulls Elo together: raise the cap"
+            )
+        return notes + overrun_notes(
+            self.players, self.seconds_per_move.tolist(), results[0]._conduct.time_limit
+        )
 
     @property
     def table(self) -> dict[str, list[Any]]:
@@ -66,6 +112,8 @@ class Standings:
             "score": self._counts @ [1, 0.5, 0] / games,
             "games": games,
             **dict(zip(("wins", "draws", "losses"), self._counts.T, strict=True)),
+            **{f"by_{name.replace(' ', '_')}": self._endings[:, index] for index, name in enumerate(ENDINGS)},
+            "seconds_per_move": self.seconds_per_move,
         }
         scores = np.where(np.isnan(self.scores), np.array(None), self.scores)
         columns |= {f"against {self.players[index]}": scores[:, index] for index in self._ranking}
@@ -85,6 +133,7 @@ class Standings:
             "zero": [str(self.players[index]) for index in self._zero],
             "players": list(tabular.records(table)),
             "matches": [result.to_dict() for result in self.matches.values()],
+            "endings": self.endings,
             "notes": self.notes,
         }
 
@@ -94,11 +143,10 @@ class Standings:
     def _rows(self) -> list[list[str]]:
         table = self.table
         opponents = self._ranking if len(self.players) <= _WIDEST_CROSSTABLE else []
-        rows = [
-            ["", "player", "Elo", "95% interval", "score", "W-D-L", *map(str, range(1, len(opponents) + 1))]
-        ]
+        heading = ["", "player", "Elo", "95% interval", "score", "W-D-L", "time a move"]
+        rows = [[*heading, *map(str, range(1, len(opponents) + 1))]]
         for rank, index in enumerate(self._ranking):
-            low, high = self.elo_intervals[index].round() + 0  # adding 0 turns -0 into 0
+            low, high = self.elo_intervals[index]
             span = rating.span(low, high, table["score"][rank], centre=self.elo[index])
             rows.append(
                 [
@@ -108,6 +156,7 @@ class Standings:
                     "" if index == self._anchor else span,
                     f"{table['score'][rank]:.1%}",
                     "-".join(map(str, self._counts[index])),
+                    duration(self.seconds_per_move[index]),
                     *("." if np.isnan(score) else f"{score:.1%}" for score in self.scores[index, opponents]),
                 ]
             )
@@ -118,7 +167,8 @@ class Standings:
         others = [str(player) for index, player in enumerate(self.players) if index not in self._zero]
         if others and self._anchor is None:
             zero += f", leaving out the one-sided results of {', '.join(others)}"
-        return [f"Elo is relative to {zero}.", *(f"Note: {note}" for note in self.notes)]
+        ended = f"Games ended by {describe_endings(self.endings)}."
+        return [f"Elo is relative to {zero}.", ended, *(f"Note: {note}" for note in self.notes)]
 
     def __repr__(self) -> str:
         return "\n".join([self._title(), tabular.as_text(self._rows(), names=2), *self._footnotes()])

@@ -66,7 +66,8 @@ def tournament(
     specs = list(players.values() if isinstance(players, Mapping) else players)
     if not 2 <= len(specs) <= MAX_TOURNAMENT_PLAYERS:
         raise SettingError(f"a tournament takes 2 to {MAX_TOURNAMENT_PLAYERS} players, not {len(specs)}")
-    field = load_contestants(specs, Budget(depth, seconds, nodes), game)
+    budget = Budget(depth, seconds, nodes)
+    field = load_contestants(specs, budget, game)
     if isinstance(players, Mapping):
         field = [player.with_name(str(name)) for name, player in zip(players, field, strict=True)]
     field = _told_apart(field)
@@ -79,7 +80,7 @@ def tournament(
         raise SettingError(f"this tournament needs {total:,} games; the limit is {MAX_GAMES:,}")
     matches: dict[tuple[int, int], MatchResult] = {}
     with open_venue(threads, scheduler) as venue, Progress(total, "games", shown=progress) as bar:
-        terms = Terms(openings, seed, max_plies, venue)
+        terms = Terms(openings, seed, max_plies, venue, budget.seconds)
         for i, j in pairings:
             matches[i, j] = terms.play(field[i], field[j], lambda done: bar.show(each * len(matches) + done))
     return Standings(field, matches, openings, zero)

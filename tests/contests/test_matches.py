@@ -5,7 +5,7 @@ import snowball
 from snowball.checkers import GAME, Board
 from snowball.contests.books import choose_openings
 from snowball.contests.statistics import rating
-from snowball.engine.arena.openings import positions_after, random_openings
+from snowball.engine.arena.openings import after_forced_moves, positions_after, random_openings
 from snowball.errors import FileError, PositionError, SettingError
 
 
@@ -26,6 +26,24 @@ def test_openings_are_the_distinct_positions_and_deepen_when_they_run_out():
     assert (as_set(openings.positions), openings.plies) == (plain_positions(3), 3)
     openings = choose_openings(GAME, 217, 0)
     assert (len(as_set(openings.positions)), openings.plies) == (217, 4)
+
+
+def forced_on(position):
+    board = Board.from_position(position, 0)
+    while len(board.legal_moves) == 1:
+        board = board.play(board.legal_moves[0])
+    return board.position
+
+
+def test_openings_that_transpose_after_forced_captures_count_once():
+    every = positions_after(GAME, 4)
+    assert list(map(tuple, after_forced_moves(GAME, every).tolist())) == list(map(forced_on, every))
+    openings = choose_openings(GAME, 794, 0)
+    assert (len(every), len(set(map(forced_on, openings.positions))), openings.plies) == (805, 794, 4)
+    assert choose_openings(GAME, 795, 0).plies == 5
+    before = Board().play("11-15").play("22-18")
+    book = choose_openings(GAME, None, 0, [before, before.play("15x22")])
+    assert (len(book), book.notes) == (1, ("1 of 2 in the book are repeats, and left out",))
 
 
 def test_random_openings_reach_every_position_and_no_other():

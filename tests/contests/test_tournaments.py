@@ -1,13 +1,17 @@
 import csv
+import io
 import json
+import pickle
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import snowball
 from snowball.app.cli.main import main
 from snowball.checkers import Board, read_pdn
+from snowball.engine.game.interface import Game
 from snowball.engine.game.transcript import Transcript
 from snowball.errors import FileError, SettingError
 from snowball.support.tabular import as_csv
@@ -24,6 +28,53 @@ def test_each_pairing_is_the_match_of_the_same_settings(standings):
     alone = snowball.match("material:4", "material:2", games=60, seed=3)
     assert standings.matches[2, 3].pairs.tolist() == alone.pairs.tolist()
     assert (standings.scores[2, 3], standings.scores[3, 2]) == (alone.score, 1 - alone.score)
+
+
+def test_a_pairing_is_given_from_either_side():
+    result = snowball.tournament(["material:2", "material:1", lambda board: None], gauntlet=True, games=20)
+    for other in (1, 2):
+        played, mirrored = result.matches[0, other], result.matches[other, 0]
+        assert (mirrored.a, mirrored.wins, mirrored.losses) == (played.b, played.losses, played.wins)
+        assert mirrored.seconds_per_move == pytest.approx(played.seconds_per_move[::-1])
+        for number, (row, game) in enumerate(zip(mirrored, mirrored.transcripts(), strict=True)):
+            same, same_row = list(played.transcripts())[number ^ 1], list(played)[number ^ 1]
+            assert (game.moves, game.result, game.comments) == (same.moves, same.result, same.comments)
+            assert game.tags["Black"] == same.tags["Black"]
+            assert (row["ending"], row["points"]) == (same_row["ending"], 1 - same_row["points"])
+    with pytest.raises(SettingError, match=r"^the pairing \(2, 1\) was not played"):
+        result.matches[2, 1]
+
+
+def test_a_group_that_won_every_game_against_the_rest_has_no_bound_on_its_lead(standings):
+    result = snowball.tournament({"a": "material", "b": "material", "c": "random", "d": "random"}, games=8)
+    (note,) = (note for note in result.notes if "won every game against the rest" in note)
+    assert set(note.split(" won")[0].split(", ")) == {"a:4", "b:4"}
+    assert "against the rest" not in str(standings)
+
+
+def test_numpy_numbers_come_out_as_plain_ones():
+    terms = {"seed": np.uint8(3), "games": np.int8(100), "max_plies": np.int8(127), "book_plies": np.int8(3)}
+    terms |= {"depth": np.int32(1), "seconds": np.float32(9), "book": "ballots"}
+    result = snowball.match("material", "random", sprt=np.array([0, 50]), **terms)
+    assert json.loads(json.dumps(result.to_dict()))["seed"] == 3
+    assert (
+        json.loads(json.dumps(snowball.tournament(FIELD[:2], **terms).to_dict()))["matches"][0]["games"]
+        == 100
+    )
+
+
+def test_results_hold_nothing_that_cannot_be_pickled(standings):
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, thing):
+            if isinstance(thing, snowball.Player | Game):
+                shared.append(thing)
+                return len(shared) - 1
+
+    shared, file = [], io.BytesIO()
+    Pickler(file).dump(standings)
+    unpickler = type("Reader", (pickle.Unpickler,), {"persistent_load": lambda _, index: shared[index]})
+    copy = unpickler(io.BytesIO(file.getvalue())).load()
+    assert (str(copy), copy.matches[3, 2].table) == (str(standings), standings.matches[3, 2].table)
 
 
 def test_the_table_ranks_players_and_goes_into_pandas(standings):

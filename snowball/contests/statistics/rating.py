@@ -42,8 +42,8 @@ def span(low: float, high: float, score: float, centre: float = 0) -> str:
     """An Elo interval in words. A clean sweep bounds it on one side only, and so may very few games."""
     has_low, has_high = score > 0 and centre - low < _OPEN_ENDED, score < 1 and high - centre < _OPEN_ENDED
     if has_low and has_high:
-        return f"{low:+.0f} to {high:+.0f}"
-    return f"{low:+.0f} or more" if has_low else f"{high:+.0f} or less" if has_high else "too few games"
+        return f"{low:+z.0f} to {high:+z.0f}"
+    return f"{low:+z.0f} or more" if has_low else f"{high:+z.0f} or less" if has_high else "too few games"
 
 
 def expected_score(elo_lead: float) -> float:

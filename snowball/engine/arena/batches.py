@@ -62,13 +62,15 @@ def play_games(
     max_plies: int = DEFAULT_MAX_PLIES,
     threads: int | None = None,
     record: bool = False,
+    timed: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Played:
     """Play the fixtures, whose players are numbered through the squads.
 
-    A game depends on its fixture alone, so threads take them in any order.
+    A game depends on its fixture alone, so threads take them in any order. With `timed`, each also
+    says how long its sides thought.
     """
-    whole_number("max_plies", max_plies, 1, MAX_GAME_PLIES)
+    max_plies = whole_number("max_plies", max_plies, 1, MAX_GAME_PLIES)
     threads = min(thread_count(threads), max(len(fixtures), 1))
     if len({squad.evaluator.game for squad in squads}) > 1:
         names = " and ".join(dict.fromkeys(squad.evaluator.game.name for squad in squads))
@@ -81,7 +83,7 @@ def play_games(
 
     batch, stop = aligned_zeros(1, BATCH), aligned_zeros(1, np.int64)
     batch[["fixtures", "entrants"]] = address_of(games), address_of(lineup.entrants)
-    batch[["count", "max_plies"]] = len(games), max_plies
+    batch[["count", "max_plies", "timed"]] = len(games), max_plies, timed
     batch["record"] = 0 if moves is None else address_of(moves)
     workspaces = [Workspace(lineup, 2, stop) for _ in range(threads)]
     play = functools.partial(play_batch.compile(), address_of(batch))

@@ -3,11 +3,30 @@
 from numba import int64, void
 
 from snowball.engine.compiled.bits import scramble
+from snowball.engine.compiled.clock import nanoseconds
 from snowball.engine.compiled.kernel import inline, kernel
 from snowball.engine.compiled.memory import Address, Record, fetch_and_add, read_shared
-from snowball.engine.game.position import LOST, Position, call_status, child_at, position_at, result_of
+from snowball.engine.game.position import (
+    LOST,
+    Position,
+    call_status,
+    child_at,
+    list_children,
+    position_at,
+    result_of,
+)
 from snowball.engine.search.alphabeta import call_choose
-from snowball.engine.search.records import NO_SCORE, SEARCHER, fixture_at, searcher_at, step_at
+from snowball.engine.search.records import (
+    BY_NO_PROGRESS,
+    BY_PLY_CAP,
+    BY_REPETITION,
+    BY_RULES,
+    NO_SCORE,
+    SEARCHER,
+    fixture_at,
+    searcher_at,
+    step_at,
+)
 from snowball.engine.search.seating import call_seat
 
 
@@ -21,20 +40,29 @@ class Batch(Record):
     entrants: Address
     max_plies: int
     record: Address  # room for `max_plies` steps a game, or 0
+    timed: int  # whether to read the clock, which would slow the quickest games
 
 
 BATCH, batch_at = Batch.dtype(), Batch.view()
 _SEARCHER_BYTES = SEARCHER.itemsize
 _NEXT, _FINISHED = Batch.offset("next"), Batch.offset("finished")
+_GOES_ON = -1
 
 
 @inline
-def _is_drawn(seen: Address, quiet: int, quiet_limit: int) -> bool:
-    """`seen` holds the positions since the last progress, the present one at index `quiet`."""
+def _draw(seen: Address, quiet: int, quiet_limit: int, at_cap: bool) -> int:
+    """What draws the game here, if anything does.
+
+    `seen` holds the positions since the last progress, the present one at index `quiet`.
+    """
     repeats = 0
     for earlier in range(quiet - 2, -1, -2):
         repeats += position_at(seen, earlier) == position_at(seen, quiet)
-    return repeats >= 2 or quiet >= quiet_limit
+    if repeats >= 2:
+        return BY_REPETITION
+    if quiet >= quiet_limit:
+        return BY_NO_PROGRESS
+    return BY_PLY_CAP if at_cap else _GOES_ON
 
 
 @inline
@@ -43,6 +71,7 @@ def _play(batch: Batch, index: int, searchers: Address) -> None:
     fixture = fixture_at(batch.fixtures, index)
     position = Position(fixture.own, fixture.foe, fixture.extra)
     ply = quiet = result = 0
+    fixture.ending, fixture.first_nanoseconds, fixture.second_nanoseconds = BY_RULES, 0, 0
     while True:
         searcher, mover_wins = searcher_at(searchers, ply & 1), 1 - 2 * (ply & 1)
         state = call_status(searcher.status, (position,))
@@ -51,11 +80,24 @@ def _play(batch: Batch, index: int, searchers: Address) -> None:
             break
         latest = child_at(seen, quiet)
         latest.own, latest.foe, latest.extra = position
-        if ply == batch.max_plies or _is_drawn(seen, quiet, searcher.quiet_limit):
+        draw = _draw(seen, quiet, searcher.quiet_limit, ply == batch.max_plies)
+        if draw != _GOES_ON:
+            # A side with no move has lost already, though `status` need not say so.
+            if list_children(searcher.generate, position, searcher.moves, 0):
+                fixture.ending = draw
+            else:
+                result = -mover_wins
             break
         seed = scramble(fixture.seed + ply)
         searcher.quiet = quiet
+        began = nanoseconds(searcher.clock, searcher.clock_buffer) if batch.timed else 0
         best = call_choose(searcher.choose, (searchers + (ply & 1) * _SEARCHER_BYTES, position, seed, 0))
+        if batch.timed:
+            spent = nanoseconds(searcher.clock, searcher.clock_buffer) - began
+            if ply & 1:
+                fixture.second_nanoseconds += spent
+            else:
+                fixture.first_nanoseconds += spent
         if best < 0:
             result = -mover_wins
             break
@@ -68,6 +110,7 @@ def _play(batch: Batch, index: int, searchers: Address) -> None:
         quiet = 0 if move & 1 else quiet + 1
         ply += 1
     fixture.result, fixture.plies = result, ply
+    fixture.last_own, fixture.last_foe, fixture.last_extra = position
 
 
 @kernel(void(int64, int64, int64))

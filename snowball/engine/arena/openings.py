@@ -12,6 +12,7 @@ from snowball.engine.game.interface import Game
 from snowball.engine.game.position import LOST, MAX_MOVES, call_status, child_at, list_children, position_at
 
 _CHUNK = 1024
+_LONGEST_FORCED_LINE = 200  # one may go round in a circle
 
 
 @kernel(int64(int64, int64, int64, int64, int64))
@@ -41,6 +42,27 @@ def _walk_all(
                 position = position_at(moves, scramble(walker.move + ply) % choices)
                 if call_status(status, (position,)) < LOST:
                     walker.own, walker.foe, walker.extra = position
+
+
+@kernel(void(int64, int64, int64, int64, int64))
+def _force_all(generate: Address, status: Address, walkers: Address, count: int, moves: Address) -> None:
+    for index in range(count):
+        walker = child_at(walkers, index)
+        for _ in range(_LONGEST_FORCED_LINE):
+            position = position_at(walkers, index)
+            if call_status(status, (position,)) >= LOST or list_children(generate, position, moves, 0) != 1:
+                break
+            walker.own, walker.foe, walker.extra = position_at(moves, 0)
+
+
+def after_forced_moves(game: Game, positions: np.ndarray) -> np.ndarray:
+    """Each row played on until a side has a choice, or the game ends."""
+    walkers, moves = np.empty((len(positions), 4), np.int64), np.empty((MAX_MOVES, 4), np.int64)
+    walkers[:, :3] = positions
+    _force_all(
+        game.generate.address, game.status.address, address_of(walkers), len(walkers), address_of(moves)
+    )
+    return walkers[:, :3].copy()
 
 
 def one_ply_on(game: Game, positions: np.ndarray) -> np.ndarray:

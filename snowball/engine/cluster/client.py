@@ -125,6 +125,7 @@ def play_on_workers(
     fixtures: np.ndarray,
     max_plies: int,
     record: bool,
+    timed: bool,
     progress: Callable[[int], None] | None,
 ) -> Played:
     parcel, futures = pack(squads), []
@@ -132,7 +133,7 @@ def play_on_workers(
         threads = _worker_threads(client)
         each = min(max(len(fixtures) // (len(threads) * _GAMES_A_SHARE), 1), _MOST_SHARES)
         shares = np.array_split(fixtures, max(min(len(threads) * each, len(fixtures)), 1))
-        futures = _submit(client, threads, parcel, shares, max_plies, record)
+        futures = _submit(client, threads, parcel, shares, max_plies, record, timed)
         _wait(client, futures, [len(share) for share in shares], progress)
         parts: list[Played] = client.gather(futures)
     except SnowballError:

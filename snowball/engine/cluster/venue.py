@@ -35,14 +35,21 @@ class Venue:
         max_plies: int,
         record: bool = False,
         progress: Callable[[int], None] | None = None,
+        timed: bool = False,
     ) -> Played:
         if self.client is None:
             return play_games(
-                squads, fixtures, max_plies=max_plies, threads=self.threads, record=record, progress=progress
+                squads,
+                fixtures,
+                max_plies=max_plies,
+                threads=self.threads,
+                record=record,
+                timed=timed,
+                progress=progress,
             )
         from snowball.engine.cluster.client import play_on_workers
 
-        return play_on_workers(self.client, squads, fixtures, max_plies, record, progress)
+        return play_on_workers(self.client, squads, fixtures, max_plies, record, timed, progress)
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ def hold(parcel: bytes) -> bytes:
     return parcel
 
 
-def play_share(fixtures: bytes, parcel: bytes, max_plies: int, record: bool) -> Played:
+def play_share(fixtures: bytes, parcel: bytes, max_plies: int, record: bool, timed: bool) -> Played:
     """On one thread: Dask runs a task for each thread that the worker has."""
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
@@ -24,5 +24,11 @@ def play_share(fixtures: bytes, parcel: bytes, max_plies: int, record: bool) -> 
 
     games = np.frombuffer(fixtures, FIXTURE)
     return play_games(
-        unpack(parcel), games, max_plies=max_plies, threads=1, record=record, progress=stop_if_unwanted
+        unpack(parcel),
+        games,
+        max_plies=max_plies,
+        threads=1,
+        record=record,
+        timed=timed,
+        progress=stop_if_unwanted,
     )

@@ -107,6 +107,11 @@ class Entry(Record):
     bound: Int8
 
 
+# How a game ended. Only an outside player can forfeit.
+ENDINGS = ("rules", "repetition", "lack of progress", "ply cap", "forfeit")
+BY_RULES, BY_REPETITION, BY_NO_PROGRESS, BY_PLY_CAP, BY_FORFEIT = range(len(ENDINGS))
+
+
 class Fixture(HasPosition):
     """One game: who plays it from where, and how it went."""
 
@@ -117,6 +122,12 @@ class Fixture(HasPosition):
     plies: int
     nodes: int
     evaluations: int
+    ending: int  # an index of ENDINGS
+    last_own: int  # the final position, seen by the side then to move
+    last_foe: int
+    last_extra: int
+    first_nanoseconds: int  # of thinking in the whole game; 0 unless the batch is timed
+    second_nanoseconds: int
 
 
 class Step(HasPosition):

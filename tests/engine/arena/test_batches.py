@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
 
+import snowball
+from snowball import kit
 from snowball.checkers import GAME, Board, Spatial
 from snowball.checkers.material import PieceCount
 from snowball.engine.arena.batches import play_games, schedule, with_both_colours
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import PieceSquare, Random
 from snowball.engine.search.noise import NOISE_SPAN, MirroredPairs
+from snowball.engine.search.records import ENDINGS
 from snowball.engine.search.workspace import Squad
 from tests.core import assert_games_replay, random_boards, random_fixtures, random_squad
 
@@ -45,6 +48,51 @@ def test_games_end_at_the_ply_cap(squads, max_plies):
 def test_a_win_counts_on_the_last_ply_and_before_the_first(squads):
     boards = [Board("B:W14:B10"), Board("W:W14:B10"), Board("W:W29:B22,25")]
     assert assert_games_replay(squads, boards, max_plies=1) == ["win"] * 3
+
+
+def test_a_finished_game_has_its_ending_and_last_position():
+    boards = [Board("B:WK31,K32:BK1,K2")] * 30 + [Board()] * 30
+    squads = [random_squad(PieceSquare(GAME), 2, players=2), random_squad(PieceCount(GAME), 2, players=2)]
+    played = play_games(squads, random_fixtures(boards, 4), max_plies=GAME.quiet_limit + 5, record=True)
+    for board, game, codes in zip(boards, played.games, played.move_codes(), strict=True):
+        for code in codes:
+            board = board.play(board.move_with_code(int(code)))
+        reason = board.outcome.reason if board.outcome else "ply cap"
+        assert ENDINGS[game["ending"]] == reason.replace("the final position", "rules")
+        assert game[["last_own", "last_foe", "last_extra"]].item() == board.position
+    assert set(played.games["ending"]) == {0, 1, 2, 3}
+
+
+def test_only_a_timed_batch_reads_the_clock_and_its_games_are_the_same(squads):
+    fixtures, clocks = random_fixtures([Board()] * 4, 3), ["first_nanoseconds", "second_nanoseconds"]
+    plain, timed = (play_games(squads, fixtures, timed=timed).games for timed in (False, True))
+    assert all(timed[clock].min() > 0 for clock in clocks)
+    timed[clocks] = 0
+    np.testing.assert_array_equal(timed, plain)
+
+
+def test_a_side_left_with_no_move_at_the_ply_cap_has_lost(monkeypatch):
+    class Heap(kit.Board):
+        start = "3"
+        parse = staticmethod(lambda fen: (kit.Position(int(fen), 0, 0), 0))
+        notation = staticmethod(str)
+
+        def fen(self):
+            return str(self.position.own)
+
+    def take_one(position, moves):
+        return kit.add_move(moves, 0, kit.Position(position.own - 1, 0, 0), 1, True) if position.own else 0
+
+    def status(position):
+        return kit.QUIET
+
+    def inputs(position):
+        return position.own & 1, 0
+
+    monkeypatch.setitem(kit.Game.defined, "heap", None)
+    game = kit.Game("heap", board=Heap, generate=take_one, status=status, inputs=inputs, material=[0.0])
+    result = snowball.match("random", "random", game=game, book=["3"], max_plies=3)
+    assert (result.pairs.tolist(), result.endings["rules"]) == ([[1, 0]], 2)
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -108,7 +109,9 @@ def test_contests_and_studies_take_an_address(cluster, tmp_path, capsys):
         for venue in ([], ["--scheduler", cluster.address]):
             with contextlib.chdir(tmp_path):
                 assert main([*arguments, *venue]) == 0
-            said.append(capsys.readouterr().out.replace("study-2", "study-1").split("Runs and")[0])
+            text = capsys.readouterr().out.replace("study-2", "study-1").split("Runs and")[0]
+            assert " 0 us" not in text
+            said.append(re.sub(r" +[\d.]+ [um]?s\b", " TIME", text))
         assert said[0].split("\n")[-1] == said[1].split("\n")[-1]
         assert said[0] == said[1] or arguments is study
     assert_same_run(*map(snowball.load_run, sorted(f.parent for f in tmp_path.glob("*/*/**/*2/run.json"))))

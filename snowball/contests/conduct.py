@@ -1,0 +1,64 @@
+"""How a contest's games ended and how long its players thought, and when either calls for a note."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from snowball.players.outside import OutsidePlayer
+from snowball.players.specs import Contestant
+
+_MANY_CAPPED = 0.2  # of the games
+_OVERRUN = 1.25  # times the limit, which leaves room for the cost of asking
+
+
+@dataclass(frozen=True, eq=False)
+class Conduct:
+    """A row for each game of a match. `seconds` and `moves` have a column for `a`, and one for `b`."""
+
+    endings: np.ndarray
+    seconds: np.ndarray
+    moves: np.ndarray
+    time_limit: float | None
+
+    @classmethod
+    def of(
+        cls, endings: list[int], seconds: list[list[float]], plies: list[int], time_limit: float | None
+    ) -> Self:
+        """Each game's `seconds` begin with the side that had the move: `a`, and in the next game `b`."""
+        thought, moves = np.reshape(seconds, (-1, 2)), (np.array(plies, np.int64)[:, None] + [1, 0]) // 2
+        for table in (thought, moves):
+            table[1::2] = table[1::2, ::-1]
+        return cls(np.array(endings, np.int64), thought, moves, time_limit)
+
+    def mirrored(self) -> Self:
+        order = np.arange(len(self.endings)) ^ 1
+        seconds, moves = self.seconds[order, ::-1], self.moves[order, ::-1]
+        return replace(self, endings=self.endings[order], seconds=seconds, moves=moves)
+
+
+def duration(seconds: float) -> str:
+    """To three figures, in the largest unit that it fills."""
+    for unit, size in (("s", 1), ("ms", 1e-3)):
+        if seconds >= 0.9995 * size:
+            return f"{float(f'{seconds / size:.3g}'):g} {unit}"
+    return f"{seconds * 1e6:.3g} us"
+
+
+def describe_endings(endings: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count}" for name, count in endings.items() if count)
+
+
+def cap_decided_many(endings: Mapping[str, int]) -> bool:
+    return endings["ply cap"] >= _MANY_CAPPED * sum(endings.values())
+
+
+def overrun_notes(players: Sequence[Contestant], seconds: Sequence[float], limit: float | None) -> list[str]:
+    """Nothing can stop an outside player's thinking, so the limit binds only its opponents."""
+    return [
+        f"{player} overran the time limit: it took {duration(mean)} a move, "
+        f"{mean / limit:.1f} times the {duration(limit)} allowed"
+        for player, mean in zip(players, seconds, strict=True)
+        if limit and isinstance(player, OutsidePlayer) and mean > _OVERRUN * limit
+    ]
