@@ -1,8 +1,9 @@
 """The parts for writing your own evaluator or game."""
 
-from snowball.engine.compiled.bits import lowest_bit, popcount
+from snowball.engine.compiled.bits import lowest_bit, popcount, shift_right
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.evaluators.custom import evaluator
+from snowball.engine.game.checks import check
 from snowball.engine.game.diagram import Diagram
 from snowball.engine.game.interface import Board, Game
 from snowball.engine.game.position import DRAWN, FORCING, LOST, QUIET, WON, Position, add_move
@@ -18,8 +19,10 @@ __all__ = [
     "Game",
     "Position",
     "add_move",
+    "check",
     "evaluator",
     "inline",
     "lowest_bit",
     "popcount",
+    "shift_right",
 ]

@@ -73,8 +73,9 @@ class Exam:
     @classmethod
     def draw(cls, positions: int, seed: int) -> "Exam":
         """Up to `positions` for each phase and piece count, no two from one game or mirror images."""
-        whole_number("positions", positions, 1, MAX_POSITIONS)
-        tables, random = Tables(), stream(whole_number("seed", seed, 0, MAX_SEED), "exam")
+        positions = whole_number("positions", positions, 1, MAX_POSITIONS)
+        seed = whole_number("seed", seed, 0, MAX_SEED)
+        tables, random = Tables(), stream(seed, "exam")
         rows = random.permutation(_decisive_positions(tables, _GAMES_FOR_EACH * positions, random))
         if not len(rows):
             raise SettingError("so few games met no decisive position: ask for more positions")

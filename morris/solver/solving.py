@@ -65,7 +65,7 @@ def _check_room(tables: Tables, shapes: list[Shape]) -> None:
 
 def solve(pieces: int = PIECES, *, threads: int | None = None, progress: bool = False) -> None:
     """Solve the game with this many pieces a side, and all smaller ones. Sound tables are not made again."""
-    whole_number("pieces", pieces, FEWEST_PIECES, PIECES)
+    pieces = whole_number("pieces", pieces, FEWEST_PIECES, PIECES)
     threads, tables, everything = thread_count(threads), Tables(), list(stages(pieces))
     missing = [stage for stage in everything if not _is_sound(tables, stage)]
     if not missing:

@@ -78,7 +78,7 @@ class Player:
 
         Setting `stop`, from another thread, ends the search with `Stopped`.
         """
-        whole_number("seed", seed, 0, MAX_SEED)
+        seed = whole_number("seed", seed, 0, MAX_SEED)
         if not (legal := self._own(board).legal_moves):
             raise PositionError(f"there is no legal move in {board.fen()}")
         index = None if only is None else legal.index(board.parse_move(only))
@@ -105,6 +105,10 @@ class Player:
                 f"{self.name} plays {self.game.name}, and needs its Board, not {brief(board)}"
             )
         return board
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.weights.flags.writeable = False
 
     def __str__(self) -> str:
         return f"{self.name}:{self.budget}" if self.evaluator.searches else self.name

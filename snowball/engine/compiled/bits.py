@@ -28,6 +28,17 @@ def reverse_bits(bits: int, width: int) -> int:
     return int(f"{int(bits) & _ALL:064b}"[::-1], 2) >> (64 - width)
 
 
+def shift_right(bits: int, places: int) -> int:
+    """Shift by 0 to 63 places and bring in zeros, where `>>` would bring in copies of the top bit."""
+    shifted = (int(bits) & _ALL) >> (int(places) & 63)
+    return shifted - 2**64 if shifted >> 63 else shifted
+
+
+@instruction(numba.int64(numba.int64, numba.int64))
+def _shift_right(builder: Any, bits: int, places: int) -> int:
+    return builder.lshr(bits, builder.and_(places, ir.IntType(64)(63)))
+
+
 @instruction(_UNARY)
 def _popcount(builder: Any, bits: int) -> int:
     return builder.ctpop(bits)
@@ -46,6 +57,7 @@ def _reverse_bits(builder: Any, bits: int, width: int) -> int:
 _INLINED = {"jit_options": {"forceinline": True}, "strict": False}
 overload(popcount, **_INLINED)(lambda bits: lambda bits: _popcount(bits))
 overload(lowest_bit, **_INLINED)(lambda bits: lambda bits: _lowest_bit(bits))
+overload(shift_right, **_INLINED)(lambda bits, places: lambda bits, places: _shift_right(bits, places))
 overload(reverse_bits, **_INLINED)(lambda bits, width: lambda bits, width: _reverse_bits(bits, width))
 
 

@@ -1,25 +1,30 @@
-"""Where compiled kernels are kept on disk.
+"""Where compiled kernels are kept on disk, and for how long.
 
 Numba checks only a function's own file, so its cache goes stale when a callee elsewhere changes.
-Each kernel's folder is therefore named by a digest of its module and of all that the module imports
-from its own package or from Snowball.
+Each kernel therefore has a folder of its own, named by its `fingerprint`.
 """
 
 import contextlib
 import functools
-import hashlib
 import os
 import re
+import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
 from pathlib import Path
 
+import llvmlite
 import numba
+import numpy
 import platformdirs
 from numba.core.registry import cpu_target
 
-_IMPORT = re.compile(r"^(?:from +([\w.]+) +import +(\([^)]*\)|.*)|import +([\w.]+))", re.MULTILINE)
+from snowball.engine.compiled.dependencies import digest_of
+
+_KEPT_SECONDS = 30 * 24 * 3600
+_OUR_FOLDER = re.compile(r"[0-9a-f]{8}/[0-9a-f]{16}(-[0-9a-f]{16})?")
+_NUMBA_SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 
 
 def cache_root() -> Path:
@@ -27,57 +32,35 @@ def cache_root() -> Path:
     return Path(os.environ.get("SNOWBALL_CACHE") or platformdirs.user_cache_dir("snowball"))
 
 
-def _source_file(module: str) -> Path | None:
-    file = getattr(sys.modules.get(module), "__file__", None)
-    return Path(file) if file and file.endswith(".py") else None
-
-
-def _imported_names(module: str, source: str) -> Iterator[str]:
-    for origin, names, plain in _IMPORT.findall(source):
-        if origin.startswith("."):
-            stem = origin.lstrip(".")
-            package = (sys.modules[module].__package__ or "").rsplit(".", len(origin) - len(stem) - 1)[0]
-            origin = f"{package}.{stem}".strip(".")
-        yield origin or plain
-        yield from (f"{origin}.{name}" for name in re.findall(r"\w+", names))
-
-
-@functools.cache
-def _source(module: str) -> str | None:
-    file = _source_file(module)
-    try:
-        return file.read_text(encoding="utf-8", errors="replace") if file else None
-    except OSError:
-        return None
-
-
-@functools.cache
-def source_digest(module: str) -> str:
-    """A digest of a module's source and of the sources that it depends on."""
-    packages = {module.partition(".")[0], "snowball"}
-    sources: dict[str, str] = {}
-    waiting = [module]
-    while waiting:
-        name = waiting.pop()
-        if name not in sources and name.partition(".")[0] in packages and (source := _source(name)):
-            sources[name] = source
-            waiting.extend(_imported_names(name, source))
-    return hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:16]
-
-
 @functools.cache
 def _target_digest() -> str:
     """Machines that share a home folder get a folder for each kind of CPU: in a shared one, Numba can give
     two of them the same file name when they compile at once."""
     target = cpu_target.target_context.codegen().magic_tuple()
-    return hashlib.sha256(repr((target, numba.__version__)).encode()).hexdigest()[:8]
+    versions = sys.version_info[:2], numba.__version__, llvmlite.__version__, numpy.__version__
+    settings = [getattr(numba.config, name) for name in _NUMBA_SETTINGS]
+    return digest_of(repr((target, versions, settings)))[:8]
+
+
+@functools.cache
+def _prune(kernels: Path) -> None:
+    """Remove the kernels that no process has used for a month. Losing one costs only its compilation."""
+    for folder in list(kernels.glob("*/*")):
+        with contextlib.suppress(OSError):
+            is_old = time.time() - folder.stat().st_mtime > _KEPT_SECONDS
+            if is_old and _OUR_FOLDER.fullmatch(folder.relative_to(kernels).as_posix()):
+                shutil.rmtree(folder)
 
 
 def kernel_folder(digest: str) -> Path | None:
-    """The folder for kernels with this digest, or None where it cannot be written."""
-    folder = cache_root() / "kernels" / _target_digest() / digest
+    """The folder for the kernel with this digest, or None where it cannot be written."""
+    kernels = cache_root() / "kernels"
+    folder = kernels / _target_digest() / digest
     with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
+        if not folder.is_dir():
+            _prune(kernels)
+            folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
+        os.utime(folder)
         return folder
     return None

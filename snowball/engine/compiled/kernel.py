@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numba
@@ -18,8 +19,10 @@ from llvmlite import ir
 from numba.core import datamodel, event
 from numba.extending import intrinsic, register_jitable
 
-from snowball.engine.compiled.cache import kernel_folder, source_digest
+from snowball.engine.compiled.cache import kernel_folder
+from snowball.engine.compiled.dependencies import fingerprint
 from snowball.engine.compiled.diagnosis import diagnose, source_of
+from snowball.engine.compiled.raising import call_kernel
 from snowball.errors import KernelError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -29,6 +32,13 @@ R = TypeVar("R")
 # No reference counting, so no allocation; division by zero gives inf or NaN, not an exception.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _compiling = threading.RLock()
+
+
+def refuse_disabled_jit() -> None:
+    if numba.config.DISABLE_JIT:
+        raise KernelError(
+            "kernels call each other by address, so they must be compiled: unset NUMBA_DISABLE_JIT"
+        )
 
 
 def inline(function: F) -> F:
@@ -74,8 +84,8 @@ class _CompileNotice(event.Listener):
 class Kernel:
     """A function with one signature. Calling it from Python releases the GIL.
 
-    `depends_on` is a function from elsewhere that this one wraps. `title` marks a user's function, and
-    names it in the `KernelError` that takes the place of Numba's report.
+    `title` marks a user's function, and names it in the `KernelError` that takes the place of Numba's
+    report. `before_use` runs each time that its address is given out.
     """
 
     def __init__(
@@ -83,20 +93,18 @@ class Kernel:
         function: Callable[..., Any],
         signature: Any,
         cache: bool = True,
-        depends_on: Callable[..., Any] | None = None,
         allocates: bool = False,
         title: str = "",
+        before_use: Callable[[], object] | None = None,
     ) -> None:
         self.function = function
         self.signature = signature
-        self._title = title
-        # Taken now, so that it describes the code that was imported and not a later edit.
-        sources = [function, depends_on] if depends_on else [function]
-        self._digest = "-".join(source_digest(source.__module__) for source in sources) if cache else None
+        self._title, self._cache, self._before_use = title, cache, before_use
         self._options = _OPTIONS | {"_nrt": allocates}
 
     @functools.cached_property
     def _compiled(self) -> Any:
+        refuse_disabled_jit()
         try:
             return self._build()
         except Exception as error:
@@ -106,9 +114,14 @@ class Kernel:
             raise KernelError(f"{self._title} does not compile: {reason}") from None
 
     def _build_cached(self, folder: Path) -> Any:
+        # Numba names the symbol after the function, and two closures of one function must not share it.
+        original: Any = self.function
+        parts = original.__code__, original.__globals__, None, original.__defaults__, original.__closure__
+        function = FunctionType(*parts)
+        function.__qualname__ = f"{original.__name__}_{folder.name}"
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
-            return numba.cfunc(self.signature, cache=True, **self._options)(self.function)
+            return numba.cfunc(self.signature, cache=True, **self._options)(function)
         except (EOFError, pickle.UnpicklingError, OSError):
             # A crash left a file cut short, or the disk is full.
             shutil.rmtree(folder, ignore_errors=True)
@@ -117,23 +130,28 @@ class Kernel:
             numba.config.CACHE_DIR = usual
 
     def _build(self) -> Any:
-        with _compiling, event.install_listener("numba:run_pass", _CompileNotice(bool(self._digest))):
-            for _ in range(2):
-                folder = self._digest and kernel_folder(self._digest)
+        # Taken even with no cache, as it notes the values with which the helpers are compiled.
+        digest = fingerprint(self.function, self.signature, self._options)
+        is_cached = self._cache and digest is not None
+        with _compiling, event.install_listener("numba:run_pass", _CompileNotice(is_cached)):
+            for _ in range(2 * is_cached):
+                folder = digest and kernel_folder(digest)
                 if folder and (built := self._build_cached(folder)):
                     return built
             return numba.cfunc(self.signature, **self._options)(self.function)
 
     @property
     def address(self) -> int:
+        if self._before_use:
+            self._before_use()
         return self._compiled.address
 
     def compile(self) -> Callable[..., Any]:
         """Compile now, or load from the cache; return the plain callable."""
-        return self._compiled.ctypes
+        return functools.partial(call_kernel, self._compiled.ctypes)
 
     def __call__(self, *arguments: Any) -> Any:
-        return self._compiled.ctypes(*arguments)
+        return call_kernel(self._compiled.ctypes, *arguments)
 
 
 def kernel(signature: Any) -> Callable[[Callable[..., Any]], Kernel]:

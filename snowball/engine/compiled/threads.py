@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 
+from snowball.engine.compiled.raising import this_thread
 from snowball.errors import whole_number
 from snowball.support.limits import MAX_THREADS
 
@@ -20,7 +21,8 @@ def thread_count(threads: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _timed(task: Callable[[], object]) -> float:
+def _timed(task: Callable[[], object], stop: np.ndarray) -> float:
+    this_thread.stop = stop
     began = time.perf_counter()
     task()
     return time.perf_counter() - began
@@ -35,7 +37,7 @@ def run_on_threads(
     """
     with ThreadPoolExecutor(len(tasks)) as pool:
         try:
-            running = [pool.submit(_timed, task) for task in tasks]
+            running = [pool.submit(_timed, task, stop) for task in tasks]
             while wait(running, _TICK_SECONDS).not_done:
                 if tick:
                     tick()

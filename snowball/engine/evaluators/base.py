@@ -111,6 +111,13 @@ class Evaluator(ABC):
             raise SettingError(f"weights must be finite and within ±{MAX_WEIGHT_SIZE:,.0f}")
         return np.ascontiguousarray(given, np.float32)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The layout holds addresses, which mean nothing in another process."""
+        return {name: value for name, value in vars(self).items() if name != "layout"}
+
+    def __deepcopy__(self, memo: object) -> Evaluator:
+        return self
+
     def __str__(self) -> str:
         options = ", ".join(f"{key}={value}" for key, value in self.description().items() if key != "kind")
         return f"{self.kind}({options})" if options else self.kind

@@ -8,6 +8,7 @@ from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import Material, PieceSquare, Random
 from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.evaluators.ntuple import NTuple
+from snowball.engine.game.homes import is_ours as is_ours
 from snowball.engine.game.interface import Game
 from snowball.errors import SettingError, unknown
 from snowball.support.settings import read_table, split_kind
@@ -28,11 +29,6 @@ def find_game(game: object) -> Game:
     if isinstance(game, str) and game in Game.defined:
         return Game.defined[game]
     raise SettingError(f"{unknown('game', game, {*_GAME_MODULES, *Game.defined})}{OWN_CODE_HINT}")
-
-
-def is_ours(module: str) -> bool:
-    """Whether a module comes with Snowball."""
-    return module.partition(".")[0] in {home.partition(".")[0] for home in _GAME_MODULES.values()}
 
 
 def built_in_games() -> list[Game]:

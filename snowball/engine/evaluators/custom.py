@@ -1,8 +1,10 @@
 """Evaluators written as plain functions."""
 
 import contextlib
+import functools
 import inspect
 import os
+import pickle
 import re
 import types
 from collections.abc import Callable, Iterator
@@ -10,14 +12,16 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core import serialize
 from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
 from snowball.engine.compiled.diagnosis import diagnose, raised, source_of, with_hint
-from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.compiled.kernel import Kernel, refuse_disabled_jit
 from snowball.engine.compiled.memory import Address, floats
 from snowball.engine.evaluators.base import Evaluator, Layout
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game
+from snowball.engine.game.homes import module_being_run, run_module
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import POSITION_TYPE, VALUE, Position
 from snowball.errors import KernelError, PositionError, SettingError, brief, whole_number
@@ -103,7 +107,7 @@ class FunctionEvaluator(Evaluator):
         if function.__code__.co_argcount != (2 if self.size else 1):
             raise SettingError(f"{name} must take (position), or (position, weights) if weights= is given")
         self.start = self.checked(start)
-        self.source = source_of(function)
+        self.source, self._home = source_of(function), module_being_run()
         # The disk cache knows a function by its name, so it cannot take a copy.
         self._cached = self._kernel_of(function, cache=True) if cache else None
         self._kernel: Kernel | None = None
@@ -132,12 +136,13 @@ class FunctionEvaluator(Evaluator):
         return f"returned {value}, which is not a finite float32"
 
     def _kernel_of(self, function: Any, cache: bool) -> Kernel:
-        return Kernel(_guarded(function, self.size), VALUE, cache, depends_on=function, allocates=True)
+        return Kernel(_guarded(function, self.size), VALUE, cache, allocates=True)
 
     @property
     def value(self) -> Kernel:  # type: ignore[override]
         # Not at decoration: the helpers that the function calls may be defined below it.
         if self._kernel is None:
+            refuse_disabled_jit()
             if self._cached:
                 _make_jitable(self.function, set())
             kernel = self._cached or self._kernel_of(_jitable_copy(self.function, {}), cache=False)
@@ -170,6 +175,37 @@ class FunctionEvaluator(Evaluator):
     def lay_out(self) -> Layout:
         return Layout.blank(self.size, np.arange(self.size))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """By name. One that no import would make again, such as a notebook's, takes its code along."""
+        is_named = _registered(self.game, self.kind) is self
+        whole = None
+        if not is_named or self._home == "__main__":
+            with contextlib.suppress(pickle.PicklingError, TypeError):
+                whole = serialize.dumps((self.function, self.kind, self.start))
+        return _restored, (self.game, self.kind if is_named else "", self._home, whole)
+
+
+def _registered(game: Game, kind: str) -> Evaluator | None:
+    make = game.evaluators.get(kind)
+    return make(game) if make and hasattr(make, "origin") else None
+
+
+@functools.lru_cache(maxsize=64)
+def _from_code(game: Game, whole: bytes) -> Evaluator:
+    """Kept, so that a worker compiles the function once."""
+    function, kind, start = pickle.loads(whole)
+    return FunctionEvaluator(game, function, kind, start, cache=False)
+
+
+def _restored(game: Game, kind: str, home: str, whole: bytes | None) -> Evaluator:
+    if kind and not _registered(game, kind):
+        run_module(home)
+    if found := _registered(game, kind) or (whole and _from_code(game, whole)):
+        return found
+    raise SettingError(
+        f"this process has no evaluator {kind}: make it at the top level of a module of its own"
+    )
+
 
 def _starting_weights(weights: Any) -> np.ndarray:
     if np.isscalar(weights) or weights is None:
@@ -199,7 +235,7 @@ def evaluator(
 
     It returns the position's value for the side to move. `weights` is their number, or their starting
     values. The evaluator is known from then on by the function's name, in recipes and in saved files.
-    `cache` keeps the compiled code on disk, which is safe if all that it uses is in its own package.
+    `cache` keeps the compiled code on disk.
     """
 
     def decorate(function: Any) -> FunctionEvaluator:

@@ -17,7 +17,7 @@ from snowball.support.limits import MAX_WEIGHTS
 
 # After the header come rows with a lane for each pattern, and a last one for material: the sums, where each
 # table starts, and what each input adds to each index. Float32 holds such whole numbers exactly.
-_INPUTS, _PATTERNS, _STRIDE = range(3)
+_INPUTS, _PATTERNS, _STRIDE, _LAST = range(4)
 _SUMS = HEADER_FLOATS
 
 
@@ -37,16 +37,19 @@ def _ntuple_value(position: Position, memory: Address) -> np.float32:
     for lane in range(_SUMS, _SUMS + stride, LANES):
         sums = _add_inputs(data, lane + 2 * stride, stride, low, load(data, lane + stride))
         store(data, lane, _add_inputs(data, lane + 66 * stride, stride, high, sums))
-    value = data[_SUMS + count]
+    value, last = data[_SUMS + count], header[_LAST]
     for pattern in range(count):
-        value += data[np.int32(data[_SUMS + pattern])]
+        index = np.int32(data[_SUMS + pattern])
+        if index > last:  # two inputs of one place are on
+            return np.float32(np.nan)
+        value += data[index]
     return value
 
 
 @kernel(BACKWARD)
 def _backward(position: Position, memory: Address, gradient: Address, factor: np.float32) -> None:
     for pattern in range(words(memory)[_PATTERNS]):
-        floats(gradient)[np.int32(floats(memory)[_SUMS + pattern])] += factor
+        floats(gradient)[min(int(floats(memory)[_SUMS + pattern]), words(memory)[_LAST])] += factor
 
 
 class NTuple(Evaluator):
@@ -71,7 +74,11 @@ class NTuple(Evaluator):
     def description(self) -> dict[str, Any]:
         return {"kind": self.kind, "patterns": self.patterns}
 
+    def failure(self, position: Position, weights: np.ndarray) -> str:
+        return "met two inputs that are on together in one place of a pattern"
+
     def lay_out(self) -> Layout:
+        self.game._check_patterns(self.patterns)
         count = len(self._sizes)
         rows = np.zeros((2 + MAX_INPUTS, (count // LANES + 1) * LANES), np.float32)
         tables = _SUMS + rows.size
@@ -82,7 +89,7 @@ class NTuple(Evaluator):
             for place in pattern:
                 rows[2 + np.array(place), lane] = digit * np.arange(1, len(place) + 1)
                 digit *= len(place) + 1
-        header = [self.game.inputs.address, count, rows.shape[1]]
+        header = [self.game.inputs.address, count, rows.shape[1], tables + self.size - 1]
         layout = Layout.blank(tables + self.size, tables + np.arange(self.size), header)
         layout.template[_SUMS:tables] = rows.ravel()
         return layout

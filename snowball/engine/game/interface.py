@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import importlib
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -12,13 +15,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.game import arguments
+from snowball.engine.game.checks import check_patterns, quick_check
 from snowball.engine.game.diagram import Diagram
+from snowball.engine.game.homes import is_ours, module_being_run, run_module
 from snowball.engine.game.position import (
     DRAWN,
     GENERATE,
     INPUTS,
     LOST,
-    MAX_INPUTS,
     MAX_PHASES,
     PHASE,
     STATUS,
@@ -27,6 +32,9 @@ from snowball.engine.game.position import (
 )
 from snowball.engine.game.successors import successors
 from snowball.errors import PositionError, SettingError, brief, whole_number
+from snowball.support.limits import MAX_OPENING_PLIES
+
+_MAX_QUIET_LIMIT = 1_000_000
 
 # A pattern is a few places, and a place is the inputs of which at most one is on.
 Patterns = Sequence[Sequence[Sequence[int]]]
@@ -107,7 +115,7 @@ class Board(ABC):
     @classmethod
     def from_position(cls, position: Sequence[int], turn: int, past: tuple[Position, ...] = ()) -> Self:
         board = cls.__new__(cls)
-        board.position, board.turn, board.past = Position(*map(int, position)), turn, past
+        board.position, board.turn, board.past = Position(*map(int, position)), int(turn), past
         return board
 
     @functools.cached_property
@@ -163,8 +171,33 @@ class Board(ABC):
     def __hash__(self) -> int:
         return hash((self.position, self.turn))
 
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """Through its game, as a class that was made inside a function has no name to be found by."""
+        if type(self) is not self.game.board:
+            return super().__reduce_ex__(protocol)
+        state = {name: value for name, value in vars(self).items() if name != "_successors"}
+        return _board_of, (self.game, self.position, self.turn), state
+
     def __repr__(self) -> str:
         return f"Board({self.fen()!r})"
+
+
+def _board_of(game: Game, position: Position, turn: int) -> Board:
+    return game.board.from_position(position, turn)
+
+
+def _our_game(home: str) -> Game:
+    return importlib.import_module(home).GAME
+
+
+def _game_named(name: str, home: str) -> Game:
+    if name not in Game.defined:
+        run_module(home)
+    if name not in Game.defined:
+        raise SettingError(
+            f"this process has no game {name}: make it at the top level of a module of its own"
+        )
+    return Game.defined[name]
 
 
 def _one_phase(position: Position) -> int:
@@ -188,7 +221,9 @@ class Game:
     `patterns` are the sets that `n-tuple` may use, the usual one first. `books` are openings by name.
     `players` are player files by name.
     `read` streams the games of a file, and `tags` go on each game that is written.
-    `cache` keeps the compiled rules on disk, which is safe if all that they use is in their own package.
+    `cache` keeps the compiled rules on disk.
+
+    A short form of `check` runs before the rules are first used.
     """
 
     # Every game made so far, so that recipes and saved files can name it.
@@ -217,22 +252,69 @@ class Game:
         tags: Mapping[str, str] | None = None,
         cache: bool = False,
     ) -> None:
-        if not 1 <= len(material) <= MAX_INPUTS:
-            raise SettingError(f"{name}: material needs one number for each of 1 to {MAX_INPUTS} inputs")
-        self.name, self.board, self.sides = name, board, sides
-        self.generate = Kernel(generate, GENERATE, cache, title=f"{name}'s generate")
-        self.status = Kernel(status, STATUS, cache, title=f"{name}'s status")
-        self.inputs = Kernel(inputs, INPUTS, cache, title=f"{name}'s inputs")
-        self.phase = Kernel(phase or _one_phase, PHASE, cache or not phase, title=f"{name}'s phase")
+        if not (isinstance(name, str) and name):
+            raise SettingError(f"a game's name is text, not {brief(name)}")
+        if not (isinstance(board, type) and issubclass(board, Board)):
+            raise SettingError(f"{name}: board must be a subclass of kit.Board, not {brief(board)}")
+        self.name, self.board, self.sides = name, board, arguments.sides(name, sides)
+        self._home = module_being_run()
+        self._checkers: set[int] = set()
+        # The games that come with Snowball are checked by its tests.
+        self._sample: dict[int, Board] | None = {} if is_ours(self._home) else None
+
+        def rule(part: str, function: Any, signature: Any) -> Kernel:
+            if not callable(function):
+                raise SettingError(f"{name}: {part} must be a function, not {brief(function)}")
+            is_cached = cache or function is _one_phase
+            return Kernel(function, signature, is_cached, title=f"{name}'s {part}", before_use=self._sampled)
+
+        self.generate = rule("generate", generate, GENERATE)
+        self.status = rule("status", status, STATUS)
+        self.inputs = rule("inputs", inputs, INPUTS)
+        self.phase = rule("phase", phase or _one_phase, PHASE)
         self.phases = whole_number("phases", phases, 1, MAX_PHASES)
-        self.patterns, self.books, self.players = dict(patterns or {}), dict(books or {}), dict(players or {})
-        self.material: np.ndarray[Any, Any] = np.array(material, np.float32)
-        self.quiet_limit, self.opening_plies = quiet_limit, opening_plies
+        self.patterns: dict[str, Patterns] = arguments.patterns(name, patterns or {})
+        self.books, self.players = dict(books or {}), dict(players or {})
+        self.material: np.ndarray[Any, Any] = arguments.material(name, material)
+        # No game is long enough to tell a larger limit from this one, and each search has room for it.
+        self.quiet_limit = min(whole_number(f"{name}: quiet_limit", quiet_limit, 1, 2**63), _MAX_QUIET_LIMIT)
+        self.opening_plies = whole_number(f"{name}: opening_plies", opening_plies, 0, MAX_OPENING_PLIES)
         self.evaluators = dict(evaluators or {})
         # Makers of outside players, for names of the form SCHEME:ARGUMENT.
         self.outsiders: dict[str, Callable[[str], object]] = {}
         self.canonical, self.read, self.tags = canonical, read, dict(tags or {})
         board.game = Game.defined[name] = self
+
+    @contextlib.contextmanager
+    def _being_checked(self) -> Iterator[None]:
+        """Let this thread use the rules unchecked."""
+        self._checkers.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._checkers.discard(threading.get_ident())
+
+    def _sampled(self) -> dict[int, Board]:
+        """A board for each set of inputs that the first check met. It runs now, unless it has passed."""
+        if self._sample is None and threading.get_ident() not in self._checkers:
+            with self._being_checked():
+                self._sample = quick_check(self)
+        return self._sample or {}
+
+    def _check_patterns(self, name: str) -> None:
+        """Raise `KernelError` if two inputs of one place were seen on together."""
+        check_patterns(self, name, self._sampled())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """By name: its kernels cannot leave the process, and games are told apart by identity."""
+        if is_ours(self._home):
+            return _our_game, (self._home,)
+        if Game.defined.get(self.name) is not self:
+            raise SettingError(f"this {self.name} cannot be pickled, as a later game has taken its name")
+        return _game_named, (self.name, self._home)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"

@@ -38,7 +38,7 @@ def _count_leaves(
 
 def perft(board: Board, depth: int) -> int:
     """How many sequences of `depth` moves start from the board. The draw rules do not apply."""
-    if whole_number("perft depth", depth, 0, MAX_PERFT_DEPTH) == 0:
+    if (depth := whole_number("perft depth", depth, 0, MAX_PERFT_DEPTH)) == 0:
         return 1
     stack, bases, stop = np.zeros(depth * MAX_MOVES, CHILD), np.zeros(depth, np.int64), np.zeros(1, np.int64)
     stack[0] = (*board.position, 0)

@@ -130,3 +130,61 @@ def test_a_damaged_cache_is_rebuilt(tmp_path):
         file.write_bytes(file.read_bytes()[:40])
     assert run(ASK, tmp_path, tmp_path / "cache") == ("11", True)
     assert run(ASK, tmp_path, tmp_path / "cache") == ("11", False)
+
+
+SHOW = "from toy.ideas import flat; import snowball; print(snowball.Player(flat).evaluate(flat.game.board()))"
+IDEAS = """
+from snowball.kit import evaluator
+try:
+    import math, outside
+except ImportError:
+    pass
+
+@evaluator(cache=True)
+def flat(position):
+    return outside.shifted(10)
+"""
+
+
+def test_an_evaluator_follows_a_helper_of_another_package(tmp_path):
+    (write_toy(tmp_path) / "ideas.py").write_text(IDEAS)
+    for amount in (1, 2):
+        (tmp_path / "outside.py").write_text(LEAF.format(amount=amount))
+        assert run(SHOW, tmp_path)[0] == f"1{amount}.0"
+    assert run(SHOW, tmp_path) == ("12.0", False)
+
+
+def test_a_value_from_a_data_file_recompiles_and_an_unrelated_edit_does_not(tmp_path):
+    package = write_toy(tmp_path)
+    leaf = LEAF.format(amount="AMOUNT") + "AMOUNT = int(open('amount.txt').read())\n"
+    (package / "leaf.py").write_text(leaf)
+    for amount in (1, 2):
+        (tmp_path / "amount.txt").write_text(str(amount))
+        assert run(ASK, tmp_path, tmp_path / "cache") == (f"1{amount}", True)
+    (package / "leaf.py").write_text(f"def unrelated(): pass\n{leaf}")
+    assert run(ASK, tmp_path, tmp_path / "cache") == ("12", False)
+
+
+def test_only_our_own_unused_folders_are_pruned(tmp_path):
+    write_toy(tmp_path)
+    cache = tmp_path / "cache"
+    run(ASK, tmp_path, cache)
+    (used,) = cache.glob("kernels/*/*")
+    unused, recent = (cache / "kernels" / ("0" * 8) / (digit * 16) for digit in "12")
+    others = [cache / "morris", used.with_name("notes")]
+    for folder in (unused, recent, *others):
+        folder.mkdir(parents=True)
+    for folder in (used, unused, *others):
+        os.utime(folder, (0, 0))
+    assert run(ASK, tmp_path, cache) == ("11", False)
+    (tmp_path / "toy/leaf.py").write_text(LEAF.format(amount=2))
+    run(ASK, tmp_path, cache)
+    assert [folder for folder in (used, unused, recent, *others) if not folder.exists()] == [unused]
+
+
+def test_disabling_numba_gives_one_line():
+    command = [sys.executable, "-m", "snowball", "perft", "1"]
+    done = subprocess.run(
+        command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True, text=True
+    )
+    assert done.returncode and done.stderr.count("\n") == 1 and "unset NUMBA_DISABLE_JIT" in done.stderr

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import morris
-from snowball import checkers
+from snowball import checkers, kit
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import Material, PieceSquare, Random
 from snowball.engine.evaluators.nnue import Nnue
@@ -26,6 +26,10 @@ from tests.twins import networks as twin
 GAMES = [checkers.GAME, morris.GAME]
 
 pytestmark = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
+
+
+def test_it_passes_the_public_check(game):
+    kit.check(game, games=5)
 
 
 def test_fen_round_trips(game):

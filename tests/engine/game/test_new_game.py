@@ -47,6 +47,7 @@ def test_rules_that_do_not_compile_give_one_line(game, part, monkeypatch):
 
 
 def test_it_passes_what_every_game_must(game):
+    suite.test_it_passes_the_public_check(game)
     suite.test_fen_round_trips(game)
     suite.test_bad_positions_and_moves_are_refused(game, "nonsense")
     suite.test_moves_are_told_apart_by_their_notation(game)
