@@ -21,6 +21,7 @@ from numba.core.typing.templates import builtin_registry
 
 # What these hold is known by its name, as the cache has a folder for each set of their versions.
 _LIBRARIES = {"numba", "numpy", "llvmlite", *sys.stdlib_module_names}
+_LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 _PLAIN = (int, float, complex, str, bytes, range, type(None), type(...))
 # What each function or module first gave for each name.
 _first_read: weakref.WeakKeyDictionary[Any, dict[str, str]] = weakref.WeakKeyDictionary()
@@ -46,11 +47,14 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 @functools.cache
 def names_read(code: CodeType) -> tuple[list[str], list[str]]:
-    """The globals that the code reads, and the attributes."""
-    steps = [step for part in _nested(code) for step in dis.get_instructions(part)]
-    variables = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
-    attributes = {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
-    return sorted(variables), sorted(attributes)
+    """The globals that the code reads, and all the names that it may read as attributes."""
+    variables: set[str] = set()
+    for part in _nested(code):
+        # An instruction is two bytes. This is many times faster than `dis.get_instructions`.
+        steps = zip(part.co_code[::2], part.co_code[1::2], strict=True)
+        loaded = (part.co_names[argument >> 1] for operation, argument in steps if operation == _LOAD_GLOBAL)
+        variables.update(loaded if len(part.co_names) <= 128 else part.co_names)
+    return sorted(variables), sorted({name for part in _nested(code) for name in part.co_names})
 
 
 class _Walk:
@@ -64,7 +68,8 @@ class _Walk:
         self._attributes: set[str] = set()
         self._overloads: dict[int, list[Any]] = {}
         for function, kind in builtin_registry.globals:
-            self._overloads.setdefault(id(function), []).extend(getattr(kind, "templates", ()))
+            if isinstance(function, FunctionType):
+                self._overloads.setdefault(id(function), []).extend(getattr(kind, "templates", ()))
 
     def _meet(self, thing: Any, met: list[Any]) -> None:
         if thing not in met:
