@@ -8,6 +8,10 @@ from snowball.errors import PositionError
 
 # What a spreadsheet, a word processor or Markdown puts between and around the letters.
 _PACKING = re.compile(r"^```\w*$|[,;\"'`\u2018\u2019\u201c\u201d\u200b\u200e\u200f\ufeff]", re.MULTILINE)
+# What a program prints around its board.
+_PRINTED = re.compile(
+    r"Board Position *:|(?:Positions evaluated by static estimation|MINIMAX estimate) *:[ \t]*\S*", re.I
+)
 _PICTURE = r"""
 6 {15}-----------{16}-----------{17}
   | \         |         / |
@@ -33,8 +37,9 @@ def unpacked(text: str) -> str:
 
 def read_letters(text: str) -> tuple[int, int]:
     """White's and Black's points. Blank space, commas, quotes and letter case do not matter."""
+    text = _PRINTED.sub(lambda found: " " * len(found[0]), unpacked(text))
     white = black = count = 0
-    for row, line in enumerate(unpacked(text).splitlines(), 1):
+    for row, line in enumerate(text.splitlines(), 1):
         for column, letter in enumerate(line, 1):
             if letter.isspace():
                 continue

@@ -33,7 +33,6 @@ def only(text):
         "11 - 15, 22 - 18, 15 x 22, 25 x 18",
         "11-15!? 22-18* $4 15x22 (!) 25x18??",
         "% 9-13\n11-15 22-18 ; not 23-19\n15x22 25x18 // or 26x17",
-        "1. 11-15 (1. 9-13 {)} (1. 9-14 1-0) 22-18) 22-18 (1. 9-13) 2. 15x22 25x18",
         '11-15 {9-13 ( * 1-0\n[Event "x"]\n% "} 22-18 15x22 25x18',
         '[GameType "21,B,8,8,N1,0"][FEN ""]11-15 22-18 15x22 25x18',
         "B:W21-32:B1-12 1. 11-15 22-18 2. 15x22 25x18",
@@ -54,7 +53,8 @@ def test_leading_zeros():
         ("1-0", ["1-0", "2-0", "1–0", "1 - 0"]),
         ("0-1", ["0-1", "0-2"]),
         ("1/2-1/2", ["1/2-1/2", "½-½", "½–½", "1-1", "0.5-0.5"]),
-        ("*", ["*", "0-0", ""]),
+        ("0-0", ["0-0"]),
+        ("*", ["*", ""]),
     ],
 )
 def test_results(result, spellings):
@@ -274,3 +274,51 @@ def test_any_bytes_give_games_or_a_file_error(tmp_path_factory, data):
         assert len(game.boards()) == len(game.moves) + 1
         assert all(len(str(problem).splitlines()) == 1 for problem in game.errors + game.warnings)
         assert only(str(game)) == game
+
+
+@pytest.mark.parametrize("captures", ["15:22 25:18", "15 : 22 25 : 18"])
+def test_a_colon_is_a_capture(captures):
+    game = only(f'[GameType "21"]\n1. 11-15 22-18 2. {captures} 1-0')
+    assert (list(map(str, game.moves)), game.result, game.errors, game.warnings) == (MOVES, "1-0", [], [])
+
+
+@pytest.mark.parametrize("heading", ["Game 1: ", "Round 2, 10:30\n"])
+def test_a_colon_in_a_heading_is_no_capture(heading):
+    game = only(f"{heading}11-15 22-18 15x22 25x18")
+    assert (list(map(str, game.moves)), game.errors) == (MOVES, [])
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_setup_command_is_one_error_of_one_game(number):
+    game = only(f'[GameType "21"]\n1. 11-15 23-19 /FEN "B:W19,30:B1,8"/ {number}. 8-11 30-26 *')
+    (error,) = game.errors
+    assert (len(game.moves), error.line, game.warnings) == (2, 2, [])
+    assert "setup command" in error.reason
+
+
+@pytest.mark.parametrize("text", ['[Result "0-0"]\n1. 11-15 23-19 0-0', '[Result "0-0"] 11-15', "11-15 0–0"])
+def test_a_double_forfeit_is_read_and_written(text):
+    assert only(text).result == only(str(only(text))).result == "0-0"
+
+
+@pytest.mark.parametrize("size", ["10,10", "8,10"])
+def test_english_rules_on_another_board_are_refused(size):
+    game = only(f'[GameType "21,B,{size},N1,0"] 1. 11-15 *')
+    assert not game.moves and f"{size.replace(',', 'x')} board" in game.errors[0].reason
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("1. 11-15 (1. 9-13 {)} (1. 9-14 1-0) 22-18) 22-18 (1. 9-13)", "skipped a variation"),
+        ("11-15 22-18 (then 15x22 25x18)", "skipped a variation"),
+        ("11-15 22-18 1-0 (15x22 25x18)", "skipped a variation"),
+        ("11-15 22-18\n; 15x22 25x18", "skipped '; 15x22 25x18'"),
+        ('[Result "Black wins"] 11-15 22-18', "'Black wins' is read as *"),
+        ('[GameType "21,B,8,8,N2,0"] 11-15 22-18', "numbers the squares another way"),
+    ],
+)
+def test_what_is_passed_over_gets_a_warning(text, reason):
+    game = only(text)
+    (warning,) = game.warnings
+    assert len(game.moves) == 2 and reason in warning.reason

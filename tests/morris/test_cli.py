@@ -99,3 +99,9 @@ def test_the_experiments_run(tmp_path):
     script("compare_heuristics", "--max-depth", "2", "--games", "20", cwd=tmp_path)
     assert len((tmp_path / "heuristics.csv").read_text().splitlines()) == 1 + 2 * 3
     assert (tmp_path / "heuristics.png").stat().st_size > 10_000
+
+
+def test_what_a_program_prints_is_read_as_its_board(tmp_path):
+    printed = LINES.format(BOARD, 14, -1)
+    assert run(tmp_path, printed.encode()) == (0, "xWBBBBxWxWxxWBxWBW")
+    assert run(tmp_path, printed.encode() * 2) == (1, "untouched")

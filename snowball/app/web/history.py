@@ -15,6 +15,19 @@ from snowball.support.limits import MAX_GAME_PLIES, MAX_GAMES
 _RESULTS = {"Black": "1-0", "White": "0-1", None: "1/2-1/2"}
 
 
+def _note(game: Transcript) -> str:
+    notes = []
+    if game.errors:
+        notes.append(f"Loaded up to a fault: {game.errors[0]}")
+    elif game.result != "*":
+        # Most recorded games end by resignation or agreement, which the board cannot show.
+        notes.append(f"The record ends here, with the result {game.result}.")
+    if game.warnings:
+        more = f" (and {len(game.warnings) - 1} more)" if len(game.warnings) > 1 else ""
+        notes.append(f"In {game.warnings[0]}{more}.")
+    return " ".join(notes)
+
+
 @dataclass(frozen=True)
 class Ply:
     """A board, and the move that led to it."""
@@ -42,7 +55,7 @@ class History:
 
     @classmethod
     def from_pdn(cls, text: str, number: int = 1) -> Self:
-        """A game with an illegal move is kept up to it, with a note."""
+        """A game with an illegal move is kept up to it. A note says so, and what else was skipped."""
         whole_number("the game's number", number, 1, MAX_GAMES)
         game = next(itertools.islice(parse_pdn(text), number - 1, None), None)
         if game is None:
@@ -54,11 +67,7 @@ class History:
         steps = [Ply(Board(game.start.fen()), comment=game.comments.get(0, ""))]
         for ply, move in enumerate(game.moves, 1):
             steps.append(Ply(steps[-1].board.play(move), move, comment=game.comments.get(ply, "")))
-        if game.errors:
-            return cls(steps, game.tags, note=f"Loaded up to a fault: {game.errors[0]}")
-        # Most recorded games end by resignation or agreement, which the board cannot show.
-        note = "" if game.result == "*" else f"The record ends here, with the result {game.result}."
-        return cls(steps, game.tags, game.result, note=note)
+        return cls(steps, game.tags, "*" if game.errors else game.result, note=_note(game))
 
     @property
     def board(self) -> Board:

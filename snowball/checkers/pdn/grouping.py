@@ -27,6 +27,8 @@ class WrittenGame:
         self.errors: list[Problem] = []
         self.warnings: list[Problem] = []
         self.open_variations: list[int] = []  # their lines
+        self.skipped_variations: list[int] = []  # their lines
+        self.setup_ply: int | None = None
         self.size = self.last_line = 0
         self._double_spaced = False
 
@@ -43,7 +45,7 @@ class WrittenGame:
     def ends_before(self, kind: str, name: str, line: int) -> bool:
         """Whether this token starts another game. Many games have no result to end them."""
         if kind == "one":
-            return len(self.moves) > 1 and not self.open_variations
+            return len(self.moves) > (self.setup_ply or 0) + 1 and not self.open_variations
         if kind != "tag":
             return False
         if self.moves or self.errors or self.open_variations:
@@ -69,6 +71,12 @@ class WrittenGame:
         elif self.open_variations:
             if kind == "close":
                 self.open_variations.pop()
+            elif self.open_variations[0] not in self.skipped_variations[-1:]:
+                self.skipped_variations.append(self.open_variations[0])
+        elif kind == "setup":
+            if self.setup_ply is None:
+                self.setup_ply = len(self.moves)
+                self.add_error(line, f"the setup command {brief(text)} is not read; start a new game there")
         elif kind in ("comment", "remark"):
             if words := " ".join(text.split()):
                 self.comments.setdefault(len(self.moves), []).append(unescaped(words))
@@ -93,6 +101,7 @@ class WrittenGame:
         for comments in other.comments.values():
             self.comments.setdefault(len(self.moves), []).extend(comments)
         self.prose.update(other.prose)
+        self.skipped_variations += other.skipped_variations
 
 
 def _tag(kind: str, text: str) -> tuple[str, str]:
@@ -106,6 +115,10 @@ def written_games(tokens: Iterable[Token], source: str) -> Iterator[WrittenGame]
     # A game that has ended is held until the next begins, as notes may still follow it.
     written, ended = WrittenGame(1), None
     for kind, text, line in tokens:
+        if kind == "aside":
+            if not written.moves:
+                continue
+            kind = "prose"  # among the moves, such a line may hold some
         name = value = ""
         if kind == "tag" or (kind == "fen" and not written.open_variations):
             kind, (name, value) = "tag", _tag(kind, text)

@@ -39,6 +39,15 @@ def _start(written: WrittenGame) -> Board | None:
         reason = f"GameType {name} is not English draughts, which is 21"
         written.add_error(written.tag_lines["GameType"], reason)
         return None
+    # The long form goes on with the first side's colour, the board's width and height, and its numbering.
+    details = [part.strip().upper() for part in game_type.split(",")]
+    if set(details[2:4]) - {"8", ""}:
+        reason = f"GameType {brief(game_type)} has a {'x'.join(details[2:4])} board, and English draughts 8x8"
+        written.add_error(written.tag_lines["GameType"], reason)
+        return None
+    if set(details[4:5]) - {"N1", ""} or set(details[5:6]) - {"0", ""}:
+        reason = f"GameType {brief(game_type)} numbers the squares another way, and is read as 21,B,8,8,N1,0"
+        written.add_warning(written.tag_lines["GameType"], reason)
     if not written.tags.get("FEN", "").strip():
         return _usual_start()
     line = written.tag_lines["FEN"]
@@ -55,8 +64,11 @@ def _start(written: WrittenGame) -> Board | None:
 
 
 def _result(written: WrittenGame) -> str:
-    tagged = result_of(written.tags.get("Result", "*"))
+    tag = written.tags.get("Result", "*")
+    tagged = result_of(tag)
     if written.result in (None, "*"):
+        if tagged == "*" and tag.strip("*?- "):
+            written.add_warning(written.tag_lines["Result"], f"the Result tag {brief(tag)} is read as *")
         return tagged
     if tagged not in ("*", written.result):
         reason = f"the Result tag is {tagged}, but the moves end in {written.result}, which is kept"
@@ -77,16 +89,19 @@ def _report_illegal(written: WrittenGame, board: AnyBoard, ply: int) -> None:
 def _transcript(written: WrittenGame) -> Transcript:
     start = _start(written)
     game = Transcript(start or _usual_start(), [], written.tags, _result(written))
-    if start and written.moves:
-        game.moves, guessed = replay(start, written.moves)
+    if start and (texts := written.moves[: written.setup_ply]):
+        game.moves, guessed = replay(start, texts)
         for ply in guessed:
             text, move = written.moves[ply], game.moves[ply]
             reason = f"{brief(text)} at ply {ply + 1} fits more than one jump, and is read as {move}"
             written.add_warning(written.move_lines[ply], reason, text)
-        if len(game.moves) < len(written.moves):
+        if len(game.moves) < len(texts):
             _report_illegal(written, game.end, len(game.moves))
     if written.open_variations:
         written.add_error(written.open_variations[0], "a variation's ( is never closed")
+    elif lines := written.skipped_variations:
+        more = f", and more down to line {lines[-1]}" if len(lines) > 1 else ""
+        written.add_warning(lines[0], f"skipped a variation or other text in ( ){more}")
     for line, words in written.prose.items():
         written.add_warning(line, f"skipped {brief(' '.join(words))}, which is not PDN")
     game.comments = {ply: " ".join(said) for ply, said in written.comments.items() if ply <= len(game.moves)}

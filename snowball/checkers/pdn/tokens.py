@@ -8,14 +8,15 @@ from snowball.errors import FileError
 
 MAX_COMMENT = 100_000
 
-# The kind (a group of `_TOKEN`, `comment` or `unclosed`), the text, and the line's number.
+# The kind (a group of `_TOKEN`, `comment`, `unclosed` or `aside`), the text, and its line.
 Token = tuple[str, str, int]
 
 _DASH = r"[-\u00ad\u2010-\u2015\u2212]"
-_JOIN = rf"\s?(?:{_DASH}{{1,2}}|[xX×])\s?"
+# A colon is a capture too, but not as it stands in "Game 1: 11-15".
+_JOIN = rf"(?:\s?(?:{_DASH}{{1,2}}|[xX×])\s?|:|\s:\s)"
 _SQUARE = r"(?:[1-9][0-9]?|0[1-9])(?![0-9])"
 _SCORE = rf"(?:1/2|1\u20442|½|0\.5|[012])\s?{_DASH}\s?(?:1/2|1\u20442|½|0\.5|[012])(?![0-9/])"
-_MOVE = rf"(?!1\s?{_DASH}\s?1(?![0-9])){_SQUARE}(?:{_JOIN}{_SQUARE})++(?!/2|[xX×][0-9]|{_DASH}[0-9])"
+_MOVE = rf"(?!1\s?{_DASH}\s?1(?![0-9])){_SQUARE}(?:{_JOIN}{_SQUARE})++(?!/2|[xX×:][0-9]|{_DASH}[0-9])"
 _GAP = r"[\s,|`\u200b]"
 _DOTS = r"[.…]"
 _PIECE = rf"K?\s?[0-9]+(?:\s?{_DASH}\s?K?[0-9]+)?"
@@ -31,6 +32,7 @@ _TOKEN = re.compile(
           "(?:[^"\\]|\\.)*+"\s*+\] | {_QUOTE}.*?(?:{_QUOTE}\s*+\]|$) | '[^'\[]*+'\s*+\])
         | \[\s*+(?i:FEN|GameType|Result)\s[^\[\]]*+\])
     | (?P<result>\*(?!\*)|{_SCORE})
+    | (?P<setup>/\s*+(?i:FEN)\b[^/]*+/?)
     | (?P<brace>\{{) | (?P<open>\() | (?P<close>\))
     | (?P<skip>[0-9]{{1,4}}{_DOTS}++ | [.…!?*]++ | \$[0-9]++ | ;(?=\s*+[0-9]) | $)
     | (?:;|//|[%\#](?!\S))(?P<remark>.*)
@@ -63,7 +65,7 @@ def result_of(text: str) -> str:
     points = re.sub(rf"\s|{_DASH}", "", text)
     if points == "11" or _DRAW.match(points):
         return "1/2-1/2"
-    return {"10": "1-0", "20": "1-0", "01": "0-1", "02": "0-1"}.get(points, "*")
+    return {"10": "1-0", "20": "1-0", "01": "0-1", "02": "0-1", "00": "0-0"}.get(points, "*")
 
 
 class Tokens:
@@ -79,7 +81,10 @@ class Tokens:
     def __iter__(self) -> Iterator[Token]:
         while numbered := self._next_line():
             number, line = numbered
-            if line.lstrip().startswith(("%", "#", ";", "```")):
+            if line.lstrip().startswith("```"):
+                continue
+            if line.lstrip().startswith(("%", "#", ";")):
+                yield "aside", line.strip(), number
                 continue
             at = 0
             while at < len(line):

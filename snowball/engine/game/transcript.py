@@ -12,7 +12,7 @@ from snowball.engine.game.interface import Board, Move
 from snowball.errors import SettingError, brief, unknown
 from snowball.support.files.atomic import replacing
 
-RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
+RESULTS = ("1-0", "0-1", "1/2-1/2", "0-0", "*")
 _WIDTH = 79
 _TAG_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 # These tags are written from `start` and `result`, so that the text cannot contradict itself.
@@ -73,9 +73,9 @@ class Problem:
 class Transcript:
     """A game: where it starts, its moves, and what is said about it. Its `str` is its PDN.
 
-    `result` is `1-0` if the side that starts the game won, or `0-1`, `1/2-1/2` or `*`. `comments[n]` follows
-    n moves. If a game read from a file has `errors`, `moves` holds the moves before the first one.
-    Two transcripts are equal if they would be written alike, in any order of tags.
+    `result` is `1-0` if the side that starts the game won, or `0-1`, `1/2-1/2`, `0-0` (both forfeit) or `*`.
+    `comments[n]` follows n moves. If a game read from a file has `errors`, `moves` holds the moves before
+    the first one. Two transcripts are equal if they would be written alike, in any order of tags.
     """
 
     start: Board
