@@ -1,15 +1,17 @@
 """The `morris` command."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from pathlib import Path
 
 from morris.programs import PROGRAMS, RULES, Program
 from morris.solver.commands import add_commands
-from snowball.errors import FileError, PositionError, unknown
+from snowball.errors import PositionError, unknown
 from snowball.support.console import Parser, run_command
-from snowball.support.files.text import cannot, read_text
+from snowball.support.files.atomic import write_text
+from snowball.support.files.outputs import check_writable
+from snowball.support.files.text import read_text
 from snowball.support.importing import import_reference
 from snowball.version import __version__
 
@@ -46,15 +48,11 @@ def _run(options: Namespace) -> None:
         board = letters(*read_letters(read_text(options.input)))
     except PositionError as error:
         raise PositionError(f"{options.input}: {error}") from None
-    output = Path(options.output)
-    try:
-        if output.is_dir() or not output.parent.is_dir():
-            raise FileError(f"cannot write {options.output!r}: it must be a file in a folder that exists")
-        estimate = import_reference(options.estimate) if options.estimate else None
-        result = run_program(options.program, board, options.depth, rules=options.rules, estimate=estimate)
-        output.write_bytes(result.board.encode())
-    except OSError as error:
-        raise cannot("write", output, error) from None
+    estimate = import_reference(options.estimate) if options.estimate else None
+    # INPUT_FILE is not named here, as a game is played by writing each position over the last.
+    check_writable([options.output or os.curdir])
+    result = run_program(options.program, board, options.depth, rules=options.rules, estimate=estimate)
+    write_text(options.output, result.board)
 
     if options.trace:
         print(f"{'move':<10}{'position':<20}{'estimate':>15}{'evaluated':>14}", file=sys.stderr)

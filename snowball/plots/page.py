@@ -27,6 +27,7 @@ from snowball.plots.pieces import king_value, square_values
 from snowball.plots.worth import kinds_of_piece
 from snowball.support.files.atomic import replacing
 from snowball.support.files.formats import PathLike
+from snowball.support.files.outputs import check_writable
 from snowball.support.files.text import user_path
 from snowball.support.limits import MAX_DEPTH
 from snowball.support.progress import Progress
@@ -123,6 +124,10 @@ def _overview(runs: list[Run]) -> str:
     )
 
 
+def _is_page(path: Path) -> bool:
+    return path.suffix.lower() in (".html", ".htm")
+
+
 def report(
     runs: Runs,
     out: PathLike = "report.html",
@@ -139,12 +144,12 @@ def report(
     if depth is not None:
         whole_number("depth", depth, 1, MAX_DEPTH)
     heat_map = functools.partial(generations, depth=depth, games=games, threads=thread_count(threads))
-    if not isinstance(out, str | os.PathLike) or Path(out).suffix.lower() not in (".html", ".htm"):
+    if not isinstance(out, str | os.PathLike) or not _is_page(Path(out)):
         raise SettingError(f"a report's file name must end in .html, not {brief(str(out), 200)}")
     path = user_path(out)
+    check_writable([path], (file for run in found for file in run.path.rglob("*") if not _is_page(file)))
     template = string.Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
     title = name_of(found[0]) if len(found) == 1 else f"{len(found)} runs"
-    # Opened first, so that a bad path is refused before any game is played.
     with replacing(path) as file, Progress(len(found), "runs", shown=progress) as bar:
         sections = [_overview(found)] if len(found) > 1 else []
         for number, run in enumerate(found, 1):

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from snowball.app.cli.options import PLAYER_HELP, add_budget, add_game, add_json, check_writable, print_json
+from snowball.app.cli.options import PLAYER_HELP, add_budget, add_game, add_json, print_json
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, whole_number
 from snowball.support.limits import DEFAULT_ANALYSIS_DEPTH
@@ -48,9 +48,9 @@ def _annotated(player: Player, options: Namespace) -> Iterator[Transcript]:
         games = itertools.islice(games, number - 1, number)
     game = None
     for game in games:
-        for fault in game.errors:
-            options.faults += 1
-            print(f"snowball: {options.subject}: {fault}", file=sys.stderr)
+        options.faults += len(game.errors)
+        for problem in (*game.errors, *game.warnings):
+            print(f"snowball: {options.subject}: {problem}", file=sys.stderr)
         if game.errors and not game.moves:
             continue
         if game.moves or not game.start.legal_moves:
@@ -64,9 +64,10 @@ def _annotated(player: Player, options: Namespace) -> Iterator[Transcript]:
 
 
 def _annotate_file(player: Player, options: Namespace) -> None:
+    from snowball.app.cli.inputs import check_outputs
     from snowball.engine.game.transcript import write_transcripts
 
-    check_writable([options.out], inputs=[options.subject])
+    check_outputs([options.out], [options.player or player.name], options.subject, options)
     options.faults = 0
     if options.out:
         write_transcripts(options.out, _annotated(player, options))
@@ -89,6 +90,7 @@ def _as_dict(game: Transcript) -> dict[str, object]:
         "moves": moves,
         "comments": game.comments,
         "errors": errors,
+        "warnings": [str(warning) for warning in game.warnings],
     }
 
 

@@ -28,4 +28,4 @@ def run(options: Namespace) -> None:
     sprt = options.sprt
     if options.sprt_elo or options.sprt_errors:
         sprt = [*(options.sprt_elo or (Sprt.elo0, Sprt.elo1)), *(options.sprt_errors or ())]
-    publish(match(options.a, options.b, sprt=sprt, **terms(options)), options)
+    publish(match(options.a, options.b, sprt=sprt, **terms(options, [options.a, options.b])), options)

@@ -1,12 +1,8 @@
 """Flags that several commands share."""
 
 import json
-import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 from typing import Any
-
-from snowball.errors import FileError
 
 RECIPE_HELP = "quick (the default), blondie24, champion, morris, morris-champion, or a TOML file"
 PLAYER_HELP = (
@@ -40,22 +36,6 @@ def add_venue(parser: ArgumentParser) -> None:
 def add_game(parser: ArgumentParser) -> None:
     text = "checkers, morris or your own; default: a saved player's game, or checkers"
     parser.add_argument("--game", metavar="G", help=text)
-
-
-def check_writable(outputs: Sequence[str | None], inputs: Sequence[str | None] = ()) -> None:
-    """Refuse, before any long work, a file that cannot be made or that the command also uses."""
-    used = [os.path.realpath(path) for path in inputs if path]
-    for path in filter(None, outputs):
-        folder = os.path.dirname(path) or "."
-        for is_wrong, reason in (
-            (os.path.realpath(path) in used, "this command also uses that file"),
-            (os.path.isdir(path), "it is a folder"),
-            (not os.path.isdir(folder), f"there is no folder {folder!r}"),
-            (not os.access(folder, os.W_OK), "its folder is read-only"),
-        ):
-            if is_wrong:
-                raise FileError(f"cannot write {path!r}: {reason}")
-        used.append(os.path.realpath(path))
 
 
 def values_of(options: Namespace, *names: str) -> dict[str, Any]:

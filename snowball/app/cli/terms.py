@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from snowball.app.cli.options import add_budget, add_game, add_json, add_venue, check_writable, print_json
+from snowball.app.cli.options import add_budget, add_game, add_json, add_venue, print_json
 from snowball.support.limits import DEFAULT_BOOK_PLIES, DEFAULT_DEPTH, DEFAULT_GAMES
 
 if TYPE_CHECKING:
@@ -39,9 +39,11 @@ def add_terms(parser: ArgumentParser, row: str) -> None:
     add_json(parser)
 
 
-def terms(options: Namespace) -> dict[str, Any]:
+def terms(options: Namespace, players: list[str]) -> dict[str, Any]:
     """The library's arguments. Files that could not be written are refused before any game is played."""
-    check_writable([options.csv, options.pdn], inputs=[options.book])
+    from snowball.app.cli.inputs import check_outputs
+
+    check_outputs([options.csv, options.pdn], players, options.book, options)
     keys = ["depth", "seconds", "nodes", "games", "seed", "game", "book", "book_plies", "max_plies"]
     keys += ["threads", "scheduler"]
     return {key: getattr(options, key) for key in keys} | {"progress": True}

@@ -17,5 +17,5 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from snowball.contests.tournaments import tournament
 
-    settings = terms(options) | {"gauntlet": options.gauntlet, "anchor": options.anchor}
+    settings = terms(options, options.players) | {"gauntlet": options.gauntlet, "anchor": options.anchor}
     publish(tournament(options.players, **settings), options)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from snowball.errors import FileError, SettingError, brief
-from snowball.support.files.atomic import PARTIAL, make_folder, patiently, replacing
+from snowball.support.files.atomic import make_folder, patiently, write_text
 from snowball.support.files.text import cannot, read_text, user_path
 
 if TYPE_CHECKING:
@@ -46,9 +46,7 @@ def look(path: Path) -> Sight | None:
 
 def write(path: Path, text: str) -> None:
     make_folder(path.parent)
-    # Two engines share the shadow state, so each has its own partial file.
-    with replacing(path, partial=path.with_name(f".{os.getpid()}-{path.name}{PARTIAL}")) as file:
-        file.write(text.encode())
+    write_text(path, text)
 
 
 def delete(path: Path) -> None:

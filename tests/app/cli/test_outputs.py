@@ -1,0 +1,103 @@
+"""No output may be one of the command's inputs, under any name."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from morris.cli import main as morris
+from snowball.app.cli.main import main
+from snowball.checkers import GAME
+from tests.paths import ROOT
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs links")
+QUICK = " --depth 1 --games 2"
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "generations" / "published" / "quick", "run")
+    shutil.copy("run/best/001000.npz", "me.npz")
+    # A copy stands in for the package's champion, which a failure here would destroy.
+    monkeypatch.setitem(GAME.players, "champion", Path(shutil.copy("me.npz", "packaged.npz")))
+    os.link("me.npz", "hard.csv")
+    os.symlink("me.npz", "soft.csv")
+    os.symlink("run/checkpoint.npz", "soft.html")
+    Path("book.pdn").write_text("1. 11-15 (1. 9-13) 23-19 and so on *")
+    Path("board.txt").write_text("xWBBBBxWxWxxWBWWBx")
+    Path("my_helper.py").write_text("first = lambda board: board.legal_moves[0]")
+    Path("my_player.py").write_text("from my_helper import first")
+    yield
+    for module in ("my_helper", "my_player"):
+        sys.modules.pop(module, None)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "match me.npz random --csv me.npz",
+        "match random me.npz:2 --pdn ./run/../me.npz",
+        "match me.npz random --csv hard.csv",
+        "match me.npz random --csv soft.csv",
+        "match soft.csv random --csv me.npz",
+        "match champion random --csv packaged.npz",
+        "match run random --csv run/log.csv",
+        "match run@50:2 random --pdn run/best/000050.npz",
+        "match material random --book book.pdn --pdn book.pdn",
+        "match material random --import my_helper --csv my_helper.py",
+        "match my_player.py:first random --csv my_player.py",
+        "match my_player:first random --csv my_helper.py",
+        "match material random --csv board.txt --pdn ./board.txt",
+        "tournament material random run --csv run/run.json",
+        "analyse book.pdn --player me.npz --out me.npz",
+        "analyse book.pdn --out packaged.npz",
+        "analyse book.pdn --out book.pdn",
+        "report run --out soft.html",
+        "ABGame board.txt my_helper.py 1 --estimate my_helper:first",
+    ],
+)
+def test_an_input_is_never_an_output(command, capsys):
+    def contents():
+        return {file: file.read_bytes() for file in [*Path().glob("*.*"), *Path("run").rglob("*.*")]}
+
+    before = contents()
+    assert (morris if command.startswith("ABGame") else main)(command.split()) == 1
+    assert capsys.readouterr().err.endswith(": this command also uses that file\n")
+    assert contents() == before
+
+
+def test_a_result_may_be_kept_beside_a_run_and_written_again():
+    Path("run/match.csv").write_text("old")
+    assert main(f"match run random --csv run/match.csv{QUICK}".split()) == 0
+    assert len(Path("run/match.csv").read_text().splitlines()) == 3
+
+
+def test_both_outputs_may_go_to_standard_output(capfd):
+    assert main(f"match material random --csv /dev/stdout --pdn /dev/stdout{QUICK}".split()) == 0
+    printed = capfd.readouterr().out
+    assert printed.count("[Result ") == 2 and printed.index("Elo") < printed.index("[Result ")
+
+
+def test_a_link_into_a_missing_folder_is_refused_before_any_game(capsys):
+    os.symlink("missing/a.csv", "a.csv")
+    assert main(f"match material random --csv a.csv{QUICK}".split()) == 1
+    printed = capsys.readouterr()
+    assert "there is no folder" in printed.err and not printed.out
+
+
+def test_a_morris_program_may_write_over_its_board():
+    assert morris(["ABGame", "board.txt", "board.txt", "5"]) == 0
+    assert Path("board.txt").read_text() == "xWBBBBxWxWxxWBxWBW"
+
+
+def test_analyse_and_a_book_say_what_was_skipped(capsys):
+    assert main(["analyse", "book.pdn", "--depth", "1", "--json"]) == 0
+    printed = capsys.readouterr()
+    assert "skipped a variation" in printed.err and "skipped 'and so on'" in printed.err
+    assert len(json.loads(printed.out)["games"][0]["warnings"]) == 2
+    assert main(f"match material random --book book.pdn{QUICK}".split()) == 0
+    assert "skipped a variation or other text in ( ) (and 1 more)" in capsys.readouterr().out
