@@ -1,6 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+LOWEST := .venv-lowest
+SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := $(VENV)/$(SCRIPTS)
+LOWEST_PYTHON := $(LOWEST)/$(SCRIPTS)/python
 
 ORIGINAL := $(BIN)/python experiments/original
 
@@ -12,7 +15,7 @@ export MAKE_generations := $(value generations)
 export MAKE_recipe := $(value recipe)
 flags = $(foreach name,$1,$(if $(MAKE_$(name)),--$(name)="$$MAKE_$(name)"))
 
-.PHONY: setup run front_run run_ai evolve clean remove_all_generations test ai_test benchmark
+.PHONY: setup run front_run run_ai evolve clean remove_all_generations test test-lowest ai_test benchmark
 
 setup: $(VENV)/installed
 
@@ -41,6 +44,16 @@ ai_test: test
 
 test: $(VENV)/installed-for-tests
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+
+# Made afresh, as uv keeps any installed version that fits. The oldest releases have wheels for Python 3.11.
+$(LOWEST)/installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST_PYTHON) -m pip install --quiet --disable-pip-version-check uv
+	$(LOWEST_PYTHON) -m uv pip install --quiet --python $(LOWEST_PYTHON) --resolution lowest-direct --editable '.[test]'
+	@touch $@
+
+test-lowest: $(LOWEST)/installed
+	$(LOWEST_PYTHON) -m pytest --numprocesses auto --maxprocesses 4
 
 benchmark: setup
 	$(BIN)/python -m benchmarks
