@@ -97,13 +97,13 @@ def evaluate(
     squads = [Squad(chosen, weights, limits.TRAINING_DEPTH if depth is None else depth)]
     if opponents is not None:
         squads += map(squad_of, _opponents(opponents, depth, chosen.game))
-    whole_number("rounds", rounds, 1, limits.MAX_GAMES)
-    whole_number("opening_plies", opening_plies, 0, limits.MAX_OPENING_PLIES)
+    rounds = whole_number("rounds", rounds, 1, limits.MAX_GAMES)
+    opening_plies = whole_number("opening_plies", opening_plies, 0, limits.MAX_OPENING_PLIES)
     seed = zlib.crc32(weights.tobytes()) if seed is None else whole_number("seed", seed, 0, limits.MAX_SEED)
     size, random = len(weights), stream(seed, "games")
     if not size:
         return np.zeros(0)
-    pairings = _pair(pairing, size, len(squads) - 1, int(rounds), random)
+    pairings = _pair(pairing, size, len(squads) - 1, rounds, random)
     fixtures = pairings.fixtures(chosen.game, opening_plies, random)
     games = play_games(squads, fixtures, max_plies=max_plies, threads=threads).games
     # Random pairings give some individuals more games than others.

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from deap import cma
+from threadpoolctl import threadpool_limits
 
 from snowball.checkers import GAME, Spatial
 from snowball.engine.evaluators.linear import PieceSquare
@@ -45,7 +46,8 @@ def generations(strategy, count, objective=nearness):
     ids=lambda value: getattr(value, "kind", None),
 )
 def test_each_strategy_reaches_the_top_of_a_smooth_hill(strategy, count, dimensions):
-    *_, (_, state) = generations(strategy, count, lambda weights: nearness(weights[:dimensions]))
+    with threadpool_limits(1):
+        *_, (_, state) = generations(strategy, count, lambda weights: nearness(weights[:dimensions]))
     np.testing.assert_allclose(state["best"][:dimensions], 0.3, atol=0.02)
 
 

@@ -29,9 +29,10 @@ def digest(array):
 
 def rounding():
     numbers = np.random.default_rng(0).standard_normal((36, 36))
+    values, vectors = np.linalg.eigh(np.eye(36) + numbers[:4].T @ numbers[:4])
     return {
         "exp": digest(np.exp(numbers.astype(np.float32)) * np.exp(numbers) * np.log(np.abs(numbers))),
-        "blas": digest(np.linalg.eigh(np.eye(36) + numbers[:4].T @ numbers[:4])[1]),
+        "blas": digest(vectors[:, np.argsort(values)]),
     }
 
 

@@ -133,7 +133,7 @@ class Run:
 
     def thinned_copy(self, path: PathLike, every: int, populations: bool = False) -> Run:
         """Copy the run to a new folder, with only each `every`th best and the last. It still resumes."""
-        whole_number("every", every, 1, MAX_GENERATIONS)
+        every = whole_number("every", every, 1, MAX_GENERATIONS)
         dropped = {
             self._folder.best(generation) for generation in self.saved_generations[:-1] if generation % every
         }
