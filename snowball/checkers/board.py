@@ -32,7 +32,7 @@ class Board(game.Board):
 
     def parse_move(self, move: game.Move | str) -> game.Move:
         """A jump may also be given by its ends alone, where only one has them."""
-        squares = re.split(r"[-x\s]+", as_typed(str(move)).strip().lower().rstrip("!?.,"))
+        squares = re.split(r"[-x:\s]+", as_typed(str(move)).strip().lower().rstrip("!?.,"))
         ends = [square.removeprefix("0") for square in squares]
         paths = {legal: re.split("[-x]", legal.notation) for legal in self.legal_moves}
         fitting = [legal for legal, path in paths.items() if ends == path]

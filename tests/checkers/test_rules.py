@@ -86,6 +86,12 @@ def test_a_move_from_the_other_side_is_refused_though_its_code_is_legal():
         board.play(move)
 
 
+def test_a_capture_may_be_written_with_a_colon():
+    board = Board().play("11-15").play("22-18")
+    assert board.play("15:22").fen() == board.play("15x22").fen()
+    assert Board("B:W6,15,24,32:B1").parse_move("1:10:19:28") == "1x10x19x28"
+
+
 def test_a_jump_may_be_given_by_its_ends_where_that_is_clear():
     assert Board("B:W6,15,24,32:B1").parse_move("1x28") == "1x10x19x28"
     assert Board("B:W7,14,15,22,23:BK10").parse_move("10x3") == "10x3"
