@@ -29,7 +29,7 @@ _STRIDE, _CLUSTER_STRIDE, _SPRT_STRIDE = 1024, 16_384, 32
 Show = Callable[[int], None]
 
 
-class _Batch(NamedTuple):
+class _GameResults(NamedTuple):
     results: list[int]
     codes: list[np.ndarray]
     endings: list[int]
@@ -72,7 +72,7 @@ class Terms:
 
     def _compiled(
         self, a: Player, b: Player, fixtures: np.ndarray, show: Show, stride: int
-    ) -> Iterator[_Batch]:
+    ) -> Iterator[_GameResults]:
         def show_after(earlier: int, done: int) -> None:
             show(earlier + done)
 
@@ -89,9 +89,11 @@ class Terms:
             seconds = (
                 np.column_stack([played.games[f"{side}_nanoseconds"] for side in ("first", "second")]) / 1e9
             )
-            yield _Batch(results, played.move_codes(), endings, seconds.tolist(), {}, played.kernel_seconds)
+            yield _GameResults(
+                results, played.move_codes(), endings, seconds.tolist(), {}, played.kernel_seconds
+            )
 
-    def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> Iterator[_Batch]:
+    def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> Iterator[_GameResults]:
         if isinstance(a, OutsidePlayer) and a.shares_state_with(b):
             raise SettingError(f"{a} follows one game at a time, so it cannot play itself: make a second one")
         for index, seeds in enumerate(fixtures["seed"].reshape(-1, 2).tolist()):
@@ -102,7 +104,7 @@ class Terms:
             forfeits = {2 * index + number: game.forfeit for number, game in enumerate(games) if game.forfeit}
             codes = [np.array(game.codes, np.int64) for game in games]
             endings, seconds = [game.ending for game in games], [game.seconds for game in games]
-            yield _Batch([game.result for game in games], codes, endings, seconds, forfeits, 0.0)
+            yield _GameResults([game.result for game in games], codes, endings, seconds, forfeits, 0.0)
 
     def play(self, a: Contestant, b: Contestant, show: Show, test: Sprt | None = None) -> MatchResult:
         seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+from snowball.app.cli.contest_options import add_terms, publish, terms
 from snowball.app.cli.options import PLAYER_HELP
-from snowball.app.cli.terms import add_terms, publish, terms
 
 
 def configure(parser: ArgumentParser) -> None:

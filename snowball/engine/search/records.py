@@ -97,7 +97,7 @@ class Frame(Record):
     quiet: int  # plies since the last progress
 
 
-class Entry(Record):
+class TableEntry(Record):
     """One entry of a transposition table or of a cache of values."""
 
     check: int  # the position's key, salted
@@ -138,6 +138,6 @@ class Step(HasPosition):
 ENTRANT, entrant_at = Entrant.dtype(), Entrant.view()
 SEARCHER, searcher_at = Searcher.dtype(), Searcher.view()
 FRAME, frame_at = Frame.dtype(), Frame.view()
-ENTRY, entry_at = Entry.dtype(), Entry.view()
+TABLE_ENTRY, entry_at = TableEntry.dtype(), TableEntry.view()
 FIXTURE, fixture_at = Fixture.dtype(), Fixture.view()
 STEP, step_at = Step.dtype(), Step.view()

@@ -7,7 +7,15 @@ earlier game left can change nothing.
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.compiled.memory import Address
 from snowball.engine.game.position import Position
-from snowball.engine.search.records import EXACT, LOWER_BOUND, UPPER_BOUND, Entry, Frame, Searcher, entry_at
+from snowball.engine.search.records import (
+    EXACT,
+    LOWER_BOUND,
+    UPPER_BOUND,
+    Frame,
+    Searcher,
+    TableEntry,
+    entry_at,
+)
 from snowball.engine.search.scores import shift_win
 
 
@@ -19,7 +27,7 @@ def position_key(position: Position) -> int:
 
 
 @inline
-def entry_for(searcher: Searcher, table: Address, key: int) -> Entry:
+def entry_for(searcher: Searcher, table: Address, key: int) -> TableEntry:
     return entry_at(table, (key & 0x7FFFFFFFFFFFFFFF) >> searcher.table_shift)
 
 

@@ -110,8 +110,8 @@ class Workspace:
                 ("history", aligned_zeros(2 * MOVE_SLOTS, np.int32)),
                 ("drawn_keys", aligned_zeros(len(self.seen), np.int64)),
                 ("clock_buffer", aligned_zeros(1, np.int64)),
-                ("table", aligned_zeros(entries, records.ENTRY)),
-                ("values", aligned_zeros(entries, records.ENTRY)),
+                ("table", aligned_zeros(entries, records.TABLE_ENTRY)),
+                ("values", aligned_zeros(entries, records.TABLE_ENTRY)),
             ):
                 self._arrays.append(array)
                 self.searchers[name][side] = address_of(array)
