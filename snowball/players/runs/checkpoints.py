@@ -54,9 +54,8 @@ def read_checkpoint(folder: Folder, origin: dict[str, Any], logged: int) -> Chec
             damage.append(found)
             continue
         if _is_foreign(folder, found, logged):
-            raise FileError(
-                f"{path} is another run's: it does not fit this one's generation {found.generation}"
-            )
+            best = folder.best(found.generation)
+            raise FileError(f"{path} does not fit {best}: one of them is another run's")
         if damage:
             print(
                 f"{damage[0]}; going on from the one before, at generation {found.generation}.",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from snowball.errors import FileError, brief
 from snowball.players.runs.log import COLUMNS, COUNTS, Row
-from snowball.support.files.text import read_text
+from snowball.support.files.text import as_typed, read_text
 
 _MAX_BYTES = 300_000_000
 _WHOLE_COLUMNS = (*COUNTS, "score_games")
@@ -30,34 +30,49 @@ def _figure(name: str, text: str, separator: str) -> float:
         raise ValueError(f"{name} is {brief(text)}, not a number") from None
 
 
-def _row(names: list[str], cells: list[str], separator: str) -> Row:
+def _row(names: list[str], cells: list[str], separator: str) -> tuple[Row, list[str]]:
+    """The figures, and what is wrong with each that is left out. A row must have its counts."""
     if len(cells) <= max(map(names.index, COLUMNS)) or any(cells[len(names) :]):
         raise ValueError(f"it has {len(cells)} cells, and the header has {len(names)}")
-    texts = {name: cells[names.index(name)] for name in COLUMNS}
-    return {name: _figure(name, text, separator) for name, text in texts.items() if text or name in COUNTS}
+    row, faults = {}, []
+    for name in COLUMNS:
+        try:
+            if (text := cells[names.index(name)]) or name in COUNTS:
+                row[name] = _figure(name, text, separator)
+        except ValueError as error:
+            if name in _WHOLE_COLUMNS:
+                raise
+            faults.append(str(error))
+    return row, faults
+
+
+def _unnamed(cells: list[str]) -> list[str]:
+    names = set(map(str.lower, cells))
+    return [name for name in COLUMNS if name not in names]
 
 
 def read_old_log(path: Path) -> dict[int, Row]:
-    """By generation. A row that cannot be read is left out, with a warning."""
+    """By generation. A row or figure that cannot be read is left out, with a warning."""
     text = read_text(path, _MAX_BYTES)
     separator = max(",;\t", key="".join(re.findall(r"(?im)^.*fitness_mean.*$", text)[:1]).count)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    lines = filter(any, ([cell.strip() for cell in line] for line in reader))
+    lines = filter(any, ([as_typed(cell).strip() for cell in line] for line in reader))
     # Sorting may have moved the header, or a title may stand above it.
     try:
         table = [(reader.line_num, cells) for cells in lines]
     except csv.Error as error:
         raise FileError(f"{path} is damaged at line {reader.line_num}: {error}") from None
-    header = next((cells for _, cells in table if set(COLUMNS) <= set(map(str.lower, cells))), None)
-    if header is None:
-        raise FileError(
-            f"{path} is damaged: " + ("no line names all its columns" if table else "it is empty")
-        )
+    if not table:
+        raise FileError(f"{path} is damaged: it is empty")
+    header = min((cells for _, cells in table), key=lambda cells: len(_unnamed(cells)))
+    if unnamed := _unnamed(header):
+        raise FileError(f"{path} is damaged: no line names all its columns; {unnamed[0]} is missing")
     names, rows, faults = [name.lower() for name in header], {}, []
     for number, cells in table:
         try:
             if cells is not header and any(cells[1:]):
-                row = _row(names, cells, separator)
+                row, unread = _row(names, cells, separator)
+                faults += [f"line {number}: {fault}" for fault in unread]
                 rows[int(row["generation"])] = row
         except ValueError as error:
             faults.append(f"line {number}: {error}")

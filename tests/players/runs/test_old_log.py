@@ -29,6 +29,8 @@ SAVED_LOGS = {
     "notes": each_line(lambda line: f'"so, so",{line},'),
     "sorted": f"{HEADER}\n{SECOND}\n{FIRST}\n",
     "sorted with its header": f"{FIRST}\n{SECOND}\n{HEADER}\n",
+    "true minus signs": LOG.replace("-", "\N{MINUS SIGN}"),
+    "curly quotes in a note": each_line(lambda line: f"{line},“best so far"),
     "titled": "My run\n" + LOG,
     "thousands": LOG.replace("3200", '"3,200"').replace("4574", "4.574"),
     "percent": LOG.replace(",0.5,", ",50%,").replace(",0.25,", ",25.0 %,"),
@@ -64,11 +66,11 @@ def test_it_resumes_and_the_users_version_is_kept(with_log, form):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        (LOG.replace("2.34521", "#DIV/0!"), "line 2: fitness_std is '#DIV/0!', not a number"),
+        (LOG.replace("4574", "#REF!"), "line 2: moves is '#REF!', not a whole number"),
         (LOG.replace("4574", "4,574"), "line 2: it has 16 cells, and the header has 15"),
         (f"{HEADER}\n{SECOND}\n", "lacks 1 of its generations, from 1 on"),
     ],
-    ids=["figure", "cells", "gap"],
+    ids=["count", "cells", "gap"],
 )
 def test_a_lost_row_is_a_warning(with_log, text, warning):
     run = with_log(text)
@@ -76,6 +78,19 @@ def test_a_lost_row_is_a_warning(with_log, text, warning):
         assert run.log["generation"].tolist() == [2]
         assert snowball.evolve(resume=run, generations=3).log["generation"].tolist() == [2, 3]
     assert re.search(re.escape(warning), str(caught[0].message))
+
+
+def test_a_spoilt_figure_does_not_cost_its_generation(with_log):
+    run = with_log(LOG.replace("2.34521", "#DIV/0!"))
+    with pytest.warns(UserWarning, match="line 2: fitness_std is '#DIV/0!', not a number"):
+        log = snowball.evolve(resume=run, generations=3).log
+    assert log["moves"][:2].tolist() == [4574, 3200]
+    np.testing.assert_equal(log["fitness_std"][:2], [np.nan, 1])
+
+
+def test_a_missing_column_is_named(with_log):
+    with pytest.raises(FileError, match="diversity is missing"):
+        _ = with_log("My run\n" + LOG.replace("diversity", "spread")).log
 
 
 def test_a_log_that_cannot_be_read_is_named_and_does_not_stop_the_run(with_log):

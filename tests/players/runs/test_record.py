@@ -136,8 +136,16 @@ def test_another_runs_checkpoint_of_format_1_is_named(tmp_path):
     with np.load(folder / "checkpoint.npz") as arrays:
         np.savez(folder / "other.npz", **{**arrays, "best": arrays["best"] + 1})
     (folder / "other.npz").replace(folder / "checkpoint.npz")
-    with pytest.raises(FileError, match="is another run's: it does not fit this one's generation 2"):
+    with pytest.raises(
+        FileError, match=r"checkpoint\.npz does not fit .*000002\.npz: one of them is another"
+    ):
         snowball.evolve(resume=folder, generations=4)
+
+
+def test_a_swapped_best_player_is_named(half):
+    snowball.load_player("random").save(half.path / "best/000002.npz")
+    with pytest.raises(FileError, match=r"does not fit .*000002\.npz"):
+        snowball.evolve(resume=half, generations=4)
 
 
 def test_a_swapped_yardstick_is_named(half):
