@@ -42,5 +42,5 @@ def main() -> None:
         print(f"  {ratios(workers, threads)} × two threads' {spread(threads, '.0f')} games/s")
     for name in ("quick", "blondie24", "champion"):
         print(f"  {name}: ", end="")
-        breeder = Breeder(snowball.Recipe.load(name), [], Meter(1))
-        breeder.step(breeder.start(None), 1)
+        breeder = Breeder(snowball.Recipe.load(name), None, [], Meter(1))
+        breeder.step(1)

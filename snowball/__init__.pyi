@@ -11,8 +11,12 @@ from .engine.game.interface import Outcome as Outcome
 from .engine.game.transcript import Transcript as Transcript
 from .errors import SnowballError as SnowballError
 from .evolution.evaluate import evaluate as evaluate
-from .evolution.loop import evolve as evolve
+from .evolution.evolve import evolve as evolve
+from .evolution.games import Games as Games
+from .evolution.generation import Generation as Generation
 from .evolution.recipe import Recipe as Recipe
+from .evolution.strategies.base import Context as Context
+from .evolution.strategies.choice import toolbox as toolbox
 from .evolution.studies.findings import Study as Study
 from .evolution.studies.runner import study as study
 from .players.analysis import Analysis as Analysis

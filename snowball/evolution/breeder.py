@@ -1,89 +1,146 @@
-"""One generation at a time. It knows nothing of files or screens."""
+"""One generation at a time: ask, play, rate, tell. It knows nothing of files or screens."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from snowball.engine.arena.batches import Played, schedule
 from snowball.engine.arena.openings import random_openings
 from snowball.engine.cluster.venue import Venue
+from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.workspace import Squad
-from snowball.errors import SettingError
+from snowball.errors import FileError
+from snowball.evolution.driver import Driver, State, digest, seeded_globals
+from snowball.evolution.games import Games
+from snowball.evolution.generation import Generation
 from snowball.evolution.recipe import Recipe
-from snowball.evolution.strategies.base import Context, Individual, State
+from snowball.evolution.strategies.base import Candidates, Context, Strategy, first_objective
 from snowball.players.player import Player, squad_of
 from snowball.players.runs.population import Population
-from snowball.support.limits import MAX_WEIGHT_SIZE
+
+_STRATEGY, _PAST = "strategy/", "fitness/past"
 
 
-@dataclass(frozen=True)
-class Generation:
-    """`row` is its entry in the log, and `state` is all that the next one needs."""
+def _diversity(candidates: Candidates) -> float:
+    """How far individuals lie from their mean: the root mean square over all weights."""
+    if isinstance(candidates, MirroredPairs):
+        return float(np.sqrt(np.mean(candidates.sigma**2)))
+    return float(np.sqrt(candidates.var(axis=0).mean()))
 
-    population: list[Individual]
-    state: State
-    row: dict[str, float]
+
+def _with_prefixes(state: State) -> State:
+    """A checkpoint of format 1 has the strategy's arrays and the hall of fame side by side."""
+    if any("/" in key for key in state):
+        return state
+    return state | {_PAST if key == "hall" else _STRATEGY + key: array for key, array in state.items()}
 
 
 class Breeder:
-    def __init__(self, recipe: Recipe, opponents: Sequence[Player], venue: Venue) -> None:
-        self.recipe, self.opponents, self.venue = recipe, opponents, venue
+    def __init__(
+        self, recipe: Recipe, start_from: Population | None, opponents: Sequence[Player], venue: Venue
+    ) -> None:
+        self.recipe, self.start_from, self.opponents, self.venue = recipe, start_from, opponents, venue
+        self.driver = self._new_driver()
+        nobody = np.zeros((0, recipe.evaluator.size), np.float32)
+        self.past = recipe.fitness.remember(nobody, self.driver.best, 0)
 
-    def _context(self, generation: int) -> Context:
-        return Context(self.recipe.evaluator, self.recipe.seed, generation, self.venue.threads)
+    def _new_driver(self) -> Driver:
+        recipe = self.recipe
+        context = Context(recipe.evaluator, recipe.seed, self.start_from, self.venue.threads)
+        return Driver(recipe.strategy.fresh(), str(recipe.strategy.kind), context)
 
-    def start(self, given: Population | None) -> State:
-        state = self.recipe.strategy.start(self._context(0), given)
-        return state | self.recipe.fitness.remember({}, state["best"], 0)
+    @property
+    def best(self) -> Player:
+        return Player(self.recipe.evaluator, self.driver.best, self.recipe.measure.depth)
+
+    def snapshot(self) -> Callable[[], State]:
+        """All that the next generation needs. Each part's state lies under its own prefix."""
+        shared, strategy = {"best": self.driver.best, _PAST: self.past}, self.driver.snapshot()
+        return lambda: shared | {_STRATEGY + key: array for key, array in strategy().items()}
+
+    def restore(self, state: State, generation: int) -> None:
+        state, fresh = _with_prefixes(state), self.snapshot()()
+        if isinstance(self.recipe.strategy, Strategy) and self.driver.saved:
+            for key in fresh.keys() & state.keys() - {_PAST}:
+                if (state[key].dtype, state[key].shape) != (fresh[key].dtype, fresh[key].shape):
+                    raise FileError(f"the checkpoint's {key} does not fit the recipe in run.json")
+        own = {
+            key.removeprefix(_STRATEGY): array for key, array in state.items() if key.startswith(_STRATEGY)
+        }
+        self.driver.restore(own, generation)
+        self.driver.best, self.past = state["best"], state.get(_PAST, self.past)
 
     def warm_up(self, yardstick: Player) -> None:
         """Compile or load every kernel that the run needs."""
-        evaluator = self.recipe.evaluator
-        squads = [Squad(evaluator, np.zeros((1, evaluator.size)), 1), squad_of(yardstick.with_depth(1))]
-        opening = random_openings(self.recipe.game, 1, 0, self._context(0).random("games"))
+        squads = [squad_of(player.with_depth(1)) for player in (self.best, yardstick)]
+        opening = random_openings(self.recipe.game, 1, 0, np.random.default_rng(0))
         self.venue.play(squads, schedule(0, 1, opening, 0), max_plies=1)
 
-    def _generate(self, context: Context, state: State) -> list[Individual]:
-        brood = self.recipe.strategy.generate(context, state)
-        return [Individual(brood, row) for row in range(len(brood.weights))]
+    def _ask(self, generation: int) -> Candidates:
+        """Early on, try whether a user's strategy would go on from a checkpoint as it goes on now."""
+        if generation != 2 or isinstance(self.recipe.strategy, Strategy):
+            return self.driver.ask(generation)
+        state, candidates = self.driver.snapshot()(), self.driver.ask(generation)
+        try:
+            resumed = self._new_driver()
+            resumed.restore(state, 1)
+            repeats = digest(resumed.ask(generation)) == digest(candidates)
+        except (FileError, AttributeError):
+            repeats = False
+        if not repeats:
+            cause = "`saved` leaves some of it out, or " if self.driver.saved else ""
+            warnings.warn(
+                f"the state of {self.driver.name} cannot be saved, so a resumed run would differ: "
+                f"{cause}it draws random numbers that the seed does not decide",
+                stacklevel=1,
+            )
+        return candidates
 
-    def _evaluate(self, context: Context, state: State, population: list[Individual]) -> Played:
-        """Give every individual a new fitness. A survivor's old one was against other opponents."""
-        recipe, random = self.recipe, context.random("games")
+    def _play(self, candidates: Candidates) -> Played:
+        recipe, random = self.recipe, self.driver.context.stream("games")
         scheme, search = recipe.fitness, recipe.search
+        scheme.check(len(candidates))
         outsiders = [squad_of(opponent) for opponent in self.opponents]
-        if "hall" in state:
-            outsiders.append(Squad(recipe.evaluator, state["hall"], search.budget))
-        pairings = scheme.pairings(len(population), sum(map(len, outsiders)), random)
-        played = self.venue.play(
-            [Squad(recipe.evaluator, population[0].brood.weights, search.budget), *outsiders],
+        if len(self.past):
+            outsiders.append(Squad(recipe.evaluator, self.past, search.budget))
+        pairings = scheme.pairings(len(candidates), sum(map(len, outsiders)), random)
+        return self.venue.play(
+            [Squad(recipe.evaluator, candidates, search.budget), *outsiders],
             pairings.fixtures(recipe.game, search.opening_plies, random, scheme.both_colours),
             max_plies=search.max_plies,
             record=recipe.strategy.learns,
         )
-        for individual, points in zip(
-            population, scheme.points(played.games, len(population)).tolist(), strict=True
-        ):
-            individual.fitness.values = (points,)
-        return played
 
-    def step(self, state: State, generation: int) -> Generation:
-        context = self._context(generation)
-        population = self._generate(context, state)
-        played = self._evaluate(context, state, population)
-        following = self.recipe.strategy.update(replace(context, played=played), state, population)
-        if not np.abs(following["best"]).max() <= MAX_WEIGHT_SIZE:
-            raise SettingError(
-                f"the weights ran away in generation {generation}: lower the sigma or the rate"
-            )
-        fitness = np.array([individual.fitness.values[0] for individual in population])
-        row = {f"fitness_{name}": getattr(fitness, name)() for name in ("mean", "std", "min", "max")}
-        row |= {"generation": generation, "games": len(played.games), "moves": played.games["plies"].sum()}
-        row |= {
-            "step_size": self.recipe.strategy.step_size(following),
+    def step(self, generation: int) -> Generation:
+        recipe, driver = self.recipe, self.driver
+        candidates = self._ask(generation)
+        lineage, sigmas = (getattr(driver.strategy, name, None) for name in ("lineage", "step_sizes"))
+        played = driver.context.played = self._play(candidates)
+        games = Games(recipe.game, played, len(candidates))
+        with seeded_globals(driver.context, "fitness"):
+            fitness = recipe.fitness.rate(games)
+        figures, points, best = driver.tell(fitness), first_objective(fitness), driver.best
+        self.past = recipe.fitness.remember(self.past, best, generation)
+        row = {
+            "diversity": _diversity(candidates),
+            **figures,
+            "generation": generation,
+            "games": len(played.games),
+            "moves": int(played.games["plies"].sum()),
+            "fitness_mean": points.mean(),
+            "fitness_std": points.std(),
+            "fitness_min": points.min(),
+            "fitness_max": points.max(),
             "kernel_seconds": played.kernel_seconds,
         }
-        row["diversity"] = population[0].brood.diversity()
-        following = following | self.recipe.fitness.remember(state, following["best"], generation)
-        return Generation(population, following, row)
+
+        def population() -> Population:
+            objectives = fitness if fitness.ndim == 2 else None
+            parents = None if lineage is None else np.asarray(lineage, np.int64)
+            weights = np.asarray(candidates)
+            return Population(
+                recipe.evaluator, weights, points, best, sigmas, generation, parents, objectives
+            )
+
+        return Generation(generation, row, self.best, games, driver.strategy, population)

@@ -1,15 +1,17 @@
 """A recipe's fitness schemes: the pairings of a generation, and the points that add up to a fitness."""
 
+import contextlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from msgspec import Meta
 
-from snowball.engine.arena.pairings import Pairings, total_points
-from snowball.errors import SettingError
-from snowball.evolution.strategies.base import State
+from snowball.engine.arena.pairings import Pairings
+from snowball.errors import SettingError, brief
+from snowball.evolution.games import Games
+from snowball.evolution.own_code import own_function
 from snowball.support.limits import MAX_GAMES
 from snowball.support.settings import GameCount, Generations, Individuals, Text, between
 
@@ -26,6 +28,11 @@ class Scheme(ABC):
     win: _Points = 1.0
     draw: _Points = 0.0
     loss: _Points = -1.0
+    # The user's, which takes the place of the points.
+    function: Any = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "function", own_function("fitness.function", self.function))
 
     @abstractmethod
     def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings: ...
@@ -42,12 +49,29 @@ class Scheme(ABC):
         if (games := self.games(size)) > MAX_GAMES:
             raise SettingError(f"this fitness needs {games:,} games a generation; the limit is {MAX_GAMES:,}")
 
-    def remember(self, state: State, best: np.ndarray, generation: int) -> State:
-        """What the scheme keeps after a generation. Rows of `hall` become opponents."""
-        return {}
+    def remember(self, past: np.ndarray, best: np.ndarray, generation: int) -> np.ndarray:
+        """The past players to keep after a generation, a row for each. They become opponents."""
+        return past
 
-    def points(self, games: np.ndarray, size: int) -> np.ndarray:
-        return total_points(games, size, (self.loss, self.draw, self.win))
+    def rate(self, games: Games) -> np.ndarray:
+        """A fitness for each individual, or a row of objectives for each."""
+        if self.function is None:
+            return games.total(np.array([self.loss, self.draw, self.win])[1 + games.result])
+        returned = self.function.thing(games)
+        with contextlib.suppress(TypeError, ValueError):
+            # A tuple holds an array for each objective.
+            fitness = np.column_stack(returned) if isinstance(returned, tuple) else np.asarray(returned)
+            if (
+                fitness.ndim in (1, 2)
+                and len(fitness) == games.size
+                and fitness.size
+                and np.isfinite(fitness).all()
+            ):
+                return fitness.astype(float)
+        raise SettingError(
+            f"{self.function} must return a finite number for each of {games.size} individuals, or "
+            f"a tuple of such arrays, as games.mean gives; not {' '.join(brief(returned).split())}"
+        )
 
 
 @dataclass(frozen=True)
@@ -108,11 +132,9 @@ class HallOfFame(Scheme):
     size: Individuals = 20
     interval: Generations = 5
 
-    def remember(self, state: State, best: np.ndarray, generation: int) -> State:
+    def remember(self, past: np.ndarray, best: np.ndarray, generation: int) -> np.ndarray:
         # DEAP's HallOfFame ranks by fitness, which means nothing across generations here.
-        if generation % self.interval:
-            return {"hall": state["hall"]}
-        return {"hall": np.array([*state.get("hall", ()), best][-self.size :])}
+        return past if generation % self.interval else np.array([*past, best][-self.size :])
 
     def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
         return Pairings.gauntlet(size, np.resize(random.permutation(outsiders), self.rounds))
@@ -128,6 +150,7 @@ class FixedOpponents(Scheme):
     opponents: _Names | Text = ("material",)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if isinstance(self.opponents, str):
             object.__setattr__(self, "opponents", (self.opponents,))
 

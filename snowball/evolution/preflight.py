@@ -23,7 +23,7 @@ _WEIGHT_BYTES = 4
 
 
 def check_memory(recipe: Recipe) -> None:
-    scheme, size, each = recipe.fitness, recipe.strategy.size, _WEIGHT_BYTES * recipe.evaluator.size
+    scheme, size, each = recipe.fitness, recipe.strategy.size or 2, _WEIGHT_BYTES * recipe.evaluator.size
     hall = (
         min(scheme.size, recipe.generations // scheme.interval + 1) if isinstance(scheme, HallOfFame) else 0
     )
@@ -61,7 +61,7 @@ def checked_inputs(recipe: Recipe, start_from: PlayerSpec | Population | None) -
     return inputs
 
 
-def check_unrecorded(recipe: Recipe, inputs: Inputs, writer: RunWriter, step_size: float) -> None:
+def check_unrecorded(recipe: Recipe, inputs: Inputs, writer: RunWriter) -> None:
     """A run of format 1 kept no origin, so hold its recipe against what its other files happen to say."""
     assert writer.checkpoint
     done, about, against = (
@@ -78,7 +78,11 @@ def check_unrecorded(recipe: Recipe, inputs: Inputs, writer: RunWriter, step_siz
     if is_built_in and load_player(against, game=recipe.game).evaluator.kind != played:
         raise FileError(f"{about} gives {against!r} for measure.against, but the run played {played}")
     logged = next((row.get("step_size") for row in writer.rows if row["generation"] == done), None)
-    # A spreadsheet may have rounded the log, so only a setting that is the step size is held against it.
-    is_a_setting = step_size == getattr(recipe.strategy, "sigma", None)
-    if logged and is_a_setting and not math.isclose(logged, step_size, rel_tol=0.01):
-        raise FileError(f"{about} gives {step_size:g} for strategy.sigma, but log.csv has {logged:g}")
+    sigma = getattr(recipe.strategy, "sigma", 0)
+    # Only these two log their sigma itself, and a spreadsheet may have rounded it.
+    if (
+        logged
+        and recipe.strategy.kind in ("mirrored", "genetic")
+        and not math.isclose(logged, sigma, rel_tol=0.01)
+    ):
+        raise FileError(f"{about} gives {sigma:g} for strategy.sigma, but log.csv has {logged:g}")

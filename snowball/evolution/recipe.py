@@ -6,22 +6,22 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from snowball.contests.matches import pair_count
-from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
-from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.evolution.fitness import SCHEMES
-from snowball.evolution.strategies import STRATEGIES
+from snowball.evolution.merging import merged
+from snowball.evolution.own_code import OwnCode
+from snowball.evolution.sections import Allowance, Measure, Training
+from snowball.evolution.strategies.choice import STRATEGIES, read_strategy
+from snowball.evolution.strategies.own import OwnStrategy
 from snowball.support import limits
 from snowball.support.files.text import as_typed, read_text, user_path
 from snowball.support.settings import (
     BACKSLASH_HINT,
-    Depth,
     Generations,
     Text,
     as_table,
@@ -31,6 +31,7 @@ from snowball.support.settings import (
     read_table,
 )
 
+RecipeSpec: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Recipe"
 _BUILT_IN = Path(__file__).parent / "recipes"
 _DEFAULTS: dict[str, Any] = {
     "name": "run",
@@ -38,68 +39,12 @@ _DEFAULTS: dict[str, Any] = {
     "generations": 100,
     "seed": 1,
     "population_every": 100,
-    **{section: {} for section in ("evaluator", "strategy", "fitness", "search", "measure")},
+    **{section: {} for section in ("evaluator", "strategy", "fitness", "search", "measure", "budget")},
 }
-
-
-@dataclass(frozen=True)
-class Training:
-    """How training games are played. They start after `opening_plies` random moves.
-
-    `nodes`, unless it is 0, takes the place of `depth`.
-    """
-
-    depth: Depth = limits.TRAINING_DEPTH
-    nodes: Annotated[int, between(0, limits.MAX_MOVE_NODES)] = 0
-    opening_plies: Annotated[int, between(0, limits.MAX_OPENING_PLIES)] = limits.TRAINING_OPENING_PLIES
-    max_plies: Annotated[int, between(1, limits.MAX_GAME_PLIES)] = DEFAULT_MAX_PLIES
-
-    @property
-    def budget(self) -> Budget:
-        return Budget(nodes=self.nodes) if self.nodes else Budget(self.depth)
-
-
-@dataclass(frozen=True)
-class Measure:
-    """The match that shows progress. It has no effect on evolution."""
-
-    against: Text = "material"
-    depth: Depth = limits.DEFAULT_DEPTH
-    every: Generations = 20
-    games: Annotated[int, between(2, limits.MAX_GAMES)] = 108
-    final_games: Annotated[int, between(2, limits.MAX_GAMES)] = limits.DEFAULT_GAMES
 
 
 def built_in_recipes() -> list[str]:
     return sorted(file.stem for file in _BUILT_IN.glob("*.toml"))
-
-
-def _kind(table: Mapping[str, Any], section: str) -> object:
-    value = table.get(section)
-    return value.get("kind") if isinstance(value, Mapping) else value
-
-
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables merge key by key, unless the change names another kind. `table.key` stands for a nested key."""
-    nested = {key: value for key, value in changes.items() if "." not in key}
-    for path, value in changes.items():
-        section, dot, key = path.partition(".")
-        if dot:
-            earlier = nested.get(section, {})
-            nested[section] = {**(earlier if isinstance(earlier, Mapping) else {"kind": earlier}), key: value}
-    merged = dict(base)
-    for key, value in nested.items():
-        old = base.get(key)
-        if isinstance(old, dict) and value == old.get("kind"):
-            continue  # naming the kind that is there already changes nothing
-        both_tables = isinstance(old, dict) and isinstance(value, Mapping)
-        keep = both_tables and value.get("kind", base[key].get("kind")) == base[key].get("kind")
-        merged[key] = {**base[key], **value} if keep else value
-    # Only mirrored individuals come in pairs, so another strategy goes back to its own usual fitness.
-    inherits_pairs = _kind(base, "fitness") == "pairs" and _kind(nested, "fitness") is None
-    if inherits_pairs and _kind(merged, "strategy") != _kind(base, "strategy"):
-        merged["fitness"] = nested.get("fitness", {})
-    return merged
 
 
 def _in_context(problem: str, text: str) -> str:
@@ -125,14 +70,15 @@ def _read_toml(path: Path) -> dict[str, Any]:
 class Recipe:
     """Takes a recipe file's keys as arguments, with a dict for each table, and checks them all at once.
 
-    `base` names a built-in recipe that supplies whatever is left out.
+    `base` names a built-in recipe that supplies whatever is left out. `strategy` may also be a DEAP toolbox
+    or your own ask/tell class or object, and `fitness` a function of the games.
     """
 
     def __init__(self, /, **settings: Any) -> None:
         base = settings.pop("base", None)
         if base is not None and base not in built_in_recipes():
             raise unknown("base recipe", base, built_in_recipes())
-        table = _DEFAULTS | _merged(_read_toml(_BUILT_IN / f"{base}.toml") if base else {}, settings)
+        table = _DEFAULTS | merged(_read_toml(_BUILT_IN / f"{base}.toml") if base else {}, settings)
         for key in table:
             if key not in _DEFAULTS:
                 if homes := _nested_keys(key):
@@ -146,14 +92,15 @@ class Recipe:
         every = Annotated[int, between(0, limits.MAX_GENERATIONS)]
         self.population_every = checked("population_every", table["population_every"], every)
         self.evaluator = make_evaluator(self.game, table["evaluator"])
-        self.strategy = read_kind(STRATEGIES, "strategy", table["strategy"], "mirrored")
+        self.strategy = read_strategy(table["strategy"])
         self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)
         self.search = read_table(Training, "search", table["search"])
         self.measure = read_table(Measure, "measure", table["measure"])
+        self.budget = read_table(Allowance, "budget", table["budget"])
         self._check_parts_fit()
 
     def _check_parts_fit(self) -> None:
-        size, weights = self.strategy.size, self.evaluator.size
+        size, weights = self.strategy.size or 2, self.evaluator.size
         if not weights:
             raise SettingError(f"the {self.evaluator} evaluator has no weights to evolve")
         if size > limits.MAX_POPULATION or size * weights > limits.MAX_POPULATION_WEIGHTS:
@@ -167,7 +114,7 @@ class Recipe:
         pair_count("measure.final_games", self.measure.final_games)
 
     @classmethod
-    def load(cls, recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe) -> Recipe:
+    def load(cls, recipe: RecipeSpec) -> Recipe:
         """From a built-in name, a TOML file or a dict."""
         if isinstance(recipe, Recipe):
             return recipe
@@ -193,13 +140,34 @@ class Recipe:
         """A copy with other settings: `recipe.replace({"strategy.sigma": 0.1}, seed=2)`."""
         if "base" in more or "base" in (changes or {}):
             raise SettingError("base cannot be changed: start from that recipe instead")
-        return Recipe(**_merged(self.to_dict() | {"game": self.game}, {**(changes or {}), **more}))
+        return Recipe(**merged(self._tables() | {"game": self.game}, {**(changes or {}), **more}))
+
+    def _tables(self) -> dict[str, Any]:
+        tables = {key: getattr(self, key) for key in _DEFAULTS}
+        tables |= {key: as_table(tables[key]) for key in ("fitness", "search", "measure", "budget")}
+        strategy = (
+            self.strategy.table() if isinstance(self.strategy, OwnStrategy) else as_table(self.strategy)
+        )
+        return tables | {
+            "game": self.game.name,
+            "evaluator": self.evaluator.description(),
+            "strategy": strategy,
+        }
+
+    @property
+    def has_own_code(self) -> bool:
+        """Whether resuming needs this recipe again, or `--import`."""
+        return self._tables() != self.to_dict()
 
     def to_dict(self) -> dict[str, Any]:
-        """Every setting, defaults included."""
-        table = {key: getattr(self, key) for key in _DEFAULTS}
-        sections = {key: as_table(table[key]) for key in ("strategy", "fitness", "search", "measure")}
-        return table | {"game": self.game.name, "evaluator": self.evaluator.description()} | sections
+        """Every setting, defaults included, with the names of your own code in its place."""
+        tables = self._tables()
+        for section in ("strategy", "fitness"):
+            items = tables[section].items()
+            tables[section] = {
+                key: str(value) if isinstance(value, OwnCode) else value for key, value in items
+            }
+        return tables
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Recipe) and self.to_dict() == other.to_dict()
@@ -210,7 +178,12 @@ class Recipe:
 
 def _nested_keys(key: str) -> list[str]:
     """Where a key that was put outside its table belongs."""
-    tables: dict[str, list[Any]] = {"search": [Training], "measure": [Measure]}
+    tables: dict[str, list[Any]] = {"search": [Training], "budget": [Allowance], "measure": [Measure]}
     tables |= {"strategy": [*STRATEGIES.values()], "fitness": [*SCHEMES.values()]}
-    homes = [name for name, kinds in tables.items() if any(key in k.__dataclass_fields__ for k in kinds)]
-    return [f"{name}.{key}" for name in (["evaluator"] if key == "hidden" else homes)]
+    if key == "hidden":
+        return ["evaluator.hidden"]
+    return [
+        f"{name}.{key}"
+        for name, kinds in tables.items()
+        if any(key in kind.__dataclass_fields__ for kind in kinds)
+    ]

@@ -30,6 +30,7 @@ def summarise(run: Run) -> dict[str, Any]:
         "generations": int(log["generation"][-1]),
         "training_games": int(log["games"].sum()),
         "seconds": round(float(np.nansum(log["seconds"])), 3),
+        "cpu_seconds": round(float(np.nansum(log["cpu_seconds"])), 3) if "cpu_seconds" in log else None,
         "against": recipe["measure"]["against"],
         "depth": recipe["measure"]["depth"],
         "games": int(log["score_games"][-1]),

@@ -11,6 +11,7 @@ from types import ModuleType
 from snowball.errors import SettingError, SnowballError, brief, unknown
 
 _REFERENCE = re.compile(r"(.+\.py|[^\W\d][\w.]*):([^\W\d]\w*)")
+_imported: dict[str, ModuleType] = {}
 
 
 def is_reference(text: str) -> bool:
@@ -39,7 +40,13 @@ def import_module(name: str) -> ModuleType:
         raise SettingError(
             f"cannot import {name}: another module is called {module.__name__}; rename the file"
         )
+    _imported[module.__name__] = module
     return module
+
+
+def imported_by_user(name: str) -> ModuleType | None:
+    """A module that was named to `import_module`. Only in these may a data file's name be looked up."""
+    return _imported.get(Path(name).stem if name.endswith(".py") else name)
 
 
 def import_reference(text: str) -> object:

@@ -18,6 +18,7 @@ from snowball.support import limits
 
 T = TypeVar("T")
 BACKSLASH_HINT = "write a path with / or in single quotes"
+_ANY_KEY = "**"
 _PLAIN_TYPES: dict[Any, type] = {bool: bool, numbers.Integral: int, numbers.Real: float, str: str}
 
 
@@ -49,17 +50,17 @@ def _in_words(kind: schema.Type) -> str:
     return words.get(type(kind), "of another type")
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """In Python's own types, which are all that msgspec takes."""
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if isinstance(value, Set):
         raise TypeError("a set has no order")
-    for family, plain in _PLAIN_TYPES.items():
+    for family, kind in _PLAIN_TYPES.items():
         if isinstance(value, family):
-            return plain(value)
+            return kind(value)
     return value
 
 
@@ -68,7 +69,7 @@ def checked(name: str, value: object, annotation: Any) -> Any:
     if annotation is Any:
         return value
     try:
-        return msgspec.convert(_plain(value), annotation)
+        return msgspec.convert(plain(value), annotation)
     except (ValueError, TypeError, RecursionError, msgspec.ValidationError):
         wanted = _in_words(schema.type_info(annotation))
         hint = f": {BACKSLASH_HINT}" if re.search(r"\\(x0|[tnr])", brief(value, 1000)) else ""
@@ -80,7 +81,8 @@ def _annotations(maker: Callable[..., Any]) -> dict[str, Any]:
     """A user's annotations were not written as a schema, so only their parameters' names are checked."""
     is_ours = maker.__module__.partition(".")[0] in ("snowball", "morris")
     parameters = inspect.signature(maker, eval_str=is_ours).parameters.values()
-    return {each.name: each.annotation if is_ours else Any for each in parameters}
+    names = (_ANY_KEY if each.kind is each.VAR_KEYWORD else each.name for each in parameters)
+    return dict(zip(names, (each.annotation if is_ours else Any for each in parameters), strict=True))
 
 
 def check_fields(instance: Any, prefix: str = "") -> None:
@@ -95,10 +97,12 @@ def read_table(maker: Callable[..., T], section: str, table: object, *given: obj
         raise SettingError(f"{section} must be a table, not {brief(table)}")
     keys = dict(itertools.islice(_annotations(maker).items(), len(given), None))
     for key in table:
-        if key not in keys:
+        if key not in keys and _ANY_KEY not in keys:
             what = f"key of the {kind} {section}" if kind else f"key in [{section}]"
             raise unknown(what, key, [*keys, "kind"] if kind else keys)
-    return maker(*given, **{key: checked(f"{section}.{key}", table[key], keys[key]) for key in table})
+    return maker(
+        *given, **{key: checked(f"{section}.{key}", table[key], keys.get(key, Any)) for key in table}
+    )
 
 
 def split_kind(section: str, table: object, default: str) -> tuple[Any, dict[str, Any]]:
@@ -119,5 +123,7 @@ def read_kind(kinds: Mapping[str, Callable[..., T]], section: str, table: object
 
 
 def as_table(section: Any) -> dict[str, Any]:
-    values = {key: list(v) if isinstance(v, tuple) else v for key, v in dataclasses.asdict(section).items()}
-    return {"kind": section.kind, **values} if hasattr(section, "kind") else values
+    """A dataclass's settings, without those that are None."""
+    values = {field.name: getattr(section, field.name) for field in dataclasses.fields(section)}
+    table = {key: plain(value) for key, value in values.items() if value is not None}
+    return {"kind": section.kind, **table} if hasattr(section, "kind") else table

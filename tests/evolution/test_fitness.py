@@ -2,8 +2,10 @@ import itertools
 
 import numpy as np
 
-from snowball.engine.arena.batches import schedule
+from snowball.checkers import GAME
+from snowball.engine.arena.batches import Played, schedule
 from snowball.evolution.fitness import FixedOpponents, HallOfFame, Pairs, RandomPairings, RoundRobin
+from snowball.evolution.games import Games
 
 
 def meetings(scheme, size, outsiders=0):
@@ -37,11 +39,12 @@ def test_everyone_meets_the_same_outsiders():
 def test_both_sides_score_and_outsiders_do_not():
     games = schedule([0, 1, 2], [1, 2, 3], np.zeros((3, 3)), 0)
     games["result"] = 1, 0, -1
-    assert RandomPairings(win=1, draw=0.25, loss=-2).points(games, 3).tolist() == [1, -1.75, -1.75]
+    fitness = RandomPairings(win=1, draw=0.25, loss=-2).rate(Games(GAME, Played(games, None, 0, 0), 3))
+    assert fitness.tolist() == [1, -1.75, -1.75]
 
 
 def test_the_hall_keeps_the_latest_at_its_interval():
-    hall, state = HallOfFame(size=3, interval=2), {}
+    hall, past = HallOfFame(size=3, interval=2), np.zeros((0, 1))
     for generation in range(8):
-        state = hall.remember(state, np.array([generation]), generation)
-    assert state["hall"].ravel().tolist() == [2, 4, 6]
+        past = hall.remember(past, np.array([generation]), generation)
+    assert past.ravel().tolist() == [2, 4, 6]

@@ -112,10 +112,10 @@ def test_a_run_that_lost_its_checkpoints_is_refused_and_left_whole(tmp_path, sma
 def test_a_stopped_run_can_end_where_it_stands(tmp_path, monkeypatch):
     step = Breeder.step
 
-    def interrupted(self, state, generation):
+    def interrupted(self, generation):
         if generation == 4:
             raise KeyboardInterrupt
-        return step(self, state, generation)
+        return step(self, generation)
 
     monkeypatch.setattr(Breeder, "step", interrupted)
     with pytest.raises(KeyboardInterrupt):

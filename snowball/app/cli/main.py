@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             action="append",
             default=[],
             metavar="MODULE",
-            help="first run a module or .py file that defines your own evaluators or games",
+            help="first run a module or .py file that defines your own evaluators, games or strategies",
         )
         command.set_defaults(run=functools.partial(_run, module.run))
     return run_command(parser, arguments)

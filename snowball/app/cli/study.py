@@ -5,8 +5,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from snowball.app.cli.evolve import offer_resuming, parse_settings, parse_value, split_assignment
 from snowball.app.cli.options import RECIPE_HELP, add_json, add_venue, print_json, values_of
+from snowball.app.cli.recipe_options import (
+    add_length,
+    offer_resuming,
+    parse_settings,
+    parse_value,
+    split_assignment,
+)
 from snowball.errors import SettingError, brief
 
 _NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
@@ -24,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--seeds", metavar="S1,S2", help="default: 1,2,3")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting in every run")
-    add("--generations", type=int, metavar="N", help="of each run, also when resuming")
+    add_length(parser)
     add("--out", metavar="DIR", help="a new or empty folder (default: a new one under generations/)")
     add("--resume", metavar="DIR", help="go on with this study, or print it again if it is finished")
     add_venue(parser)

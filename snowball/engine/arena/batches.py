@@ -42,7 +42,8 @@ class Played:
 
     games: np.ndarray
     steps: np.ndarray | None
-    kernel_seconds: float
+    kernel_seconds: float  # the mean over the threads
+    thread_seconds: float  # and the sum
 
     def move_codes(self) -> list[np.ndarray]:
         assert self.steps is not None
@@ -93,4 +94,4 @@ def play_games(
     for workspace in workspaces:
         workspace.raise_any_fault()
     steps = None if moves is None else _without_spare_room(moves, games["plies"])
-    return Played(games, steps, seconds)
+    return Played(games, steps, seconds, seconds * threads)

@@ -146,5 +146,5 @@ def play_on_workers(
         for future in futures:
             future.release()
     steps = np.concatenate([part.steps for part in parts if part.steps is not None]) if record else None
-    seconds = sum(part.kernel_seconds for part in parts) / len(threads)
-    return Played(np.concatenate([part.games for part in parts]), steps, seconds)
+    seconds = sum(part.thread_seconds for part in parts)
+    return Played(np.concatenate([part.games for part in parts]), steps, seconds / len(threads), seconds)

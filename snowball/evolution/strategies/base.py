@@ -1,11 +1,15 @@
-"""What every strategy is: settings, and pure functions from one explicit state to the next."""
+"""What every strategy is: `ask` gives a generation's weights, and `tell` takes their fitness.
 
+A user's strategy needs only those two methods. The rest of `Strategy` is optional, and has its defaults here.
+"""
+
+import copy
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from deap import base, tools
 
 from snowball.engine.arena.batches import Played
 from snowball.engine.evaluators.base import Evaluator
@@ -13,82 +17,76 @@ from snowball.engine.search.noise import MirroredPairs
 from snowball.players.runs.population import Population
 from snowball.support.streams import stream
 
-# Arrays by name. They are never changed in place, so keeping the dict is a checkpoint.
-State = dict[str, np.ndarray]
+Candidates = np.ndarray | MirroredPairs
+# What `tell` may add to the generation's row. Numbers become columns of the log.
+Figures = Mapping[str, Any] | None
+NO_PARENT = -1
 
 
-class Fitness(base.Fitness):
-    weights = (1.0,)
-
-
-@dataclass(frozen=True)
+@dataclass
 class Context:
-    """What a strategy may know of its run."""
+    """What a strategy may know of its run. The loop keeps it up to date.
+
+    `random` is new in each generation, and depends only on the seed and the generation.
+    """
 
     evaluator: Evaluator
     seed: int
-    generation: int
+    start_from: Population | None = None
     threads: int | None = None
+    generation: int = 0
+    random: np.random.Generator = field(init=False)
     # The generation's games, once they are played.
     played: Played | None = None
 
-    def random(self, purpose: str) -> np.random.Generator:
+    def __post_init__(self) -> None:
+        self.go_to(self.generation)
+
+    def go_to(self, generation: int) -> None:
+        self.generation, self.played = generation, None
+        self.random = self.stream("strategy")
+
+    def stream(self, purpose: str) -> np.random.Generator:
         return stream(self.seed, purpose, self.generation)
+
+    @property
+    def weights(self) -> np.ndarray:
+        """Where the run starts: a new player's weights, or those of `--from`."""
+        return self.founders(1)[0] if self.start_from is None else self.start_from.best.copy()
+
+    def founders(self, count: int) -> np.ndarray:
+        """New individuals, or the fittest of `--from`."""
+        if self.start_from is not None:
+            return self.start_from.weights[self.start_from.fittest(count)]
+        random = stream(self.seed, "founders", 0)
+        return np.array([self.evaluator.initial_weights(random) for _ in range(count)])
 
     def annealed(self, generations: int, fall: float = 0.9) -> float:
         """A rate's share, which drops from 1 by `fall` over this many generations, and then stays."""
         return 1 - fall * min((self.generation - 1) / generations, 1)
 
-    def founders(self, count: int, given: Population | None) -> np.ndarray:
-        """New individuals, or the fittest of those given."""
-        if given is not None:
-            return given.weights[given.fittest(count)]
-        random = self.random("founders")
-        return np.array([self.evaluator.initial_weights(random) for _ in range(count)])
 
-    def centre(self, given: Population | None) -> np.ndarray:
-        return self.founders(1, None)[0] if given is None else given.best
-
-
-@dataclass(frozen=True, eq=False)
-class Brood:
-    """One generation's weights, a row for each individual, with their step sizes if they carry any."""
-
-    weights: np.ndarray | MirroredPairs
-    sigmas: np.ndarray | None = None
-
-    def diversity(self) -> float:
-        """How far individuals lie from their mean: the root mean square over all weights."""
-        if isinstance(self.weights, MirroredPairs):
-            return float(np.sqrt(np.mean(self.weights.sigma**2)))
-        return float(np.sqrt(self.weights.var(axis=0).mean()))
-
-
-@dataclass(frozen=True, eq=False)
-class Individual:
-    """A row of a brood, as DEAP's selection, statistics and CMA-ES take it."""
-
-    brood: Brood
-    row: int
-    fitness: Fitness = field(default_factory=Fitness)
-
-    def __array__(self, dtype: object = None, copy: object = None) -> np.ndarray:
-        return self.brood.weights[self.row]
-
-
-def fittest_rows(context: Context, population: list[Individual], count: int) -> list[int]:
-    # selBest keeps the order of equals, so shuffle: a tie must favour nobody.
-    shuffled = [population[row] for row in context.random("ties").permutation(len(population))]
-    return [individual.row for individual in tools.selBest(shuffled, count)]
+def first_objective(fitness: np.ndarray) -> np.ndarray:
+    return fitness if fitness.ndim == 1 else fitness[:, 0]
 
 
 class Strategy(ABC):
-    """Every state has `best`: the weights that stand for the generation."""
+    """A built-in one is a dataclass of its settings. A recipe holds one, and each run works on a copy."""
 
     kind: ClassVar[str]
     usual_fitness: ClassVar[str] = "random"
-    # Whether `update` needs the games' moves.
+    # Whether `tell` needs the games' moves.
     learns: ClassVar[bool] = False
+    # The attributes, arrays or numbers, that make a checkpoint. With None, a run resumes by telling a new
+    # strategy every generation's fitness again.
+    saved: ClassVar[tuple[str, ...] | None] = None
+
+    context: Context
+    # The weights that stand for the generation. Without them, it is the fittest candidate.
+    best: np.ndarray
+    # For each candidate of the latest `ask`: two rows of the generation before, and its weights' step sizes.
+    lineage: np.ndarray | None = None
+    step_sizes: np.ndarray | None = None
 
     @property
     @abstractmethod
@@ -98,15 +96,15 @@ class Strategy(ABC):
     def check(self, evaluator: Evaluator) -> None:  # noqa: B027
         """Refuse settings that do not fit each other or the evaluator."""
 
-    @abstractmethod
-    def start(self, context: Context, given: Population | None) -> State:
-        """The state before generation 1, from a saved population if one is given."""
+    def fresh(self) -> Self:
+        return copy.copy(self)
+
+    def start(self, context: Context) -> None:
+        self.context, self.best = context, context.weights
 
     @abstractmethod
-    def generate(self, context: Context, state: State) -> Brood: ...
+    def ask(self) -> Candidates: ...
 
     @abstractmethod
-    def update(self, context: Context, state: State, population: list[Individual]) -> State: ...
-
-    @abstractmethod
-    def step_size(self, state: State) -> float: ...
+    def tell(self, fitness: np.ndarray) -> Figures:
+        """Higher is better. With several objectives, each candidate has a row."""

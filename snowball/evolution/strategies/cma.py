@@ -8,23 +8,18 @@ from deap import cma
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.errors import SettingError
-from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
-from snowball.players.runs.population import Population
+from snowball.evolution.strategies.base import Context, Figures, Strategy
+from snowball.evolution.strategies.individuals import rated
 from snowball.support.limits import MAX_POPULATION
 from snowball.support.settings import StepSize, between
 
 MAX_CMA_WEIGHTS = 1000
-_KEPT = ("centroid", "sigma", "C", "BD", "pc", "ps", "update_count")
 
 
-def _state_of(strategy: cma.Strategy) -> State:
-    state = {name: np.array(getattr(strategy, name)) for name in _KEPT}
-    return state | {"best": state["centroid"].astype(np.float32)}
-
-
-@dataclass(frozen=True)
+@dataclass
 class Cma(Strategy):
     kind = "cma"
+    saved = ("best", "centroid", "sigma", "C", "BD", "pc", "ps", "update_count")
 
     population: Annotated[int, between(4, MAX_POPULATION)] = 64
     sigma: StepSize = 0.1
@@ -40,22 +35,24 @@ class Cma(Strategy):
                 f"{evaluator.size}: use a smaller evaluator, such as piece-square, or the mirrored strategy"
             )
 
-    def start(self, context: Context, given: Population | None) -> State:
-        centroid = context.centre(given).astype(np.float64)
-        return _state_of(cma.Strategy(centroid, self.sigma, lambda_=self.population))
+    def _take(self, search: cma.Strategy) -> None:
+        self.centroid, self.sigma, self.C, self.BD = search.centroid, search.sigma, search.C, search.BD
+        self.pc, self.ps, self.update_count = search.pc, search.ps, search.update_count
+        self.best = self.centroid.astype(np.float32)
 
-    def generate(self, context: Context, state: State) -> Brood:
+    def start(self, context: Context) -> None:
+        super().start(context)
+        self._take(cma.Strategy(self.best.astype(np.float64), self.sigma, lambda_=self.population))
+
+    def ask(self) -> np.ndarray:
         # As DEAP samples, but from the run's stream and not from NumPy's global one.
-        normal = context.random("samples").standard_normal((self.population, context.evaluator.size))
-        return Brood((state["centroid"] + state["sigma"] * normal @ state["BD"].T).astype(np.float32))
+        normal = self.context.stream("samples").standard_normal((self.population, len(self.best)))
+        self.asked = (self.centroid + self.sigma * normal @ self.BD.T).astype(np.float32)
+        return self.asked
 
-    def update(self, context: Context, state: State, population: list[Individual]) -> State:
-        strategy = cma.Strategy(
-            state["centroid"], float(state["sigma"]), lambda_=self.population, cmatrix=state["C"]
-        )
-        strategy.pc, strategy.ps, strategy.update_count = state["pc"], state["ps"], int(state["update_count"])
-        strategy.update(list(population))
-        return _state_of(strategy)
-
-    def step_size(self, state: State) -> float:
-        return float(state["sigma"] * np.sqrt(np.diag(state["C"]).mean()))
+    def tell(self, fitness: np.ndarray) -> Figures:
+        search = cma.Strategy(self.centroid, float(self.sigma), lambda_=self.population, cmatrix=self.C)
+        search.pc, search.ps, search.update_count = self.pc, self.ps, self.update_count
+        search.update(rated(self.asked, fitness))
+        self._take(search)
+        return {"step_size": float(self.sigma * np.sqrt(np.diag(self.C).mean()))}

@@ -1,40 +1,38 @@
 """A generational genetic algorithm: tournaments, uniform crossover, Gaussian mutation and elites."""
 
-import contextlib
 import random
-import threading
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from deap import tools
+from deap import base, tools
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.errors import SettingError
-from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
-from snowball.players.runs.population import Population
+from snowball.evolution.strategies.base import NO_PARENT, Context, Figures
+from snowball.evolution.strategies.individuals import Individual, individual, rated, selected, vary
+from snowball.evolution.strategies.toolboxes import ToolboxStrategy, spread_founders
 from snowball.support.limits import MAX_POPULATION
 from snowball.support.settings import Chance, StepSize, between
 
-_global_random = threading.Lock()
+
+# These two are DEAP's cxUniform and mutGaussian, without their Python loop over the weights.
+def uniform_crossover(child: Individual, partner: Individual) -> tuple[Individual, Individual]:
+    from_partner, _, _ = child.luck
+    child[from_partner], partner[from_partner] = partner[from_partner], child[from_partner]
+    return child, partner
 
 
-@contextlib.contextmanager
-def _seeded_global_random(seed: int) -> Iterator[None]:
-    """DEAP's selection draws from the global generator: lend it a stream, then put it back."""
-    with _global_random:
-        callers = random.getstate()
-        random.seed(seed)
-        try:
-            yield
-        finally:
-            random.setstate(callers)
+def gaussian_mutation(child: Individual, sigma: float, chance: float) -> tuple[Individual]:
+    _, normal, uniform = child.luck
+    child += np.float32(sigma) * normal * (uniform < chance)
+    return (child,)
 
 
-@dataclass(frozen=True)
-class Genetic(Strategy):
+@dataclass
+class Genetic(ToolboxStrategy):
     kind = "genetic"
+    saved = ("best", "weights", "lineage")
 
     population: Annotated[int, between(2, MAX_POPULATION)] = 64
     elites: Annotated[int, between(0, MAX_POPULATION)] = 4
@@ -51,31 +49,41 @@ class Genetic(Strategy):
         if self.elites >= self.population:
             raise SettingError(f"strategy.elites must be less than the population of {self.population}")
 
-    def _mutated(self, weights: np.ndarray, chance: float, draws: np.random.Generator) -> np.ndarray:
-        steps = np.float32(self.sigma) * draws.standard_normal(weights.shape, np.float32)
-        return weights + steps * (draws.random(weights.shape, np.float32) < chance)
+    def register_operators(self, toolbox: base.Toolbox) -> None:
+        toolbox.register("select", tools.selTournament, tournsize=self.tournament)
+        toolbox.register("mate", uniform_crossover)
+        toolbox.register("mutate", gaussian_mutation, sigma=self.sigma, chance=self.mutation)
 
-    def start(self, context: Context, given: Population | None) -> State:
-        weights = context.founders(self.population, given)
-        # Founders may be copies, or all zeros, and selection needs something to choose between.
-        distinct = 1 if given is None else len(given)
-        weights[distinct:] = self._mutated(weights[distinct:], 1, context.random("spread"))
-        return {"best": weights[0], "weights": weights}
+    def start(self, context: Context) -> None:
+        super().start(context)
+        self.weights = spread_founders(context, self.population, self.sigma)
+        self.best, self.lineage = self.weights[0], np.full((self.population, 2), NO_PARENT)
 
-    def generate(self, context: Context, state: State) -> Brood:
-        return Brood(state["weights"])
+    def ask(self) -> np.ndarray:
+        return self.weights
 
-    def update(self, context: Context, state: State, population: list[Individual]) -> State:
-        draws, weights, count = context.random("variation"), state["weights"], self.population - self.elites
-        ranked = [individual.row for individual in tools.selBest(population, self.population)]
-        with _seeded_global_random(int(draws.integers(2**63))):
-            parents = [parent.row for parent in tools.selTournament(population, 2 * count, self.tournament)]
-        # DEAP's crossovers loop over weights in Python, and those that swap slices corrupt arrays.
-        mothers, fathers = weights[parents[:count]], weights[parents[count:]]
-        from_father = (draws.random((count, 1)) < self.crossover) & (draws.random(mothers.shape) < 0.5)
-        children = self._mutated(np.where(from_father, fathers, mothers), self.mutation, draws)
-        elites = weights[ranked[: self.elites]]
-        return {"best": weights[ranked[0]], "weights": np.concatenate([elites, children])}
+    def _member(self, row: int) -> Individual:
+        return individual(self.weights[row], row, np.full_like(self.best, self.sigma))
 
-    def step_size(self, state: State) -> float:
-        return self.sigma
+    def tell(self, fitness: np.ndarray) -> Figures:
+        population, draws = rated(self.weights, fitness), self.context.stream("variation")
+        ranked = [member.row for member in tools.selBest(population, self.population)]
+        count = self.population - self.elites
+        random.seed(int(draws.integers(2**63)))
+        mothers, fathers = np.reshape(selected(self.toolbox.select, population, 2 * count), (2, count))
+        shape = count, len(self.best)
+        mates, from_father = draws.random(count) < self.crossover, draws.random(shape) < 0.5
+        normal, uniform = draws.standard_normal(shape, np.float32), draws.random(shape, np.float32)
+
+        children = [self._member(row) for row in mothers]
+        for number, child in enumerate(children):
+            child.luck = from_father[number], normal[number], uniform[number]
+            if mates[number]:
+                vary("mate", self.toolbox.mate, child, self._member(fathers[number]))
+            vary("mutate", self.toolbox.mutate, child)
+
+        elites = ranked[: self.elites]
+        couples = zip(mothers, np.where(mates, fathers, NO_PARENT), strict=True)
+        self.lineage = np.array([*((row, NO_PARENT) for row in elites), *couples])
+        self.best, self.weights = self.weights[ranked[0]], np.array([*self.weights[elites], *children])
+        return None if self.mutate else {"step_size": self.sigma}

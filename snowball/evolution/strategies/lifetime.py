@@ -8,8 +8,7 @@ import numpy as np
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.learning.lessons import Teacher, check_can_learn
 from snowball.errors import SettingError
-from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy, fittest_rows
-from snowball.players.runs.population import Population
+from snowball.evolution.strategies.base import Context, Figures, Strategy, first_objective
 from snowball.support.settings import Chance, Generations, Individuals, between
 
 _FINAL_SHARE = 0.02
@@ -17,13 +16,14 @@ _FINAL_SHARE = 0.02
 _RATE_RANGE = 4
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lifetime(Strategy):
     """A (μ/μ, λ) strategy whose mutation is learning: the survivors' weights and rates are averaged, and each
     child goes on from that average with one individual's games and a mutated rate."""
 
     kind = "lifetime"
     learns = True
+    saved = ("best", "weights", "rates")
 
     population: Individuals = 4
     survivors: Individuals = 2
@@ -44,32 +44,31 @@ class Lifetime(Strategy):
         if self.survivors > self.population:
             raise SettingError(f"strategy.survivors cannot be more than the population of {self.population}")
 
-    def start(self, context: Context, given: Population | None) -> State:
+    def start(self, context: Context) -> None:
+        super().start(context)
         # One founder for all, as only networks with a common ancestor can be averaged.
-        best = context.centre(given)
-        weights, rates = np.tile(best, (self.population, 1)), np.full(self.population, self.rate)
-        return {"best": best, "weights": weights, "rates": rates}
-
-    def generate(self, context: Context, state: State) -> Brood:
-        return Brood(state["weights"])
-
-    def update(self, context: Context, state: State, population: list[Individual]) -> State:
-        assert context.played is not None
-        rows = sorted(fittest_rows(context, population, self.survivors))
-        parent = np.tile(state["weights"][rows].mean(axis=0), (self.population, 1))
-        random = context.random("mutation")
-        rates = np.exp(
-            np.log(state["rates"][rows]).mean() + self.rate_mutation * random.normal(size=self.size)
+        self.weights, self.rates = (
+            np.tile(self.best, (self.population, 1)),
+            np.full(self.population, self.rate),
         )
-        rates = rates.clip(self.rate / _RATE_RANGE, self.rate * _RATE_RANGE)
+
+    def ask(self) -> np.ndarray:
+        return self.weights
+
+    def tell(self, fitness: np.ndarray) -> Figures:
+        context, points = self.context, first_objective(fitness)
+        assert context.played is not None
+        # Shuffled, so that a tie favours nobody.
+        ranked = sorted(context.stream("ties").permutation(self.population), key=lambda row: -points[row])
+        rows, random = sorted(ranked[: self.survivors]), context.stream("mutation")
+        parent = np.tile(self.weights[rows].mean(axis=0), (self.population, 1))
+        rates = np.exp(np.log(self.rates[rows]).mean() + self.rate_mutation * random.normal(size=self.size))
+        self.rates = rates.clip(self.rate / _RATE_RANGE, self.rate * _RATE_RANGE)
         share = context.annealed(self.anneal, fall=1 - _FINAL_SHARE)
         teacher = Teacher(
             context.evaluator, context.played, self.trace, self.discount, self.batch, self.passes
         )
-        weights = teacher.teach(
-            parent, share * rates, random.integers(2**63, size=self.size), context.threads
-        )
-        return {"best": weights.mean(axis=0), "weights": weights, "rates": rates}
-
-    def step_size(self, state: State) -> float:
-        return float(np.exp(np.log(state["rates"]).mean()))
+        seeds = random.integers(2**63, size=self.size)
+        self.weights = teacher.teach(parent, share * self.rates, seeds, context.threads)
+        self.best = self.weights.mean(axis=0)
+        return {"step_size": float(np.exp(np.log(self.rates).mean()))}

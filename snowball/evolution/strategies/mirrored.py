@@ -6,16 +6,16 @@ from typing import Annotated
 import numpy as np
 
 from snowball.engine.search.noise import NOISE_SPAN, MirroredPairs
-from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
-from snowball.players.runs.population import Population
+from snowball.evolution.strategies.base import Figures, Strategy, first_objective
 from snowball.support.limits import MAX_POPULATION
 from snowball.support.settings import Generations, StepSize, between
 
 
-@dataclass(frozen=True)
+@dataclass
 class Mirrored(Strategy):
     kind = "mirrored"
     usual_fitness = "pairs"
+    saved = ("best",)
 
     pairs: Annotated[int, between(1, MAX_POPULATION // 2)] = 128
     sigma: StepSize = 0.05
@@ -28,28 +28,20 @@ class Mirrored(Strategy):
     def size(self) -> int:
         return 2 * self.pairs
 
-    def start(self, context: Context, given: Population | None) -> State:
-        return {"best": context.centre(given)}
+    def ask(self) -> MirroredPairs:
+        offsets = self.context.stream("offsets").integers(NOISE_SPAN, size=self.pairs)
+        self.asked = MirroredPairs(self.best, np.full_like(self.best, self.sigma), self.context.seed, offsets)
+        return self.asked
 
-    def generate(self, context: Context, state: State) -> Brood:
-        offsets = context.random("offsets").integers(NOISE_SPAN, size=self.pairs)
-        sigma = np.full_like(state["best"], self.sigma)
-        return Brood(MirroredPairs(state["best"], sigma, context.seed, offsets))
-
-    def update(self, context: Context, state: State, population: list[Individual]) -> State:
-        pairs = population[0].brood.weights
-        assert isinstance(pairs, MirroredPairs)
-        fitness = np.array([individual.fitness.wvalues[0] for individual in population])
-        leads = fitness[0::2] - fitness[1::2]
-        if not leads.any():
-            return state
-        rate = self.rate * context.annealed(self.anneal)
-        factors = (rate * leads / np.sqrt(np.sum(leads**2))).astype(np.float32)
-        # Summed in order and not by BLAS, whose order depends on the CPU and its threads.
-        step = np.zeros_like(state["best"])
-        for pair in np.flatnonzero(factors):
-            step += factors[pair] * pairs.noise(int(pair))
-        return {"best": state["best"] + step}
-
-    def step_size(self, state: State) -> float:
-        return self.sigma
+    def tell(self, fitness: np.ndarray) -> Figures:
+        points = first_objective(fitness)
+        leads = points[0::2] - points[1::2]
+        if leads.any():
+            rate = self.rate * self.context.annealed(self.anneal)
+            factors = (rate * leads / np.sqrt(np.sum(leads**2))).astype(np.float32)
+            # Summed in order and not by BLAS, whose order depends on the CPU and its threads.
+            step = np.zeros_like(self.best)
+            for pair in np.flatnonzero(factors):
+                step += factors[pair] * self.asked.noise(int(pair))
+            self.best = self.best + step
+        return {"step_size": self.sigma}

@@ -6,8 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from snowball.engine.search.noise import NOISE_SPAN, MirroredPairs
-from snowball.evolution.strategies.base import Brood, Context, Individual, State, Strategy
-from snowball.players.runs.population import Population
+from snowball.evolution.strategies.base import Context, Figures, Strategy, first_objective
 from snowball.support.limits import MAX_POPULATION
 from snowball.support.settings import Chance, Generations, StepSize, between
 
@@ -20,9 +19,10 @@ def centred_ranks(fitness: np.ndarray) -> np.ndarray:
     return centred / max(np.abs(centred).sum(), 1)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Snes(Strategy):
     kind = "snes"
+    saved = ("best", "sigmas")
 
     pairs: Annotated[int, between(1, MAX_POPULATION // 2)] = 64
     sigma: StepSize = 0.05
@@ -34,29 +34,24 @@ class Snes(Strategy):
     def size(self) -> int:
         return 2 * self.pairs
 
-    def start(self, context: Context, given: Population | None) -> State:
-        best = context.centre(given)
-        return {"best": best, "sigmas": np.full_like(best, self.sigma)}
+    def start(self, context: Context) -> None:
+        super().start(context)
+        self.sigmas = np.full_like(self.best, self.sigma)
 
-    def generate(self, context: Context, state: State) -> Brood:
-        offsets = context.random("offsets").integers(NOISE_SPAN, size=self.pairs)
-        return Brood(MirroredPairs(state["best"], state["sigmas"], context.seed, offsets))
+    def ask(self) -> MirroredPairs:
+        offsets = self.context.stream("offsets").integers(NOISE_SPAN, size=self.pairs)
+        self.asked = MirroredPairs(self.best, self.sigmas, self.context.seed, offsets)
+        return self.asked
 
-    def update(self, context: Context, state: State, population: list[Individual]) -> State:
-        pairs = population[0].brood.weights
-        assert isinstance(pairs, MirroredPairs)
-        utilities = centred_ranks(np.array([individual.fitness.wvalues[0] for individual in population]))
+    def tell(self, fitness: np.ndarray) -> Figures:
+        utilities = centred_ranks(first_objective(fitness))
         # A pair's difference moves the mean, and its sum the step sizes. Summed in order, and not by BLAS.
-        mean_gradient, sigma_gradient = np.zeros_like(state["best"]), np.zeros_like(state["best"])
+        mean_gradient, sigma_gradient = np.zeros_like(self.best), np.zeros_like(self.best)
         for pair, (plus, minus) in enumerate(utilities.astype(np.float32).reshape(-1, 2)):
-            noise = pairs.noise(pair)
+            noise = self.asked.noise(pair)
             mean_gradient += (plus - minus) * noise
             sigma_gradient += (plus + minus) * noise * noise
-        rate = self.rate * context.annealed(self.anneal)
-        return {
-            "best": state["best"] + np.float32(rate) * state["sigmas"] * mean_gradient,
-            "sigmas": state["sigmas"] * np.exp(np.float32(self.sigma_rate / 2) * sigma_gradient),
-        }
-
-    def step_size(self, state: State) -> float:
-        return float(state["sigmas"].mean())
+        rate = self.rate * self.context.annealed(self.anneal)
+        self.best = self.best + np.float32(rate) * self.sigmas * mean_gradient
+        self.sigmas = self.sigmas * np.exp(np.float32(self.sigma_rate / 2) * sigma_gradient)
+        return {"step_size": float(self.sigmas.mean())}

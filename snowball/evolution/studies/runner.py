@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
 from snowball.errors import ClusterError, FileError, SettingError, whole_number
-from snowball.evolution.loop import evolve
+from snowball.evolution.evolve import evolve
 from snowball.evolution.preflight import checked_inputs
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.studies.findings import Study

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from snowball.support import tabular
+from snowball.support.limits import MAX_GENERATIONS
 
 Columns = Mapping[str, np.ndarray]
 _LEFT = 'style="text-align:left"'
@@ -38,13 +39,19 @@ def latest_score(log: Columns) -> str:
     return f"{row['score']:.1%} ({interval}) at generation {row['generation']:,}"
 
 
+def how_far(done: int, recipe: Mapping[str, Any]) -> str:
+    """A run that a budget ends has no number of generations to reach."""
+    total = recipe.get("generations")
+    return str(done) if total == MAX_GENERATIONS else f"{done} of {total}"
+
+
 def run_facts(about: Mapping[str, Any], log: Columns) -> dict[str, str]:
     recipe = about["recipe"]
     measure = recipe.get("measure")
     measure = measure if isinstance(measure, Mapping) else {}
     return {
         "recipe": f"{recipe.get('name')} ({recipe.get('game')}), seed {recipe.get('seed')}",
-        "generations": f"{log['generation'].max(initial=0)} of {recipe.get('generations')}",
+        "generations": how_far(log["generation"].max(initial=0), recipe),
         "training": f"{log['games'].sum():,} games in {_duration(np.nansum(log['seconds']))}",
         "yardstick": f"{measure.get('against')}, depth {measure.get('depth')}",
         "score": latest_score(log),

@@ -42,11 +42,18 @@ def flattened(table: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
+def _without_module(key: str, value: object) -> object:
+    """A user's code stays the same when it moves from a notebook to a file, or to another variable."""
+    if isinstance(value, str) and key.startswith(("strategy.", "fitness.function")):
+        return value.partition(" = ")[2] or value.rpartition(":")[2]
+    return value
+
+
 def mismatch(here: str, ours: Mapping[str, Any], there: str, theirs: Mapping[str, Any]) -> str | None:
     """The first difference between two origins, in words."""
     ours, theirs = flattened(ours), flattened(theirs)
     for key in {**ours, **theirs}:
-        if ours.get(key) != theirs.get(key):
+        if _without_module(key, ours.get(key)) != _without_module(key, theirs.get(key)):
             if key.startswith("inputs."):
                 return f"inputs/{key.removeprefix('inputs.')} is not the file that {there} was made with"
             said, true = (

@@ -11,6 +11,8 @@ from snowball.players.player import Player, architecture, stored_weights
 from snowball.players.runs.display import facts_html
 from snowball.support.files.formats import POPULATION, PathLike
 
+_OPTIONAL = {"parents": "i", "objectives": "f"}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Population:
@@ -18,6 +20,9 @@ class Population:
 
     Fitness compares only within a generation. `best` stands for the generation: it is the fittest
     individual, or the mean of a strategy that moves one.
+
+    `parents` has two rows of the generation before for each individual, with -1 for none. Where there are
+    several `objectives`, `fitness` is the first.
     """
 
     evaluator: Evaluator
@@ -26,6 +31,8 @@ class Population:
     best: np.ndarray
     sigmas: np.ndarray | None = None
     generation: int = 0
+    parents: np.ndarray | None = None
+    objectives: np.ndarray | None = None
 
     @classmethod
     def of(cls, player: Player) -> Self:
@@ -43,7 +50,7 @@ class Population:
         return Player(self.evaluator, weights, name=f"individual {index}").with_depth(depth)
 
     def save(self, path: PathLike) -> None:
-        arrays = {name: getattr(self, name) for name in ("weights", "fitness", "best", "sigmas")}
+        arrays = {name: getattr(self, name) for name in ("weights", "fitness", "best", "sigmas", *_OPTIONAL)}
         about = architecture(self.evaluator) | {"generation": self.generation}
         POPULATION.write_arrays(path, about, {name: a for name, a in arrays.items() if a is not None})
 
@@ -77,4 +84,8 @@ def read_population(path: PathLike) -> Population:
     generation = about.get("generation", 0)
     if type(generation) is not int or generation < 0:
         raise FileError(f"{path} is damaged: its generation is {brief(generation)}")
-    return Population(evaluator, weights, fitness, best, sigmas, generation)
+    more = {name: arrays[name] for name in _OPTIONAL if name in arrays}
+    for name, array in more.items():
+        if array.ndim != 2 or len(array) != len(weights) or array.dtype.kind != _OPTIONAL[name]:
+            raise FileError(f"{path} is damaged: its {name} do not have a row for each individual")
+    return Population(evaluator, weights, fitness, best, sigmas, generation, **more)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from snowball.errors import FileError, SettingError, brief, whole_number
-from snowball.players.runs.display import curve_svg, facts_html, run_facts
+from snowball.players.runs.display import curve_svg, facts_html, how_far, run_facts
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.log import Log, Row, as_log
 from snowball.players.runs.old_log import read_old_log
@@ -91,10 +91,11 @@ class Run:
 
     def _numbered(self, directory: Path) -> list[int]:
         """A user's own files may lie there too, and be named by a date."""
-        total = self.recipe.get("generations")
         numbers = sorted(int(file.stem) for file in directory.glob("[0-9]" * 6 + ".npz"))
-        if numbers and isinstance(total, int) and numbers[-1] > total:
-            last = max(total, self.generations)
+        if numbers and numbers[-1] >= len(numbers):
+            # A generation's files come before its row, and a run of format 1 may have lost rows.
+            planned = None if self._folder.record.exists() else self.recipe.get("generations")
+            last = planned if isinstance(planned, int) else self.generations + 1
             return [number for number in numbers if number <= last]
         return numbers
 
@@ -151,7 +152,7 @@ class Run:
         return str(self.path)
 
     def __repr__(self) -> str:
-        return f"<Run {self.path}: {self.generations} of {self.recipe.get('generations')} generations>"
+        return f"<Run {self.path}: {how_far(self.generations, self.recipe)} generations>"
 
     def _repr_html_(self) -> str:
         return facts_html(f"Run {self.path}", run_facts(self.about, self.log), curve_svg(self.scores))

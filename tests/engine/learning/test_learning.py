@@ -16,8 +16,8 @@ from snowball.engine.learning.lessons import Teacher
 from snowball.engine.search.records import NO_SCORE
 from snowball.engine.search.scores import to_value
 from snowball.errors import SettingError
-from snowball.evolution.strategies import Lifetime
-from snowball.evolution.strategies.base import Context, Individual
+from snowball.evolution.strategies.base import Context
+from snowball.evolution.strategies.lifetime import Lifetime
 from tests.core import inputs_of, random_boards, random_fixtures, random_squad
 from tests.small import evolve, small_recipe
 from tests.twins import learning as twin
@@ -105,14 +105,12 @@ def test_a_lesson_equals_the_twins(game, kind):
 def test_children_go_on_from_the_survivors_average():
     squad = random_squad(PieceSquare(checkers.GAME), 2, players=4)
     strategy = Lifetime(population=4, survivors=2, rate=1e-7, rate_mutation=0)
-    context = Context(squad.evaluator, 1, 1, played=games_of(squad)[1])
-    state = {"weights": squad.weights, "rates": 1e-7 * np.array([3, 1, 0.3, 4])}
-    population = [Individual(strategy.generate(context, state), row) for row in range(4)]
-    for individual, points in zip(population, [0, 5, 1, 3], strict=True):
-        individual.fitness.values = (points,)
-    state = strategy.update(context, state, population)
-    np.testing.assert_allclose(state["weights"], [squad.weights[[1, 3]].mean(axis=0)] * 4, atol=1e-5)
-    np.testing.assert_allclose(state["rates"], 2e-7)
+    strategy.start(context := Context(squad.evaluator, 1, generation=1))
+    strategy.weights, strategy.rates = squad.weights, 1e-7 * np.array([3, 1, 0.3, 4])
+    context.played = games_of(squad)[1]
+    strategy.tell(np.array([0, 5, 1, 3]))
+    np.testing.assert_allclose(strategy.weights, [squad.weights[[1, 3]].mean(axis=0)] * 4, atol=1e-5)
+    np.testing.assert_allclose(strategy.rates, 2e-7)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,25 @@
+"""Many positions at once as the networks' inputs."""
+
+import numpy as np
+from numba import int64, void
+
+from snowball.engine.compiled.kernel import kernel
+from snowball.engine.compiled.memory import Address, address_of, words
+from snowball.engine.game.interface import Game
+from snowball.engine.game.position import call_inputs, position_at
+
+
+@kernel(void(int64, int64, int64, int64))
+def _write_inputs(inputs: Address, positions: Address, count: int, out: Address) -> None:
+    for index in range(count):
+        words(out)[2 * index], words(out)[2 * index + 1] = call_inputs(
+            inputs, (position_at(positions, index),)
+        )
+
+
+def input_bits(game: Game, positions: np.ndarray) -> np.ndarray:
+    """For each row of three words, a row of zeros and ones: the game's inputs."""
+    children, packed = np.zeros((len(positions), 4), np.int64), np.zeros((len(positions), 2), "<i8")
+    children[:, :3] = positions
+    _write_inputs(game.inputs.address, address_of(children), len(children), address_of(packed))
+    return np.unpackbits(packed.view(np.uint8), axis=1, count=len(game.material), bitorder="little")

@@ -1,0 +1,65 @@
+"""From a recipe's `strategy`, which may be a name, a table, a toolbox or a user's own, to the strategy."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from deap.base import Toolbox
+
+from snowball.errors import SettingError, brief, unknown
+from snowball.evolution.own_code import OwnCode
+from snowball.evolution.strategies.base import Strategy
+from snowball.evolution.strategies.cma import Cma
+from snowball.evolution.strategies.genetic import Genetic
+from snowball.evolution.strategies.lifetime import Lifetime
+from snowball.evolution.strategies.mirrored import Mirrored
+from snowball.evolution.strategies.own import OwnStrategy
+from snowball.evolution.strategies.self_adaptive import SelfAdaptive
+from snowball.evolution.strategies.snes import Snes
+from snowball.evolution.strategies.toolboxes import OPERATORS, Deap, ToolboxStrategy
+from snowball.support.settings import read_kind
+
+STRATEGIES: dict[str, type[Strategy]] = {
+    each.kind: each for each in (SelfAdaptive, Mirrored, Snes, Cma, Genetic, Lifetime, Deap)
+}
+
+
+def toolbox(kind: str, **settings: Any) -> Toolbox:
+    """The DEAP toolbox of `genetic` or `self-adaptive`. Register another `select`, `mate` or `mutate` on it,
+    and give it to a recipe as its strategy."""
+    kinds = {each.kind: each for each in (Genetic, SelfAdaptive)}
+    if kind not in kinds:
+        raise unknown("toolbox", kind, kinds)
+    strategy: ToolboxStrategy = read_kind(kinds, "strategy", {"kind": kind, **settings}, kind)
+    made = strategy.make_toolbox()
+    made.built_in = {"kind": kind, **settings}, {name: getattr(made, name) for name in OPERATORS}
+    return made
+
+
+def _toolbox_table(code: OwnCode) -> dict[str, Any]:
+    """Of a built-in toolbox, only the operators that were registered again are the user's."""
+    plain: tuple[dict[str, Any], dict[str, Any]] = {"kind": Deap.kind}, {}
+    table, usual = getattr(code.thing, "built_in", plain)
+    is_users = {
+        name: vars(code.thing).get(name, usual.get(name)) is not usual.get(name) for name in OPERATORS
+    }
+    return table | {name: code.operator(name) if is_users[name] else None for name in OPERATORS}
+
+
+def strategy_table(given: object) -> Any:
+    """As a table whose `kind`, if it has one, is a built-in name or `OwnCode`."""
+    table = dict(given) if isinstance(given, Mapping) else {"kind": given}
+    kind = table.get("kind", "")
+    if isinstance(kind, str) and ":" not in kind:
+        return table
+    if kind is None or isinstance(kind, int | float | list):
+        raise SettingError(f"strategy must be a name or a table, not {brief(kind)}")
+    code = OwnCode.of("strategy", kind)
+    if isinstance(code.thing, Toolbox):
+        return _toolbox_table(code) | {key: value for key, value in table.items() if key != "kind"}
+    return table | {"kind": code}
+
+
+def read_strategy(table: Mapping[str, Any]) -> Strategy | OwnStrategy:
+    if isinstance(kind := table.get("kind"), OwnCode):
+        return OwnStrategy(kind, {key: value for key, value in table.items() if key != "kind"})
+    return read_kind(STRATEGIES, "strategy", table, Mirrored.kind)
