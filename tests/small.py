@@ -20,10 +20,10 @@ STRATEGIES = {
 }
 
 
-def small_recipe(strategy="mirrored", **changes):
+def small_recipe(kind="mirrored", /, **changes):
     recipe = snowball.Recipe(
         evaluator="piece-square",
-        strategy=STRATEGIES[strategy],
+        strategy=STRATEGIES[kind],
         generations=4,
         population_every=2,
         measure={"depth": 1, "games": 2, "final_games": 4, "every": 2},

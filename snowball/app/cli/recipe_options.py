@@ -56,8 +56,10 @@ def import_any_code(key: str, value: object, options: Namespace) -> None:
     if isinstance(value, dict):
         for name, each in value.items():
             import_any_code(f"{key}.{name}", each, options)
-    elif isinstance(value, str) and _TAKES_CODE.fullmatch(key) and is_reference(value):
-        _import(value, options)
+    elif isinstance(value, str) and _TAKES_CODE.fullmatch(key):
+        reference = re.sub(r"(:\w+)\.(select|mate|mutate)$", r"\1", value)  # a toolbox's operator
+        if is_reference(reference):
+            _import(reference, options)
 
 
 def callbacks_of(options: Namespace) -> list[Any]:

@@ -21,6 +21,8 @@ from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.workspace import Squad
 from snowball.errors import ClusterError, KernelError, SettingError
 from snowball.kit import evaluator
+from snowball.support.importing import import_module
+from tests.evolution import ideas
 from tests.small import assert_same_run, evolve, flags, rows, run_command, running, small_recipe
 
 IDEAS = """
@@ -203,3 +205,10 @@ def test_mirrored_pairs_travel_as_a_seed():
     np.testing.assert_array_equal(parcels.unpack(parcel)[0].weights[77], pairs[77].astype(np.float32))
     with pytest.raises(ClusterError, match="install the same"):
         parcels.unpack(b"9" + parcel)
+
+
+@pytest.mark.parametrize("kind", ["strategy", "operator", "toolbox"])
+def test_a_users_algorithm_gives_the_same_bits_on_workers(cluster, tmp_path, kind):
+    import_module(str(ideas.save(tmp_path, f"ideas_{kind}")))
+    recipe = snowball.Recipe(**ideas.settings(kind, f"ideas_{kind}"), generations=3)
+    assert_same_run(evolve(recipe, tmp_path / "a"), evolve(recipe, tmp_path / "b", scheduler=cluster.address))

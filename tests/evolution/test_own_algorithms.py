@@ -1,0 +1,230 @@
+"""A user's strategy, operator and fitness function get all that a built-in one has."""
+
+import json
+import pickle
+import random
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from deap import base, tools
+
+import snowball
+from snowball.errors import FileError, SettingError
+from snowball.support.importing import import_module
+from tests.evolution import ideas
+from tests.small import assert_same_run, evolve, history, rows, run_command, running, small_recipe
+
+
+@pytest.fixture(scope="module")
+def module(tmp_path_factory):
+    return import_module(str(ideas.save(tmp_path_factory.mktemp("code"), "all_ideas", libraries=True)))
+
+
+@pytest.mark.filterwarnings("error:the state")
+@pytest.mark.parametrize("kind", ideas.SETTINGS)
+def test_threads_and_resuming_change_nothing(tmp_path, module, kind):
+    recipe = snowball.Recipe(**ideas.settings(kind, "all_ideas"), generations=5, population_every=1)
+    whole = evolve(recipe, tmp_path / "whole", threads=2)
+    evolve(recipe, tmp_path / "parts", threads=1, generations=3)
+    parts = snowball.evolve(recipe, resume=tmp_path / "parts", generations=5, threads=1)
+    assert_same_run(whole, parts)
+    np.testing.assert_equal(whole.population(4).parents, parts.population(4).parents)
+    assert len(set(history(whole))) > 1
+
+
+@pytest.mark.parametrize("kind", ["strategy", "operator"])
+def test_a_killed_run_resumes_by_import_and_opens_without_it(tmp_path, module, kind):
+    file, folder = ideas.save(tmp_path, "ideas"), tmp_path / "run"
+    whole = evolve(
+        snowball.Recipe(base="quick", **ideas.settings(kind, "all_ideas"), generations=900),
+        tmp_path / "whole",
+    )
+    flags = [f"--set={key}={value}" for key, value in ideas.settings(kind, file).items()]
+    with running(
+        ["evolve", "--out", folder, "--generations=900", *flags], (folder / "checkpoint-before.npz").exists
+    ):
+        pass
+    assert 0 < rows(folder) < 900
+    refused = run_command("evolve", "--resume", folder, cwd=tmp_path)
+    assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
+    assert "a file runs no code: add --import ideas" in refused.stderr
+    assert run_command("evolve", "--import", file, "--resume", folder).returncode == 0
+    assert_same_run(whole, snowball.load_run(folder))
+    assert snowball.match(folder, "random", depth=1, games=2).games == 2
+
+
+class Walk:
+    """Asks for steps from wherever `draw` leads."""
+
+    draw = staticmethod(lambda: np.random.normal(size=(4, 128)))
+
+    def ask(self):
+        return self.draw()
+
+    def tell(self, fitness):
+        self.told = fitness
+
+
+def test_ask_and_tell_are_enough_and_the_best_is_the_fittest(tmp_path):
+    seen = []
+    run = evolve(
+        small_recipe(strategy=Walk()), tmp_path, callback=lambda event: seen.append(event.strategy.told)
+    )
+    population = run.population()
+    np.testing.assert_array_equal(population.fitness, seen[-1])
+    np.testing.assert_array_equal(run.best().weights, population.weights[population.fitness.argmax()])
+
+
+def test_a_state_that_the_seed_does_not_decide_is_said_not_to_be_saved(tmp_path):
+    class Unseeded(Walk):
+        draw = staticmethod(lambda: np.random.default_rng().normal(size=(4, 128)))
+
+    recipe = small_recipe(strategy=Unseeded)
+    with pytest.warns(UserWarning, match="the state of .*Unseeded cannot be saved"):
+        run = evolve(recipe, tmp_path)
+    before = history(run)
+    with pytest.raises(
+        FileError, match="cannot be restored: it now asks for other candidates in generation 1"
+    ):
+        snowball.evolve(recipe, resume=run, generations=5)
+    assert history(run) == before
+
+
+@dataclass
+class Drift:
+    step: float = 0.1
+    saved = ("best", "count")
+
+    def start(self, context):
+        self.best, self.count, self.context = context.weights, 0, context
+
+    def ask(self):
+        return self.best + self.step * self.context.random.normal(size=(4, 128)) / (1 + self.count)
+
+    def tell(self, fitness):
+        self.best += fitness[0] / 100  # in place, which must not reach an earlier checkpoint
+        self.count += 1
+        return {"count": self.count}
+
+
+@pytest.mark.filterwarnings("error:the state")
+def test_saved_arrays_are_the_checkpoint(tmp_path):
+    recipe = small_recipe(strategy=Drift(0.2))
+    assert recipe.to_dict()["strategy"]["step"] == 0.2
+    whole, parts = evolve(recipe, tmp_path / "a"), evolve(recipe, tmp_path / "b", generations=2)
+    assert np.load(parts.path / "checkpoint.npz")["strategy/count"] == 2
+    with pytest.raises(SettingError, match=r"gives 0\.3 for strategy\.step, but the run was made with 0\.2"):
+        snowball.evolve(recipe.replace({"strategy.step": 0.3}), resume=parts)
+    assert_same_run(whole, snowball.evolve(recipe, resume=parts, generations=4))
+    assert parts.log["count"].tolist() == [1, 2, 3, 4]
+
+
+def test_saved_that_leaves_something_out_or_is_no_array_is_named(tmp_path):
+    with pytest.warns(UserWarning, match="`saved` leaves some of it out"):
+        evolve(small_recipe(strategy=type("Part", (Drift,), {"saved": ("best",)})), tmp_path / "a")
+    with pytest.raises(SettingError, match="cannot be saved: context is"):
+        evolve(small_recipe(strategy=type("All", (Drift,), {"saved": ("context",)})), tmp_path / "b")
+    assert not (tmp_path / "b").exists()
+
+
+def toolbox(select=tools.selBest, mate=None, mutate=lambda child: None):
+    made = base.Toolbox()
+    for name, operator in (("select", select), ("mate", mate), ("mutate", mutate)):
+        if operator:
+            made.register(name, operator)
+    return made
+
+
+def bred(tmp_path, strategy, **changes):
+    """Generations 1 and 2."""
+    recipe = small_recipe(strategy={"kind": strategy, "population": 12}, generations=2, population_every=1)
+    run = evolve(recipe.replace(changes), tmp_path)
+    return run.population(1), run.population(2)
+
+
+def test_a_crossover_that_swaps_slices_loses_nothing(tmp_path):
+    def swap_and_take_the_second(first, second):
+        return tools.cxTwoPoint(first, second)[::-1]
+
+    old, new = bred(tmp_path, toolbox(mate=swap_and_take_the_second), **{"strategy.crossover": 1})
+    mixed = 0
+    for child, (mother, father) in zip(new.weights[6:], old.weights[new.parents[6:]], strict=True):
+        assert ((child == mother) | (child == father)).all()
+        mixed += (child != mother).any() and (child != father).any()
+    assert mixed >= 3
+    np.testing.assert_array_equal(new.weights[:6], old.weights[new.parents[:6, 0]])
+
+
+def test_nsga2_keeps_the_first_front(tmp_path):
+    def two(games):
+        return np.random.random(games.size), np.random.random(games.size)
+
+    old, new = bred(tmp_path, toolbox(tools.selNSGA2), fitness=two)
+    front = {row for row, own in enumerate(old.objectives) if not (old.objectives > own).all(axis=1).any()}
+    assert 1 < len(front) <= 6 and front <= set(new.parents[:6, 0])
+    np.testing.assert_array_equal(old.fitness, old.objectives[:, 0])
+
+
+@pytest.mark.parametrize("select", [tools.selRoulette, tools.selStochasticUniversalSampling, tools.selBest])
+def test_selection_favours_the_fit_whatever_the_sign_and_count(tmp_path, select):
+    made = snowball.toolbox("genetic", elites=0)
+    made.register("select", select)
+    _, new = bred(tmp_path, made, fitness=lambda games: np.where(np.arange(games.size) < 6, -9.0, -3.0))
+    assert new.parents[:, 0].min() >= 6
+
+
+def test_deaps_own_step_sizes_are_inherited(tmp_path):
+    _, new = bred(tmp_path, toolbox(mutate=lambda child: tools.mutESLogNormal(child, c=1, indpb=1)))
+    assert (new.sigmas[6:] != np.float32(0.05)).all()
+
+
+@pytest.mark.parametrize("kind", ["genetic", "self-adaptive"])
+def test_a_built_in_toolbox_is_that_strategy_until_an_operator_is_registered(tmp_path, kind):
+    made = snowball.toolbox(kind)
+    assert snowball.Recipe(strategy=made) == snowball.Recipe(strategy=kind)
+    made.register("mutate", lambda child: np.full(len(child), random.random()))
+    weights = evolve(small_recipe(strategy=made, generations=2), tmp_path).population().weights
+    assert np.ptp(weights[-1]) == 0 < weights[-1, 0]
+
+
+def test_a_changed_operator_is_named_on_resuming(tmp_path):
+    made = snowball.toolbox("genetic", population=6)
+    made.register("select", tools.selTournament, tournsize=2)
+    run = evolve(small_recipe(strategy=made, generations=1), tmp_path)
+    made.register("select", tools.selTournament, tournsize=5)
+    with pytest.raises(SettingError, match=r"strategy\.select, but the run was made with"):
+        snowball.evolve(small_recipe(strategy=made), resume=run)
+
+
+def test_a_recipe_with_own_code_is_json_and_pickles():
+    recipe = small_recipe(strategy=Drift, fitness=len)
+    assert json.loads(json.dumps(recipe.to_dict()))["fitness"]["function"] == "builtins:len"
+    assert pickle.loads(pickle.dumps(recipe)) == recipe
+
+
+class TwoArguments(Walk):
+    def tell(self, solutions, values): ...
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"strategy": "os:system"}, "a file runs no code: add --import os"),
+        ({"fitness": "os:system"}, "a file runs no code"),
+        ({"strategy": "all_ideas:np.save"}, "not a DEAP toolbox"),
+        ({"strategy": "all_ideas:GridArchive"}, "or has ask and tell"),
+        ({"strategy": TwoArguments}, r"must have ask\(\) and tell\(fitness\)"),
+        ({"strategy": {"kind": Drift, "stpe": 1}}, "did you mean 'step'"),
+        ({"strategy": {"kind": Walk(), "step": 1}}, "give its class"),
+        ({"strategy": toolbox(mutate=None)}, "needs select and mutate"),
+        ({"strategy": toolbox(mutate=lambda child: child[:5])}, "mutate must return 128 weights"),
+        ({"strategy": toolbox(select=lambda population, count: [])}, "select must return 32"),
+        ({"strategy": Walk, "evaluator": "dense"}, r"ask\(\) of the strategy .*Walk: .* takes 4289 weights"),
+        ({"fitness": lambda games: games.result}, "a finite number for each of 8 individuals"),
+        ({"fitness": lambda games: np.full(8, np.nan), "strategy.pairs": 4}, "a finite number"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, module, settings, message):
+    with pytest.raises(SettingError, match=message):
+        evolve(small_recipe(**{"fitness.rounds": 2}).replace(settings), tmp_path)
