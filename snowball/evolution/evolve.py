@@ -76,7 +76,10 @@ def _recipe_to_resume(folder: Folder, stored: dict[str, Any], given: RecipeSpec 
 def _old_run(
     path: PathLike, given: RecipeSpec | None, changes: Mapping[str, Any], venue: Venue
 ) -> Iterator[Loop]:
-    with warnings.catch_warnings(action="ignore"):  # an edited recipe is an error here, and comes below
+    with warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", ".*which is what counts"
+        )  # here that is an error, which comes below
         folder = Folder(load_run(path).path)
     with sole_writer(folder.path):
         about = RUN.read_json(folder.about)

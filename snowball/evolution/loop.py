@@ -10,7 +10,7 @@ from snowball.evolution.callbacks import Measuring, Showing, Storing, UsersCallb
 from snowball.evolution.driver import State
 from snowball.evolution.generation import Generation
 from snowball.evolution.inputs import Inputs
-from snowball.evolution.preflight import check_unrecorded
+from snowball.evolution.old_runs import check_unrecorded
 from snowball.evolution.recipe import Recipe
 from snowball.players.runs.checkpoints import Checkpoint
 from snowball.players.runs.log import Row
@@ -41,7 +41,7 @@ class Loop:
             )
         if writer.checkpoint and done:
             if not writer.folder.record.exists():
-                check_unrecorded(self.recipe, self.inputs, writer)
+                check_unrecorded(self.recipe, writer)
             self.breeder.restore(writer.checkpoint.state, done)
         writer.rewind(done)
         if done == 0:

@@ -1,20 +1,15 @@
 """What is checked before a run does any work, so that a mistake costs no time and leaves no folder."""
 
-import math
-
 import psutil
 
 from snowball.contests.matches import openings_for
-from snowball.engine.evaluators.catalogue import evaluator_kinds
 from snowball.engine.search.records import FIXTURE, STEP
-from snowball.errors import FileError, SettingError
+from snowball.errors import SettingError
 from snowball.evolution.fitness import HallOfFame
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.recipe import Recipe
 from snowball.players.runs.population import Population
-from snowball.players.runs.writer import RunWriter
-from snowball.players.specs import PlayerSpec, load_player, own_budget
-from snowball.support.files.formats import PLAYER
+from snowball.players.specs import PlayerSpec
 from snowball.support.limits import MAX_ARCHIVE_BYTES
 
 # While a generation is made, its arrays stand about this many times.
@@ -59,30 +54,3 @@ def checked_inputs(recipe: Recipe, start_from: PlayerSpec | Population | None) -
         except SettingError as error:
             raise SettingError(f"measure.{key}: {error}") from None
     return inputs
-
-
-def check_unrecorded(recipe: Recipe, inputs: Inputs, writer: RunWriter) -> None:
-    """A run of format 1 kept no origin, so hold its recipe against what its other files happen to say."""
-    assert writer.checkpoint
-    done, about, against = (
-        writer.checkpoint.generation,
-        writer.folder.about,
-        own_budget(recipe.measure.against)[0],
-    )
-    best = writer.folder.best(done)
-    seed = PLAYER.read_arrays(best)[0].get("origin", {}).get("seed") if best.exists() else None
-    if seed not in (None, recipe.seed):
-        raise FileError(f"{about} gives {recipe.seed} for seed, but the run was made with {seed}")
-    played = inputs.yardstick.evaluator.kind
-    is_built_in = against in (*recipe.game.players, *evaluator_kinds(recipe.game))
-    if is_built_in and load_player(against, game=recipe.game).evaluator.kind != played:
-        raise FileError(f"{about} gives {against!r} for measure.against, but the run played {played}")
-    logged = next((row.get("step_size") for row in writer.rows if row["generation"] == done), None)
-    sigma = getattr(recipe.strategy, "sigma", 0)
-    # Only these two log their sigma itself, and a spreadsheet may have rounded it.
-    if (
-        logged
-        and recipe.strategy.kind in ("mirrored", "genetic")
-        and not math.isclose(logged, sigma, rel_tol=0.01)
-    ):
-        raise FileError(f"{about} gives {sigma:g} for strategy.sigma, but log.csv has {logged:g}")

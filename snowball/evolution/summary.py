@@ -6,6 +6,7 @@ import numpy as np
 
 from snowball.engine.evaluators.catalogue import find_game
 from snowball.errors import FileError
+from snowball.evolution.old_runs import check_yardstick
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.reader import Run
 from snowball.players.specs import own_budget
@@ -22,8 +23,10 @@ def _caveats(recipe: dict[str, Any]) -> list[str]:
 
 def summarise(run: Run) -> dict[str, Any]:
     log, recipe = run.log, run.recipe
-    if not len(log["score"]) or np.isnan(log["score"][-1]):
+    if not len(log["score"]) or np.isnan(log["score"][-1] + log["score_games"][-1]):
         raise FileError(f"{run.path} has no final score: resume it")
+    if not Folder(run.path).record.exists():
+        check_yardstick(Folder(run.path), recipe)
     return {
         "run": str(run.path),
         "seed": recipe.get("seed"),

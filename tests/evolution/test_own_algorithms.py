@@ -152,17 +152,17 @@ def test_a_crossover_that_swaps_slices_loses_nothing(tmp_path):
     for child, (mother, father) in zip(new.weights[6:], old.weights[new.parents[6:]], strict=True):
         assert ((child == mother) | (child == father)).all()
         mixed += (child != mother).any() and (child != father).any()
-    assert mixed >= 3
+    assert mixed >= np.sum(new.parents[6:, 0] != new.parents[6:, 1]) >= 2
     np.testing.assert_array_equal(new.weights[:6], old.weights[new.parents[:6, 0]])
 
 
 def test_nsga2_keeps_the_first_front(tmp_path):
     def two(games):
-        return np.random.random(games.size), np.random.random(games.size)
+        return [0, 1, 2, 3, 4, 5, 0, 1, 2, 3, 4, 9], [9, 8, 1, 1, 1, 2, 8, 7, 1, 6, 5, 0]
 
     old, new = bred(tmp_path, toolbox(tools.selNSGA2), fitness=two)
-    front = {row for row, own in enumerate(old.objectives) if not (old.objectives > own).all(axis=1).any()}
-    assert 1 < len(front) <= 6 and front <= set(new.parents[:6, 0])
+    front = {row for row, own in enumerate(old.objectives) if (old.objectives >= own).all(axis=1).sum() == 1}
+    assert front == set(new.parents[:6, 0]) == {0, 1, 5, 9, 10, 11}
     np.testing.assert_array_equal(old.fitness, old.objectives[:, 0])
 
 

@@ -43,7 +43,7 @@ def scored(small_run, tmp_path):
         about = json.loads((path / "run.json").read_text())
         for key, value in changes.items():
             about["recipe"][key] = about["recipe"][key] | value if isinstance(value, dict) else value
-        (path / "run.json").write_text(json.dumps(about))
+        (path / "run.json").write_text(json.dumps(about | {"version": 1}))
         rows = (
             {
                 "generation": at,

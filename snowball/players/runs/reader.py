@@ -60,6 +60,8 @@ class Run:
         if not isinstance(recipe := about.get("recipe"), dict):
             raise FileError(f"{folder.about} is damaged: it has no recipe")
         if not folder.record.exists():
+            if about["version"] > 1 and folder.checkpoint.exists():
+                warnings.warn(f"{folder.record} is lost, so the figures come from log.csv", stacklevel=1)
             return about
         origin = deciding_settings(read_origin(folder.record))
         if difference := mismatch(str(folder.about), deciding_settings(recipe), "the run", origin):

@@ -44,18 +44,22 @@ def _table(line: bytes) -> dict[str, Any]:
         return {}
 
 
+def _origin(path: Path, file: BinaryIO) -> dict[str, Any]:
+    header = _table(file.readline())
+    if not RECORD.describes(header) or not isinstance(RECORD.check(path, header).get("origin"), dict):
+        raise FileError(f"{path} is damaged: remove it, and the run's figures are taken from log.csv")
+    return header["origin"]
+
+
 def read_origin(path: Path) -> dict[str, Any]:
     with _opened(path, "rb") as file:
-        origin = RECORD.check(path, _table(file.readline())).get("origin")
-    if not isinstance(origin, dict):
-        raise FileError(f"{path} is damaged: it does not say what made the run")
-    return origin
+        return _origin(path, file)
 
 
 def read_rows(path: Path) -> dict[int, Row]:
     """By generation. Generation 0 has only its score."""
     with _opened(path, "rb") as file:
-        RECORD.check(path, _table(file.readline()))
+        _origin(path, file)
         return {row["generation"]: row for row in map(_table, file) if type(row.get("generation")) is int}
 
 

@@ -11,7 +11,7 @@ from snowball.errors import FileError
 from snowball.evolution.summary import summarise
 from snowball.players.runs.writer import RunWriter
 from tests.paths import DATA
-from tests.small import assert_same_run, evolve, small_recipe
+from tests.small import assert_same_run, evolve, history, small_recipe
 
 OLD = DATA / "release-1c6ea40/runs/mirrored-dense"
 
@@ -80,7 +80,12 @@ def test_a_csv_that_cannot_be_written_or_is_untouched_gets_no_word(half, whole):
 
 
 def test_a_users_files_in_the_folder_are_neither_removed_nor_played(half, whole):
-    names = ["best/20261225-favourite.npz", "best/261225.npz", "populations/000003.npz.old"]
+    names = [
+        "best/20261225-favourite.npz",
+        "best/261225.npz",
+        "best/000009.npz",
+        "populations/000003.npz.old",
+    ]
     for name in names:
         shutil.copy(half.path / "best/000000.npz", half.path / name)
     assert_same_run(whole, snowball.evolve(resume=half, generations=4))
@@ -105,6 +110,23 @@ def test_an_edited_recipe_does_not_change_what_is_reported(half):
     edit_recipe(half.path, "measure.against", "champion")
     with pytest.warns(UserWarning, match="the run was made with 'material', which is what counts"):
         assert summarise(snowball.load_run(half))["against"] == "material"
+
+
+def test_nor_is_an_old_runs_score_given_to_another_yardstick(tmp_path):
+    folder = shutil.copytree(OLD, tmp_path / "run")
+    edit_recipe(folder, "measure.against", "champion")
+    with pytest.raises(FileError, match="but the run played material"):
+        summarise(snowball.load_run(folder))
+
+
+def test_a_damaged_record_says_how_to_go_on(half, whole):
+    (half.path / "record.jsonl").write_text("")
+    with pytest.raises(FileError, match="is damaged: remove it"):
+        snowball.evolve(resume=half.path, generations=4)
+    (half.path / "record.jsonl").unlink()
+    with pytest.warns(UserWarning, match="is lost, so the figures come from log"):
+        assert history(snowball.evolve(resume=half.path, generations=4)) == history(whole)
+    assert half.log["generation"].tolist() == [1, 2, 3, 4]
 
 
 def test_settings_that_decide_nothing_may_be_edited(half, whole):
