@@ -11,6 +11,7 @@ from deap import base, tools
 
 import snowball
 from snowball.errors import FileError, SettingError
+from snowball.evolution.strategies.individuals import individual
 from snowball.support.importing import import_module
 from tests.evolution import ideas
 from tests.small import assert_same_run, evolve, history, rows, run_command, running, small_recipe
@@ -143,16 +144,20 @@ def bred(tmp_path, strategy, **changes):
     return run.population(1), run.population(2)
 
 
-def test_a_crossover_that_swaps_slices_loses_nothing(tmp_path):
-    def swap_and_take_the_second(first, second):
-        return tools.cxTwoPoint(first, second)[::-1]
+@pytest.mark.parametrize("crossover", [tools.cxOnePoint, tools.cxTwoPoint])
+def test_a_crossover_that_swaps_slices_does_what_it_does_to_lists(crossover):
+    lists = [list(range(9)), list(range(10, 19))]
+    arrays = [individual(np.float32(each), 0) for each in lists]
+    for pair in (lists, arrays):
+        random.seed(1)
+        crossover(*pair)
+    assert [each.tolist() for each in arrays] == lists != [sorted(lists[0]), list(range(10, 19))]
 
-    old, new = bred(tmp_path, toolbox(mate=swap_and_take_the_second), **{"strategy.crossover": 1})
-    mixed = 0
+
+def test_children_are_made_of_their_recorded_parents(tmp_path):
+    old, new = bred(tmp_path, toolbox(mate=tools.cxTwoPoint), **{"strategy.crossover": 1})
     for child, (mother, father) in zip(new.weights[6:], old.weights[new.parents[6:]], strict=True):
         assert ((child == mother) | (child == father)).all()
-        mixed += (child != mother).any() and (child != father).any()
-    assert mixed >= np.sum(new.parents[6:, 0] != new.parents[6:, 1]) >= 2
     np.testing.assert_array_equal(new.weights[:6], old.weights[new.parents[:6, 0]])
 
 

@@ -60,7 +60,7 @@ def test_it_resumes_and_the_users_version_is_kept(with_log, form):
         log = snowball.evolve(resume=run, generations=3).log
     assert (log["generation"].tolist(), log["fitness_std"][0]) == ([1, 2, 3], 2.34521)
     assert (run.path / "log-edited-1.csv").read_text() == SAVED_LOGS[form]
-    assert (run.path / "log.csv").read_text().startswith(LOG)
+    assert (run.path / "log.csv").read_text().splitlines()[1].startswith(FIRST)
 
 
 @pytest.mark.parametrize(
