@@ -10,6 +10,7 @@ from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import floats
 from snowball.engine.compiled.vectors import add, load, multiply_add, splat, store, tanh, total
 from snowball.engine.evaluators.base import Evaluator, Layout, SteppedWeight
+from snowball.engine.evaluators.layers import Shapes, affine, weight_count
 from snowball.engine.game.position import VALUE, Position
 
 KING_LOW, KING_START, KING_HIGH = 1.0, 2.0, 3.0
@@ -88,13 +89,25 @@ def _window_links() -> list[int]:
     return [_FIRST + 96 * (square + 1) + unit for unit, window in enumerate(units) for square in window]
 
 
+_WINDOWS = np.array([np.isin(range(32), window) for side in range(3, 9) for window in windows(side)])
+_SHAPES: Shapes = {
+    "windows.links": _WINDOWS,
+    "windows.biases": (91,),
+    **affine("hidden0", 91, 40),
+    **affine("hidden1", 40, 10),
+    **affine("output", 10, 1),
+    "king": (),
+}
+
+
 class Spatial(Evaluator):
     """Weights, in order: the 854 window links (by window, then square) and 91 biases; 91 × 40 (a row for
     each input) and 40 biases; 40 × 10 and 10 biases; 10 output weights and a bias; the king's value."""
 
     kind = "spatial"
     value = _spatial_value
-    size = 5046 + 1
+    shapes = _SHAPES
+    size = weight_count(_SHAPES)
     costly = True
     stepped = (SteppedWeight(size - 1, 0.1, KING_LOW, KING_HIGH),)
 

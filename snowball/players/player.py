@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
+from snowball.engine.evaluators.layers import join_layers, split_weights
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.session import Session
+from snowball.engine.search.valuing import values_of
 from snowball.engine.search.workspace import Squad, bad_value
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
 from snowball.players.analysis import Analysis
@@ -54,6 +56,18 @@ class Player:
         """None for a player that only time or nodes limit."""
         return self.budget.depth
 
+    @property
+    def layers(self) -> dict[str, np.ndarray]:
+        """A copy of the weights, as named arrays."""
+        return split_weights(self.evaluator.shapes, self.weights)
+
+    def with_layers(self, layers: Mapping[str, ArrayLike]) -> Player:
+        """The same player with these layers in place of its own. The rest stay."""
+        if not isinstance(layers, Mapping):
+            raise SettingError(f"layers must be a dict of names and arrays, not {brief(layers)}")
+        weights = join_layers(self.evaluator.shapes, {**self.layers, **layers})
+        return Player(self.evaluator, weights, self.budget, self.name)
+
     def with_budget(
         self, depth: int | None = None, seconds: float | None = None, nodes: int | None = None
     ) -> Player:
@@ -87,19 +101,26 @@ class Player:
             board, Session(squad_of(self)).search(board.position, seed, index, board.past, stop)
         )
 
-    def evaluate(self, board: Board) -> float:
-        """The evaluator's value for the side to move, with no search."""
-        value = Session(squad_of(self)).value(self._own(board).position)
-        if not np.isfinite(value):
-            raise bad_value(self.evaluator, self.weights, board)
-        return value
+    @overload
+    def evaluate(self, board: Board) -> float: ...
+    @overload
+    def evaluate(self, board: Iterable[Board]) -> np.ndarray: ...
+    def evaluate(self, board: Board | Iterable[Board]) -> float | np.ndarray:
+        """The evaluator's value for the side to move, with no search; for many boards, an array of them."""
+        if isinstance(board, Board | str) or not isinstance(board, Iterable):
+            return float(self.evaluate([self._own(board)])[0])
+        boards = [self._own(each) for each in board]
+        values = values_of(Session(squad_of(self)), [each.position for each in boards])
+        if not (finite := np.isfinite(values)).all():
+            raise bad_value(self.evaluator, self.weights, boards[finite.argmin()])
+        return values
 
     def save(self, path: PathLike, origin: Mapping[str, Any] | None = None) -> None:
         """Write a player file, with a note of where it came from. It holds no depth."""
         about = architecture(self.evaluator) | {"origin": {"snowball": __version__, **(origin or {})}}
         PLAYER.write_arrays(path, about, {"weights": self.weights})
 
-    def _own(self, board: Board) -> Board:
+    def _own(self, board: object) -> Board:
         if not isinstance(board, self.game.board):
             raise PositionError(
                 f"{self.name} plays {self.game.name}, and needs its Board, not {brief(board)}"

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.evaluators.layers import Shapes
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import Position
 from snowball.errors import SettingError
@@ -74,6 +75,11 @@ class Evaluator(ABC):
     @property
     def searches(self) -> bool:
         return self.fixed_depth is None
+
+    @functools.cached_property
+    def shapes(self) -> Shapes:
+        """A network declares its own layers, and takes its `size` from them."""
+        return {"weights": (self.size,)} if self.size else {}
 
     @abstractmethod
     def lay_out(self) -> Layout: ...

@@ -11,6 +11,7 @@ from snowball.engine.compiled.kernel import inline, kernel
 from snowball.engine.compiled.memory import Address, Floats, floats, words
 from snowball.engine.compiled.vectors import LANES, Vector, add, load, multiply_add, splat, store, tanh, total
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
+from snowball.engine.evaluators.layers import affine, weight_count
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
 from snowball.errors import SettingError
@@ -147,7 +148,11 @@ class Dense(Evaluator):
         super().__init__(game)
         self.hidden = list(hidden)
         self._shapes = list(itertools.pairwise([len(game.material), *self.hidden]))
-        self.size = len(game.material) + sum((i + 1) * o for i, o in self._shapes) + self.hidden[-1] + 1
+        shapes: dict[str, Any] = {"table": (len(game.material),)}
+        for number, (inputs, units) in enumerate(self._shapes):
+            shapes |= affine(f"hidden{number}", inputs, units)
+        self.shapes = shapes | affine("output", self.hidden[-1], 1)
+        self.size = weight_count(self.shapes)
         if self.size > MAX_WEIGHTS:
             raise SettingError(f"evaluator.hidden gives {self.size:,} weights; the limit is {MAX_WEIGHTS:,}")
 

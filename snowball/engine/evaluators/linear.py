@@ -6,6 +6,7 @@ from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import Address, floats, words
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
+from snowball.engine.evaluators.layers import weight_count
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
 
@@ -54,7 +55,8 @@ class PieceSquare(Material):
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
-        self.size = len(game.material)
+        self.shapes = {"table": (len(game.material),)}
+        self.size = weight_count(self.shapes)
 
 
 class Random(Material):

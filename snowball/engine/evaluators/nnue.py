@@ -15,6 +15,7 @@ from snowball.engine.compiled.kernel import inline, kernel
 from snowball.engine.compiled.memory import Address, Floats, Words, floats, words
 from snowball.engine.compiled.vectors import LANES, add, clip, load, multiply_add, splat, store, total
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
+from snowball.engine.evaluators.layers import affine, weight_count
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs, call_phase
 from snowball.support.settings import between
@@ -181,7 +182,12 @@ class Nnue(Evaluator):
         super().__init__(game)
         self.width, self.head = hidden
         inputs = len(game.material)
-        self.size = (inputs + 1) * self.width + game.phases * (inputs + (self.width + 2) * self.head + 1)
+        shapes: dict[str, Any] = affine("accumulator", inputs, self.width)
+        for phase in range(game.phases):
+            shapes[f"phase{phase}.table"] = (inputs,)
+            shapes |= affine(f"phase{phase}.hidden", self.width, self.head)
+            shapes |= affine(f"phase{phase}.output", self.head, 1)
+        self.shapes, self.size = shapes, weight_count(shapes)
 
     def description(self) -> dict[str, Any]:
         return {"kind": self.kind, "hidden": [self.width, self.head]}

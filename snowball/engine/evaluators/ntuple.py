@@ -10,6 +10,7 @@ from snowball.engine.compiled.kernel import inline, kernel
 from snowball.engine.compiled.memory import Address, Floats, floats, words
 from snowball.engine.compiled.vectors import LANES, Vector, add, load, store
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
+from snowball.engine.evaluators.layers import weight_count
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
 from snowball.errors import SettingError, unknown
@@ -66,8 +67,12 @@ class NTuple(Evaluator):
         self.patterns = patterns or next(iter(game.patterns))
         if self.patterns not in game.patterns:
             raise unknown(f"set of {game.name} patterns", patterns, game.patterns)
-        self._sizes = [math.prod(len(place) + 1 for place in each) for each in game.patterns[self.patterns]]
-        self.size = sum(self._sizes)
+        shapes = {
+            f"pattern{number}": tuple(len(place) + 1 for place in reversed(pattern))
+            for number, pattern in enumerate(game.patterns[self.patterns])
+        }
+        self._sizes = [math.prod(shape) for shape in shapes.values()]
+        self.shapes, self.size = shapes, weight_count(shapes)
         if self.size > MAX_WEIGHTS:
             raise SettingError(f"these patterns need {self.size:,} weights; the limit is {MAX_WEIGHTS:,}")
 

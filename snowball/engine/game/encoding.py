@@ -2,6 +2,7 @@
 
 import numpy as np
 from numba import int64, void
+from numpy.typing import ArrayLike
 
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import Address, address_of, words
@@ -17,9 +18,13 @@ def _write_inputs(inputs: Address, positions: Address, count: int, out: Address)
         )
 
 
+def as_children(positions: ArrayLike) -> np.ndarray:
+    """Rows of three words, laid out for `position_at`."""
+    return np.pad(np.asarray(positions, np.int64).reshape(-1, 3), [(0, 0), (0, 1)]).copy("C")
+
+
 def input_bits(game: Game, positions: np.ndarray) -> np.ndarray:
     """For each row of three words, a row of zeros and ones: the game's inputs."""
-    children, packed = np.zeros((len(positions), 4), np.int64), np.zeros((len(positions), 2), "<i8")
-    children[:, :3] = positions
+    children, packed = as_children(positions), np.zeros((len(positions), 2), "<i8")
     _write_inputs(game.inputs.address, address_of(children), len(children), address_of(packed))
     return np.unpackbits(packed.view(np.uint8), axis=1, count=len(game.material), bitorder="little")
