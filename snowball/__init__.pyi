@@ -2,6 +2,8 @@ from . import checkers as checkers
 from . import errors as errors
 from . import kit as kit
 from . import plots as plots
+from .contests.crosstables import Crosstable as Crosstable
+from .contests.crosstables import crosstable as crosstable
 from .contests.matches import match as match
 from .contests.results import MatchResult as MatchResult
 from .contests.standings import Standings as Standings

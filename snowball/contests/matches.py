@@ -12,6 +12,7 @@ from snowball.contests.conduct import Conduct
 from snowball.contests.referee import referee
 from snowball.contests.results import MatchResult
 from snowball.contests.statistics.sprt import Sprt
+from snowball.engine.arena.arrays import search_values
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, schedule, with_both_colours
 from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
 from snowball.engine.game.interface import Game
@@ -32,6 +33,7 @@ Show = Callable[[int], None]
 class _GameResults(NamedTuple):
     results: list[int]
     codes: list[np.ndarray]
+    values: list[np.ndarray]
     endings: list[int]
     seconds: list[list[float]]  # of the side that had the move, and of the other
     forfeits: dict[int, str]
@@ -89,9 +91,8 @@ class Terms:
             seconds = (
                 np.column_stack([played.games[f"{side}_nanoseconds"] for side in ("first", "second")]) / 1e9
             )
-            yield _GameResults(
-                results, played.move_codes(), endings, seconds.tolist(), {}, played.kernel_seconds
-            )
+            codes, values = played.move_codes(), search_values(played)
+            yield _GameResults(results, codes, values, endings, seconds.tolist(), {}, played.kernel_seconds)
 
     def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> Iterator[_GameResults]:
         if isinstance(a, OutsidePlayer) and a.shares_state_with(b):
@@ -103,8 +104,11 @@ class Terms:
             ]
             forfeits = {2 * index + number: game.forfeit for number, game in enumerate(games) if game.forfeit}
             codes = [np.array(game.codes, np.int64) for game in games]
+            values = [np.full(len(game.codes), np.nan, np.float32) for game in games]
             endings, seconds = [game.ending for game in games], [game.seconds for game in games]
-            yield _GameResults([game.result for game in games], codes, endings, seconds, forfeits, 0.0)
+            yield _GameResults(
+                [game.result for game in games], codes, values, endings, seconds, forfeits, 0.0
+            )
 
     def play(self, a: Contestant, b: Contestant, show: Show, test: Sprt | None = None) -> MatchResult:
         seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))
@@ -116,6 +120,7 @@ class Terms:
             batches = self._refereed(a, b, fixtures)
         points, kernel_seconds = np.empty((0, 2)), 0.0
         codes: list[np.ndarray] = []
+        values: list[np.ndarray] = []
         endings: list[int] = []
         seconds: list[list[float]] = []
         forfeits: dict[int, str] = {}
@@ -123,6 +128,7 @@ class Terms:
             tested = len(points)
             points = np.concatenate([points, 0.5 + np.reshape(batch.results, (-1, 2)) * [0.5, -0.5]])
             codes += batch.codes
+            values += batch.values
             forfeits |= batch.forfeits
             endings += batch.endings
             seconds += batch.seconds
@@ -133,9 +139,10 @@ class Terms:
                 break
         report = test.report(points.mean(axis=1)) if test else None
         count = points.size
-        conduct = Conduct.of(endings[:count], seconds[:count], list(map(len, codes[:count])), self.time_limit)
+        codes, values = codes[:count], values[:count]
+        conduct = Conduct.of(endings[:count], seconds[:count], list(map(len, codes)), self.time_limit)
         return MatchResult(
-            a, b, points, self.seed, kernel_seconds, self.openings, codes[:count], forfeits, report, conduct
+            a, b, points, self.seed, kernel_seconds, self.openings, codes, forfeits, report, conduct, values
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from snowball.contests.books import Openings
 from snowball.contests.conduct import Conduct, cap_decided_many, describe_endings, duration, overrun_notes
 from snowball.contests.statistics import rating, sprt
+from snowball.engine.arena.arrays import Recording, move_arrays
 from snowball.engine.game.transcript import Transcript
 from snowball.engine.search.records import ENDINGS
 from snowball.players.specs import Contestant
@@ -32,6 +33,7 @@ class MatchResult:
     forfeits: dict[int, str]
     sprt: dict[str, Any] | None = None
     _conduct: Conduct = field(default_factory=lambda: Conduct.of([], [], [], None))
+    _values: list[np.ndarray] = field(default_factory=list)
 
     @property
     def games(self) -> int:
@@ -134,6 +136,7 @@ class MatchResult:
             b=self.a,
             pairs=1 - self.pairs[:, ::-1],
             _move_codes=codes,
+            _values=[self._values[number ^ 1] for number in range(self.games)],
             forfeits=forfeits,
             _conduct=self._conduct.mirrored(),
         )
@@ -157,6 +160,13 @@ class MatchResult:
             tags |= dict(zip(start.game.sides, names, strict=True))
             ending = str(self.forfeits.get(number) or board.outcome or "Drawn at the ply cap")
             yield Transcript(start, moves, tags, _RESULTS[first_sides_points], {len(moves): ending})
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """A row for each move, seen by its maker: `inputs`, `value`, `result`, `player`, `game` and `ply`."""
+        openings = np.repeat(self._openings.positions[: len(self.pairs)], 2, axis=0)
+        players = np.tile([[0, 1], [1, 0]], (len(self.pairs), 1))
+        results = ((2 * self.pairs - 1) * [1, -1]).ravel()
+        return move_arrays(self.a.game, Recording(openings, players, results, self._move_codes, self._values))
 
     def to_dict(self) -> dict[str, Any]:
         figures = ("games", "wins", "draws", "losses", "score", "interval", "elo", "elo_interval")

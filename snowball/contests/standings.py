@@ -9,6 +9,7 @@ from snowball.contests.books import Openings
 from snowball.contests.conduct import cap_decided_many, describe_endings, duration, overrun_notes
 from snowball.contests.results import MatchResult
 from snowball.contests.statistics import rating
+from snowball.contests.statistics.cycles import Cycles, find_cycles
 from snowball.engine.game.transcript import Transcript
 from snowball.engine.search.records import ENDINGS
 from snowball.errors import SettingError, brief
@@ -72,6 +73,15 @@ class Standings:
         """How many games ended by the rules, repetition, lack of progress, the ply cap and forfeit."""
         return dict(zip(ENDINGS, (self._endings.sum(axis=0) // 2).tolist(), strict=True))
 
+    @property
+    def cycles(self) -> Cycles:
+        """The sets of three players who beat each other in a ring, by their numbers."""
+        lows = np.full_like(self.scores, np.nan)
+        for (i, j), result in self.matches.items():
+            low, high = result.interval
+            lows[i, j], lows[j, i] = low, 1 - high
+        return find_cycles(self.scores, lows)
+
     def _sweeps(self) -> Iterator[str]:
         """Where one side took every point, the games set no bound on the gap: only the prior does."""
         swept = np.array([not draws and not (wins and losses) for wins, draws, losses in self._counts])
@@ -125,6 +135,15 @@ class Standings:
     def transcripts(self) -> Iterator[Transcript]:
         for result in self.matches.values():
             yield from result.transcripts()
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """As a match's, with games numbered in the order of `transcripts()`."""
+        parts, earlier = [], 0
+        for pairing, result in self.matches.items():
+            part = result.arrays()
+            parts.append(part | {"player": np.array(pairing)[part["player"]], "game": earlier + part["game"]})
+            earlier += result.games
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def to_dict(self) -> dict[str, Any]:
         table = {name: column for name, column in self.table.items() if not name.startswith("against ")}

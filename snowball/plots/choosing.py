@@ -3,17 +3,16 @@
 import os
 from collections.abc import Iterable
 
-import numpy as np
-
-from snowball.errors import FileError, SettingError, whole_number
+from snowball.errors import FileError, SettingError
+from snowball.players.runs.choosing import Points as Points
+from snowball.players.runs.choosing import chosen_generations as chosen_generations
+from snowball.players.runs.choosing import yardstick as yardstick
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.reader import Run, load_run
 from snowball.support.files.formats import PathLike
 from snowball.support.files.text import user_path
-from snowball.support.limits import MAX_GENERATIONS
 
 Runs = PathLike | Iterable[PathLike]
-Points = int | Iterable[int]
 
 
 def name_of(run: Run) -> str:
@@ -39,25 +38,3 @@ def listed(runs: Runs) -> list[Run]:
     if not found:
         raise SettingError("give at least one run")
     return list(found.values())
-
-
-def yardstick(run: Run) -> tuple[str, int]:
-    """Whom the run was measured against, and at what depth."""
-    measure = run.recipe.get("measure")
-    if not isinstance(measure, dict) or "against" not in measure or type(measure.get("depth")) is not int:
-        raise FileError(f"{run.path} is damaged: its recipe names no yardstick")
-    return str(measure["against"]), measure["depth"]
-
-
-def chosen_generations(run: Run, points: Points) -> list[int]:
-    """The generations given, or that many saved ones, evenly spread from the first to the last."""
-    saved = run.saved_generations
-    if not saved:
-        raise FileError(f"{run.path} has no player yet")
-    if isinstance(points, Iterable) and not isinstance(points, str):
-        given = sorted({whole_number("a generation", point, 0, MAX_GENERATIONS) for point in points})
-        if not given:
-            raise SettingError("points must name at least one generation")
-        return given
-    count = min(whole_number("points", points, 2, MAX_GENERATIONS), len(saved))
-    return [saved[index] for index in np.linspace(0, len(saved) - 1, count).round().astype(int)]

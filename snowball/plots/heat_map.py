@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from snowball.contests.tournaments import tournament
+from snowball.contests.crosstables import GAMES, POINTS, Crosstable, crosstable
 from snowball.errors import SettingError
-from snowball.players.runs.reader import Run, load_run
-from snowball.plots.choosing import Points, chosen_generations, name_of, yardstick
+from snowball.players.runs.reader import Run
+from snowball.plots.choosing import Points, name_of
 from snowball.plots.style import DIVERGING, SQUARE, axes, colour_bar, ink, literal
 from snowball.support.files.formats import PathLike
 
@@ -19,25 +19,25 @@ _MOST_LABELS = 12
 
 
 def generations(
-    run: Run | PathLike,
+    run: Run | PathLike | Crosstable,
     ax: Axes | None = None,
     *,
     depth: int | None = None,
-    games: int = 40,
-    points: Points = 9,
+    games: int = GAMES,
+    points: Points = POINTS,
     threads: int | None = None,
 ) -> Axes:
-    """Each row's score against each column, over `games` between each two of `points` saved generations.
+    """Each row's score against each column, in a `crosstable` or in the one that a run gives.
 
     Steady progress is blue below the diagonal. Red there is a later player losing to an earlier one.
     """
-    run = load_run(run)
-    chosen = chosen_generations(run, points)
-    if len(chosen) < 2:
-        raise SettingError(f"the heat map needs two generations of {run.path}, and has only {chosen[0]}")
-    depth = yardstick(run)[1] if depth is None else depth
-    players = [run.best(generation) for generation in chosen]
-    scores = tournament(players, games=games, depth=depth, threads=threads).scores
+    if not isinstance(run, Crosstable):
+        table = crosstable(run, depth=depth, games=games, points=points, threads=threads)
+    elif depth is None and games == GAMES and np.array_equal(np.array(points), POINTS):
+        table = run
+    else:
+        raise SettingError("this crosstable is already played: give depth, games and points to crosstable()")
+    chosen, scores = table.generations, table.scores
 
     ax = axes(ax, SQUARE)
     # Even on both sides of 50%, and never so narrow that noise looks strong.
@@ -61,9 +61,9 @@ def generations(
         ylim=(edges[-1], edges[0]),
         xlabel="opponent's generation",
         ylabel="generation",
-        title=literal(f"{name_of(run)}: generation against generation"),
+        title=literal(f"{name_of(table.run)}: generation against generation"),
     )
-    bar = colour_bar(ax, mesh, f"the row's score in {games} games at depth {depth}")
+    bar = colour_bar(ax, mesh, f"the row's score in {table.matches[0, 1].games} games at depth {table.depth}")
     bar.set_ticks(MaxNLocator(6, steps=[1, 2, 5, 10]))
     bar.formatter = PercentFormatter(1, decimals=0)
     return ax
