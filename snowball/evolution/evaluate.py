@@ -1,21 +1,29 @@
-"""A fitness for each of a population's weight vectors, for those who bring their own optimiser."""
+"""A score for each of some weight vectors or players, for those who bring their own loop."""
 
+import array
+import os
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, play_games
+from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, Played
 from snowball.engine.arena.pairings import Pairings, total_points
+from snowball.engine.cluster.venue import Scheduler, open_venue
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
 from snowball.engine.game.interface import Game
+from snowball.engine.search.budget import Budget
+from snowball.engine.search.records import FIXTURE, STEP
 from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError, brief, unknown, whole_number
+from snowball.evolution.games import Games
 from snowball.players.player import Player, squad_of
-from snowball.players.specs import PlayerSpec, load_player
+from snowball.players.runs.population import Population
+from snowball.players.specs import PlayerSpec, load_contestants, load_player
 from snowball.support import limits
 from snowball.support.streams import stream
 
@@ -32,22 +40,56 @@ def _evaluator(given: object, game: str | Game | None) -> Evaluator:
     return given
 
 
+def _members(population: object) -> list[Any]:
+    if isinstance(population, Population):
+        return [population]
+    if (
+        isinstance(population, str | Mapping)
+        or not isinstance(population, Iterable)
+        or (getattr(population, "ndim", 1) == 0)
+    ):
+        raise SettingError(
+            f"a population is a sequence of weight vectors or players, not {brief(population)}"
+        )
+    return list(population)
+
+
 def _rows(population: object, evaluator: Evaluator) -> np.ndarray:
-    if not isinstance(population, Iterable) or getattr(population, "ndim", 1) == 0:
-        raise SettingError(f"a population is a sequence of weight vectors, not {brief(population)}")
-    vectors = list(population)
+    vectors = _members(population)
+    if any(isinstance(vector, str | os.PathLike | Player | Evaluator | Population) for vector in vectors):
+        raise SettingError("players have evaluators of their own: give evaluator only with weight vectors")
     if vectors and np.isscalar(vectors[0]):
         raise SettingError("evaluate takes the whole population at once, not one individual")
     whole_number("the population's size", len(vectors), 0, limits.MAX_POPULATION)
     return evaluator.checked(vectors or np.zeros((0, evaluator.size)), dimensions=2)
 
 
-def _opponents(given: Any, depth: int | None, game: Game) -> list[Player]:
+def _opponents(given: Any) -> list[Any]:
     specs = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
     if not specs:
         raise SettingError("opponents is empty: name some, or leave it out to play within the population")
-    usual = limits.TRAINING_DEPTH if depth is None else depth
-    return [load_player(spec, depth if isinstance(spec, Player) else usual, game) for spec in specs]
+    if any(isinstance(spec, Population) for spec in specs):
+        raise SettingError("opponents are single players: choose some with population.player(index)")
+    return [] if given is None else list(specs)
+
+
+def _squads(members: list[Any], given: Budget, game: str | Game | None) -> list[Squad]:
+    """One for each member, which is a population or names a player. A `Player` has a budget of its own."""
+    usual = given or Budget(limits.TRAINING_DEPTH)
+    for member in members:
+        if isinstance(member, Population):
+            game = _evaluator(member.evaluator, game).game
+    loaded = iter(load_contestants([m for m in members if not isinstance(m, Population)], usual, game))
+
+    def squad(member: Any) -> Squad:
+        if isinstance(member, Population):
+            return Squad(member.evaluator, member.weights, usual)
+        player: Any = next(loaded)
+        if isinstance(member, Player):
+            player = member.with_budget(given.depth, nodes=given.nodes)
+        return squad_of(load_player(player))
+
+    return [squad(member) for member in members]
 
 
 def _pair(kind: str | None, size: int, outsiders: int, rounds: int, random: np.random.Generator) -> Pairings:
@@ -70,41 +112,57 @@ def _pair(kind: str | None, size: int, outsiders: int, rounds: int, random: np.r
 
 
 def evaluate(
-    population: Iterable[ArrayLike],
-    evaluator: Evaluator | str | Mapping[str, Any],
+    population: Iterable[ArrayLike | PlayerSpec | Population] | Population,
+    evaluator: Evaluator | str | Mapping[str, Any] | None = None,
     *,
     opponents: PlayerSpec | Sequence[PlayerSpec] | None = None,
     pairing: str | None = None,
     rounds: int = 5,
     depth: int | None = None,
+    nodes: int | None = None,
     opening_plies: int = limits.TRAINING_OPENING_PLIES,
     max_plies: int = DEFAULT_MAX_PLIES,
     game: str | Game | None = None,
     seed: int | None = None,
     threads: int | None = None,
-) -> np.ndarray:
-    """Each weight vector's score in its games, from 0 to 1. Higher is better, so negate it for pycma.
+    scheduler: Scheduler = None,
+    return_games: bool = False,
+) -> Any:
+    """Each one's score in its games, from 0 to 1. Higher is better, so negate it for pycma.
+
+    `population` is weight vectors for `evaluator`, or without one a `Population` or a list of any players.
+    With `return_games`, the result is the scores and the `Games`.
 
     In each round everyone meets each of `opponents`, or else others of the population, by `pairing`:
-    `random` (the default), `round-robin` or `pairs`. A meeting is one opening with both colours. Players
-    search `depth` plies, 2 if not given.
+    `random` (the default), `round-robin` or `pairs`. A meeting is one opening with both colours. `depth`
+    and `nodes` limit each move; with neither, a `Player` keeps its own limits, and the rest search 2 plies.
 
     `seed` decides the openings and pairings. Without one it comes from the weights, so each generation
     gets new openings, and a repeated run gets the same ones again.
     """
-    chosen = _evaluator(evaluator, game)
-    weights = _rows(population, chosen)
-    squads = [Squad(chosen, weights, limits.TRAINING_DEPTH if depth is None else depth)]
-    if opponents is not None:
-        squads += map(squad_of, _opponents(opponents, depth, chosen.game))
+    if evaluator is None:
+        members = _members(population)
+        if any(isinstance(member, list | tuple | np.ndarray | array.array | Real) for member in members):
+            raise SettingError("weight vectors need an evaluator, as in evaluate(vectors, 'piece-square')")
+    else:
+        chosen = _evaluator(evaluator, game)
+        weights = _rows(population, chosen)
+        members = [Population(chosen, weights, np.zeros(len(weights)), np.zeros(chosen.size))]
+    outsiders = _opponents(opponents)
+    squads = _squads([*members, *outsiders], Budget(depth, nodes=nodes), game)
+    ours = squads[: len(members)]
+    size = whole_number("the population's size", sum(map(len, ours)), 0, limits.MAX_POPULATION)
+    game = squads[0].evaluator.game if squads else find_game(game or DEFAULT_GAME)
     rounds = whole_number("rounds", rounds, 1, limits.MAX_GAMES)
     opening_plies = whole_number("opening_plies", opening_plies, 0, limits.MAX_OPENING_PLIES)
-    seed = zlib.crc32(weights.tobytes()) if seed is None else whole_number("seed", seed, 0, limits.MAX_SEED)
-    size, random = len(weights), stream(seed, "games")
-    if not size:
-        return np.zeros(0)
-    pairings = _pair(pairing, size, len(squads) - 1, rounds, random)
-    fixtures = pairings.fixtures(chosen.game, opening_plies, random)
-    games = play_games(squads, fixtures, max_plies=max_plies, threads=threads).games
+    if seed is None:
+        seed = zlib.crc32(b"".join(np.asarray(squad.weights).tobytes() for squad in ours))
+    random = stream(whole_number("seed", seed, 0, limits.MAX_SEED), "games")
+    played = Played(np.zeros(0, FIXTURE), np.zeros(0, STEP), 0, 0)
+    if size:
+        fixtures = _pair(pairing, size, len(outsiders), rounds, random).fixtures(game, opening_plies, random)
+        with open_venue(threads, scheduler) as venue:
+            played = venue.play(squads, fixtures, max_plies, record=bool(return_games))
     # Random pairings give some individuals more games than others.
-    return total_points(games, size, (0, 0.5, 1)) / total_points(games, size, (1, 1, 1))
+    scores = total_points(played.games, size, (0, 0.5, 1)) / total_points(played.games, size, (1, 1, 1))
+    return (scores, Games(game, played, size)) if return_games else scores

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from snowball.engine.arena.arrays import Recording, move_arrays, search_values
 from snowball.engine.arena.batches import Played
 from snowball.engine.game.encoding import input_bits
 from snowball.engine.game.interface import Game
@@ -19,15 +20,15 @@ class Games:
     """Arrays with an entry for each game of each individual, so a game between two of them stands twice.
 
     There are `size` individuals, and opponents from outside are numbered after them. `result` is 1, 0 or -1.
-    `margin` is the individual's lead in material at the end.
+    `margin` is the individual's lead in material at the end. `game` is the game's number in `arrays()`.
     """
 
     def __init__(self, game: Game, played: Played, size: int) -> None:
         games = played.games
         seats = np.concatenate([games["first"], games["second"]])
         ours = np.flatnonzero(seats < size)
-        self._game, self._played, self._rows = game, played, games[ours % len(games)]
-        self.size = size
+        self.size, self.game = size, ours % len(games)
+        self._game, self._played, self._rows = game, played, games[self.game]
         self.individual, self.moved_first = seats[ours], ours < len(games)
         self.opponent = np.where(self.moved_first, self._rows["second"], self._rows["first"])
         self.result = np.where(self.moved_first, 1, -1) * self._rows["result"]
@@ -60,6 +61,18 @@ class Games:
     def table(self) -> dict[str, Any]:
         """The columns, as `pandas.DataFrame` takes them."""
         return {name: getattr(self, name) for name in _COLUMNS}
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """A row for each move, seen by its maker: `inputs`, `value`, `result`, `player`, `game` and `ply`."""
+        played, games = self._played, self._played.games
+        if played.steps is None:
+            raise SettingError(
+                "these games kept no moves: evaluate(..., return_games=True) gives some that do"
+            )
+        openings = np.column_stack([games["own"], games["foe"], games["extra"]])
+        players = np.column_stack([games["first"], games["second"]])
+        recording = Recording(openings, players, games["result"], played.move_codes(), search_values(played))
+        return move_arrays(self._game, recording)
 
     def __len__(self) -> int:
         return len(self.individual)

@@ -1,12 +1,14 @@
 import array
 import random
 
+import distributed
 import numpy as np
 import pytest
 from deap import algorithms, base, tools
 
 import snowball
 from snowball import evaluate
+from snowball.engine.game.encoding import input_bits
 from snowball.errors import SettingError
 
 # Weights add to material: these cancel it, turn it upside down, and leave it.
@@ -53,6 +55,64 @@ def test_depths():
     assert score("material:2", depth=4) > score("material")
 
 
+@pytest.mark.parametrize(
+    ("options", "scores"),
+    [
+        ({}, [0.575, 0.5, 0.5, 0.464, 0.475, 0.5]),
+        ({"pairing": "round-robin", "seed": 3}, [0.48, 0.53, 0.48, 0.4, 0.55, 0.56]),
+        ({"opponents": ["random", "material"], "depth": 1}, [0.725, 0.7, 0.725, 0.675, 0.7, 0.775]),
+    ],
+)
+def test_released_calls_keep_their_scores(options, scores):
+    assert evaluate(NOISE, "piece-square", **options).round(3).tolist() == scores
+
+
+def test_players_score_as_their_weights_do(small_run):
+    population = small_run.population()
+    players = [population.player(index) for index in range(len(population))]
+    scores = evaluate(population.weights, population.evaluator).tolist()
+    assert evaluate(population).tolist() == evaluate(players, depth=2).tolist() == scores
+    assert evaluate(players).tolist() == evaluate(population, depth=4).tolist() != scores
+    assert len(evaluate([small_run, population, "random"])) == len(population) + 2
+
+
+def test_mixed_players_and_budgets():
+    deep, giver = snowball.load_player("material", nodes=2000), snowball.Player("piece-square", GIVER, 1)
+    best, middle, worst = evaluate([deep, "material:1", giver], pairing="round-robin")
+    assert best > middle > worst
+    few, many = (evaluate([deep], opponents="material:3", nodes=nodes)[0] for nodes in (5, 5000))
+    assert few < 0.5 < many
+    assert evaluate(["random", snowball.load_player("material", 2, "morris")])[0] < 0.3
+
+
+def test_the_games_come_back():
+    scores, games = evaluate(NOISE, "piece-square", return_games=True)
+    assert scores.tolist() == evaluate(NOISE, "piece-square").tolist()
+    assert scores == pytest.approx(games.mean((games.result + 1) / 2))
+    moves = games.arrays()
+    for individual, game, first, result, plies in zip(
+        games.individual, games.game, games.moved_first, games.result, games.plies, strict=True
+    ):
+        own = (moves["game"] == game) & (moves["player"] == individual)
+        assert moves["ply"][own].tolist() == list(range(0 if first else 1, plies, 2))
+        assert set(moves["result"][own]) == {result}
+    steps = games._played.steps
+    positions = np.column_stack([steps["own"], steps["foe"], steps["extra"]])
+    np.testing.assert_array_equal(moves["inputs"], input_bits(snowball.checkers.GAME, positions))
+    assert evaluate([], return_games=True)[1].arrays()["inputs"].shape == (0, 128)
+
+
+def test_a_scheduler_changes_nothing():
+    def played(**options):
+        players = [snowball.Player("piece-square", NOISE[0], 2), "material:100n", "random"]
+        scores, games = evaluate(players, rounds=2, return_games=True, **options)
+        return games.arrays() | {"scores": scores}
+
+    settings = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None, "set_as_default": False}
+    with distributed.Client(processes=False, **settings) as client:
+        np.testing.assert_equal(played(scheduler=client), played())
+
+
 def test_another_game_and_nobody():
     assert evaluate(np.zeros((1, 36)), "features", game="morris", opponents="random")[0] > 0.8
     assert evaluate([], "dense").shape == (0,)
@@ -68,6 +128,10 @@ def test_another_game_and_nobody():
         ({"population": [COUNTER, [1]]}, "equal length"),
         ({"population": NOISE * np.nan}, "finite"),
         ({"population": NOISE[:3], "pairing": "pairs"}, "even"),
+        ({"evaluator": None}, "need an evaluator"),
+        ({"population": ["material", "random"]}, "evaluators of their own"),
+        ({"population": "material", "evaluator": None}, "sequence of weight vectors or players"),
+        ({"nodes": 0}, "nodes"),
         ({"evaluator": len}, "decorate"),
         ({"evaluator": snowball.load_player("material").evaluator, "game": "morris"}, "is for checkers"),
         ({"pairing": "round robin"}, "did you mean 'round-robin'"),
