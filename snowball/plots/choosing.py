@@ -1,7 +1,8 @@
 """What a plot needs to know of a run, and which of its generations to show."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol, runtime_checkable
 
 from snowball.errors import FileError, SettingError
 from snowball.players.runs.choosing import Points as Points
@@ -12,7 +13,16 @@ from snowball.players.runs.reader import Run, load_run
 from snowball.support.files.formats import PathLike
 from snowball.support.files.text import user_path
 
-Runs = PathLike | Iterable[PathLike]
+
+@runtime_checkable
+class HasRuns(Protocol):
+    """A `Study`."""
+
+    @property
+    def runs(self) -> Mapping[str, Sequence[Run]]: ...
+
+
+Runs = PathLike | Iterable[PathLike] | HasRuns
 
 
 def name_of(run: Run) -> str:
@@ -32,7 +42,9 @@ def _runs_in(given: PathLike) -> list[Run]:
 
 
 def listed(runs: Runs) -> list[Run]:
-    """Runs, or folders of them such as a study's. A run that is named twice counts once."""
+    """Runs, a study, or folders of runs. A run that is named twice counts once."""
+    if isinstance(runs, HasRuns):
+        runs = [run for group in runs.runs.values() for run in group]
     several = runs if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
     found = {run.path.resolve(): run for given in several for run in _runs_in(given)}
     if not found:

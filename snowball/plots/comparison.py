@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 
 from snowball.errors import SettingError
 from snowball.players.runs.reader import Run
-from snowball.plots.choosing import Runs, listed, yardstick
+from snowball.plots.choosing import HasRuns, Runs, listed, yardstick
 from snowball.plots.curves import logged_scores
-from snowball.plots.style import as_scores, axes, by_generation, curve, legend
+from snowball.plots.style import as_scores, axes, by_generation, check_x, curve, legend
 
 # These change how long a run is and what it records, and not what it learns.
-_INCIDENTAL = ("seed", "generations", "population_every", "measure")
+_INCIDENTAL = ("seed", "generations", "budget", "population_every", "measure")
 
 
 def _settings(run: Run) -> dict[str, Any]:
@@ -42,9 +42,9 @@ def standard(run: Run) -> tuple[str, str, int]:
     return str(run.recipe.get("game")), *yardstick(run)
 
 
-def _aligned(runs: list[Run]) -> tuple[np.ndarray, np.ndarray]:
-    """The measured generations that every run spans, and a row of scores for each run that has any."""
-    tables = [table for table in map(logged_scores, runs) if table.size]
+def _aligned(runs: list[Run], x: str) -> tuple[np.ndarray, np.ndarray]:
+    """The measured points that every run spans, and a row of scores for each run that has any."""
+    tables = [table for run in runs if (table := logged_scores(run, x)).size]
     if not tables:
         return np.empty(0), np.empty((0, 0))
     # A mean over fewer and fewer seeds would jump each time that one ends.
@@ -54,11 +54,15 @@ def _aligned(runs: list[Run]) -> tuple[np.ndarray, np.ndarray]:
     return grid, np.array([np.interp(grid, table[0], table[1]) for table in tables])
 
 
-def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None) -> Axes:
+def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str = "generation") -> Axes:
     """The mean score of each group of runs, in a band from its worst run to its best.
 
-    A mapping gives each group's label and runs. Otherwise, the seeds of one recipe are a group.
+    A study or a mapping gives each group's label and runs. Otherwise, the seeds of one recipe are a group.
+    `x` is `generation`, or the cost so far in `games` or `cpu_seconds`.
     """
+    check_x(x)
+    if isinstance(runs, HasRuns):
+        runs = runs.runs
     if isinstance(runs, Mapping) and runs:
         groups = {label: listed(group) for label, group in runs.items()}
     else:
@@ -70,7 +74,7 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None) -> Axes:
             raise SettingError(f"these scores do not compare: {first.path} plays {a}, and {other.path} {b}")
     ax = axes(ax)
     for label, group in groups.items():
-        grid, scores = _aligned(group)
+        grid, scores = _aligned(group, x)
         if len(scores) > 1:
             band = scores.min(axis=0), scores.max(axis=0)
             curve(ax, grid, scores.mean(axis=0), f"{label} ({len(scores)} runs)", band)
@@ -79,4 +83,4 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None) -> Axes:
     as_scores(ax)
     legend(ax, least=1)
     title = "Mean strength, with the range across runs" if ax.collections else "Strength"
-    return by_generation(ax, title, "score against {}, depth {}".format(*yardstick(first)))
+    return by_generation(ax, title, "score against {}, depth {}".format(*yardstick(first)), x=x)

@@ -13,17 +13,31 @@ from snowball.players.player import Player
 from snowball.players.runs.reader import Run, load_run
 from snowball.players.specs import PlayerSpec, load_player
 from snowball.plots.choosing import Points, chosen_generations, name_of, yardstick
-from snowball.plots.style import SIZE, as_scores, axes, by_generation, curve, legend
+from snowball.plots.style import SIZE, as_scores, axes, by_generation, check_x, curve, legend
 from snowball.support.files.atomic import replacing
 from snowball.support.files.formats import PathLike
 
 _GAMES, _POINTS = 108, 11
 
 
-def logged_scores(run: Run) -> np.ndarray:
-    """Four rows: the measured generations, their scores, and the low and high ends of their intervals."""
+def _placed(run: Run, scores: np.ndarray, x: str) -> np.ndarray:
+    """With what the run had spent by each generation in the place of the first row's generations."""
+    if x == "generation" or not scores.size:
+        return scores
+    log = run.log
+    costs = log.get(x, np.full(len(log["generation"]), np.nan))
+    if np.isnan(costs).any():
+        raise SettingError(f"{run.path} did not log its {x}: plot it against games")
+    spent = np.interp(scores[0], [0, *log["generation"]], [0, *np.cumsum(costs)])
+    return np.array([spent, *scores[1:]])
+
+
+def logged_scores(run: Run, x: str = "generation") -> np.ndarray:
+    """Four rows: where the run was measured, its scores, and the low and high ends of their intervals."""
     scores = run.scores
-    return np.array([scores[key] for key in ("generation", "score", "score_low", "score_high")])
+    return _placed(
+        run, np.array([scores[key] for key in ("generation", "score", "score_low", "score_high")]), x
+    )
 
 
 def _played_scores(
@@ -37,23 +51,25 @@ def strength(
     run: Run | PathLike,
     ax: Axes | None = None,
     *,
+    x: str = "generation",
     against: PlayerSpec | Sequence[PlayerSpec] | None = None,
     depth: int | None = None,
     games: int | None = None,
     points: Points | None = None,
     threads: int | None = None,
 ) -> Axes:
-    """The best player's score by generation, with its 95% band.
+    """The best player's score by `x`, which is `generation`, `games` or `cpu_seconds`, with its 95% band.
 
     It is the log's score against the yardstick, unless `against` names one or more opponents. Then
     `points` saved generations each play `games` against each, at `depth` or else at the yardstick's.
     """
+    check_x(x)
     run = load_run(run)
     name, plies = yardstick(run)
     if against is None:
         if any(option is not None for option in (depth, games, points)):
             raise SettingError(f"depth, games and points are for new matches: add against={name!r}")
-        curves, label = [(name_of(run), logged_scores(run))], f"score against {name}, depth {plies}"
+        curves, label = [(name_of(run), logged_scores(run, x))], f"score against {name}, depth {plies}"
     else:
         specs = against if isinstance(against, Sequence) and not isinstance(against, str) else [against]
         if not specs:
@@ -64,14 +80,17 @@ def strength(
         game = players[chosen[0]].game
         opponents = [load_player(spec, depth if isinstance(spec, Player) else plies, game) for spec in specs]
         games = _GAMES if games is None else games
-        curves = [(f"against {foe}", _played_scores(players, foe, games, threads)) for foe in opponents]
+        curves = [
+            (f"against {foe}", _placed(run, _played_scores(players, foe, games, threads), x))
+            for foe in opponents
+        ]
         label = f"score at depth {plies}" + (f" {curves[0][0]}" if len(curves) == 1 else "")
     ax = axes(ax)
-    for text, (generation, score, *band) in curves:
-        curve(ax, generation, score, text, band)
+    for text, (places, score, *band) in curves:
+        curve(ax, places, score, text, band)
     as_scores(ax)
     legend(ax)
-    return by_generation(ax, "strength, with its 95% interval", label, name_of(run))
+    return by_generation(ax, "strength, with its 95% interval", label, name_of(run), x)
 
 
 def _logged(run: Run, ax: Axes, column: str, title: str, label: str) -> Axes:

@@ -3,6 +3,7 @@
 import base64
 import functools
 import io
+import math
 import os
 import string
 import warnings
@@ -105,17 +106,20 @@ def _section(number: int, run: Run, heat_map: Callable[..., Any]) -> str:
 
 
 def _overview(runs: list[Run]) -> str:
-    rows = ["<th>run</th>" + "".join(f"<th>{key}</th>" for key in _SUMMARY)]
+    rows = ["<th>run</th>" + "".join(f"<th>{key}</th>" for key in (*_SUMMARY, "games", "CPU seconds"))]
     comparable: dict[object, list[Run]] = {}
     for number, run in enumerate(runs, 1):
-        facts = run_facts(run.about, run.log)
-        cells = "".join(f"<td>{escape(facts[key])}</td>" for key in _SUMMARY)
+        log = run.log
+        facts, cpu = run_facts(run.about, log), log["cpu_seconds"].sum() if "cpu_seconds" in log else math.nan
+        costs = [f"{log['games'].sum():,}", "not logged" if math.isnan(cpu) else f"{cpu:,.1f}"]
+        cells = "".join(f"<td>{escape(cell)}</td>" for cell in [*(facts[key] for key in _SUMMARY), *costs])
         rows.append(f'<td><a href="#run-{number}">{escape(str(run.path))}</a></td>{cells}')
         if logged_scores(run).size:
             comparable.setdefault(standard(run), []).append(run)
     caption = "Seeds of one recipe share a line, which goes as far as the shortest of them."
+    by_games = functools.partial(compare, x="games")
     plots = "".join(
-        _figure(compare, group, caption, _WIDE) for group in comparable.values() if len(group) > 1
+        _figure(by_games, group, caption, _WIDE) for group in comparable.values() if len(group) > 1
     )
     table = "".join(f"<tr>{row}</tr>" for row in rows)
     return (

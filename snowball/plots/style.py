@@ -6,15 +6,22 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
-from snowball.errors import SettingError, brief
+from snowball.errors import SettingError, brief, unknown
 
 SIZE = (7.0, 4.2)
 SQUARE = (5.8, 5.0)
 # Red is worse and blue is better; both stay apart for the colour-blind.
 DIVERGING = "RdBu"
+# What a score can be plotted against: a column of the log, and its axis's label.
+_X_LABELS = {"generation": "generation", "games": "training games", "cpu_seconds": "CPU seconds of training"}
+
+
+def check_x(x: object) -> None:
+    if not isinstance(x, str) or x not in _X_LABELS:
+        raise unknown("x", x, _X_LABELS)
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
@@ -38,11 +45,14 @@ def ink(shade: float) -> str:
     return "white" if abs(shade - 0.5) > 0.32 else "#1a1a1a"
 
 
-def by_generation(ax: Axes, title: str, label: str, name: str = "") -> Axes:
+def by_generation(ax: Axes, title: str, label: str, name: str = "", x: str = "generation") -> Axes:
     # A second run on the same Axes leaves the names to the legend.
     title = f"{name}: {title}" if name and not ax.get_title() else title.capitalize()
-    ax.set(xlabel="generation", ylabel=literal(label), title=literal(title))
-    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    ax.set(xlabel=_X_LABELS[x], ylabel=literal(label), title=literal(title))
+    is_count = x != "cpu_seconds"
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=is_count, steps=[1, 2, 5, 10], min_n_ticks=1))
+    if x == "games":
+        ax.xaxis.set_major_formatter(EngFormatter(sep=""))
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(axis="y", alpha=0.25)
     return ax

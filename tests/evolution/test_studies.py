@@ -11,7 +11,7 @@ import pytest
 
 import snowball
 from snowball.app.cli.main import main
-from snowball.contests.statistics.student_t import mean_interval, t95
+from snowball.contests.statistics.student_t import mean_interval, paired_interval, t95
 from snowball.errors import FileError, SettingError
 from snowball.evolution.studies import runner as studies
 from snowball.plots import curves
@@ -60,6 +60,16 @@ def test_intervals_cover_the_truth():
     assert 0.935 < np.mean([low < 0.6 < high for low, high in intervals]) < 0.965
     assert mean_interval([1.0, 1.0]) is None
     assert mean_interval([0.2, 0.9]) == (0, 1)
+
+
+def test_paired_intervals_cover_the_truth_when_a_seed_moves_both_scores():
+    random = np.random.default_rng(0)
+    scores = random.normal(0.5, 0.1, (3000, 1, 5)) + random.normal([[0], [0.03]], 0.01, (3000, 2, 5))
+    intervals = np.array([paired_interval(*pair) for pair in scores.tolist()])
+    assert 0.935 < np.mean((intervals[:, 0] < -0.03) & (intervals[:, 1] > -0.03)) < 0.965
+    # Differences of 0.1, 0.2 and 0.3 have a standard error of 0.1 / √3.
+    assert paired_interval([0.5, 0.7, 0.9], [0.4, 0.5, 0.6]) == pytest.approx((-0.0484, 0.4484), abs=1e-4)
+    assert paired_interval([0.3, 0.8], [0.2, 0.7]) is None
 
 
 def test_each_run_is_an_ordinary_one(done, tmp_path):
@@ -142,7 +152,12 @@ def test_nothing_is_overwritten(done, tmp_path):
         ({"vary": {"strategy.sigma": 0.1}}, "must be a list"),
         ({"vary": {"strategy.sigma": []}}, "is empty"),
         ({"vary": {"strategy": ["cma", {"kind": "cma"}]}}, "same recipe"),
-        ({"vary": {"strategy": [len]}}, "cannot hold"),
+        ({"vary": {"strategy": [len]}}, "has ask and tell"),
+        ({"vary": {"strategy": [object()]}}, "cannot hold"),
+        ({"vary": {"fitness": [lambda games: 1, lambda games: 2]}}, "twice: give each its own name"),
+        ({"vary": {"budget.games": [10, 20]}, "games": 3}, "varies budget.games"),
+        ({"games": -1}, "budget.games"),
+        ({"callback": 3}, "a callback is"),
         ({"vary": {"seed": [1, 2]}}, "give seeds"),
         ({"vary": ["strategy.sigma"]}, "maps each"),
         ({"vary": {"generations": [1, 2]}, "generations": 3}, "varies generations"),
@@ -159,16 +174,20 @@ def test_mistakes_show_before_any_run(changes, message, tmp_path):
     assert not (tmp_path / "study").exists()
 
 
-def test_the_stored_format_runs(tmp_path):
-    shutil.copy(DATA / "study-1/study.json", tmp_path)
-    assert (
-        snowball.study(resume=tmp_path).runs[LABELS[1]][1].path == tmp_path / "02-strategy.sigma-0.2/seed-2"
-    )
+@pytest.mark.parametrize(
+    ("version", "label", "folder"),
+    [(1, LABELS[1], "02-strategy.sigma-0.2"), (2, "b, strategy.sigma=0.2", "04-strategy.sigma-0.2")],
+)
+def test_the_stored_formats_run_and_gain_seeds(tmp_path, version, label, folder):
+    stored = shutil.copy(DATA / f"study-{version}/study.json", tmp_path)
+    assert snowball.study(resume=tmp_path).runs[label][1].path == tmp_path / folder / "seed-2"
+    assert json.loads((tmp_path / stored).read_text())["version"] == version
+    assert snowball.study(resume=tmp_path, seeds=[3]).runs[label][2].path == tmp_path / folder / "seed-3"
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
-    [({"version": 2}, "upgrade"), ({"seeds": "1"}, "damaged"), ({"recipe": {}}, "damaged")],
+    [({"version": 3}, "upgrade"), ({"seeds": "1"}, "damaged"), ({"recipes": {"a": {}}}, "damaged")],
 )
 def test_a_bad_file_is_refused(done, tmp_path, damage, message):
     table = json.loads((done.path / "study.json").read_text())

@@ -59,6 +59,27 @@ def test_compare_averages_over_the_generations_that_all_seeds_span(scored, ax):
     assert labels(ax) == ["run (2 runs)"]
 
 
+@pytest.mark.parametrize("x", ["games", "cpu_seconds"])
+def test_scores_are_plotted_against_what_they_cost(small_run, ax, x):
+    spent = [0, *np.cumsum(small_run.log[x])]
+    plots.strength(small_run, ax, x=x)
+    plots.compare([small_run], ax, x=x)
+    plots.strength(small_run, ax, x=x, against="random", games=2, points=[0, 3])
+    for index, generations in enumerate([[0, 1, 2, 4], [0, 1, 2, 4], [0, 3]]):
+        assert points(ax, index)[:, 0] == pytest.approx([spent[at] for at in generations])
+    assert points(ax, 1)[:, 1].tolist() == small_run.scores["score"].tolist()
+    assert "training" in ax.get_xlabel()
+
+
+def test_x_must_be_a_logged_cost(scored, ax):
+    old = scored("old", {1: 0.4})
+    for plot in (plots.strength, plots.compare):
+        with pytest.raises(SettingError, match="did you mean 'games'"):
+            plot(old, ax, x="game")
+        with pytest.raises(SettingError, match="did not log its cpu_seconds"):
+            plot(old, ax, x="cpu_seconds")
+
+
 def test_compare_names_the_setting_that_differs_in_a_folder_of_runs(scored, tmp_path, ax):
     for depth in (1, 2):
         scored(f"depth-{depth}/seed-1", {1: depth / 4}, search={"depth": depth})

@@ -57,7 +57,9 @@ def test_runs_whose_players_cannot_be_read_keep_their_logs_plots(scored, tmp_pat
     page = Page(plots.report(runs, tmp_path / "page.html"))
     assert page.text.count("000004.npz") == 2
     assert len(page.images) == 1 + 2 * 3
-    assert "run (2 runs)" in page.images["Mean strength, with the range across runs"]
+    for words in ("run (2 runs)", "training games"):
+        assert words in page.images["Mean strength, with the range across runs"]
+    assert "CPU seconds" in page.text and page.text.count("not logged") == 2
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ import morris
 import snowball
 from morris.letters import letters, read_letters
 from snowball import Recipe
-from snowball.app.cli.evolve import parse_settings
+from snowball.app.cli.recipe_options import parse_settings
 from snowball.checkers import GAME, Board, parse_pdn, read_pdn
 from snowball.checkers.protocol import digits
 from snowball.checkers.protocol.comm import look
@@ -218,14 +218,14 @@ def test_any_log_and_run_file(folder, log, about):
 
 
 @quick
-@given(json_files(DATA / "study-1" / "study.json"))
+@given(json_files(DATA / "study-1" / "study.json") | json_files(DATA / "study-2" / "study.json"))
 def test_any_study_file(folder, data):
     saved(folder, data, "study.json")
     with value_or_one_line():
         plan = Plan.read(folder)
         for variant in plan.variants:
             assert variant.folder(folder, plan.seeds[0]).parent.parent == folder
-            Recipe.load(plan.recipe).replace(variant.settings)
+            Recipe.load(plan.recipes[variant.base]).replace(variant.settings)
 
 
 def repacked(path, name, member):

@@ -1,4 +1,4 @@
-"""Run a recipe over several seeds and values of its settings, and summarise across the seeds."""
+"""Run recipes over several seeds and values of their settings, and compare them."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -8,9 +8,12 @@ from typing import Any
 from snowball.app.cli.options import RECIPE_HELP, add_json, add_venue, print_json, values_of
 from snowball.app.cli.recipe_options import (
     add_length,
+    callbacks_of,
+    import_any_code,
     offer_resuming,
     parse_settings,
     parse_value,
+    recipe_of,
     split_assignment,
 )
 from snowball.errors import SettingError, brief
@@ -20,7 +23,7 @@ _NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("recipe", nargs="?", metavar="RECIPE", help=RECIPE_HELP)
+    add("recipe", nargs="*", metavar="RECIPE", help=f"{RECIPE_HELP}; several are compared")
     add(
         "--vary",
         action="append",
@@ -28,7 +31,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="KEY=V1,V2",
         help="values to try: strategy.sigma=0.01,0.1; given again, every combination is tried",
     )
-    add("--seeds", metavar="S1,S2", help="default: 1,2,3")
+    add("--seeds", metavar="S1,S2", help="default: 1,2,3; when resuming, seeds to add")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting in every run")
     add_length(parser)
     add("--out", metavar="DIR", help="a new or empty folder (default: a new one under generations/)")
@@ -60,24 +63,28 @@ def _parse_vary(assignments: list[str]) -> dict[str, list[Any]]:
 
 
 def run(options: Namespace) -> None:
-    from snowball.evolution.recipe import Recipe
     from snowball.evolution.studies.runner import study
 
     def announce(path: Path) -> None:
         offer_resuming("study", options, path)
         print(f"Running the study in {path}", file=sys.stderr, flush=True)
 
-    recipe, settings = options.recipe, parse_settings(options.set)
-    if "seed" in settings:
+    if "seed" in parse_settings(options.set):
         raise SettingError("a study takes its seeds from --seeds, not from --set")
-    if settings:
-        recipe = Recipe.load(recipe or "quick").replace(settings)
+    if options.resume and options.set and not options.recipe:
+        raise SettingError("a resumed study keeps its settings: --set goes with a RECIPE")
+    recipes = [recipe_of(name, options) for name in options.recipe or ["quick"] * bool(options.set)]
+    vary = _parse_vary(options.vary)
+    for key, values in vary.items():
+        for value in values:
+            import_any_code(key, value, options)
     finished = study(
-        recipe,
-        vary=_parse_vary(options.vary) or None,
+        recipes[0] if len(recipes) == 1 else recipes or None,
+        vary=vary or None,
         seeds=None if options.seeds is None else _parse_list(options.seeds),
+        callback=callbacks_of(options),
         on_start=announce,
-        **values_of(options, "out", "generations", "threads", "scheduler", "resume"),
+        **values_of(options, "out", "generations", "games", "cpu_seconds", "threads", "scheduler", "resume"),
     )
     if options.json:
         print_json(finished.to_dict())

@@ -1,4 +1,4 @@
-"""Student's t, and its interval for the mean of a few scores."""
+"""Student's t, and its intervals for the mean of a few scores and for a difference."""
 
 import functools
 import math
@@ -27,10 +27,16 @@ def t95(degrees: int) -> float:
     return math.sqrt(degrees) * math.tan(low)
 
 
-def mean_interval(scores: Sequence[float]) -> tuple[float, float] | None:
-    """Within 0 to 1. None for one score or equal ones, which say nothing of the spread."""
+def mean_interval(scores: Sequence[float], least: float = 0.0) -> tuple[float, float] | None:
+    """Within `least` to 1. None for one score or equal ones, which say nothing of the spread."""
     if len(set(scores)) < 2:
         return None
     mean = statistics.fmean(scores)
     radius = t95(len(scores) - 1) * statistics.stdev(scores) / math.sqrt(len(scores))
-    return max(mean - radius, 0.0), min(mean + radius, 1.0)
+    return max(mean - radius, least), min(mean + radius, 1.0)
+
+
+def paired_interval(first: Sequence[float], second: Sequence[float]) -> tuple[float, float] | None:
+    """For the mean of first - second. It holds whether or not the two scores of a pair are related."""
+    # Rounded, so that differences which are equal stay equal in floating point.
+    return mean_interval([round(a - b, 12) for a, b in zip(first, second, strict=True)], least=-1.0)

@@ -1,19 +1,77 @@
-"""A finished study: its runs, and their summary across seeds in each form."""
+"""A finished study: its runs, and their scores, costs and differences across seeds in each form."""
 
+import functools
+import itertools
 import math
 import statistics
 from pathlib import Path
 from typing import Any
 
-from snowball.contests.statistics.student_t import mean_interval
+import numpy as np
+
+from snowball.contests.statistics.student_t import mean_interval, paired_interval
+from snowball.errors import unknown
 from snowball.evolution.studies.plan import Plan
 from snowball.evolution.summary import summarise
-from snowball.players.runs.reader import Run, load_run
+from snowball.players.runs.folder import Folder
+from snowball.players.runs.reader import Run, load_run, stored_rows
 from snowball.support import tabular
 
+Row = dict[str, Any]
+# Each cost: how many times another row's is worth a note, its name, and the budget that evens it.
+_COSTS = {
+    "training_games": (1.2, "games", "games= or --games"),
+    "cpu_seconds": (1.5, "CPU time", "cpu_seconds= or --cpu-seconds"),
+}
+_DIFFERENCE = (
+    "label",
+    "other",
+    "difference",
+    "difference_low",
+    "difference_high",
+    "games_ratio",
+    "cpu_ratio",
+)
+_MOST_PAIRS_SHOWN = 10
 
-def _columns(rows: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    return {key: [math.nan if row[key] is None else row[key] for row in rows] for key in rows[0]}
+
+def _final(run: Run) -> Row:
+    final, recipe = summarise(run), run.recipe
+    # A run that began before CPU time was logged has only a part of it, or none.
+    if np.isnan(run.log.get("cpu_seconds", math.nan)).any():
+        final["cpu_seconds"] = None
+    stopped = "stopped" in stored_rows(Folder(run.path))[final["generations"]]
+    return final | {"stopped": stopped, "standard": (str(recipe["game"]), final["against"], final["depth"])}
+
+
+def _mean(finals: list[Row], key: str) -> float | None:
+    values = [final[key] for final in finals]
+    return None if None in values else round(statistics.fmean(values), 3)
+
+
+def _ratio(a: Row, b: Row, cost: str) -> float | None:
+    return a[cost] / b[cost] if a[cost] and b[cost] else None
+
+
+def _cost_notes(summary: list[Row]) -> list[str]:
+    notes = []
+    for cost, (much, name, budget) in _COSTS.items():
+        rows = sorted((row for row in summary if row[cost]), key=lambda row: row[cost])
+        if rows and (ratio := rows[-1][cost] / rows[0][cost]) > much:
+            notes.append(
+                f"{rows[-1]['label']} had {ratio:.1f} times the {name} of {rows[0]['label']}: "
+                f"to compare at equal {name}, give {budget}."
+            )
+    return notes
+
+
+def _shown(template: str, *figures: float | None) -> str:
+    return "none" if None in figures else template.format(*figures)
+
+
+def _columns(rows: list[Row], blank: object = math.nan) -> dict[str, list[Any]]:
+    keys = rows[0] if rows else _DIFFERENCE
+    return {key: [blank if row[key] is None else row[key] for row in rows] for key in keys}
 
 
 class Study:
@@ -25,38 +83,59 @@ class Study:
             variant.label: [load_run(variant.folder(path, seed)) for seed in plan.seeds]
             for variant in plan.variants
         }
-        self._results: list[dict[str, Any]] = []
-        self._summary: list[dict[str, Any]] = []
-        yardsticks: dict[str, None] = {}
+        self._finals = {label: list(map(_final, runs)) for label, runs in self.runs.items()}
+        self._results: list[Row] = []
+        self._summary: list[Row] = []
         notes: list[str] = []
         for variant in plan.variants:
-            finals = [summarise(run) for run in self.runs[variant.label]]
-            scores = [final["score"] for final in finals]
+            finals, scores = self._finals[variant.label], self._scores(variant.label)
             low, high = mean_interval(scores) or (None, None)
             head = {"label": variant.label, **variant.settings}
             self._results += [
-                head | {key: final[key] for key in ("seed", "score", "training_games", "seconds", "run")}
+                head
+                | {
+                    key: final[key]
+                    for key in ("seed", "score", "training_games", "seconds", "run", "cpu_seconds")
+                }
                 for final in finals
             ]
             self._summary.append(
                 head
                 | {"seeds": len(scores), "score": statistics.fmean(scores)}
                 | {"score_low": low, "score_high": high, "score_min": min(scores), "score_max": max(scores)}
-                | {"seconds": round(statistics.fmean(final["seconds"] for final in finals), 3)}
+                | {key: _mean(finals, key) for key in ("seconds", *_COSTS)}
             )
-            yardsticks["{against} at depth {depth}".format(**finals[0])] = None
             notes += [f"{variant.label}: {caveat}" for caveat in finals[0]["caveats"]]
+            if stopped := sum(final["stopped"] for final in finals):
+                notes.append(f"{variant.label}: a callback stopped {stopped} of its {len(finals)} runs.")
             if low is None and len(scores) > 1:
                 notes.append(f"{variant.label}: every seed scored the same, which gives no interval.")
         if len(plan.seeds) == 1:
             notes.append("one seed gives no interval: a difference may be that seed's luck.")
-        if len(yardsticks) > 1 or "game" in plan.vary:
+        firsts = [finals[0] for finals in self._finals.values()]
+        if len({first["standard"] for first in firsts}) > 1:
             notes.append("the rows are measured in different ways, so their scores do not compare.")
-        self._against, self.notes = " or ".join(yardsticks), notes
+        yardsticks = dict.fromkeys("{against} at depth {depth}".format(**first) for first in firsts)
+        self._against, self.notes = " or ".join(yardsticks), notes + _cost_notes(self._summary)
+
+    def _scores(self, label: str) -> list[float]:
+        return [final["score"] for final in self._finals[label]]
+
+    @functools.cached_property
+    def _differences(self) -> list[Row]:
+        """From the best row down, for the rows that are measured alike."""
+        rows = []
+        for a, b in itertools.combinations(sorted(self._summary, key=lambda row: -row["score"]), 2):
+            labels = a["label"], b["label"]
+            if len({self._finals[label][0]["standard"] for label in labels}) == 1:
+                interval = paired_interval(*map(self._scores, labels)) or (None, None)
+                cells = *labels, a["score"] - b["score"], *interval, *(_ratio(a, b, cost) for cost in _COSTS)
+                rows.append(dict(zip(_DIFFERENCE, cells, strict=True)))
+        return rows
 
     @property
     def summary(self) -> dict[str, list[Any]]:
-        """Columns with a row for each label, as `pandas.DataFrame` takes them. NaN is for no interval."""
+        """Columns with a row for each label, as `pandas.DataFrame` takes them. NaN is for no figure."""
         return _columns(self._summary)
 
     @property
@@ -64,32 +143,60 @@ class Study:
         """Columns with a row for each run."""
         return _columns(self._results)
 
+    @property
+    def differences(self) -> dict[str, list[Any]]:
+        """Columns with a row for each pair: `label`'s lead over `other`, with its 95% paired t interval."""
+        return _columns(self._differences)
+
+    def _tables(self) -> dict[str, list[Row]]:
+        return {"summary": self._summary, "results": self._results, "differences": self._differences}
+
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "study": str(self.path),
-            "against": self._against,
-            "seeds": self.seeds,
-            "summary": self._summary,
-            "results": self._results,
-            "notes": self.notes,
-        }
+        head = {"study": str(self.path), "against": self._against, "seeds": self.seeds}
+        return head | self._tables() | {"notes": self.notes}
 
-    def to_csv(self) -> str:
-        """The summary, as the folder's `summary.csv` has it."""
-        return tabular.as_csv({key: [row[key] for row in self._summary] for key in self._summary[0]})
+    def to_csv(self, table: str = "summary") -> str:
+        """The `summary`, the `results` or the `differences`."""
+        if table not in (tables := self._tables()):
+            raise unknown("table", table, tables)
+        return tabular.as_csv(_columns(tables[table], blank=None))
 
-    def _table(self) -> tuple[str, list[list[str]]]:
+    def _score_table(self) -> tuple[str, list[list[str]], list[str]]:
         seeds = f"{len(self.seeds)} seed{'s' * (len(self.seeds) > 1)}"
-        rows = [["", "mean", "95% interval", "lowest", "highest"]]
+        rows = [["", "mean", "95% interval", "lowest", "highest", "games", "CPU s"]]
         for row in self._summary:
-            low, high = row["score_low"], row["score_high"]
             mean, *ends = (f"{row[key]:.1%}" for key in ("score", "score_min", "score_max"))
-            rows.append([row["label"], mean, "none" if low is None else f"{low:.1%} to {high:.1%}", *ends])
-        return f"Final score against {self._against}, across {seeds}", rows
+            interval = _shown("{:.1%} to {:.1%}", row["score_low"], row["score_high"])
+            costs = f"{row['training_games']:,.0f}", _shown("{:,.1f}", row["cpu_seconds"])
+            rows.append([row["label"], mean, interval, *ends, *costs])
+        title = f"Final score against {self._against}, and a run's cost in training, across {seeds}"
+        return title, rows, self.notes
+
+    def _difference_table(self) -> tuple[str, list[list[str]], list[str]]:
+        pairs, notes = self._differences, []
+        if len(pairs) > 1 and len(self.seeds) > 1:
+            notes.append(
+                f"no interval is widened for there being {len(pairs):,} pairs: 1 in 20 misses by chance."
+            )
+        if len(pairs) > _MOST_PAIRS_SHOWN:
+            pairs = [pair for pair in pairs if pair["label"] == pairs[0]["label"]]
+            notes.append("these are the best row's pairs; differences.csv has them all.")
+        rows = [["", "lead", "95% interval", "games", "CPU"]]
+        for pair in pairs:
+            interval = _shown("{:+.1%} to {:+.1%}", pair["difference_low"], pair["difference_high"])
+            ratios = (_shown("{:.1f}x", pair[key]) for key in ("games_ratio", "cpu_ratio"))
+            rows.append(
+                [f"{pair['label']} over {pair['other']}", f"{pair['difference']:+.1%}", interval, *ratios]
+            )
+        return "Differences in score, paired by seed, and ratios of cost", rows, notes
+
+    def _shown_tables(self) -> list[tuple[str, list[list[str]], list[str]]]:
+        tables = [self._score_table(), *([self._difference_table()] if self._differences else [])]
+        return [(title, rows, [f"Note: {note}" for note in notes]) for title, rows, notes in tables]
 
     def __repr__(self) -> str:
-        title, rows = self._table()
-        return "\n".join([title, tabular.as_text(rows), *(f"Note: {note}" for note in self.notes)])
+        parts = ([title, tabular.as_text(rows), *notes] for title, rows, notes in self._shown_tables())
+        return "\n\n".join(map("\n".join, parts))
 
     def _repr_html_(self) -> str:
-        return tabular.as_html(*self._table(), [f"Note: {note}" for note in self.notes])
+        return "".join(tabular.as_html(*table) for table in self._shown_tables())

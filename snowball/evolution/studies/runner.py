@@ -1,20 +1,23 @@
-"""One recipe over several seeds and values of its settings, each as an ordinary run."""
+"""Recipes over several seeds and values of their settings, each as an ordinary run."""
 
-import dataclasses
 import functools
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
-from snowball.errors import ClusterError, FileError, SettingError, whole_number
+from snowball.errors import ClusterError, FileError, SettingError
+from snowball.evolution.callbacks import UsersCallbacks
 from snowball.evolution.evolve import evolve
+from snowball.evolution.generation import Callback
+from snowball.evolution.merging import changes_to_length
 from snowball.evolution.preflight import checked_inputs
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.studies.findings import Study
-from snowball.evolution.studies.plan import PLAN_FILE, Plan
+from snowball.evolution.studies.plan import PLAN_FILE, Plan, Variant
+from snowball.evolution.studies.request import Recipes, Request, check_same
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.reader import load_run
 from snowball.players.runs.writer import fresh_folder
@@ -22,11 +25,9 @@ from snowball.support.files.atomic import PARTIAL, write_text
 from snowball.support.files.formats import PathLike
 from snowball.support.files.locks import sole_writer
 from snowball.support.files.text import user_path
-from snowball.support.limits import MAX_GENERATIONS
 from snowball.support.progress import check_flag
 
-_SEEDS = (1, 2, 3)
-_SUMMARY_FILE = "summary.csv"
+_SUMMARY_FILE, _DIFFERENCES_FILE = "summary.csv", "differences.csv"
 
 
 class _Job(NamedTuple):
@@ -36,41 +37,42 @@ class _Job(NamedTuple):
     folder: Folder
 
 
-def _recipes(plan: Plan, base: Recipe) -> dict[str, Recipe]:
+def _recipes(request: Request, variants: list[Variant]) -> dict[str, Recipe]:
     recipes: dict[str, Recipe] = {}
-    for variant in plan.variants:
-        try:
-            recipe = base.replace(variant.settings)
-        except SettingError as error:
-            raise SettingError(f"with {variant.label}: {error}") from None
-        for label, earlier in recipes.items():
-            if label == variant.label or earlier == recipe:
+    tables: dict[str, dict[str, Any]] = {}
+    for variant in variants:
+        recipe = request.recipe(variant)
+        table = recipe.to_dict() | {"name": variant.settings.get("name")}
+        for label, earlier in tables.items():
+            if label == variant.label or earlier == table:
                 raise SettingError(f"{label} and {variant.label} are the same recipe")
-        recipes[variant.label] = recipe
+        recipes[variant.label], tables[variant.label] = recipe, table
     return recipes
 
 
-def _is_finished(folder: Folder, total: int) -> bool:
-    done = load_run(folder.path).generations if folder.about.exists() else 0
-    if done > whole_number("generations", total, 1, MAX_GENERATIONS):
-        raise SettingError(f"{folder.path} already has {done} generations, so the total cannot be {total}")
-    # The curve is the last thing that a run writes.
-    return done == total and folder.curve.exists() and load_run(folder.path).recipe["generations"] == total
-
-
-def _jobs(plan: Plan, path: Path) -> list[_Job]:
+def _jobs(request: Request, path: Path) -> list[_Job]:
     """The unfinished runs, checked. They go seed by seed, so that a stopped study has tried every value."""
+    plan = request.plan
     pending = [
         (variant, seed, folder)
         for seed in plan.seeds
         for variant in plan.variants
         for folder in [Folder(variant.folder(path, seed))]
-        if not _is_finished(folder, (plan.recipe | variant.settings)["generations"])
+        if not plan.length(variant).is_reached(folder)
     ]
-    # A finished study opens without the code of its evaluators.
-    recipes = _recipes(plan, Recipe(**plan.recipe)) if pending else {}
-    for label in dict.fromkeys(variant.label for variant, _, folder in pending if not folder.about.exists()):
-        checked_inputs(recipes[label], None)
+    for _, _, folder in pending:
+        if folder.record.exists() and not folder.inputs.exists():
+            raise FileError(f"{folder.path} keeps only its results, so it cannot go on")
+    # Only these need the user's code, so a finished study opens without it.
+    unfinished = list({variant.folder_name: variant for variant, _, _ in pending}.values())
+    recipes = _recipes(request, unfinished)
+    for variant in unfinished:
+        folders = [Folder(variant.folder(path, seed)) for seed in plan.seeds]
+        begun = [folder for folder in folders if folder.about.exists()]
+        for folder in begun:
+            check_same(recipes[variant.label], load_run(folder.path).recipe, str(folder.path))
+        if len(begun) < len(folders):
+            checked_inputs(recipes[variant.label], None)
     return [_Job(f"{v.label}, seed {seed}", recipes[v.label], seed, folder) for v, seed, folder in pending]
 
 
@@ -85,10 +87,11 @@ def _refuse_if_used(path: Path) -> None:
         raise FileError(f"{path} is in use: a study needs a new or empty folder")
 
 
-def _begin(plan: Plan, base: Recipe, out: PathLike | None) -> Path:
-    for recipe in _recipes(plan, base).values():
+def _begin(request: Request, out: PathLike | None) -> Path:
+    plan = request.plan
+    for recipe in _recipes(request, plan.variants).values():
         checked_inputs(recipe, None)
-    path = fresh_folder(f"{base.name}-study") if out is None else user_path(out)
+    path = fresh_folder(f"{next(iter(plan.recipes))}-study") if out is None else user_path(out)
     _refuse_if_used(path)
     with sole_writer(path):
         _refuse_if_used(path)
@@ -96,29 +99,32 @@ def _begin(plan: Plan, base: Recipe, out: PathLike | None) -> Path:
     return path
 
 
-def _run(job: _Job, venue: Venue, progress: bool) -> None:
-    run = functools.partial(evolve, threads=venue.threads, scheduler=venue.client, progress=progress)
+def _run(job: _Job, venue: Venue, callback: Callback | Sequence[Callback] | None, progress: bool) -> None:
+    recipe, path = job.recipe, job.folder.path
+    run = functools.partial(
+        evolve, recipe, callback=callback, threads=venue.threads, scheduler=venue.client, progress=progress
+    )
     if job.folder.about.exists():
-        run(resume=job.folder.path, generations=job.recipe.generations)
+        run(resume=path, generations=recipe.generations, **vars(recipe.budget))
     else:
-        run(job.recipe, out=job.folder.path, seed=job.seed)
+        run(out=path, seed=job.seed)
 
 
 def _finish(
-    plan: Plan,
+    request: Request,
     path: Path,
-    venue: Venue,
-    extended: bool,
+    run: Callable[[_Job], None],
     progress: bool,
     on_start: Callable[[Path], None] | None,
 ) -> Study:
-    jobs = _jobs(plan, path)
-    if not jobs and (path / _SUMMARY_FILE).exists():
+    plan, jobs = request.plan, _jobs(request, path)
+    if not jobs and (path / _SUMMARY_FILE).exists() and plan == Plan.read(path):
         return Study(path, plan)
     with sole_writer(path):
         # The summary marks a finished study.
-        (path / _SUMMARY_FILE).unlink(missing_ok=True)
-        if extended:
+        for name in (_SUMMARY_FILE, _DIFFERENCES_FILE):
+            (path / name).unlink(missing_ok=True)
+        if plan != Plan.read(path):
             plan.write(path)
         if on_start:
             on_start(path)
@@ -127,53 +133,54 @@ def _finish(
             for number, job in enumerate(jobs, 1 + total - len(jobs)):
                 if progress:
                     print(f"Run {number} of {total}: {job.title}", file=sys.stderr, flush=True)
-                _run(job, venue, progress)
+                run(job)
         except (KeyboardInterrupt, ClusterError) as stop:
+            again = ("recipe, " + "vary=vary, " * bool(plan.vary)) * any(j.recipe.has_own_code for j in jobs)
             # In place of the run's own note, which would resume only that run.
-            stop.__notes__ = [f"Go on with: snowball.study(resume={str(path)!r})"]
+            stop.__notes__ = [f"Go on with: snowball.study({again}resume={str(path)!r})"]
             raise
         finished = Study(path, plan)
+        write_text(path / _DIFFERENCES_FILE, finished.to_csv("differences"))
         write_text(path / _SUMMARY_FILE, finished.to_csv())
     return finished
 
 
 def study(
-    recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe | None = None,
+    recipe: "Recipes | None" = None,
     *,
     vary: Mapping[str, Iterable[Any]] | None = None,
     seeds: Iterable[int] | None = None,
     out: PathLike | None = None,
     generations: int | None = None,
+    games: int | None = None,
+    cpu_seconds: float | None = None,
     threads: int | None = None,
     scheduler: Scheduler = None,
     resume: PathLike | None = None,
+    callback: Callback | Sequence[Callback] | None = None,
     progress: bool = True,
     on_start: Callable[[Path], None] | None = None,
 ) -> Study:
-    """Run a recipe (`quick` by default) with each combination of the values in `vary`, on each of `seeds`.
+    """Run a recipe (`quick` by default), a list of them or a dict of them by label, with each combination of
+    the values in `vary`, on each of `seeds` (1, 2 and 3 by default).
 
-    The seeds are 1, 2 and 3 if not given. `resume` goes on with an existing study, up to `generations` in
-    each run, or only opens it if it is finished. `on_start` is called with the folder once it exists.
+    `games` and `cpu_seconds` give each run the same budget. `resume` goes on with an existing study, up to
+    these totals and with any new seeds or labelled recipes, or only opens it if it is finished; give `recipe`
+    and `vary` again if they hold your own code. `callback` gets each `Generation` of each run. `on_start` is
+    called with the folder once it exists.
     """
     check_flag(progress)
-    changes = {}
-    if generations is not None:
-        changes["generations"] = whole_number("generations", generations, 1, MAX_GENERATIONS)
+    UsersCallbacks(callback)  # a wrong one leaves no folder behind
+    changes = changes_to_length(generations, games, cpu_seconds)
     if resume is None:
-        base = Recipe.load("quick" if recipe is None else recipe).replace(changes)
-        plan = Plan.checked(base.to_dict(), {} if vary is None else vary, _SEEDS if seeds is None else seeds)
-    elif any(given is not None for given in (recipe, vary, seeds, out)):
-        raise SettingError(
-            "a resumed study keeps its recipe, values, seeds and folder: give only generations"
-        )
+        request = Request.new(recipe, vary, seeds, changes)
+    elif out is not None:
+        raise SettingError("a resumed study keeps its recipes and its folder: it takes no new one")
     else:
         path = user_path(resume)
-        plan = Plan.read(path)
-        plan = dataclasses.replace(plan, recipe=plan.recipe | changes)
-    if changes and "generations" in plan.vary:
-        raise SettingError("this study varies generations, so they cannot be given too")
+        request = Request.resumed(Plan.read(path), recipe, vary, seeds, changes)
     # The scheduler first, so that a wrong address leaves no folder behind.
     with open_venue(threads, scheduler) as venue:
         if resume is None:
-            path = _begin(plan, base, out)
-        return _finish(plan, path, venue, bool(changes), progress, on_start)
+            path = _begin(request, out)
+        return _finish(request, path, lambda job: _run(job, venue, callback, progress), progress, on_start)
