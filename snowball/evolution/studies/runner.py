@@ -69,8 +69,9 @@ def _jobs(request: Request, path: Path) -> list[_Job]:
     for variant in unfinished:
         folders = [Folder(variant.folder(path, seed)) for seed in plan.seeds]
         begun = [folder for folder in folders if folder.about.exists()]
-        for folder in begun:
-            check_same(recipes[variant.label], load_run(folder.path).recipe, str(folder.path))
+        if begun and recipes[variant.label].has_own_code:
+            # The code may have been edited since, and the seeds of a row must share it.
+            check_same(recipes[variant.label], load_run(begun[0].path).recipe, str(begun[0].path))
         if len(begun) < len(folders):
             checked_inputs(recipes[variant.label], None)
     return [_Job(f"{v.label}, seed {seed}", recipes[v.label], seed, folder) for v, seed, folder in pending]
@@ -102,12 +103,13 @@ def _begin(request: Request, out: PathLike | None) -> Path:
 def _run(job: _Job, venue: Venue, callback: Callback | Sequence[Callback] | None, progress: bool) -> None:
     recipe, path = job.recipe, job.folder.path
     run = functools.partial(
-        evolve, recipe, callback=callback, threads=venue.threads, scheduler=venue.client, progress=progress
+        evolve, callback=callback, threads=venue.threads, scheduler=venue.client, progress=progress
     )
     if job.folder.about.exists():
-        run(resume=path, generations=recipe.generations, **vars(recipe.budget))
+        code = recipe if recipe.has_own_code else None
+        run(code, resume=path, generations=recipe.generations, **vars(recipe.budget))
     else:
-        run(out=path, seed=job.seed)
+        run(recipe, out=path, seed=job.seed)
 
 
 def _finish(
