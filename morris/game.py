@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from morris import heuristics, rules
+from morris import heuristics, measures, rules
 from morris.board import Board
 from morris.geometry import EDGES, LINES, POINTS
 from morris.tablebase.perfect import Perfect
@@ -33,6 +33,7 @@ GAME = Game(
     phase=rules.phase,
     phases=4,
     patterns={name: [[(p, p + 18) for p in points] for points in each] for name, each in _PATTERNS.items()},
+    measures=measures.FOR_FORMULAS,
     cache=True,
 )
 

@@ -9,8 +9,14 @@ __all__ = [
     "LINES",
     "blocked",
     "closed_mills",
+    "foe_blocked",
+    "foe_closed_mills",
+    "foe_mobility",
+    "foe_open_mills",
+    "foe_threats",
     "in_hand",
     "is_placing",
+    "lead",
     "mill_balance",
     "mobility",
     "move_count",
@@ -115,3 +121,37 @@ def move_count(position: Position) -> int:
         count += popcount(targets)
         mills += popcount(closing_after_lifting(own, origin, targets & closing))
     return count + mills * max(popcount(foe & ~in_mills(foe)) - 1, 0) if mills else count
+
+
+@inline
+def lead(position: Position) -> int:
+    return pieces(position) - pieces(swap(position))
+
+
+@inline
+def foe_threats(position: Position) -> int:
+    return threats(swap(position))
+
+
+@inline
+def foe_open_mills(position: Position) -> int:
+    return open_mills(swap(position))
+
+
+@inline
+def foe_closed_mills(position: Position) -> int:
+    return closed_mills(swap(position))
+
+
+@inline
+def foe_mobility(position: Position) -> int:
+    return mobility(swap(position))
+
+
+@inline
+def foe_blocked(position: Position) -> int:
+    return blocked(swap(position))
+
+
+# What an evolved formula may read.
+FOR_FORMULAS = (lead, pieces, is_placing, threats, foe_threats, open_mills, foe_open_mills, closed_mills, foe_closed_mills, mobility, foe_mobility, blocked, foe_blocked)

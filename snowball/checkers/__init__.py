@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from snowball.checkers import patterns, rules
+from snowball.checkers import leads, patterns, rules
 from snowball.checkers.ballots import ballots
 from snowball.checkers.board import Board
 from snowball.checkers.material import INPUT_VALUES, PieceCount
@@ -31,6 +31,7 @@ GAME = Game(
     phase=patterns.phase,
     phases=patterns.PHASES,
     patterns=patterns.PATTERNS,
+    measures=leads.MEASURES,
     cache=True,
 )
 GAME.outsiders["comm"] = FilePlayer

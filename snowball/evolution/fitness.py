@@ -28,6 +28,7 @@ class Scheme(ABC):
     win: _Points = 1.0
     draw: _Points = 0.0
     loss: _Points = -1.0
+    margin: _Points = 0.0
     # The user's, which takes the place of the points.
     function: Any = None
 
@@ -56,7 +57,8 @@ class Scheme(ABC):
     def rate(self, games: Games) -> np.ndarray:
         """A fitness for each individual, or a row of objectives for each."""
         if self.function is None:
-            return games.total(np.array([self.loss, self.draw, self.win])[1 + games.result])
+            points = np.array([self.loss, self.draw, self.win])[1 + games.result]
+            return games.total(points + self.margin * games.margin if self.margin else points)
         returned = self.function.thing(games)
         with contextlib.suppress(TypeError, ValueError):
             # A tuple holds an array for each objective.

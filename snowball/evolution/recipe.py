@@ -17,6 +17,7 @@ from snowball.evolution.merging import merged
 from snowball.evolution.own_code import OwnCode
 from snowball.evolution.sections import Allowance, Measure, Training
 from snowball.evolution.strategies.choice import STRATEGIES, read_strategy
+from snowball.evolution.strategies.graphs import check_kinds_fit
 from snowball.evolution.strategies.own import OwnStrategy
 from snowball.support import limits
 from snowball.support.files.text import as_typed, read_text, user_path
@@ -108,6 +109,7 @@ class Recipe:
                 f"a population of {size:,} with {weights:,} weights each is past the limits of "
                 f"{limits.MAX_POPULATION:,} individuals and {limits.MAX_POPULATION_WEIGHTS:,} weights in all"
             )
+        check_kinds_fit(self.strategy, self.evaluator)
         self.strategy.check(self.evaluator)
         self.fitness.check(size)
         pair_count("measure.games", self.measure.games)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.dense import Dense
+from snowball.engine.evaluators.graph import Graph
 from snowball.engine.evaluators.linear import Material, PieceSquare, Random
 from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.evaluators.ntuple import NTuple
@@ -17,7 +18,7 @@ DEFAULT_GAME = "checkers"
 OWN_CODE_HINT = " (if it is your own, import its module first; commands take --import MODULE)"
 _GAME_MODULES = {"checkers": "snowball.checkers", "morris": "morris"}
 _FOR_ANY_GAME: dict[str, Callable[..., Evaluator]] = {
-    evaluator.kind: evaluator for evaluator in (Material, Random, PieceSquare, Dense, Nnue)
+    evaluator.kind: evaluator for evaluator in (Material, Random, PieceSquare, Dense, Nnue, Graph)
 }
 
 

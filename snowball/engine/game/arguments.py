@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from snowball.engine.game.position import MAX_INPUTS
+from snowball.engine.game.position import MAX_INPUTS, MAX_MEASURES
 from snowball.errors import SettingError, brief, whole_number
 
 
@@ -33,3 +33,14 @@ def patterns(game: str, sets: Any) -> dict[str, Any]:
         if all(map(len, [*sets.values(), *places])):
             return dict(sets)
     raise SettingError(f"{game}: patterns maps names to lists of patterns, each a list of lists of inputs")
+
+
+def measures(game: str, given: Any) -> dict[str, Any]:
+    """By name, as a formula prints them."""
+    functions = given if isinstance(given, list | tuple) else [None]
+    named = {getattr(function, "__name__", ""): function for function in functions}
+    if not (len(named) == len(functions) <= MAX_MEASURES and all(map(str.isidentifier, named))):
+        raise SettingError(
+            f"{game}: measures must be a list of up to {MAX_MEASURES} functions, each with a name of its own"
+        )
+    return named

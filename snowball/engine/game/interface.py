@@ -25,6 +25,7 @@ from snowball.engine.game.position import (
     INPUTS,
     LOST,
     MAX_PHASES,
+    MEASURE,
     PHASE,
     STATUS,
     WON,
@@ -219,6 +220,7 @@ class Game:
     `canonical` maps rows of positions to one form for all their symmetries, so that openings are not doubled.
     `phase(position)`, compiled too, gives a number below `phases`, and `nnue` has a head for each.
     `patterns` are the sets that `n-tuple` may use, the usual one first. `books` are openings by name.
+    `measures` are functions of a position that a `graph` may read by name, the lead in material first.
     `players` are player files by name.
     `read` streams the games of a file, and `tags` go on each game that is written.
     `cache` keeps the compiled rules on disk.
@@ -250,6 +252,7 @@ class Game:
         players: Mapping[str, Path] | None = None,
         read: Callable[[Any], Iterable[Any]] | None = None,
         tags: Mapping[str, str] | None = None,
+        measures: Sequence[Callable[[Position], float]] = (),
         cache: bool = False,
     ) -> None:
         if not (isinstance(name, str) and name):
@@ -272,6 +275,8 @@ class Game:
         self.status = rule("status", status, STATUS)
         self.inputs = rule("inputs", inputs, INPUTS)
         self.phase = rule("phase", phase or _one_phase, PHASE)
+        named = arguments.measures(name, measures)
+        self.measures = {key: rule(key, function, MEASURE) for key, function in named.items()}
         self.phases = whole_number("phases", phases, 1, MAX_PHASES)
         self.patterns: dict[str, Patterns] = arguments.patterns(name, patterns or {})
         self.books, self.players = dict(books or {}), dict(players or {})

@@ -25,6 +25,7 @@ WON = 4
 
 MAX_MOVES = 256
 MAX_INPUTS = 128
+MAX_MEASURES = 48
 MAX_PHASES = 16
 
 
@@ -49,6 +50,7 @@ STATUS = numba.int64(POSITION_TYPE)
 INPUTS = numba.types.UniTuple(numba.int64, 2)(POSITION_TYPE)
 VALUE = numba.float32(POSITION_TYPE, numba.int64)
 PHASE = numba.int64(POSITION_TYPE)
+MEASURE = numba.float32(POSITION_TYPE)
 BACKWARD = numba.void(POSITION_TYPE, numba.int64, numba.int64, numba.float32)
 
 call_generate = caller(GENERATE)
@@ -56,6 +58,7 @@ call_status = caller(STATUS)
 call_inputs = caller(INPUTS)
 call_value = caller(VALUE)
 call_phase = caller(PHASE)
+call_measure = caller(MEASURE)
 call_backward = caller(BACKWARD)
 
 

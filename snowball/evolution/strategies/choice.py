@@ -10,8 +10,10 @@ from snowball.evolution.own_code import OwnCode
 from snowball.evolution.strategies.base import Strategy
 from snowball.evolution.strategies.cma import Cma
 from snowball.evolution.strategies.genetic import Genetic
+from snowball.evolution.strategies.gp import Gp
 from snowball.evolution.strategies.lifetime import Lifetime
 from snowball.evolution.strategies.mirrored import Mirrored
+from snowball.evolution.strategies.neat import Neat
 from snowball.evolution.strategies.own import OwnStrategy
 from snowball.evolution.strategies.self_adaptive import SelfAdaptive
 from snowball.evolution.strategies.snes import Snes
@@ -19,7 +21,7 @@ from snowball.evolution.strategies.toolboxes import OPERATORS, Deap, ToolboxStra
 from snowball.support.settings import read_kind
 
 STRATEGIES: dict[str, type[Strategy]] = {
-    each.kind: each for each in (SelfAdaptive, Mirrored, Snes, Cma, Genetic, Lifetime, Deap)
+    each.kind: each for each in (SelfAdaptive, Mirrored, Snes, Cma, Genetic, Lifetime, Deap, Neat, Gp)
 }
 
 
