@@ -19,6 +19,7 @@ NAMES = (
     "pdn",
     "deepening",
     "endings",
+    "graph",
 )
 
 

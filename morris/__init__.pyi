@@ -1,3 +1,4 @@
+from .formulas import formula_source as formula_source
 from .game import GAME as GAME
 from .game import Board as Board
 from .game import estimate as estimate

@@ -12,7 +12,7 @@ from snowball.support.console import Parser, run_command
 from snowball.support.files.atomic import write_text
 from snowball.support.files.outputs import check_writable
 from snowball.support.files.text import read_text
-from snowball.support.importing import import_reference
+from snowball.support.importing import import_reference, is_reference
 from snowball.version import __version__
 
 
@@ -34,7 +34,11 @@ def _configure(parser: ArgumentParser, program: str) -> None:
         default=RULES[0],
         help="published (the default) has the C++ programs' quirks",
     )
-    add("--estimate", metavar="MODULE:NAME", help="your own estimate, in place of the program's formula")
+    add(
+        "--estimate",
+        metavar="ESTIMATE",
+        help="in place of the program's formula: MODULE:NAME, or an evolved run or player file",
+    )
     add("--show", action="store_true", help="draw the boards before and after, on standard error")
     add("--trace", action="store_true", help="list each root move's value and count, on standard error")
     parser.set_defaults(run=_run, program=program)
@@ -48,9 +52,11 @@ def _run(options: Namespace) -> None:
         board = letters(*read_letters(read_text(options.input)))
     except PositionError as error:
         raise PositionError(f"{options.input}: {error}") from None
-    estimate = import_reference(options.estimate) if options.estimate else None
+    estimate: object = options.estimate or None
+    if isinstance(estimate, str) and is_reference(estimate):
+        estimate = import_reference(estimate)
     # INPUT_FILE is not named here, as a game is played by writing each position over the last.
-    check_writable([options.output or os.curdir])
+    check_writable([options.output or os.curdir], [estimate] if isinstance(estimate, str) else [])
     result = run_program(options.program, board, options.depth, rules=options.rules, estimate=estimate)
     write_text(options.output, result.board)
 
@@ -67,12 +73,24 @@ def _run(options: Namespace) -> None:
     print(result)
 
 
+def _print_formula(options: Namespace) -> None:
+    from morris.formulas import formula_source
+
+    print(formula_source(options.player), end="")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser(prog="morris", description="The eight Morris programs, and the solved game.")
     parser.add_argument("--version", action="version", version=f"morris {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, program in PROGRAMS.items():
         _configure(commands.add_parser(name, help=_summary(program), description=_summary(program)), name)
+    about = "print an evolved formula as an estimate in Python"
+    formula = commands.add_parser("formula", help=about, description=about)
+    formula.add_argument(
+        "player", metavar="PLAYER", help="a run of morris-formula, RUN@GENERATION or a player file"
+    )
+    formula.set_defaults(run=_print_formula)
     add_commands(commands)
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and not arguments[0].startswith("-") and arguments[0] not in commands.choices:

@@ -154,4 +154,18 @@ def foe_blocked(position: Position) -> int:
 
 
 # What an evolved formula may read.
-FOR_FORMULAS = (lead, pieces, is_placing, threats, foe_threats, open_mills, foe_open_mills, closed_mills, foe_closed_mills, mobility, foe_mobility, blocked, foe_blocked)
+FOR_FORMULAS = (
+    lead,
+    pieces,
+    is_placing,
+    threats,
+    foe_threats,
+    open_mills,
+    foe_open_mills,
+    closed_mills,
+    foe_closed_mills,
+    mobility,
+    foe_mobility,
+    blocked,
+    foe_blocked,
+)

@@ -1,9 +1,11 @@
 """Running one of the eight programs on a board."""
 
 import math
+import os
+import re
 import types
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -19,8 +21,11 @@ from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.memory import address_of
 from snowball.engine.compiled.threads import run_on_threads
 from snowball.engine.evaluators.custom import FunctionEvaluator
+from snowball.engine.evaluators.graph import Graph
 from snowball.engine.game.position import Position
 from snowball.errors import KernelError, PositionError, SettingError, brief, unknown, whole_number
+from snowball.players.player import Player
+from snowball.players.specs import PlayerSpec, load_player
 from snowball.support.limits import MAX_DEPTH
 
 
@@ -59,9 +64,7 @@ def _plain_number(value: float) -> float:
 class _Root:
     """The root of a program's search. `white` is always the side that moves."""
 
-    def __init__(
-        self, program: Program, published: bool, depth: int, estimate: FunctionEvaluator | None
-    ) -> None:
+    def __init__(self, program: Program, published: bool, depth: int, estimate: Player | None) -> None:
         self.program, self.published, self.depth, self.estimate = program, published, depth, estimate
         self.moves, self.frames = np.empty((depth + 1, MOST_MOVES), np.int64), np.empty(depth + 1, FRAME)
         self.task = np.zeros(1, TASK)
@@ -69,19 +72,23 @@ class _Root:
         self.task[["places", "prunes", "improved"]] = program.places, program.prunes, program.improved
         self.task[["moves", "frames"]] = address_of(self.moves), address_of(self.frames)
         if estimate:
-            self.task[["value", "weights"]] = estimate.value.address, address_of(estimate.start)
+            template, places = estimate.evaluator.layout
+            self.memory = template.copy()
+            self.memory[places] += estimate.weights
+            self.task[["value", "weights"]] = estimate.evaluator.value.address, address_of(self.memory)
         self.kernel = value_after_move.compile()
 
     def _letters(self, white: int, black: int) -> str:
         return letters(black, white) if self.program.for_black else letters(white, black)
 
     def _failure(self) -> KernelError:
-        if (estimate := self.estimate) is None:
+        if self.estimate is None:
             return KernelError("the search was stopped")
+        estimate, weights = self.estimate.evaluator, self.estimate.weights
         white, black = int(self.task["bad_white"][0]), int(self.task["bad_black"][0])
         value = float(self.task["last_value"][0])
         if not math.isfinite(value):
-            cause = estimate.failure(Position(white, black, PLACING * self.program.places), estimate.start)
+            cause = estimate.failure(Position(white, black, PLACING * self.program.places), weights)
         elif self.program.places or self.published:
             cause = f"returned {_plain_number(value)}, which is past ±2³¹"
         else:
@@ -124,12 +131,27 @@ class _Root:
         return ProgramResult(best.board, sum(move.evaluated for move in trace), best.estimate, tuple(trace))
 
 
-def _as_estimate(given: object) -> FunctionEvaluator | None:
+def _as_estimate(given: object) -> Player | None:
+    if given is None:
+        return None
     if isinstance(function := getattr(given, "py_func", given), types.FunctionType):
-        return FunctionEvaluator(GAME, function, function.__name__, np.zeros(0), cache=False)
-    if given is None or (isinstance(given, FunctionEvaluator) and given.game is GAME):
-        return given
-    raise SettingError(f"an estimate is a function, plain or with @morris.estimate, not {brief(given)}")
+        given = FunctionEvaluator(GAME, function, function.__name__, np.zeros(0), cache=False)
+    if isinstance(given, FunctionEvaluator) and given.game is GAME:
+        return Player(given, given.start)
+    # Only a place: the programs' own formulas have no names, and `improved` is not quite theirs.
+    is_place = isinstance(given, str) and (os.path.exists(given) or re.search(r"[/\\@]|\.npz$", given))
+    if not (is_place or isinstance(given, Player | os.PathLike)):
+        raise SettingError(
+            "an estimate is a function, plain or with @morris.estimate (module:name to a command), "
+            f"or an evolved run or player, not {brief(given)}"
+        )
+    player = load_player(cast(PlayerSpec, given), game=GAME)
+    evaluator = player.evaluator
+    if isinstance(evaluator, FunctionEvaluator) or (
+        isinstance(evaluator, Graph) and evaluator.inputs == "measures"
+    ):
+        return player
+    raise SettingError(f"{player.name} needs the hands, which the programs lack: give a formula")
 
 
 def _sides(board: object) -> tuple[int, int]:
@@ -146,7 +168,7 @@ def run_program(
 ) -> ProgramResult:
     """Search `board`, given as its 18 letters or as a `Board`, as the named program does.
 
-    `estimate` is a function of the position, to use in place of the program's formula.
+    `estimate` is a function of the position, or an evolved run or player, to use in place of the program's formula.
     """
     chosen = find_program(program)
     if rules not in RULES:

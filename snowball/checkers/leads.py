@@ -1,5 +1,7 @@
 """The measures that a graph may read in place of the squares. Most are the mover's count less the foe's."""
 
+import numpy as np
+
 from snowball.checkers import measures
 from snowball.checkers.material import KING, balance
 from snowball.checkers.measures import BACK_ROW, CENTRE, EDGES, kings, men, swap
@@ -8,18 +10,23 @@ from snowball.engine.compiled.kernel import inline
 from snowball.engine.game.position import Position
 
 _LARGEST_ARMIES = 24
+_RIM = EDGES | BACK_ROW | BACK_ROW << 28
 # Rows and steps run to larger counts, so one mutation size suits them only when scaled down.
 _SMALL = 0.25
 
 
 @inline
-def _lead_on(position: Position, squares: int) -> int:
-    foe = swap(position)
-    return popcount((men(position) | kings(position)) & squares) - popcount((men(foe) | kings(foe)) & squares)
+def _men_on(position: Position, squares: int) -> int:
+    return popcount(men(position) & squares) - popcount(men(swap(position)) & squares)
 
 
-def material(position: Position) -> float:
-    return float(balance(position, KING))  # type: ignore[arg-type]
+@inline
+def _kings_on(position: Position, squares: int) -> int:
+    return popcount(kings(position) & squares) - popcount(kings(swap(position)) & squares)
+
+
+def material(position: Position) -> np.float32:
+    return balance(position, np.float32(KING))
 
 
 def king_lead(position: Position) -> int:
@@ -27,15 +34,23 @@ def king_lead(position: Position) -> int:
 
 
 def back_row(position: Position) -> int:
-    return popcount(men(position) & BACK_ROW) - popcount(men(swap(position)) & BACK_ROW)
+    return _men_on(position, BACK_ROW)
 
 
 def centre(position: Position) -> int:
-    return _lead_on(position, CENTRE)
+    return _men_on(position, CENTRE)
+
+
+def central_kings(position: Position) -> int:
+    return _kings_on(position, CENTRE)
 
 
 def edges(position: Position) -> int:
-    return _lead_on(position, EDGES)
+    return _men_on(position, EDGES)
+
+
+def rim_kings(position: Position) -> int:
+    return _kings_on(position, _RIM)
 
 
 def advancement(position: Position) -> float:
@@ -54,4 +69,16 @@ def crowding(position: Position) -> float:
     return popcount(position.own | position.foe) / _LARGEST_ARMIES
 
 
-MEASURES = (material, king_lead, back_row, centre, edges, advancement, mobility, threatened, crowding)
+MEASURES = (
+    material,
+    king_lead,
+    back_row,
+    centre,
+    central_kings,
+    edges,
+    rim_kings,
+    advancement,
+    mobility,
+    threatened,
+    crowding,
+)

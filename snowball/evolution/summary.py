@@ -8,7 +8,7 @@ from snowball.engine.evaluators.catalogue import find_game
 from snowball.errors import FileError
 from snowball.evolution.old_runs import check_yardstick
 from snowball.players.runs.folder import Folder
-from snowball.players.runs.reader import Run
+from snowball.players.runs.reader import Run, stored_rows
 from snowball.players.specs import own_budget
 
 
@@ -27,6 +27,7 @@ def summarise(run: Run) -> dict[str, Any]:
         raise FileError(f"{run.path} has no final score: resume it")
     if not Folder(run.path).record.exists():
         check_yardstick(Folder(run.path), recipe)
+    last = stored_rows(Folder(run.path))[run.generations]
     return {
         "run": str(run.path),
         "seed": recipe.get("seed"),
@@ -41,4 +42,5 @@ def summarise(run: Run) -> dict[str, Any]:
         "interval": [float(log["score_low"][-1]), float(log["score_high"][-1])],
         "caveats": _caveats(recipe),
         "learning_curve": str(Folder(run.path).curve),
+        **({"formula": last["formula"]} if "formula" in last else {}),
     }

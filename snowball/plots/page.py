@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
 
 from snowball.contests.matches import pair_count
 from snowball.engine.compiled.threads import thread_count
+from snowball.engine.evaluators.graph import Graph
 from snowball.errors import SettingError, SnowballError, brief, whole_number
 from snowball.players.runs.display import run_facts, settings_text
 from snowball.players.runs.reader import Run
@@ -25,6 +27,7 @@ from snowball.plots.comparison import compare, standard
 from snowball.plots.curves import diversity, logged_scores, step_sizes, strength
 from snowball.plots.heat_map import generations
 from snowball.plots.pieces import king_value, square_values
+from snowball.plots.structure import network, species, species_sizes
 from snowball.plots.worth import kinds_of_piece
 from snowball.support.files.atomic import replacing
 from snowball.support.files.formats import PathLike
@@ -79,13 +82,19 @@ def _figures(run: Run, heat_map: Callable[..., Any]) -> Iterator[str]:
     else:
         caption = "Below the diagonal, blue is progress, and red is forgetting or chance."
         yield _figure(heat_map, run, caption, _BOARD)
+        if isinstance(player.evaluator, Graph):
+            yield _figure(network, player, "The latest best. A thicker link has a larger weight.", _BOARD)
     for kind in kinds:
         caption = f"What one more {kind} adds to the latest best's value of a position."
         yield _figure(functools.partial(square_values, piece=kind), player, caption, _BOARD)
     if "king" in kinds:
         yield _figure(king_value, run, "What a king adds to the value, divided by what a man adds.", _BOARD)
-    yield _figure(step_sizes, run, "How far a mutation moves a weight.")
-    yield _figure(diversity, run, "How far the population's weights lie from their mean.")
+    if species_sizes(run):
+        yield _figure(species, run, "Each band is a species, and the oldest is lowest.")
+    if np.isfinite(run.log["step_size"]).any():
+        yield _figure(step_sizes, run, "How far a mutation moves a weight.")
+    if np.isfinite(run.log["diversity"]).any():
+        yield _figure(diversity, run, "How far the population's weights lie from their mean.")
 
 
 def _definitions(facts: Mapping[str, str]) -> str:

@@ -53,6 +53,8 @@ def _print_summary(summary: dict[str, Any], imports: str) -> None:
     print(f"Learning curve: {summary['learning_curve']}")
     against = shlex.quote(summary["against"])
     print(f"Next: snowball match {folder} {against} --depth {summary['depth'] + 2}{imports}")
+    if "formula" in summary:
+        print(f"Formula: {summary['formula']}")
 
 
 def run(options: Namespace) -> None:

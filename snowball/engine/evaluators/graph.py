@@ -16,14 +16,7 @@ from snowball.engine.compiled.memory import Address, floats, words
 from snowball.engine.compiled.vectors import LANES, splat, store, tanh, total
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Layout
 from snowball.engine.game.interface import Game
-from snowball.engine.game.position import (
-    MAX_INPUTS,
-    MAX_MEASURES,
-    VALUE,
-    Position,
-    call_inputs,
-    call_measure,
-)
+from snowball.engine.game.position import MAX_INPUTS, MAX_MEASURES, VALUE, Position, call_inputs, call_measure
 from snowball.errors import SettingError
 from snowball.support.settings import between
 
@@ -43,7 +36,7 @@ _NODES = _HIDDEN + 1
 
 
 class Node(NamedTuple):
-    """Its terms are weight × source for each link. `bias` is added once they are combined, before tanh or relu.
+    """Its terms are weight × source for each link. `bias` is added to their result, before tanh or relu.
 
     Sources number the inputs first, and then the nodes.
     """

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, SupportsFloat
 
 import numpy as np
 
@@ -252,7 +252,7 @@ class Game:
         players: Mapping[str, Path] | None = None,
         read: Callable[[Any], Iterable[Any]] | None = None,
         tags: Mapping[str, str] | None = None,
-        measures: Sequence[Callable[[Position], float]] = (),
+        measures: Sequence[Callable[[Position], SupportsFloat]] = (),
         cache: bool = False,
     ) -> None:
         if not (isinstance(name, str) and name):

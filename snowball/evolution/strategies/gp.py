@@ -43,7 +43,7 @@ def primitives(names: Sequence[str]) -> gp.PrimitiveSet:
     for name in names:
         made.terminals[object].append(gp.Terminal(name, True, object))
     made.terms_count += len(names)
-    made.addEphemeralConstant("snowball_constant", _constant)
+    made.addEphemeralConstant(_constant.__name__, _constant)
     return made
 
 
@@ -99,12 +99,17 @@ class Gp(GraphStrategy):
         # Everyone descends from the formula that only counts material.
         self.parents = [(gp.PrimitiveTree([self.leaves[self.evaluator.names[0]]]), NO_PARENT)]
 
+    def _scaled(self, nodes: list[Any]) -> list[Any]:
+        """Half of the time, times a constant."""
+        constant = self.leaves[_constant.__name__]
+        return [self.functions["mul"], constant(), *nodes] if random.random() < 0.5 else nodes
+
     def _graft(self, tree: gp.PrimitiveTree) -> None:
-        """Scale a subtree by a constant, or add or subtract an input: small steps, which DEAP's rarely are."""
+        """Add an input to the tree or a subtree, or subtract one: a small step, which DEAP's rarely are."""
         place = tree.searchSubtree(random.choice([0, random.randrange(len(tree))]))
-        name = random.choice(["add", "sub", "mul"])
-        leaf = self.leaves["snowball_constant"]() if name == "mul" else self.leaves[random.choice(self.evaluator.names)]
-        tree[place] = [self.functions[name], *tree[place], leaf]
+        leaf = self.leaves[random.choice(self.evaluator.names)]
+        function = self.functions[random.choice(["add", "sub"])]
+        tree[place] = [function, *self._scaled(tree[place]), *self._scaled([leaf])]
 
     def _mutate(self, tree: gp.PrimitiveTree) -> None:
         small = functools.partial(gp.genGrow, min_=0, max_=2)

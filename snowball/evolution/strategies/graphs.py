@@ -48,18 +48,20 @@ class GraphStrategy(Strategy):
         return merits
 
     def figures(self) -> dict[str, Any]:
-        """The weights' spread means nothing here, so diversity is the share of shapes that differ."""
+        """The weights' spread means nothing here, so count the shapes that differ."""
         shapes = {
             tuple((node.operation, *(source for source, _ in node.links)) for node in graph)
             for graph in self.graphs
         }
-        return {"diversity": len(shapes) / len(self.graphs)}
+        return {"diversity": None, "shapes": len(shapes)}
 
 
 def check_kinds_fit(strategy: object, evaluator: Evaluator) -> None:
     """Adding noise to a graph's weights would break it. A user's own strategy may know better."""
     if isinstance(strategy, GraphStrategy):
         if not isinstance(evaluator, Graph):
-            raise SettingError(f"{strategy.kind} evolves graphs: set evaluator.kind to graph, not {evaluator.kind}")
+            raise SettingError(
+                f"{strategy.kind} evolves graphs: set evaluator.kind to graph, not {evaluator.kind}"
+            )
     elif isinstance(strategy, Strategy) and isinstance(evaluator, Graph):
         raise SettingError(f"{strategy.kind} cannot evolve a graph: set strategy.kind to neat or gp")

@@ -85,8 +85,12 @@ class Neat(GraphStrategy):
         _neat()
         if self.species > (most := self.population // (2 * _ELITES)):
             raise SettingError(f"a population of {self.population} has room for at most {most} species")
-        if evaluator.links < (links := min(round(self.connected * len(evaluator.names)) + 1, len(evaluator.names))):
-            raise SettingError(f"founders have {links} links: raise evaluator.links or lower strategy.connected")
+        if evaluator.links < (
+            links := min(round(self.connected * len(evaluator.names)) + 1, len(evaluator.names))
+        ):
+            raise SettingError(
+                f"founders have {links} links: raise evaluator.links or lower strategy.connected"
+            )
 
     def _configuration(self) -> SimpleNamespace:
         """neat-python's own `Config` reads only files."""
@@ -128,14 +132,16 @@ class Neat(GraphStrategy):
         neat, config = _neat(), self._configuration()
         self.config, reporters = config, neat.reporting.ReporterSet()
         self.niches = neat.DefaultSpeciesSet(config.species_set_config, reporters)
-        self.breeding = neat.DefaultReproduction(config.reproduction_config, reporters, _Crowding(self.species))
+        self.breeding = neat.DefaultReproduction(
+            config.reproduction_config, reporters, _Crowding(self.species)
+        )
         self.genomes = self.breeding.create_new(config.genome_type, config.genome_config, self.population)
         for genome in self.genomes.values():
             innovation = self.breeding.innovation_tracker.get_innovation_number(
                 _MATERIAL, _OUTPUT, "initial_connection"
             )
             genome.add_connection(config.genome_config, _MATERIAL, _OUTPUT, 1.0, True, innovation)
-        self.before: dict[int, Any] = {}
+        self.before: dict[Any, Any] = {}
 
     def _graph(self, genome: Any) -> list[Node]:
         """A child that has outgrown the evaluator becomes its first parent's twin."""
@@ -160,7 +166,7 @@ class Neat(GraphStrategy):
             genome.fitness = merit
         sizes = {str(key): len(each.members) for key, each in sorted(self.niches.species.items())}
         # How alike a species is follows how many there are, as the genomes' distances grow with them.
-        excess = int(np.sign(len(sizes) - self.species - 0.5))
+        excess = int(np.sign(len(sizes) - self.species))
         self.config.species_set_config.compatibility_threshold *= _THRESHOLD_STEP**excess
         self.before = self.genomes
         self.genomes = self.breeding.reproduce(
@@ -168,7 +174,6 @@ class Neat(GraphStrategy):
         )
         best = self.evaluator.decode(self.best)
         return self.figures() | {
-            "step_size": self.sigma,
             "hidden_nodes": len(best) - 1,
             "links": sum(len(node.links) for node in best),
             "species": len(sizes),
