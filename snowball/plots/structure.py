@@ -22,6 +22,8 @@ _ADDS, _SUBTRACTS = "#2166ac", "#b2182b"
 _SIGNS = {"sum": "+", "product": "×"}
 # With more inputs than this, their names would overlap.
 _MOST_NAMES = 24
+# Where a node may go within its row, nearest first, and how far from a link is far enough.
+_SHIFTS, _CLEAR = np.array(sorted(np.linspace(-0.35, 0.35, 15), key=abs)), 0.07
 
 
 def _places(graph: list[Node], inputs: int) -> dict[int, tuple[float, float]]:
@@ -38,9 +40,16 @@ def _places(graph: list[Node], inputs: int) -> dict[int, tuple[float, float]]:
 
     for column in sorted(set(columns.values())):
         members = sorted((number for number in columns if columns[number] == column), key=height)
-        # Every other column is set off, so that a link which skips it passes beside its nodes.
-        shift = 0.5 if column in (0, max(columns.values())) else (0.3, 0.7)[column % 2]
-        places |= {number: (column, (row + shift) / len(members)) for row, number in enumerate(members)}
+        places |= {number: (column, (row + 0.5) / len(members)) for row, number in enumerate(members)}
+    # A link that passed behind a node would seem to feed it, so each hidden node moves to a gap.
+    links = [(source, target) for target, node in enumerate(graph, inputs) for source, _ in node.links]
+    for number in range(inputs, inputs + len(graph) - 1):
+        column, middle = places[number]
+        ends = (np.transpose([places[source], places[target]]) for source, target in links)
+        passing = [np.interp(column, x, y) for x, y in ends if x[0] < column < x[1]]
+        choices = middle + _SHIFTS / list(columns.values()).count(column)
+        gaps = np.abs(np.subtract.outer(choices, passing)).min(axis=1, initial=_CLEAR)
+        places[number] = column, choices[gaps.argmax()]
     return places
 
 
@@ -116,7 +125,13 @@ def network(player: PlayerSpec, ax: Axes | None = None) -> Axes:
         )
     keys = [Line2D([], [], color=colour) for colour in (_ADDS, _SUBTRACTS)]
     ax.legend(
-        keys, ["positive weight", "negative weight"], loc="lower right", frameon=False, fontsize="small"
+        keys,
+        ["positive weight", "negative weight"],
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        ncols=2,
+        frameon=False,
+        fontsize="small",
     )
     width = max(x for x, _ in places.values()) or 1
     title = f"{os.path.basename(found.name)}: from inputs to value"

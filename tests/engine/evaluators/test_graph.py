@@ -7,6 +7,7 @@ import morris
 from snowball import Player, checkers
 from snowball.engine.evaluators.formula import formula
 from snowball.engine.evaluators.graph import OPERATIONS, Graph, Node
+from snowball.engine.game import arguments
 from snowball.engine.game.encoding import input_bits
 from snowball.errors import SettingError
 from tests.core import random_boards
@@ -87,3 +88,22 @@ def test_a_formula_gathers_its_terms():
     assert formula(evaluator, evaluator.encode(graph)) == "6 * lead - max(threats, 2 * lead) - 4"
     with pytest.raises(SettingError, match="network"):
         formula(evaluator, evaluator.encode([Node("tanh", 0, [(lead, 1)])]))
+
+
+def test_a_formula_opens_brackets_only_to_get_shorter():
+    evaluator = Graph(morris.GAME, "measures")
+    lead, pieces, node = 0, 1, len(evaluator.names)
+    graph = [
+        Node("sum", 3),
+        Node("sum", 0, [(lead, 1), (pieces, 1)]),
+        Node("product", 0, [(node, 1), (node + 1, 1)]),
+    ]
+    assert formula(evaluator, evaluator.encode(graph)) == "3 * (lead + pieces)"
+    graph.append(Node("sum", 0, [(node + 2, 1), (pieces, -2)]))
+    assert formula(evaluator, evaluator.encode(graph)) == "3 * lead + pieces"
+
+
+@pytest.mark.parametrize("given", [[lambda position: 0], [len, len], len])
+def test_measures_need_names_of_their_own(given):
+    with pytest.raises(SettingError, match="each with a name of its own"):
+        arguments.measures("mine", given)
