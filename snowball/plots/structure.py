@@ -44,7 +44,7 @@ def _places(graph: list[Node], inputs: int) -> dict[int, tuple[float, float]]:
     # A link that passed behind a node would seem to feed it, so each hidden node moves to a gap.
     links = [(source, target) for target, node in enumerate(graph, inputs) for source, _ in node.links]
     for number in range(inputs, inputs + len(graph) - 1):
-        column, middle = places[number]
+        column, middle = columns[number], places[number][1]
         ends = (np.transpose([places[source], places[target]]) for source, target in links)
         passing = [np.interp(column, x, y) for x, y in ends if x[0] < column < x[1]]
         choices = middle + _SHIFTS / list(columns.values()).count(column)
