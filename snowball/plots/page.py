@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
-import numpy as np
 from matplotlib.figure import Figure
 
 from snowball.contests.matches import pair_count
@@ -91,9 +90,9 @@ def _figures(run: Run, heat_map: Callable[..., Any]) -> Iterator[str]:
         yield _figure(king_value, run, "What a king adds to the value, divided by what a man adds.", _BOARD)
     if species_sizes(run):
         yield _figure(species, run, "Each band is a species, and the oldest is lowest.")
-    if np.isfinite(run.log["step_size"]).any():
+    # A graph's weights spell out its shape, so their spread means nothing.
+    if "shapes" not in run.log:
         yield _figure(step_sizes, run, "How far a mutation moves a weight.")
-    if np.isfinite(run.log["diversity"]).any():
         yield _figure(diversity, run, "How far the population's weights lie from their mean.")
 
 

@@ -17,7 +17,8 @@ def run(options: Namespace) -> None:
     from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game, make_evaluator
 
     game = find_game(options.game or DEFAULT_GAME)
-    evaluators = [make_evaluator(game, kind) for kind in evaluator_kinds(game)]
+    # A graph takes no arbitrary weights, and its speed is that of its shape.
+    evaluators = [make_evaluator(game, kind) for kind in evaluator_kinds(game) if kind != "graph"]
     results = {each.kind: bench(each, options.threads) for each in evaluators if each.searches}
     # Material's sums are exact, so its count is the same on every CPU.
     signature = results["material"].nodes
