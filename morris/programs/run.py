@@ -168,7 +168,7 @@ def run_program(
 ) -> ProgramResult:
     """Search `board`, given as its 18 letters or as a `Board`, as the named program does.
 
-    `estimate`, a function of the position or an evolved player, takes the place of the program's formula.
+    `estimate`, a function of the position or an evolved player, replaces the program's formula.
     """
     chosen = find_program(program)
     if rules not in RULES:
