@@ -28,13 +28,15 @@ def summarise(run: Run) -> dict[str, Any]:
     if not Folder(run.path).record.exists():
         check_yardstick(Folder(run.path), recipe)
     last = stored_rows(Folder(run.path))[run.generations]
+    # A run that began before CPU time was logged has only a part of it, or none.
+    cpu_seconds = float(np.sum(log.get("cpu_seconds", np.nan)))
     return {
         "run": str(run.path),
         "seed": recipe.get("seed"),
         "generations": int(log["generation"][-1]),
         "training_games": int(log["games"].sum()),
         "seconds": round(float(np.nansum(log["seconds"])), 3),
-        "cpu_seconds": round(float(np.nansum(log["cpu_seconds"])), 3) if "cpu_seconds" in log else None,
+        "cpu_seconds": None if np.isnan(cpu_seconds) else round(cpu_seconds, 3),
         "against": recipe["measure"]["against"],
         "depth": recipe["measure"]["depth"],
         "games": int(log["score_games"][-1]),

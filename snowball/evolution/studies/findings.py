@@ -7,8 +7,6 @@ import statistics
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from snowball.contests.statistics.student_t import mean_interval, paired_interval
 from snowball.errors import unknown
 from snowball.evolution.studies.plan import Plan
@@ -37,9 +35,6 @@ _MOST_PAIRS_SHOWN = 10
 
 def _final(run: Run) -> Row:
     final, recipe = summarise(run), run.recipe
-    # A run that began before CPU time was logged has only a part of it, or none.
-    if np.isnan(run.log.get("cpu_seconds", math.nan)).any():
-        final["cpu_seconds"] = None
     stopped = "stopped" in stored_rows(Folder(run.path))[final["generations"]]
     return final | {"stopped": stopped, "standard": (str(recipe["game"]), final["against"], final["depth"])}
 

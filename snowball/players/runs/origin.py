@@ -11,6 +11,8 @@ from snowball.errors import brief
 # The other settings change only how long a run is, and what it notes on the way.
 _DECIDING = ("game", "seed", "evaluator", "strategy", "fitness", "search")
 _YARDSTICK = ("against", "depth")
+# Each setting that older runs do not name, with the value that does what they did.
+_IMPLIED = {"search.nodes": 0}
 
 
 def _table(value: object) -> dict[str, Any]:
@@ -42,6 +44,11 @@ def flattened(table: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
+def _in_full(origin: Mapping[str, Any]) -> dict[str, Any]:
+    flat = flattened(origin)
+    return flat | {key: value for key, value in _IMPLIED.items() if key not in flat}
+
+
 def _without_module(key: str, value: object) -> object:
     """A user's code stays the same when it moves from a notebook to a file, or to another variable."""
     if isinstance(value, str) and key.startswith(("strategy.", "fitness.function")):
@@ -51,7 +58,7 @@ def _without_module(key: str, value: object) -> object:
 
 def mismatch(here: str, ours: Mapping[str, Any], there: str, theirs: Mapping[str, Any]) -> str | None:
     """The first difference between two origins, in words."""
-    ours, theirs = flattened(ours), flattened(theirs)
+    ours, theirs = _in_full(ours), _in_full(theirs)
     for key in {**ours, **theirs}:
         if _without_module(key, ours.get(key)) != _without_module(key, theirs.get(key)):
             if key.startswith("inputs."):
