@@ -115,10 +115,13 @@ class Plan:
         if table["version"] == 1 and isinstance(recipe := table.get("recipe"), dict):
             recipes = {str(recipe.get("name")): recipe}
         if not (recipes and isinstance(recipes, dict)) or not all(
-            isinstance(recipe, dict) and {"name", "generations"} <= recipe.keys()
-            for recipe in recipes.values()
+            isinstance(recipe, dict) for recipe in recipes.values()
         ):
             raise FileError(f"{file} is damaged: it has no recipe")
+        for (label, recipe), key in itertools.product(recipes.items(), ("name", "generations")):
+            if key not in recipe:
+                which = "its recipe" if len(recipes) == 1 else f"its recipe {brief(label)}"
+                raise FileError(f"{file} is damaged: {which} has no {key}")
         try:
             plan = cls(recipes, checked_vary(table.get("vary")), checked_seeds(table.get("seeds")))
             for variant in plan.variants:

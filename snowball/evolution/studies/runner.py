@@ -15,6 +15,7 @@ from snowball.evolution.generation import Callback
 from snowball.evolution.merging import changes_to_length
 from snowball.evolution.preflight import checked_inputs
 from snowball.evolution.recipe import Recipe
+from snowball.evolution.studies.belonging import check_runs
 from snowball.evolution.studies.findings import Study
 from snowball.evolution.studies.plan import PLAN_FILE, Plan, Variant
 from snowball.evolution.studies.request import Recipes, Request, check_same
@@ -22,12 +23,14 @@ from snowball.players.runs.folder import Folder
 from snowball.players.runs.reader import load_run
 from snowball.players.runs.writer import fresh_folder
 from snowball.support.files.atomic import PARTIAL, write_text
+from snowball.support.files.edits import keep_edited
 from snowball.support.files.formats import PathLike
 from snowball.support.files.locks import sole_writer
 from snowball.support.files.text import user_path
 from snowball.support.progress import check_flag
 
-_SUMMARY_FILE, _DIFFERENCES_FILE = "summary.csv", "differences.csv"
+# In the order of writing, as the summary marks a finished study.
+_TABLES = ("differences", "summary")
 
 
 class _Job(NamedTuple):
@@ -53,6 +56,7 @@ def _recipes(request: Request, variants: list[Variant]) -> dict[str, Recipe]:
 def _jobs(request: Request, path: Path) -> list[_Job]:
     """The unfinished runs, checked. They go seed by seed, so that a stopped study has tried every value."""
     plan = request.plan
+    check_runs(plan, path)
     pending = [
         (variant, seed, folder)
         for seed in plan.seeds
@@ -69,9 +73,9 @@ def _jobs(request: Request, path: Path) -> list[_Job]:
     for variant in unfinished:
         folders = [Folder(variant.folder(path, seed)) for seed in plan.seeds]
         begun = [folder for folder in folders if folder.about.exists()]
-        if begun and recipes[variant.label].has_own_code:
-            # The code may have been edited since, and the seeds of a row must share it.
-            check_same(recipes[variant.label], load_run(begun[0].path).recipe, str(begun[0].path))
+        for folder in begun:
+            # Code or a default may have changed since, and the seeds of a row must share them.
+            check_same(recipes[variant.label], load_run(folder.path).recipe, str(folder.path))
         if len(begun) < len(folders):
             checked_inputs(recipes[variant.label], None)
     return [_Job(f"{v.label}, seed {seed}", recipes[v.label], seed, folder) for v, seed, folder in pending]
@@ -106,10 +110,22 @@ def _run(job: _Job, venue: Venue, callback: Callback | Sequence[Callback] | None
         evolve, callback=callback, threads=venue.threads, scheduler=venue.client, progress=progress
     )
     if job.folder.about.exists():
-        code = recipe if recipe.has_own_code else None
-        run(code, resume=path, generations=recipe.generations, **vars(recipe.budget))
+        run(recipe, resume=path, generations=recipe.generations, **vars(recipe.budget))
     else:
         run(recipe, out=path, seed=job.seed)
+
+
+def _remove_tables(path: Path) -> None:
+    """A copy is kept of any that is not what the study, as it stands, would write."""
+    for table in reversed(_TABLES):
+        if (file := path / f"{table}.csv").is_file():
+            try:
+                ours = Study(path, Plan.read(path)).to_csv(table).encode()
+            except FileError:  # it is not finished
+                ours = None
+            if (data := file.read_bytes()) != ours:
+                keep_edited(file, data)
+            file.unlink()
 
 
 def _finish(
@@ -120,12 +136,10 @@ def _finish(
     on_start: Callable[[Path], None] | None,
 ) -> Study:
     plan, jobs = request.plan, _jobs(request, path)
-    if not jobs and (path / _SUMMARY_FILE).exists() and plan == Plan.read(path):
+    if not jobs and (path / "summary.csv").exists() and plan == Plan.read(path):
         return Study(path, plan)
     with sole_writer(path):
-        # The summary marks a finished study.
-        for name in (_SUMMARY_FILE, _DIFFERENCES_FILE):
-            (path / name).unlink(missing_ok=True)
+        _remove_tables(path)
         if plan != Plan.read(path):
             plan.write(path)
         if on_start:
@@ -142,8 +156,9 @@ def _finish(
             stop.__notes__ = [f"Go on with: snowball.study({again}resume={str(path)!r})"]
             raise
         finished = Study(path, plan)
-        write_text(path / _DIFFERENCES_FILE, finished.to_csv("differences"))
-        write_text(path / _SUMMARY_FILE, finished.to_csv())
+        _remove_tables(path)  # a spreadsheet may have saved one meanwhile
+        for table in _TABLES:
+            write_text(path / f"{table}.csv", finished.to_csv(table))
     return finished
 
 

@@ -1,13 +1,12 @@
 """`log.csv`, which is for people. The run reads no figure there, and nothing done to it stops a run."""
 
 import contextlib
-import itertools
-import warnings
 from pathlib import Path
 
 from snowball.errors import FileError
 from snowball.players.runs.log import Row, columns_of, csv_header, csv_line
-from snowball.support.files.atomic import replacing, write_text
+from snowball.support.files.atomic import write_text
+from snowball.support.files.edits import keep_edited
 
 
 def _text(rows: list[Row]) -> str:
@@ -30,11 +29,7 @@ class CsvView:
         data = self._path.read_bytes() if self._path.is_file() else b""
         # A kill may have cut the file short.
         if not _text(self._written).encode().startswith(data):
-            copies = (self._path.with_name(f"log-edited-{number}.csv") for number in itertools.count(1))
-            copy = next(path for path in copies if not path.exists())
-            with replacing(copy) as file:
-                file.write(data)
-            warnings.warn(f"{self._path} was edited, and is written again; yours is now {copy}", stacklevel=1)
+            keep_edited(self._path, data)
 
     def rewrite(self, rows: list[Row]) -> None:
         self._as_left = None
