@@ -12,7 +12,7 @@ from snowball.errors import brief
 _DECIDING = ("game", "seed", "evaluator", "strategy", "fitness", "search")
 _YARDSTICK = ("against", "depth")
 # Each setting that older runs do not name, with the value that does what they did.
-_IMPLIED = {"search.nodes": 0}
+_IMPLIED = {"search.nodes": 0, "fitness.margin": 0}
 
 
 def _table(value: object) -> dict[str, Any]:
