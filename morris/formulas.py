@@ -1,10 +1,16 @@
 """An evolved formula as the source of an estimate, which a student can save, change and run."""
 
+import math
 import re
+from collections.abc import Sequence
+from typing import Any
 
 from morris.game import GAME
+from morris.geometry import EDGES, POINTS
 from snowball.engine.evaluators.formula import formula
+from snowball.engine.evaluators.graph import Graph, Node
 from snowball.errors import SettingError
+from snowball.players.player import Player
 from snowball.players.specs import PlayerSpec, load_player
 
 _MODULE = """\
@@ -16,6 +22,33 @@ from morris import measures
 def evolved(position):
 {readings}    return {expression}
 """
+_LEAST_WIN = 10_000
+
+
+def _bound(graph: Sequence[Node], names: Sequence[str]) -> float:
+    """No position's value is larger in size."""
+    sizes: list[float] = [len(EDGES) if name.endswith("mobility") else len(POINTS) for name in names]
+    for operation, bias, links in graph:
+        terms = [abs(weight) * sizes[source] for source, weight in links]
+        combine: Any = {"product": math.prod, "min": max, "max": max}.get(operation, sum)
+        sizes.append(1 if operation == "tanh" else combine(terms) + abs(bias))
+    return sizes[-1]
+
+
+def _divisor(graph: Sequence[Node], names: Sequence[str]) -> int:
+    """A power of two, as dividing by one is exact, and so changes no move."""
+    return 2 ** math.ceil(math.log2(max(_bound(graph, names) / _LEAST_WIN, 1)))
+
+
+def below_a_win(player: Player) -> Player:
+    """A graph on measures, scaled down if need be. Evolution is blind to scale, and the programs are not."""
+    evaluator = player.evaluator
+    assert isinstance(evaluator, Graph)
+    *rest, (operation, bias, links) = graph = evaluator.decode(player.weights)
+    divisor, count = _divisor(graph, evaluator.names), 1 if operation == "product" else len(links)
+    scaled = [(source, weight / divisor) for source, weight in links[:count]]
+    last = Node(operation, bias / divisor, [*scaled, *links[count:]])
+    return Player(evaluator, evaluator.encode([*rest, last]), name=player.name)
 
 
 def formula_source(player: PlayerSpec) -> str:
@@ -24,6 +57,9 @@ def formula_source(player: PlayerSpec) -> str:
     expression = formula(found.evaluator, found.weights)
     if found.evaluator.description()["inputs"] != "measures":
         raise SettingError(f"{found.name} reads the board's inputs, and an estimate needs named measures")
+    assert isinstance(found.evaluator, Graph)
+    if (divisor := _divisor(found.evaluator.decode(found.weights), found.evaluator.names)) > 1:
+        expression = f"({expression}) / {divisor}"
     used = set(re.findall(r"\w+", expression))
     readings = "".join(f"    {name} = measures.{name}(position)\n" for name in GAME.measures if name in used)
     return _MODULE.format(readings=readings, expression=expression)

@@ -10,6 +10,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from morris.board import Board
+from morris.formulas import below_a_win
 from morris.game import GAME
 from morris.geometry import ALL
 from morris.letters import letters, move_name, read_letters
@@ -147,10 +148,10 @@ def _as_estimate(given: object) -> Player | None:
         )
     player = load_player(cast(PlayerSpec, given), game=GAME)
     evaluator = player.evaluator
-    if isinstance(evaluator, FunctionEvaluator) or (
-        isinstance(evaluator, Graph) and evaluator.inputs == "measures"
-    ):
+    if isinstance(evaluator, FunctionEvaluator):
         return player
+    if isinstance(evaluator, Graph) and evaluator.inputs == "measures":
+        return below_a_win(player)
     raise SettingError(f"{player.name} needs the hands, which the programs lack: give a formula")
 
 

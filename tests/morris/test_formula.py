@@ -7,8 +7,10 @@ import pytest
 import morris
 import snowball
 from morris.cli import main
+from morris.formulas import below_a_win
 from morris.programs import PROGRAMS, RULES
 from snowball.engine.evaluators.formula import formula
+from snowball.engine.evaluators.graph import Graph, Node
 from snowball.errors import SettingError
 from tests.core import random_boards
 from tests.paths import ROOT
@@ -55,3 +57,22 @@ def test_the_manual_prints_it_and_it_beats_improved():
     player = snowball.load_player(RUN)
     assert formula(player.evaluator, player.weights) in (ROOT / "docs/morris.md").read_text(encoding="utf-8")
     assert snowball.match(player, "improved", depth=4, games=432).interval[0] > 0.5
+
+
+@pytest.mark.parametrize("operation", ["sum", "product", "min", "max"])
+def test_a_large_formula_is_scaled_below_a_win_and_keeps_its_moves(operation, tmp_path, monkeypatch):
+    monkeypatch.setattr(morris.GAME, "evaluators", dict(morris.GAME.evaluators))
+    evaluator = Graph(morris.GAME, "measures")
+    pieces, mobility = map(evaluator.names.index, ("pieces", "mobility"))
+    player = snowball.Player(
+        evaluator, evaluator.encode([Node(operation, 7, [(pieces, 6561), (mobility, 7000)])])
+    )
+    (tmp_path / "mine.py").write_text(morris.formula_source(player))
+    evolved, scaled = runpy.run_path(tmp_path / "mine.py")["evolved"], below_a_win(player)
+    boards = random_boards(morris.GAME, 30, 1)
+    assert abs(player.evaluate(boards)).max() > 10_000 >= abs(scaled.evaluate(boards)).max()
+    assert len(set(player.evaluate(boards) / scaled.evaluate(boards))) == 1
+    first, second = (
+        morris.run_program("ABGame", BOARD, 2, rules="standard", estimate=each) for each in (player, evolved)
+    )
+    assert first.board == second.board and first.estimate == pytest.approx(second.estimate)
