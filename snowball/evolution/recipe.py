@@ -34,6 +34,8 @@ from snowball.support.settings import (
 
 RecipeSpec: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Recipe"
 _BUILT_IN = Path(__file__).parent / "recipes"
+# These names were free in the release, so a user's recipe file may have one.
+_SHARED_NAMES = ("neat", "morris-formula")
 _DEFAULTS: dict[str, Any] = {
     "name": "run",
     "game": DEFAULT_GAME,
@@ -124,7 +126,7 @@ class Recipe:
             return cls(**{str(key): value for key, value in recipe.items()})
         if not isinstance(recipe, str | os.PathLike):
             raise SettingError(f"a recipe is a name, a path, a dict or a Recipe, not {brief(recipe)}")
-        if recipe in built_in_recipes():
+        if recipe in built_in_recipes() and not (recipe in _SHARED_NAMES and os.path.isfile(recipe)):
             return cls(base=recipe)
         path = user_path(recipe)
         if not os.path.exists(path) and not re.search(r"[/\\.]", os.fspath(recipe)):

@@ -10,7 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from snowball.engine.evaluators.base import Evaluator
-from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
+from snowball.engine.evaluators.catalogue import (
+    DEFAULT_GAME,
+    OWN_CODE_HINT,
+    SHARED_NAMES,
+    find_game,
+    make_evaluator,
+)
 from snowball.engine.evaluators.layers import join_layers, split_weights
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.search.budget import Budget
@@ -156,6 +162,8 @@ def stored_weights(
 ) -> tuple[Evaluator, np.ndarray]:
     try:
         evaluator = make_evaluator(find_game(about["game"]), about["evaluator"])
+        if evaluator.kind in SHARED_NAMES and evaluator.description() != about["evaluator"]:
+            raise SettingError(f"its evaluator is not the built-in {evaluator.kind}{OWN_CODE_HINT}")
         return evaluator, evaluator.checked(arrays[key], dimensions)
     except KeyError as missing:
         raise FileError(f"{path} is damaged: it has no {missing}") from None

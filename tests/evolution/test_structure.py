@@ -153,3 +153,10 @@ def test_the_plots_show_every_link_and_species(runs, small_run, tmp_path):
     page = snowball.plots.report(list(runs.values()), tmp_path / "report.html", depth=1, games=2).read_text()
     assert (page.count("A thicker link"), page.count("Each band is a species")) == (2, 1)
     assert "Not drawn" not in page
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_users_recipe_file_keeps_a_name_that_was_free_in_the_release(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_text("strategy = 'snes'")
+    assert Recipe.load(name).strategy.kind == "snes"

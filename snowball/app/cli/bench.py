@@ -15,10 +15,13 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from snowball.engine.arena.signature import DEPTH, bench
     from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game, make_evaluator
+    from snowball.engine.evaluators.graph import Graph
 
     game = find_game(options.game or DEFAULT_GAME)
     # A graph takes no arbitrary weights, and its speed is that of its shape.
-    evaluators = [make_evaluator(game, kind) for kind in evaluator_kinds(game) if kind != "graph"]
+    evaluators = [
+        make_evaluator(game, kind) for kind, make in evaluator_kinds(game).items() if make is not Graph
+    ]
     results = {each.kind: bench(each, options.threads) for each in evaluators if each.searches}
     # Material's sums are exact, so its count is the same on every CPU.
     signature = results["material"].nodes

@@ -20,6 +20,9 @@ _GAME_MODULES = {"checkers": "snowball.checkers", "morris": "morris"}
 _FOR_ANY_GAME: dict[str, Callable[..., Evaluator]] = {
     evaluator.kind: evaluator for evaluator in (Material, Random, PieceSquare, Dense, Nnue, Graph)
 }
+# These names were free in the release, so a user's function may have one. Alone, the name then means the
+# user's. A function takes no options, and the built-in one is always stored with its own.
+SHARED_NAMES = frozenset({Graph.kind})
 
 
 def find_game(game: object) -> Game:
@@ -47,4 +50,6 @@ def make_evaluator(game: Game, description: object) -> Evaluator:
     (kind, options), kinds = split_kind("evaluator", description, Dense.kind), evaluator_kinds(game)
     if not isinstance(kind, str) or kind not in kinds:
         raise SettingError(f"{unknown(f'{game.name} evaluator', kind, kinds)}{OWN_CODE_HINT}")
+    if options and kind in SHARED_NAMES and hasattr(kinds[kind], "origin"):
+        kinds = _FOR_ANY_GAME
     return read_table(kinds[kind], "evaluator", options, game, kind=kind)

@@ -20,7 +20,7 @@ from snowball.engine.compiled.diagnosis import diagnose, raised, source_of, with
 from snowball.engine.compiled.kernel import Kernel, refuse_disabled_jit
 from snowball.engine.compiled.memory import Address, floats
 from snowball.engine.evaluators.base import Evaluator, Layout
-from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, SHARED_NAMES, evaluator_kinds, find_game
 from snowball.engine.game.homes import module_being_run, run_module
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import POSITION_TYPE, VALUE, Position
@@ -247,7 +247,7 @@ def evaluator(
         kind, start = function.__name__ if name is None else name, _starting_weights(weights)
         if not isinstance(kind, str) or not re.fullmatch(r"[^\W\d][\w-]*", kind):
             raise SettingError(f"{brief(kind)} cannot name an evaluator: give name= a word")
-        earlier = evaluator_kinds(chosen).get(kind)
+        earlier = (chosen.evaluators if kind in SHARED_NAMES else evaluator_kinds(chosen)).get(kind)
         # A notebook cell may be run again, but a built-in name keeps its meaning.
         if earlier is not None and getattr(earlier, "origin", None) != _origin(function):
             raise SettingError(f"{chosen.name} already has an evaluator called {kind}: choose another name")
