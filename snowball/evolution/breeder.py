@@ -115,7 +115,7 @@ class Breeder:
     def step(self, generation: int) -> Generation:
         recipe, driver = self.recipe, self.driver
         candidates = self._ask(generation)
-        lineage, sigmas = (getattr(driver.strategy, name, None) for name in ("lineage", "step_sizes"))
+        lineage, sigmas = driver.notes()
         played = driver.context.played = self._play(candidates)
         games = Games(recipe.game, played, len(candidates))
         with seeded_globals(driver.context, "fitness"):

@@ -7,6 +7,7 @@ from snowball.contests.matches import match
 from snowball.engine.cluster.venue import Venue
 from snowball.errors import SettingError, brief
 from snowball.evolution.generation import Callback, Generation
+from snowball.evolution.own_code import check_arguments
 from snowball.evolution.recipe import Recipe
 from snowball.players.player import Player
 from snowball.players.runs.log import COLUMNS, Row
@@ -49,6 +50,7 @@ class UsersCallbacks:
         for callback in self._callbacks:
             if not callable(callback) or isinstance(callback, type):
                 raise SettingError(f"a callback is a function of the generation, not {brief(callback)}")
+            check_arguments("a callback", callback, ("event",))
 
     def __call__(self, event: Generation) -> bool:
         ours = {name: event.row[name] for name in _OURS if name in event.row}

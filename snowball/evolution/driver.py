@@ -12,9 +12,11 @@ import numpy as np
 from snowball.engine.search.noise import MirroredPairs
 from snowball.errors import FileError, SettingError, brief, whole_number
 from snowball.evolution.strategies.base import Candidates, Context, first_objective
+from snowball.players.runs.log import COLUMNS
 from snowball.support.limits import MAX_POPULATION, MAX_WEIGHT_SIZE
 
 State = dict[str, np.ndarray]
+_RUNS_OWN = {*COLUMNS, "cpu_seconds"} - {"step_size", "diversity"}
 _global_generators = threading.RLock()
 
 
@@ -83,7 +85,24 @@ class Driver:
         with seeded_globals(self.context, "tell"):
             figures = self.strategy.tell(fitness.copy())
         self.best = self._best_or(self._asked[int(first_objective(fitness).argmax())])
-        return figures if isinstance(figures, Mapping) else {}
+        figures = figures if isinstance(figures, Mapping) else {}
+        if taken := [name for name in figures if name in _RUNS_OWN]:
+            raise SettingError(
+                f"tell() of {self.name} returns {taken[0]}, which the run logs itself: rename it"
+            )
+        return figures
+
+    def notes(self) -> tuple[np.ndarray | None, np.ndarray | None]:
+        """The parents and step sizes of those just asked for. A population's file holds a row of each."""
+        lineage, sigmas = (getattr(self.strategy, name, None) for name in ("lineage", "step_sizes"))
+        if lineage is not None and np.shape(lineage) != (len(self._asked), 2):
+            raise SettingError(
+                f"the lineage of {self.name} must have two parents for each of {len(self._asked)} "
+                f"individuals, not shape {np.shape(lineage)}"
+            )
+        # A user's strategy may well use this name for something else.
+        fits = sigmas is not None and np.shape(sigmas) == (len(self._asked), self.context.evaluator.size)
+        return lineage, sigmas if fits else None
 
     def snapshot(self) -> Callable[[], State]:
         """The state as it is now. A long history is joined only if a checkpoint is written."""

@@ -33,7 +33,7 @@ class Scheme(ABC):
     function: Any = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "function", own_function("fitness.function", self.function))
+        object.__setattr__(self, "function", own_function("fitness.function", self.function, ("games",)))
 
     @abstractmethod
     def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings: ...
@@ -69,7 +69,8 @@ class Scheme(ABC):
                 and fitness.size
                 and np.isfinite(fitness).all()
             ):
-                return fitness.astype(float)
+                # DEAP's habit is a tuple of one, but a strategy would sort that column the wrong way.
+                return (fitness.ravel() if fitness.size == games.size else fitness).astype(float)
         raise SettingError(
             f"{self.function} must return a finite number for each of {games.size} individuals, or "
             f"a tuple of such arrays, as games.mean gives; not {' '.join(brief(returned).split())}"

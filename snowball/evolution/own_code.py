@@ -1,6 +1,7 @@
 """A user's strategy, operator or fitness function in a recipe. A run stores its name, and never its code."""
 
 import functools
+import inspect
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,8 +78,21 @@ class OwnCode:
         return f"{self.reference} = {_call(self.thing)}" if is_partial else self.reference
 
 
-def own_function(setting: str, given: object) -> OwnCode | None:
+def check_arguments(what: str, function: Any, arguments: tuple[str, ...]) -> None:
+    try:
+        signature = inspect.signature(function, follow_wrapped=False)
+    except ValueError:  # some compiled functions have no signature
+        return
+    try:
+        signature.bind(*arguments)
+    except TypeError as error:
+        raise SettingError(f"{what} is called with only ({', '.join(arguments)}): {error}") from None
+
+
+def own_function(setting: str, given: object, arguments: tuple[str, ...]) -> OwnCode | None:
     code = None if given is None else OwnCode.of(setting, given)
     if code and not callable(code.thing):
         raise SettingError(f"{setting} must be a function, not {brief(code.thing)}")
+    if code:
+        check_arguments(f"{setting}, {code},", code.thing, arguments)
     return code

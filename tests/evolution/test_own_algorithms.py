@@ -225,6 +225,13 @@ class TwoArguments(Walk):
         ({"strategy": toolbox(mutate=None)}, "needs select and mutate"),
         ({"strategy": toolbox(mutate=lambda child: child[:5])}, "mutate must return 128 weights"),
         ({"strategy": toolbox(select=lambda population, count: [])}, "select must return 32"),
+        ({"strategy": toolbox(select=lambda population, count: None)}, "select must return a list"),
+        ({"strategy": toolbox(select=tools.selTournament)}, r"only \(individuals, k\): missing .*tournsize"),
+        ({"strategy": toolbox(mutate=tools.cxTwoPoint)}, r"only \(individual\): missing"),
+        ({"strategy": toolbox(mutate=lambda child: child * np.nan)}, "made a weight NaN"),
+        ({"strategy": type("Scores", (Walk,), {"tell": lambda *_: {"score": 1}})}, "the run logs itself"),
+        ({"strategy": type("Lines", (Walk,), {"lineage": [0, 1, 2, 3]})}, "two parents for each of 4"),
+        ({"fitness": lambda games, more: 0}, r"only \(games\)"),
         ({"strategy": Walk, "evaluator": "dense"}, r"ask\(\) of the strategy .*Walk: .* takes 4289 weights"),
         ({"fitness": lambda games: games.result}, "a finite number for each of 8 individuals"),
         ({"fitness": lambda games: np.full(8, np.nan), "strategy.pairs": 4}, "a finite number"),
@@ -233,3 +240,65 @@ class TwoArguments(Walk):
 def test_mistakes_are_named(tmp_path, module, settings, message):
     with pytest.raises(SettingError, match=message):
         evolve(small_recipe(**{"fitness.rounds": 2}).replace(settings), tmp_path)
+
+
+def test_a_misnamed_operator_and_a_callback_without_an_event_are_refused(tmp_path):
+    misnamed = snowball.toolbox("genetic")
+    misnamed.register("mutation", tools.mutShuffleIndexes, indpb=0.1)
+    with pytest.raises(SettingError, match="register it as mutate"):
+        small_recipe(strategy=misnamed)
+    with pytest.raises(SettingError, match=r"only \(event\)"):
+        evolve(small_recipe(), tmp_path / "run", callback=lambda: None)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("kind", ["genetic", "self-adaptive"])
+@pytest.mark.parametrize("name", ["select", "mutate"])
+def test_an_operator_with_its_own_generator_is_said_not_to_resume(tmp_path, kind, name):
+    own, made = np.random.default_rng(0), snowball.toolbox(kind)
+    operators = {
+        "select": lambda members, k: [members[row] for row in own.integers(len(members), size=k)],
+        "mutate": lambda child: child + own.normal(size=len(child)),
+    }
+    made.register(name, operators[name])
+    with pytest.warns(UserWarning, match="a resumed run would differ"):
+        evolve(small_recipe(strategy=made, generations=1), tmp_path)
+
+
+def test_a_mutation_that_is_lost_is_noticed(tmp_path):
+    def on_a_slice(child):
+        layer = child[:10]
+        layer += 1
+        return (child,)
+
+    with pytest.warns(UserWarning, match="changed no weight in 100 calls"):
+        evolve(small_recipe(strategy=toolbox(mutate=on_a_slice), generations=4), tmp_path)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_operators_may_reshape_return_lists_and_remove(tmp_path):
+    def by_rows(child):
+        child.reshape(4, 32)[1][3] = 7
+        return [child]
+
+    def worst_out(members, k):
+        while len(members) > k:
+            members.remove(min(members[::-1], key=lambda member: member.fitness))
+        return members
+
+    first, second = bred(tmp_path, toolbox(worst_out, lambda one, other: [other, one], by_rows))
+    assert (first.weights[6:, 35] == 7).all()
+    assert sorted(first.fitness[second.parents[:6, 0]]) == sorted(first.fitness)[6:]
+
+
+def test_the_crowded_tournament_has_its_distances(tmp_path):
+    objectives = {"fitness": lambda games: (np.arange(12), np.arange(12) % 5)}
+    _, second = bred(tmp_path, toolbox(tools.selTournamentDCD), **objectives)
+    assert 0 not in second.parents[:6, 0]
+
+
+def test_a_tuple_of_one_objective_is_one_objective(tmp_path):
+    seen, odd = [], type("Odd", (Walk,), {"step_sizes": 0.3})
+    recipe = small_recipe(strategy=odd, fitness=lambda games: (np.arange(4),), generations=1)
+    run = evolve(recipe, tmp_path, callback=lambda event: seen.append(event.strategy.told.tolist()))
+    assert seen == [[0, 1, 2, 3]] and run.population().sigmas is None

@@ -23,6 +23,7 @@ from snowball.support.settings import read_kind
 STRATEGIES: dict[str, type[Strategy]] = {
     each.kind: each for each in (SelfAdaptive, Mirrored, Snes, Cma, Genetic, Lifetime, Deap, Neat, Gp)
 }
+_SYNONYMS = {"select": "selection", "mate": "crossover", "mutate": "mutation"}
 
 
 def toolbox(kind: str, **settings: Any) -> Toolbox:
@@ -44,6 +45,9 @@ def _toolbox_table(code: OwnCode) -> dict[str, Any]:
     is_users = {
         name: vars(code.thing).get(name, usual.get(name)) is not usual.get(name) for name in OPERATORS
     }
+    for name, synonym in _SYNONYMS.items():
+        if synonym in vars(code.thing) and not is_users[name]:
+            raise SettingError(f"a toolbox's {synonym} is never called: register it as {name}")
     return table | {name: code.operator(name) if is_users[name] else None for name in OPERATORS}
 
 

@@ -3,7 +3,7 @@
 import copy
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,10 @@ class Individual(np.ndarray):
     def __getitem__(self, index: Any) -> Any:
         # A slice is a copy, as a list's is. Crossovers that swap two views would lose one of them.
         found = super().__getitem__(index)
-        return np.array(found) if isinstance(found, np.ndarray) else found
+        if not isinstance(found, np.ndarray):
+            return found
+        # Once reshaped it is no list: its rows are views, so that a change to one reaches the weights.
+        return np.array(found) if self.ndim == 1 else np.asarray(found)
 
     def __setitem__(self, index: Any, value: Any) -> None:
         # NumPy would assign to what `__getitem__` returns, which is a copy.
@@ -39,9 +42,22 @@ class Individual(np.ndarray):
         return clone
 
 
+class Member(Individual):
+    """One of those that `select` is given. Each equals only itself, so `in` and `remove` work."""
+
+    def __eq__(self, other: Any) -> Any:
+        are_members = hasattr(self, "row") and hasattr(other, "row")
+        return self.row == other.row if are_members else super().__eq__(other)
+
+    def __ne__(self, other: Any) -> Any:
+        return np.logical_not(self == other)
+
+
 @functools.cache
 def _fitness_class(objectives: int) -> type:
-    return type("Fitness", (base.Fitness,), {"weights": (1.0,) * objectives})
+    # DEAP's own deep copy drops the crowding distance.
+    members = {"weights": (1.0,) * objectives, "__deepcopy__": lambda self, memo: copy.copy(self)}
+    return type("Fitness", (base.Fitness,), members)
 
 
 def individual(weights: np.ndarray, row: int, sigmas: np.ndarray | None = None) -> Individual:
@@ -55,9 +71,11 @@ def individual(weights: np.ndarray, row: int, sigmas: np.ndarray | None = None) 
 
 def rated(weights: np.ndarray, fitness: np.ndarray) -> list[Individual]:
     """Each with this generation's fitness. A survivor's old one was against other opponents."""
-    population = [individual(each, row) for row, each in enumerate(weights)]
-    for member, objectives in zip(population, fitness.reshape(len(weights), -1).tolist(), strict=True):
-        member.fitness = _fitness_class(len(objectives))(objectives)
+    population: list[Individual] = []
+    for row, objectives in enumerate(fitness.reshape(len(weights), -1).tolist()):
+        member = np.array(weights[row]).view(Member)
+        member.row, member.fitness = row, _fitness_class(len(objectives))(objectives)
+        population.append(member)
     return population
 
 
@@ -68,7 +86,11 @@ def selected(select: Operator, population: Sequence[Individual], count: int) -> 
         lowest = min(member.fitness.values[0] for member in population)
         for member in population:
             member.fitness.values = (member.fitness.values[0] - lowest + 1e-9, *member.fitness.values[1:])
+    if getattr(select, "func", select) is tools.selTournamentDCD:
+        tools.selNSGA2(population, len(population))  # for the crowding distances that it leaves
     chosen = select(list(population), count)
+    if not isinstance(chosen, Sized):
+        raise SettingError(f"select must return a list of {count} individuals, not {brief(chosen)}")
     if len(chosen) < count and count > len(population):
         # An operator that picks nobody twice would keep everyone, so it picks the better half.
         chosen = list(
@@ -83,7 +105,8 @@ def selected(select: Operator, population: Sequence[Individual], count: int) -> 
 def vary(name: str, operator: Operator, child: Individual, *others: Individual) -> None:
     """Change the child. DEAP's operators return a tuple, but a user's may return the weights, or nothing."""
     returned = operator(child, *others)
-    weights = returned[0] if isinstance(returned, tuple) and returned else returned
+    holds_individuals = isinstance(returned, tuple | list) and returned and np.ndim(returned[0])
+    weights = returned[0] if holds_individuals else returned
     if weights is None or weights is child:
         return
     if np.shape(weights) != child.shape:

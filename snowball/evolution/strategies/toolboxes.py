@@ -13,10 +13,12 @@ from snowball.errors import SettingError
 from snowball.evolution.own_code import own_function
 from snowball.evolution.strategies.base import NO_PARENT, Context, Figures, Strategy
 from snowball.evolution.strategies.individuals import Individual, individual, rated, selected, vary
+from snowball.evolution.strategies.watching import Watched
 from snowball.support.limits import MAX_POPULATION
 from snowball.support.settings import Chance, StepSize, between
 
-OPERATORS = ("select", "mate", "mutate")
+# With what each is called.
+OPERATORS = {"select": ("individuals", "k"), "mate": ("first", "second"), "mutate": ("individual",)}
 
 
 def no_crossover(first: Individual, second: Individual) -> tuple[Individual, Individual]:
@@ -40,8 +42,8 @@ class ToolboxStrategy(Strategy):
     mutate: Any = None
 
     def __post_init__(self) -> None:
-        for name in OPERATORS:
-            setattr(self, name, own_function(f"strategy.{name}", getattr(self, name)))
+        for name, arguments in OPERATORS.items():
+            setattr(self, name, own_function(f"strategy.{name}", getattr(self, name), arguments))
 
     @abstractmethod
     def register_operators(self, toolbox: base.Toolbox) -> None: ...
@@ -54,6 +56,9 @@ class ToolboxStrategy(Strategy):
 
     def start(self, context: Context) -> None:
         self.context, self.toolbox = context, self.make_toolbox()
+        vars(self.toolbox).update(
+            {name: Watched(name, code) for name in OPERATORS if (code := getattr(self, name))}
+        )
 
 
 class MuPlusLambda(ToolboxStrategy):
