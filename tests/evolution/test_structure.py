@@ -18,7 +18,7 @@ from snowball.engine.evaluators.formula import formula
 from snowball.engine.evaluators.graph import Graph
 from snowball.errors import SettingError
 from snowball.evolution.strategies import gp as trees
-from snowball.evolution.strategies.neat import graph_of
+from snowball.evolution.strategies.neat import graph_of, spawn_counts
 from snowball.plots.structure import species_sizes
 from tests.core import random_boards
 from tests.engine.evaluators.test_graph import plain_inputs
@@ -160,3 +160,9 @@ def test_a_users_recipe_file_keeps_a_name_that_was_free_in_the_release(name, tmp
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).write_text("strategy = 'snes'")
     assert Recipe.load(name).strategy.kind == "snes"
+
+
+def test_one_large_species_among_small_ones_still_fits_the_population(tmp_path):
+    assert spawn_counts([1, 0, 0, 0], [61, 1, 1, 1], 64, 4) == [52, 4, 4, 4]
+    run = evolve(small("neat").replace({"strategy.species": 4, "search.max_plies": 40}), tmp_path)
+    assert {sum(sizes.values()) for sizes in species_sizes(run).values()} == {16}

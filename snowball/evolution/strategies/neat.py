@@ -2,6 +2,7 @@
 
 import copy
 import importlib
+import itertools
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Annotated, Any
@@ -46,6 +47,16 @@ def _gene(name: str, mean: float, sigma: float, rate: float) -> dict[str, Any]:
     settings = {"init_mean": mean, "init_stdev": sigma, "mutate_power": sigma, "mutate_rate": rate}
     settings |= {"replace_rate": 0, "min_value": -4, "max_value": 4}
     return {f"{name}_{key}": value for key, value in settings.items()}
+
+
+def spawn_counts(fitness: list[float], sizes: list[int], population: int, least: int) -> list[int]:
+    """Each species' next size. neat-python takes at most one from each, and fails if that leaves too many."""
+    counts = _neat().DefaultReproduction.compute_spawn(fitness, sizes, population, least)
+    largest_first = itertools.cycle(sorted(range(len(counts)), key=lambda each: -counts[each]))
+    while sum(counts) > population:
+        each = next(largest_first)
+        counts[each] = max(least, counts[each] - 1)
+    return counts
 
 
 @dataclass
@@ -135,6 +146,7 @@ class Neat(GraphStrategy):
         self.breeding = neat.DefaultReproduction(
             config.reproduction_config, reporters, _Crowding(self.species)
         )
+        self.breeding.compute_spawn = spawn_counts
         self.genomes = self.breeding.create_new(config.genome_type, config.genome_config, self.population)
         for genome in self.genomes.values():
             innovation = self.breeding.innovation_tracker.get_innovation_number(
