@@ -1,4 +1,4 @@
-"""Every strategy on checkers piece-square, at equal games, over five seeds.
+"""Every strategy on checkers, at equal games, over five seeds.
 
     python experiments/strategies.py            runs what generations/published/strategies lacks
     python experiments/strategies.py --out DIR  runs it all again in a new folder
@@ -48,6 +48,12 @@ def recipe(strategy: object, fitness: object) -> snowball.Recipe:
     return fitted(COMMON.replace(strategy=strategy, fitness=fitness))
 
 
+def on_measures(name: str) -> snowball.Recipe:
+    """A built-in recipe's graph, strategy and fitness. It reads measures, so it is not like the others."""
+    own = snowball.Recipe(base=name).to_dict()
+    return fitted(COMMON.replace({key: own[key] for key in ("evaluator", "strategy", "fitness")}))
+
+
 RECIPES = {
     "mirrored": recipe({"kind": "mirrored", "rate": 0.002}, "pairs"),
     "snes": recipe({"kind": "snes", "pairs": 128, "rate": 1.5}, "pairs"),
@@ -56,8 +62,10 @@ RECIPES = {
     "self-adaptive": recipe("self-adaptive", {"kind": "random", "rounds": 30}),
     "lifetime": recipe({"kind": "lifetime", "rate": 0.0006}, {"kind": "random", "rounds": 32}),
     "deap": recipe(toolbox, {"kind": "random", "rounds": 30}),
+    "neat": on_measures("neat"),
+    "gp": on_measures("morris-formula"),
 }
-# Each strategy had four trials of one setting, on a seed outside the study, and kept the best.
+# Each strategy on piece-square had four trials of one setting, on another seed, and kept the best.
 TRIALS = {
     "mirrored": ("strategy.rate", [0.0006, 0.002, 0.006, 0.02]),
     "snes": ("strategy.rate", [0.15, 0.5, 1.5, 5]),

@@ -90,6 +90,12 @@ def cluster(tmp_path_factory):
         small_recipe("self-adaptive", evaluator="spatial", fitness="hall-of-fame"),
         small_recipe("lifetime", evaluator="nnue", search={"nodes": 100}),
         small_recipe("snes", game="morris", evaluator="features", fitness={"kind": "fixed", "rounds": 2}),
+        small_recipe(strategy={"kind": "neat", "population": 16}, evaluator="graph"),
+        small_recipe(
+            game="morris",
+            strategy={"kind": "gp", "population": 12, "survivors": 4},
+            evaluator={"kind": "graph", "inputs": "measures"},
+        ),
     ],
     ids=lambda recipe: recipe.strategy.kind,
 )
