@@ -293,8 +293,8 @@ def test_operators_may_reshape_return_lists_and_remove(tmp_path):
 
 def test_the_crowded_tournament_has_its_distances(tmp_path):
     objectives = {"fitness": lambda games: (np.arange(12), np.arange(12) % 5)}
-    _, second = bred(tmp_path, toolbox(tools.selTournamentDCD), **objectives)
-    assert 0 not in second.parents[:6, 0]
+    _, second = bred(tmp_path, toolbox(tools.selTournamentDCD), **objectives, **{"strategy.survivors": 8})
+    assert 0 not in second.parents[:8, 0]
 
 
 def test_a_tuple_of_one_objective_is_one_objective(tmp_path):
