@@ -7,6 +7,7 @@ from snowball.players.runs.writer import versions
 
 NAMES = (
     "games",
+    "release",
     "cores",
     "overhead",
     "scaling",

@@ -50,6 +50,8 @@ def plain_nodes(player: snowball.Player, position: Position) -> int:
     template, places = player.evaluator.layout
     memory, moves, nodes = template.copy(), np.empty(1 << 16, CHILD), np.zeros(1, np.int64)
     np.add.at(memory, places, player.weights)
+    if player.evaluator.load:
+        player.evaluator.load(address_of(memory))
     kernels = GAME.generate.address, GAME.status.address, player.evaluator.value.address, address_of(memory)
     plain(kernels, position, DEPTH, -1e9, 1e9, address_of(moves), nodes)
     return int(nodes[0])

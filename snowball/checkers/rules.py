@@ -7,13 +7,13 @@ and one evaluator serve both colours.
 A move's code is `path << 7 | origin << 1 | is_jump`. The path is a 1, then two bits for each hop.
 """
 
-from snowball.engine.compiled.bits import lowest_bit, reverse_bits
+from snowball.engine.compiled.bits import lowest_bit, reverse_bits, reverse_three
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.game.position import FORCING, LOST, QUIET, Position, add_move
 
 WIDTH = 35
 BOARD = ((1 << WIDTH) - 1) & ~(1 << 8 | 1 << 17 | 1 << 26)
-CROWNING_ROW = 0xF << 31
+_TURNED_CROWNING_ROW = 0xF
 _STEPS = (4, 5, -4, -5)  # in bits, by direction
 
 
@@ -47,69 +47,82 @@ def _jumpers(own: int, foe: int, kings: int, empty: int) -> int:
 
 
 @inline
-def _add_jumps(position: Position, origin: int, moves: int, count: int) -> int:
-    """Walk every path of one piece depth first. The path's own digits are the stack."""
-    own, foe, kings = position
-    at = 1 << origin
+def _hops(at: int, foe: int, empty: int, is_king: bool) -> int:
+    """A bit for each direction in which the piece can jump, on the turned board, where forward is down."""
+    forward = ((at >> 4 & foe) >> 4 & empty != 0) + 2 * ((at >> 5 & foe) >> 5 & empty != 0)
+    backward = 4 * ((at << 4 & foe) << 4 & empty != 0) + 8 * ((at << 5 & foe) << 5 & empty != 0)
+    return forward + backward * is_king
+
+
+@inline
+def _add_jumps(turned_position: Position, origin: int, moves: int, count: int) -> int:
+    """Walk every path of one piece depth first. The stack is two words: the path has two bits for each hop,
+    and `untried` has four for the directions that are left at each landing."""
+    foe, own, kings = turned_position
+    at = 1 << (WIDTH - 1 - origin)
     is_king = (kings & at) != 0
     own, kings = own ^ at, kings & ~at
-    directions = 4 if is_king else 2
-    path, direction = 1, 0
-    while True:
-        arrived = direction == 0
-        empty = BOARD & ~(own | foe)
-        while direction < directions and not _step(_step(at, direction) & foe, direction) & empty:
-            direction += 1
-        if direction < directions:
-            over = _step(at, direction)
-            at, foe = _step(over, direction), foe ^ over
-            path, direction = path * 4 + direction, 0
-            continue
-        if path == 1:
-            return count
-        if arrived:
-            crowned = at if is_king else at & CROWNING_ROW
-            after = Position(turned(foe), turned(own | at), turned(kings & (own | foe) | crowned))
-            count = add_move(moves, count, after, path << 7 | origin << 1 | 1, True)
-        back = (path & 3) ^ 2
-        over = _step(at, back)
-        at, foe = _step(over, back), foe | over
-        path, direction = path >> 2, (path & 3) + 1
+    path, untried = 1, _hops(at, foe, BOARD & ~(own | foe), is_king)
+    while untried:
+        if untried & 15:
+            direction = lowest_bit(untried)
+            over = _step(at, direction ^ 2)
+            at, foe, path = _step(over, direction ^ 2), foe ^ over, path * 4 + direction
+            onward = _hops(at, foe, BOARD & ~(own | foe), is_king)
+            untried = (untried & (untried - 1)) << 4 | onward
+            if not onward:
+                crowned = at if is_king else at & _TURNED_CROWNING_ROW
+                after = Position(foe, own | at, kings & (own | foe) | crowned)
+                count = add_move(moves, count, after, path << 7 | origin << 1 | 1, True)
+        else:
+            over = _step(at, path & 3)
+            at, foe = _step(over, path & 3), foe | over
+            path, untried = path >> 2, untried >> 4
+    return count
 
 
 def generate(position: Position, moves: int) -> int:
     own, foe, kings = position
     empty = BOARD & ~(own | foe)
     jumpers = _jumpers(own, foe, kings, empty)
+    # Turn the board once, and make each move on the turned board.
+    next_own, next_foe, next_kings = reverse_three(foe, own, kings, WIDTH)
     count = 0
     if jumpers:
         while jumpers:
-            count = _add_jumps(position, lowest_bit(jumpers), moves, count)
+            count = _add_jumps(Position(next_own, next_foe, next_kings), lowest_bit(jumpers), moves, count)
             jumpers &= jumpers - 1
         return count
 
-    # Turn the board once, and make each step on the turned board.
-    next_own, next_foe, next_kings = turned(foe), turned(own), turned(kings)
-    for direction in range(4):
-        movers = (own if direction < 2 else own & kings) & _step(empty, direction ^ 2)
-        while movers:
-            origin = lowest_bit(movers)
-            movers &= movers - 1
-            source = 1 << (WIDTH - 1 - origin)
-            target = _step(source, direction ^ 2)
-            is_man = (next_kings & source) == 0
-            crowns = next_kings ^ (target & 0xF if is_man else source | target)
-            after = Position(next_own, next_foe ^ source ^ target, crowns)
-            count = add_move(moves, count, after, (4 + direction) << 7 | origin << 1, is_man)
+    # A word holds the movers of two directions, as each loop's end costs a mispredicted branch.
+    movers = own & empty >> 4 | (own & empty >> 5) << 32
+    while movers:
+        origin, direction = lowest_bit(movers) & 31, lowest_bit(movers) >> 5
+        movers &= movers - 1
+        source = 1 << (WIDTH - 1 - origin)
+        target = source >> 4 >> direction
+        is_man = (next_kings & source) == 0
+        crowns = next_kings ^ (target & _TURNED_CROWNING_ROW if is_man else source | target)
+        after = Position(next_own, next_foe ^ source ^ target, crowns)
+        count = add_move(moves, count, after, (4 + direction) << 7 | origin << 1, is_man)
+    # No king steps back from the first row, which leaves room in the word.
+    movers = (own & kings & empty << 4) >> 4 | (own & kings & empty << 5) << 28
+    while movers:
+        origin, direction = (lowest_bit(movers) & 31) + 4, lowest_bit(movers) >> 5
+        movers &= movers - 1
+        source = 1 << (WIDTH - 1 - origin)
+        step = source | source << 4 << direction
+        after = Position(next_own, next_foe ^ step, next_kings ^ step)
+        count = add_move(moves, count, after, (6 + direction) << 7 | origin << 1, False)
     return count
 
 
 def status(position: Position) -> int:
     own, foe, kings = position
     empty = BOARD & ~(own | foe)
-    if _jumpers(own, foe, kings, empty):
-        return FORCING
-    return QUIET if own & (empty >> 4 | empty >> 5 | (empty << 4 | empty << 5) & kings) else LOST
+    # With no branch, which the search would only have to predict a second time.
+    can_step = own & (empty >> 4 | empty >> 5 | (empty << 4 | empty << 5) & kings) != 0
+    return FORCING if _jumpers(own, foe, kings, empty) else QUIET if can_step else LOST
 
 
 def inputs(position: Position) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Chellapilla and Fogel's spatial network (Blondie24): 32-91-40-10-1, padded to 96, 48 and 16."""
+"""Chellapilla and Fogel's spatial network (Blondie24): 32-91-40-10-1."""
 
 import numpy as np
 
@@ -7,32 +7,59 @@ from snowball.checkers.patterns import windows
 from snowball.checkers.rules import pack
 from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import kernel
-from snowball.engine.compiled.memory import floats
-from snowball.engine.compiled.vectors import add, load, multiply_add, splat, store, tanh, total
-from snowball.engine.evaluators.base import Evaluator, Layout, SteppedWeight
+from snowball.engine.compiled.memory import Address, floats
+from snowball.engine.compiled.vectors import (
+    add,
+    add_halves,
+    load,
+    magnitude,
+    multiply_add,
+    splat,
+    splat_halves,
+    store,
+    tanh,
+    total,
+)
+from snowball.engine.evaluators.base import LOAD, Evaluator, Layout, SteppedWeight
 from snowball.engine.evaluators.layers import Shapes, affine, weight_count
-from snowball.engine.game.position import VALUE, Position
+from snowball.engine.game.position import BOUNDS, VALUE, Position
 
 KING_LOW, KING_START, KING_HIGH = 1.0, 2.0, 3.0
 
 # Where each part starts in the kernel's memory. A layer is its biases, then a row for each input.
 _FIRST = 0
+# The second layer's rows come in pairs: 32 weights of each, then the last 8 of each.
 _SECOND = _FIRST + 33 * 96
-_THIRD = _SECOND + 93 * 48
+_THIRD = _SECOND + 48 + 46 * 80
 _OUTPUT = _THIRD + 41 * 16
 _OUTPUT_BIAS = _OUTPUT + 16
 _KING = _OUTPUT_BIAS + 1
 _PIECE_INPUTS = _KING + 1
+_REACH = _PIECE_INPUTS + 4  # the most that the output's sum can be
 _HIDDEN = _OUTPUT + 32
 _END = _HIDDEN + 96
 
 
-@kernel(VALUE)
-def _spatial_value(position: Position, memory: int) -> np.float32:
+@kernel(LOAD)
+def _load(memory: Address) -> None:
     data = floats(memory)
     king = min(max(data[_KING], np.float32(KING_LOW)), np.float32(KING_HIGH))
     data[_PIECE_INPUTS], data[_PIECE_INPUTS + 1] = np.float32(1), king
     data[_PIECE_INPUTS + 2], data[_PIECE_INPUTS + 3] = np.float32(-1), -king
+    # A little over, as the kernels' tanh may round past 1.
+    data[_REACH] = np.float32(1.001) * total(magnitude(load(data, _OUTPUT)))
+
+
+@kernel(BOUNDS)
+def _bounds(position: Position, memory: Address) -> tuple[np.float32, np.float32]:
+    data = floats(memory)
+    pieces = balance(position, data[_PIECE_INPUTS + 1])
+    return -data[_REACH] + data[_OUTPUT_BIAS] + pieces, data[_REACH] + data[_OUTPUT_BIAS] + pieces
+
+
+@kernel(VALUE)
+def _spatial_value(position: Position, memory: Address) -> np.float32:
+    data = floats(memory)
     foe, kings = pack(position.foe), pack(position.extra)
 
     a, b, c = load(data, _FIRST), load(data, _FIRST + 16), load(data, _FIRST + 32)
@@ -56,21 +83,19 @@ def _spatial_value(position: Position, memory: int) -> np.float32:
     store(data, _HIDDEN + 64, tanh(e))
     store(data, _HIDDEN + 80, tanh(f))
 
-    # Even and odd units have their own sums, to keep six multiplications in flight.
-    zero = splat(np.float32(0))
+    # Even and odd units have their own sums, to keep enough multiplications in flight.
+    d = e = zero = splat(np.float32(0))
     a, b, c = load(data, _SECOND), load(data, _SECOND + 16), load(data, _SECOND + 32)
-    d = e = f = zero
-    for unit in range(0, 92, 2):
-        x, y, row = splat(data[_HIDDEN + unit]), splat(data[_HIDDEN + unit + 1]), _SECOND + 48 * (unit + 1)
-        a = multiply_add(x, load(data, row), a)
-        b = multiply_add(x, load(data, row + 16), b)
-        c = multiply_add(x, load(data, row + 32), c)
-        d = multiply_add(y, load(data, row + 48), d)
-        e = multiply_add(y, load(data, row + 64), e)
-        f = multiply_add(y, load(data, row + 80), f)
+    for pair in range(46):
+        even, odd, row = data[_HIDDEN + 2 * pair], data[_HIDDEN + 2 * pair + 1], _SECOND + 48 + 80 * pair
+        a = multiply_add(splat(even), load(data, row), a)
+        b = multiply_add(splat(even), load(data, row + 16), b)
+        d = multiply_add(splat(odd), load(data, row + 32), d)
+        e = multiply_add(splat(odd), load(data, row + 48), e)
+        c = multiply_add(splat_halves(even, odd), load(data, row + 64), c)
     store(data, _HIDDEN, tanh(add(a, d)))
     store(data, _HIDDEN + 16, tanh(add(b, e)))
-    store(data, _HIDDEN + 32, tanh(add(c, f)))
+    store(data, _HIDDEN + 32, tanh(add_halves(c)))
 
     a, b, c, d = load(data, _THIRD), zero, zero, zero
     for unit in range(0, 40, 4):
@@ -81,7 +106,7 @@ def _spatial_value(position: Position, memory: int) -> np.float32:
         d = multiply_add(splat(data[_HIDDEN + unit + 3]), load(data, row + 48), d)
     output = multiply_add(tanh(add(add(a, b), add(c, d))), load(data, _OUTPUT), zero)
     # The papers' last tanh is left out: it changes no move, and in float32 it would tie large leads.
-    return total(output) + data[_OUTPUT_BIAS] + balance(position, king)
+    return total(output) + data[_OUTPUT_BIAS] + balance(position, data[_PIECE_INPUTS + 1])
 
 
 def _window_links() -> list[int]:
@@ -105,7 +130,7 @@ class Spatial(Evaluator):
     each input) and 40 biases; 40 × 10 and 10 biases; 10 output weights and a bias; the king's value."""
 
     kind = "spatial"
-    value = _spatial_value
+    value, load, bounds = _spatial_value, _load, _bounds
     shapes = _SHAPES
     size = weight_count(_SHAPES)
     costly = True
@@ -116,8 +141,9 @@ class Spatial(Evaluator):
 
     def lay_out(self) -> Layout:
         places = [np.array(_window_links()), _FIRST + np.arange(91)]
-        for start, inputs, units, stride in ((_SECOND, 91, 40, 48), (_THIRD, 40, 10, 16)):
-            biases = start + np.arange(units)
-            places += [(biases + stride * np.arange(1, inputs + 1)[:, None]).ravel(), biases]
+        (pair, odd), unit = np.divmod(np.arange(91)[:, None], 2), np.arange(40)
+        in_pair = np.where(unit < 32, 32 * odd + unit, 32 + 8 * odd + unit)
+        places += [(_SECOND + 48 + 80 * pair + in_pair).ravel(), _SECOND + unit]
+        places += [(_THIRD + np.arange(10) + 16 * np.arange(1, 41)[:, None]).ravel(), _THIRD + np.arange(10)]
         places += [_OUTPUT + np.arange(10), np.array([_OUTPUT_BIAS, _KING])]
         return Layout.blank(_END, np.concatenate(places))

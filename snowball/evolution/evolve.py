@@ -11,6 +11,9 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
+from snowball.engine.compiled.ahead import compiling_ahead
+from snowball.engine.compiled.threads import thread_count
+from snowball.engine.search.exact import choose_exactly, exact_node
 from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.breeder import Breeder
 from snowball.evolution.callbacks import UsersCallbacks
@@ -92,6 +95,12 @@ def _old_run(
         yield Loop(recipe, inputs, _breeder(recipe, inputs, venue), writer)
 
 
+def _compiling_search(venue: Venue) -> contextlib.AbstractContextManager[None]:
+    """The search takes as long to compile as all else, and every yardstick match needs it."""
+    has_spare_core = venue.client is None and thread_count(venue.threads) > 1
+    return compiling_ahead(choose_exactly, exact_node) if has_spare_core else contextlib.nullcontext()
+
+
 def evolve(
     recipe: RecipeSpec | None = None,
     *,
@@ -127,7 +136,7 @@ def evolve(
         )
 
     # BLAS threads would spin against the kernels, and their number can change CMA-ES's rounding.
-    with open_venue(threads, scheduler) as venue, threadpool_limits(1, "blas"):
+    with open_venue(threads, scheduler) as venue, threadpool_limits(1, "blas"), _compiling_search(venue):
         if resume is None:
             assert isinstance(recipe, Recipe)
             opened = _new_run(recipe, out, start_from, venue)

@@ -43,7 +43,7 @@ def dense(worth: np.ndarray, inputs: np.ndarray, weights: np.ndarray, hidden: Se
 def nnue(
     worth: np.ndarray, inputs: np.ndarray, weights: np.ndarray, hidden: Sequence[int], phase: int, grid=True
 ) -> float:
-    """With `grid`, as it plays: the first layer and the weights for each input are rounded."""
+    """With `grid`, the weights of the first layer and of each input are held and rounded about as in play."""
     reader, (width, head) = _Reader(weights), hidden
 
     def rounded(numbers):

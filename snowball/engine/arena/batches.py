@@ -76,6 +76,8 @@ def play_games(
     if len({squad.evaluator.game for squad in squads}) > 1:
         names = " and ".join(dict.fromkeys(squad.evaluator.game.name for squad in squads))
         raise SettingError(f"these players are for different games: {names}")
+    # Before the search, which another process may be compiling.
+    play_with, seat_address = play_batch.compile(), seat.address
     lineup, games = Lineup(squads), fixtures.copy()
     seats = np.concatenate([games["first"], games["second"]])
     if len(games) and not 0 <= seats.min() <= seats.max() < len(lineup.entrants):
@@ -87,8 +89,10 @@ def play_games(
     batch[["count", "max_plies", "timed"]] = len(games), max_plies, timed
     batch["record"] = 0 if moves is None else address_of(moves)
     workspaces = [Workspace(lineup, 2, stop) for _ in range(threads)]
-    play = functools.partial(play_batch.compile(), address_of(batch))
-    tasks = [functools.partial(play, workspace.address, seat.address) for workspace in workspaces]
+    tasks = [
+        functools.partial(play_with, address_of(batch), workspace.address, seat_address)
+        for workspace in workspaces
+    ]
     tick = None if progress is None else lambda: progress(int(batch["finished"][0]))
     seconds = run_on_threads(tasks, stop, tick)
     for workspace in workspaces:

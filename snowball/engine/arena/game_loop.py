@@ -15,7 +15,7 @@ from snowball.engine.game.position import (
     position_at,
     result_of,
 )
-from snowball.engine.search.alphabeta import call_choose
+from snowball.engine.search.nodes import call_choose
 from snowball.engine.search.records import (
     BY_NO_PROGRESS,
     BY_PLY_CAP,

@@ -5,11 +5,13 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import overload
 
 from snowball.engine.compiled.kernel import inline, instruction
 
 _ALL = 2**64 - 1
+_THREE = numba.types.UniTuple(numba.int64, 3)
 _UNARY = numba.int64(numba.int64)
 
 
@@ -26,6 +28,11 @@ def lowest_bit(bits: int) -> int:
 def reverse_bits(bits: int, width: int) -> int:
     """The low `width` bits in the opposite order."""
     return int(f"{int(bits) & _ALL:064b}"[::-1], 2) >> (64 - width)
+
+
+def reverse_three(a: int, b: int, c: int, width: int) -> tuple[int, int, int]:
+    """`reverse_bits` of each. In a kernel they share one vector's instructions."""
+    return reverse_bits(a, width), reverse_bits(b, width), reverse_bits(c, width)
 
 
 def shift_right(bits: int, places: int) -> int:
@@ -54,10 +61,28 @@ def _reverse_bits(builder: Any, bits: int, width: int) -> int:
     return builder.lshr(builder.bitreverse(bits), builder.sub(ir.IntType(64)(64), width))
 
 
+@instruction(_THREE(numba.int64, numba.int64, numba.int64, numba.int64))
+def _reverse_three(builder: Any, a: int, b: int, c: int, width: int) -> tuple[int, int, int]:
+    kind, lanes = ir.VectorType(ir.IntType(64), 4), [ir.IntType(32)(lane) for lane in range(3)]
+    vector = ir.Constant(kind, None)
+    for lane, word in zip(lanes, (a, b, c), strict=True):
+        vector = builder.insert_element(vector, word, lane)
+    reverse = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(kind, [kind]), "llvm.bitreverse.v4i64"
+    )
+    vector, spare = builder.call(reverse, [vector]), builder.sub(ir.IntType(64)(64), width)
+    return cgutils.pack_array(
+        builder, [builder.lshr(builder.extract_element(vector, lane), spare) for lane in lanes]
+    )
+
+
 _INLINED = {"jit_options": {"forceinline": True}, "strict": False}
 overload(popcount, **_INLINED)(lambda bits: lambda bits: _popcount(bits))
 overload(lowest_bit, **_INLINED)(lambda bits: lambda bits: _lowest_bit(bits))
 overload(shift_right, **_INLINED)(lambda bits, places: lambda bits, places: _shift_right(bits, places))
+overload(reverse_three, **_INLINED)(
+    lambda a, b, c, width: lambda a, b, c, width: _reverse_three(a, b, c, width)
+)
 overload(reverse_bits, **_INLINED)(lambda bits, width: lambda bits, width: _reverse_bits(bits, width))
 
 

@@ -4,12 +4,13 @@ Kernels reach each other by address. One compiled search therefore serves every 
 and each kernel is cached on its own.
 """
 
+import contextlib
 import functools
 import pickle
 import shutil
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import FunctionType
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -17,6 +18,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numba
 from llvmlite import ir
 from numba.core import datamodel, event
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, register_jitable
 
 from snowball.engine.compiled.cache import kernel_folder
@@ -30,7 +32,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # No reference counting, so no allocation; division by zero gives inf or NaN, not an exception.
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "forceinline": True}
 _compiling = threading.RLock()
 
 
@@ -43,7 +45,7 @@ def refuse_disabled_jit() -> None:
 
 def inline(function: F) -> F:
     """Let kernels call a plain function. It is compiled into each caller."""
-    register_jitable(forceinline=True, **_OPTIONS)(function)
+    register_jitable(**_OPTIONS)(function)
     return function
 
 
@@ -81,6 +83,22 @@ class _CompileNotice(event.Listener):
         pass
 
 
+@contextlib.contextmanager
+def _merging_entry_points() -> Iterator[None]:
+    """Numba keeps a function out of its own C entry point, which doubles a small kernel's cost."""
+    convention = cpu_target.target_context.call_conv
+    usual = convention.call_function
+
+    def call_function(*arguments: Any, attrs: Any = None, **options: Any) -> Any:
+        return usual(*arguments, attrs=None if attrs == ("noinline",) else attrs, **options)
+
+    convention.call_function = call_function
+    try:
+        yield
+    finally:
+        del convention.call_function
+
+
 class Kernel:
     """A function with one signature. Calling it from Python releases the GIL.
 
@@ -101,10 +119,20 @@ class Kernel:
         self.signature = signature
         self._title, self._cache, self._before_use = title, cache, before_use
         self._options = _OPTIONS | {"_nrt": allocates}
+        # Waits for another process that is putting this kernel in the cache.
+        self.wait: Callable[[], object] = lambda: None
+
+    def awaits_caching(self) -> bool:
+        if "_compiled" in vars(self):
+            return False
+        digest = fingerprint(self.function, self.signature, self._options)
+        folder = digest and kernel_folder(digest)
+        return bool(folder and not any(folder.rglob("*.nbc")))
 
     @functools.cached_property
     def _compiled(self) -> Any:
         refuse_disabled_jit()
+        self.wait()
         try:
             return self._build()
         except Exception as error:
@@ -133,7 +161,11 @@ class Kernel:
         # Taken even with no cache, as it notes the values with which the helpers are compiled.
         digest = fingerprint(self.function, self.signature, self._options)
         is_cached = self._cache and digest is not None
-        with _compiling, event.install_listener("numba:run_pass", _CompileNotice(is_cached)):
+        with (
+            _compiling,
+            event.install_listener("numba:run_pass", _CompileNotice(is_cached)),
+            _merging_entry_points(),
+        ):
             for _ in range(2 * is_cached):
                 folder = digest and kernel_folder(digest)
                 if folder and (built := self._build_cached(folder)):

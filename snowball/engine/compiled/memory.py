@@ -12,6 +12,7 @@ from snowball.engine.compiled.kernel import instruction, llvm_type
 CACHE_LINE = 64
 _WORD = llvm_type(numba.int64)
 WORD_BYTES, FLOAT_BYTES = np.dtype(np.int64).itemsize, np.dtype(np.float32).itemsize
+INT_BYTES = np.dtype(np.int32).itemsize
 
 Address = int
 # A record's `int` fields have 64 bits. These are narrower in memory, and widen when a kernel reads them.
@@ -31,6 +32,7 @@ class Pointer(Protocol[T]):
 
 Words = Pointer[int]
 Floats = Pointer[np.float32]
+Ints = Pointer[int]
 
 
 def aligned_zeros(count: int, dtype: DTypeLike) -> np.ndarray:
@@ -79,7 +81,7 @@ def _pointer_view(element: Any) -> Callable[[Address], Pointer[Any]]:
 
 
 words: Callable[[Address], Words] = _pointer_view(numba.int64)
-ints: Callable[[Address], Pointer[int]] = _pointer_view(numba.int32)
+ints: Callable[[Address], Ints] = _pointer_view(numba.int32)
 signed_bytes: Callable[[Address], Pointer[int]] = _pointer_view(numba.int8)
 floats: Callable[[Address], Floats] = _pointer_view(numba.float32)
 

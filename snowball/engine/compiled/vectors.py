@@ -38,14 +38,14 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, kind, _LLVM_VECTOR)
 
 
-_VECTOR = Vector()
+VECTOR = Vector()
 
 
 def _constant(number: float) -> Vector:
     return ir.Constant(_LLVM_VECTOR, [ir.FloatType()(number)] * LANES)
 
 
-def _shuffled(builder: Any, vector: Vector, lanes: list[int]) -> Vector:
+def shuffled(builder: Any, vector: Vector, lanes: list[int]) -> Vector:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_LANE, len(lanes)), lanes))
 
 
@@ -59,50 +59,124 @@ def _location(builder: Any, pointer: Floats, index: int) -> Any:
     return builder.bitcast(builder.gep(pointer, [index]), _LLVM_VECTOR.as_pointer())
 
 
-@instruction(_VECTOR(_FLOATS, numba.int64))
+@instruction(VECTOR(_FLOATS, numba.int64))
 def load(builder: Any, pointer: Floats, index: int) -> Vector:
     """The 16 floats from `pointer[index]` on."""
     return builder.load(_location(builder, pointer, index), align=4, typ=_LLVM_VECTOR)
 
 
-@instruction(numba.void(_FLOATS, numba.int64, _VECTOR))
+@instruction(numba.void(_FLOATS, numba.int64, VECTOR))
 def store(builder: Any, pointer: Floats, index: int, vector: Vector) -> None:
     builder.store(vector, _location(builder, pointer, index), align=4)
 
 
-@instruction(_VECTOR(numba.float32))
-def splat(builder: Any, number: np.float32) -> Vector:
-    """One number in every lane."""
-    return _shuffled(builder, builder.insert_element(_constant(0), number, _LANE(0)), [0] * LANES)
+def _splat(builder: Any, number: np.float32) -> Vector:
+    return shuffled(builder, builder.insert_element(_constant(0), number, _LANE(0)), [0] * LANES)
 
 
-@instruction(_VECTOR(_VECTOR, _VECTOR))
+# One number in every lane.
+splat = instruction(VECTOR(numba.float32))(_splat)
+
+
+@instruction(VECTOR(numba.float32, numba.float32))
+def splat_halves(builder: Any, low: np.float32, high: np.float32) -> Vector:
+    """One number in the first eight lanes, and the other in the rest."""
+    lanes = ir.Constant(ir.VectorType(_LANE, LANES), [*range(8), *range(LANES, LANES + 8)])
+    return builder.shuffle_vector(_splat(builder, low), _splat(builder, high), lanes)
+
+
+@instruction(VECTOR(VECTOR))
+def add_halves(builder: Any, vector: Vector) -> Vector:
+    """The sum of the two halves, in both."""
+    low, high = (shuffled(builder, vector, list(range(start, start + 8))) for start in (0, 8))
+    return shuffled(builder, builder.fadd(low, high), [*range(8), *range(8)])
+
+
+@instruction(VECTOR(VECTOR, VECTOR))
 def add(builder: Any, a: Vector, b: Vector) -> Vector:
     return builder.fadd(a, b)
 
 
 # a × b + c, with one rounding where the CPU has FMA.
-multiply_add = instruction(_VECTOR(_VECTOR, _VECTOR, _VECTOR))(_multiply_add)
+multiply_add = instruction(VECTOR(VECTOR, VECTOR, VECTOR))(_multiply_add)
 
 
-@instruction(_VECTOR(_VECTOR))
-def clip(builder: Any, x: Vector) -> Vector:
-    """Each lane, held from 0 to 1."""
-    for comparison, bound in ((">", _constant(0)), ("<", _constant(1))):
+@instruction(VECTOR(VECTOR, VECTOR))
+def multiply(builder: Any, a: Vector, b: Vector) -> Vector:
+    return builder.fmul(a, b)
+
+
+@instruction(VECTOR(VECTOR, numba.float32, numba.float32))
+def clamp(builder: Any, x: Vector, low: np.float32, high: np.float32) -> Vector:
+    for comparison, number in ((">", low), ("<", high)):
+        bound = _splat(builder, number)
         x = builder.select(builder.fcmp_ordered(comparison, x, bound), x, bound)
     return x
 
 
-@instruction(numba.float32(_VECTOR))
+@instruction(VECTOR(VECTOR, VECTOR))
+def maximum(builder: Any, a: Vector, b: Vector) -> Vector:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@instruction(VECTOR(VECTOR))
+def magnitude(builder: Any, x: Vector) -> Vector:
+    return builder.select(builder.fcmp_ordered("<", x, _constant(0)), builder.fneg(x), x)
+
+
+@instruction(numba.float32(VECTOR))
+def largest(builder: Any, vector: Vector) -> np.float32:
+    for half in (8, 4, 2, 1):
+        low, high = (shuffled(builder, vector, list(range(start, start + half))) for start in (0, half))
+        vector = builder.select(builder.fcmp_ordered(">", low, high), low, high)
+    return builder.extract_element(vector, _LANE(0))
+
+
+@instruction(VECTOR(_FLOATS, numba.int64, VECTOR))
+def dot_rows(builder: Any, pointer: Floats, index: Any, vector: Vector) -> Vector:
+    """Lane i is the dot product of the vector with row i, of the 16 rows from `pointer[index]` on."""
+    rows = [
+        builder.fmul(
+            builder.load(
+                _location(builder, pointer, builder.add(index, index.type(LANES * row))),
+                align=4,
+                typ=_LLVM_VECTOR,
+            ),
+            vector,
+        )
+        for row in range(LANES)
+    ]
+    # Two vectors of partial sums fold into one, so that no lane is wasted.
+    for half in (8, 4, 2, 1):
+        low = [lane for lane in range(2 * LANES) if not lane & half]
+        lanes = [
+            ir.Constant(ir.VectorType(_LANE, LANES), each) for each in (low, [lane + half for lane in low])
+        ]
+        pairs = zip(rows[::2], rows[1::2], strict=True)
+        rows = [builder.fadd(*(builder.shuffle_vector(a, b, each) for each in lanes)) for a, b in pairs]
+    return rows[0]
+
+
+@instruction(VECTOR(VECTOR, VECTOR))
+def where_unclipped(builder: Any, activations: Vector, slopes: Vector) -> Vector:
+    """The slopes where an activation lies strictly between 0 and 1, and elsewhere 0."""
+    above, below = (
+        builder.fcmp_ordered(">", activations, _constant(0)),
+        builder.fcmp_ordered("<", activations, _constant(1)),
+    )
+    return builder.select(builder.and_(above, below), slopes, _constant(0))
+
+
+@instruction(numba.float32(VECTOR))
 def total(builder: Any, vector: Vector) -> np.float32:
     """The sum of the lanes, by halves."""
     for half in (8, 4, 2, 1):
         low, high = list(range(half)), list(range(half, 2 * half))
-        vector = builder.fadd(_shuffled(builder, vector, low), _shuffled(builder, vector, high))
+        vector = builder.fadd(shuffled(builder, vector, low), shuffled(builder, vector, high))
     return builder.extract_element(vector, _LANE(0))
 
 
-@instruction(_VECTOR(_VECTOR))
+@instruction(VECTOR(VECTOR))
 def tanh(builder: Any, x: Vector) -> Vector:
     """Within 1e-6 of the true tanh everywhere."""
     for comparison, bound in ((">", _constant(_TANH_CLAMP)), ("<", _constant(-_TANH_CLAMP))):

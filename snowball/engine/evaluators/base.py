@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -20,6 +21,11 @@ from snowball.support.limits import MAX_WEIGHT_SIZE
 
 # An evaluator's memory starts with this many floats' worth of int64 words, for addresses and sizes.
 HEADER_FLOATS = 32
+LOAD = numba.void(numba.int64)
+
+
+def padded(count: int, block: int) -> int:
+    return -(-count // block) * block
 
 
 class Layout(NamedTuple):
@@ -33,6 +39,20 @@ class Layout(NamedTuple):
         template = np.zeros(floats + floats % 2, np.float32)
         template.view(np.int64)[: len(header)] = header
         return cls(template, np.ascontiguousarray(places, np.int32))
+
+    def set_header(self, record: np.dtype, fields: Mapping[str, float]) -> None:
+        header = self.template.view(np.uint8)[: record.itemsize].view(record)
+        for name, value in fields.items():
+            header[name] = value
+
+    def runs(self) -> np.ndarray:
+        """Rows of a place, a weight and a length, for weights that lie side by side, in memory's order."""
+        weights = np.argsort(self.places)
+        places = self.places[weights]
+        starts = np.flatnonzero((np.diff(places, prepend=-2) != 1) | (np.diff(weights, prepend=-2) != 1))
+        return np.column_stack([places[starts], weights[starts], np.diff(starts, append=len(places))]).astype(
+            np.int64
+        )
 
 
 class Gradient(NamedTuple):
@@ -59,6 +79,10 @@ class Evaluator(ABC):
     kind: str
     # `value(position, memory) -> float32`, where memory is laid out by `layout`.
     value: Kernel
+    # `load(memory)` runs once a player's weights are in place, to derive whatever `value` needs from them.
+    load: Kernel | None = None
+    # `bounds(position, memory) -> (low, high)` encloses the value, at a fraction of its cost.
+    bounds: Kernel | None = None
     gradient: Gradient | None = None
     size = 0
     # Whether a value costs enough for the search to cache it.
@@ -87,6 +111,10 @@ class Evaluator(ABC):
     @functools.cached_property
     def layout(self) -> Layout:
         return self.lay_out()
+
+    @functools.cached_property
+    def runs(self) -> np.ndarray:
+        return self.layout.runs()
 
     def verify(self) -> None:  # noqa: B027
         """Raise `KernelError` now if this is a user's code that does not compile."""

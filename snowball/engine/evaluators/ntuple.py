@@ -5,52 +5,111 @@ from typing import Any
 
 import numpy as np
 
-from snowball.engine.compiled.bits import lowest_bit
-from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import Address, Floats, floats, words
-from snowball.engine.compiled.vectors import LANES, Vector, add, load, store
-from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
+from snowball.engine.compiled.bits import lowest_bit, popcount
+from snowball.engine.compiled.integers import add_int_row, any_above, load_ints, store_ints
+from snowball.engine.compiled.kernel import kernel
+from snowball.engine.compiled.memory import (
+    CACHE_LINE,
+    FLOAT_BYTES,
+    INT_BYTES,
+    Address,
+    Record,
+    floats,
+    ints,
+    words,
+)
+from snowball.engine.compiled.vectors import LANES
+from snowball.engine.evaluators.base import Evaluator, Gradient, Layout, padded
 from snowball.engine.evaluators.layers import weight_count
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
 from snowball.errors import SettingError, unknown
 from snowball.support.limits import MAX_WEIGHTS
 
-# After the header come rows with a lane for each pattern, and a last one for material: the sums, where each
-# table starts, and what each input adds to each index. Float32 holds such whole numbers exactly.
-_INPUTS, _PATTERNS, _STRIDE, _LAST = range(4)
-_SUMS = HEADER_FLOATS
+_BLOCK = 3 * LANES
+_LANES_BYTES = LANES * INT_BYTES
+_NEAR = 6
 
 
-@inline
-def _add_inputs(data: Floats, at: int, stride: int, bits: int, sums: Vector) -> Vector:
-    while bits:
-        sums = add(sums, load(data, at + lowest_bit(bits) * stride))
-        bits &= bits - 1
-    return sums
+class _Tuples(Record):
+    """The start of the memory. A row has an int for each pattern, padded to whole blocks."""
+
+    inputs: Address
+    count: int  # of patterns, padded to fours
+    row_bytes: int
+    last: int  # the greatest index
+    # These are in bytes from the start.
+    rows: int  # for each input, what it adds to each index as it goes off, and as it comes on
+    indices: int  # two rows: where each pattern's weight lies, for the inputs below
+    material: int  # for each input, its worth in `material_unit`s as it goes off, and as it comes on
+    material_unit: np.float32
+    balance: int
+    other_balance: int
+    low: int  # the inputs behind the indices that were last used, and behind the others
+    high: int
+    other_low: int
+    other_high: int
+    latest: int
+
+
+_TUPLES, _tuples_at = _Tuples.dtype(), _Tuples.view()
 
 
 @kernel(VALUE)
 def _ntuple_value(position: Position, memory: Address) -> np.float32:
-    header, data = words(memory), floats(memory)
-    low, high = call_inputs(header[_INPUTS], (position,))
-    stride, count = header[_STRIDE], header[_PATTERNS]
-    for lane in range(_SUMS, _SUMS + stride, LANES):
-        sums = _add_inputs(data, lane + 2 * stride, stride, low, load(data, lane + stride))
-        store(data, lane, _add_inputs(data, lane + 66 * stride, stride, high, sums))
-    value, last = data[_SUMS + count], header[_LAST]
-    for pattern in range(count):
-        index = np.int32(data[_SUMS + pattern])
-        if index > last:  # two inputs of one place are on
-            return np.float32(np.nan)
-        value += data[index]
-    return value
+    tuples, data = _tuples_at(memory, 0), floats(memory)
+    low, high = call_inputs(tuples.inputs, (position,))
+
+    # 1. Leaves come from both sides' points of view, so take the nearer of two sets of indices.
+    old_low, old_high, other_low, other_high = tuples.low, tuples.high, tuples.other_low, tuples.other_high
+    if popcount(low ^ old_low) + popcount(high ^ old_high) > _NEAR:
+        old_low, old_high, tuples.other_low, tuples.other_high = other_low, other_high, old_low, old_high
+        tuples.latest, tuples.balance, tuples.other_balance = (
+            1 - tuples.latest,
+            tuples.other_balance,
+            tuples.balance,
+        )
+    tuples.low, tuples.high = low, high
+
+    # 2. Only the inputs that differ change them.
+    stride, balance, is_past = tuples.row_bytes, 0, False
+    indices = memory + tuples.indices + tuples.latest * stride
+    for block in range(0, stride, _BLOCK * INT_BYTES):
+        at, rows, balance = indices + block, memory + tuples.rows + block, tuples.balance
+        a, b, c = load_ints(at), load_ints(at + _LANES_BYTES), load_ints(at + 2 * _LANES_BYTES)
+        for first, bits, changed in ((0, low, low ^ old_low), (64, high, high ^ old_high)):
+            while changed:
+                index = lowest_bit(changed)
+                changed &= changed - 1
+                change = 2 * (first + index) + (bits >> index & 1)
+                row, balance = rows + change * stride, balance + words(memory + tuples.material)[change]
+                a, b = add_int_row(a, row), add_int_row(b, row + _LANES_BYTES)
+                c = add_int_row(c, row + 2 * _LANES_BYTES)
+        store_ints(at, a)
+        store_ints(at + _LANES_BYTES, b)
+        store_ints(at + 2 * _LANES_BYTES, c)
+        is_past |= any_above(a, b, c, tuples.last)
+    tuples.balance = balance
+    if is_past:  # two inputs of one place are on
+        return np.float32(np.nan)
+
+    # 3. Four sums keep four additions in flight.
+    places, first_sum = ints(indices), np.float32(balance) * tuples.material_unit
+    second_sum = third_sum = fourth_sum = np.float32(0)
+    for pattern in range(0, tuples.count, 4):
+        first_sum += data[places[pattern]]
+        second_sum += data[places[pattern + 1]]
+        third_sum += data[places[pattern + 2]]
+        fourth_sum += data[places[pattern + 3]]
+    return (first_sum + second_sum) + (third_sum + fourth_sum)
 
 
 @kernel(BACKWARD)
 def _backward(position: Position, memory: Address, gradient: Address, factor: np.float32) -> None:
-    for pattern in range(words(memory)[_PATTERNS]):
-        floats(gradient)[min(int(floats(memory)[_SUMS + pattern]), words(memory)[_LAST])] += factor
+    tuples = _tuples_at(memory, 0)
+    places = ints(memory + tuples.indices + tuples.latest * tuples.row_bytes)
+    for pattern in range(tuples.count):
+        floats(gradient)[min(places[pattern], tuples.last)] += factor
 
 
 class NTuple(Evaluator):
@@ -84,17 +143,33 @@ class NTuple(Evaluator):
 
     def lay_out(self) -> Layout:
         self.game._check_patterns(self.patterns)
-        count = len(self._sizes)
-        rows = np.zeros((2 + MAX_INPUTS, (count // LANES + 1) * LANES), np.float32)
-        tables = _SUMS + rows.size
-        rows[1, :count] = tables + np.cumsum([0, *self._sizes[:-1]])
-        rows[2:][: len(self.game.material), count] = self.game.material
+        count, material = len(self._sizes), self.game.material
+        lanes = padded(count, _BLOCK)
+        rows = np.zeros((MAX_INPUTS, lanes), np.int32)
         for lane, pattern in enumerate(self.game.patterns[self.patterns]):
             digit = 1
             for place in pattern:
-                rows[2 + np.array(place), lane] = digit * np.arange(1, len(place) + 1)
+                rows[np.array(place), lane] += digit * np.arange(1, len(place) + 1)
                 digit *= len(place) + 1
-        header = [self.game.inputs.address, count, rows.shape[1], tables + self.size - 1]
-        layout = Layout.blank(tables + self.size, tables + np.arange(self.size), header)
-        layout.template[_SUMS:tables] = rows.ravel()
+        # As integers, material's sums are exact whatever came before.
+        unit = 2.0 ** (np.frexp(np.abs(material).max())[1] - 40)
+        worths = np.pad(np.rint(material / unit).astype(np.int64), (0, MAX_INPUTS - len(material)))
+        off_and_on = {"material": np.stack([-worths, worths], 1), "rows": np.stack([-rows, rows], 1)}
+
+        fields, at = {}, padded(_TUPLES.itemsize, CACHE_LINE)
+        for name, size in (
+            *((name, part.nbytes) for name, part in off_and_on.items()),
+            ("indices", 2 * rows[0].nbytes),
+        ):
+            fields[name], at = at, at + size
+        # The lanes that no pattern uses point at a zero before the tables.
+        zero = at // FLOAT_BYTES
+        tables = zero + LANES
+        starts = np.full(lanes, zero, np.int32)
+        starts[:count] = tables + np.cumsum([0, *self._sizes[:-1]])
+        layout = Layout.blank(tables + self.size, tables + np.arange(self.size))
+        for name, part in (*off_and_on.items(), ("indices", np.tile(starts, 2))):
+            layout.template.view(np.uint8)[fields[name] :][: part.nbytes] = part.ravel().view(np.uint8)
+        fields |= {"inputs": self.game.inputs.address, "count": padded(count, 4), "row_bytes": rows[0].nbytes}
+        layout.set_header(_TUPLES, fields | {"last": tables + self.size - 1, "material_unit": unit})
         return layout

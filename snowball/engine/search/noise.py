@@ -5,7 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numba import int64, void
 
+from snowball.engine.compiled.kernel import kernel
+from snowball.engine.compiled.memory import FLOAT_BYTES, Address, address_of, floats, words
 from snowball.errors import SettingError
 from snowball.support.streams import stream
 
@@ -15,6 +18,17 @@ NOISE_SPAN = 1 << 21
 @functools.lru_cache(maxsize=2)
 def _noise_table(seed: int, size: int) -> np.ndarray:
     return stream(seed, "noise").standard_normal(NOISE_SPAN + size, np.float32)
+
+
+@kernel(void(int64, int64, int64, int64, int64, int64))
+def _add_slices(
+    total: Address, size: int, table: Address, offsets: Address, factors: Address, count: int
+) -> None:
+    sums = floats(total)
+    for pair in range(count):
+        factor, noise = floats(factors)[pair], floats(table + FLOAT_BYTES * words(offsets)[pair])
+        for at in range(size if factor else 0):
+            sums[at] += factor * noise[at]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +61,14 @@ class MirroredPairs:
 
     def noise(self, pair: int) -> np.ndarray:
         return self.table[self.offsets[pair] :][: len(self.mean)]
+
+    def weighted_noise(self, factors: np.ndarray) -> np.ndarray:
+        """The sum of each pair's noise times its factor: in order, where BLAS's would depend on the CPU."""
+        total, table = np.zeros(len(self.mean), np.float32), self.table
+        offsets, factors = self.offsets.astype(np.int64), factors.astype(np.float32)
+        arrays = address_of(table), address_of(offsets), address_of(factors)
+        _add_slices(address_of(total), len(total), *arrays, len(factors))
+        return total
 
     def __len__(self) -> int:
         return 2 * len(self.offsets)

@@ -1,15 +1,16 @@
 """Move ordering: the table's move first, then the killer, then by the history heuristic."""
 
 from snowball.engine.compiled.kernel import inline
-from snowball.engine.compiled.memory import Address, ints, read_shared
+from snowball.engine.compiled.memory import INT_BYTES, Address, Ints, ints, read_shared
 from snowball.engine.game.position import CHILD_BYTES, Child, child_at
-from snowball.engine.search.records import MOVE_SLOTS, Frame, Searcher
+from snowball.engine.search.records import HISTORY_PLACES, MOVE_SLOTS, Searcher, frame_at
 
-_TABLE_MOVE_RANK = 1 << 40
-_KILLER_RANK = 1 << 39
-_HISTORY_CAP = 1 << 30
+_TABLE_MOVE_RANK = 1 << 30
+_KILLER_RANK = 1 << 29
+_HISTORY_CAP = _KILLER_RANK - 1
 # After two moves without a cut-off there will rarely be one, so the rest go unsorted.
-_SORTED_MOVES = 2
+SORTED_MOVES = 2
+NO_MOVE = -1
 _MOVE_OFFSET = Child.offset("move")
 
 
@@ -20,29 +21,33 @@ def move_slot(move: int) -> int:
 
 
 @inline
-def credit_best_move(searcher: Searcher, frame: Frame, ply: int) -> None:
-    if frame.best > frame.original_alpha:
-        frame.killer = frame.best_slot
-        history, index = ints(searcher.history), (ply & 1) * MOVE_SLOTS + frame.best_slot
-        history[index] = min(history[index] + frame.depth * frame.depth, _HISTORY_CAP)
+def _history(searcher: Searcher, ply: int) -> Ints:
+    """One side's counts by slot, after a spare place for NO_MOVE."""
+    return ints(searcher.history + INT_BYTES * ((ply & 1) * HISTORY_PLACES + 1))
 
 
 @inline
-def pick_next_move(searcher: Searcher, frame: Frame, ply: int) -> None:
-    """Swap the most promising untried move into the next place."""
-    first = frame.tried
-    if first >= _SORTED_MOVES or first + 1 >= frame.count:
-        return
-    history, side = ints(searcher.history), (ply & 1) * MOVE_SLOTS
-    top = 0
-    for index in range(first, frame.count):
+def credit_move(searcher: Searcher, slot: int, ply: int, depth: int) -> None:
+    frame_at(searcher.frames, ply).killer = slot
+    history = _history(searcher, ply)
+    history[slot] = min(history[slot] + depth * depth, _HISTORY_CAP)
+
+
+@inline
+def pick_move(searcher: Searcher, moves: Address, first: int, count: int, ply: int, table_move: int) -> None:
+    """Swap the most promising of the moves from `first` on into that place."""
+    history, killer, top = _history(searcher, ply), frame_at(searcher.frames, ply).killer, 0
+    # Raising these two counts for a moment spares the loop two branches that the CPU could not foresee.
+    history[killer] += _KILLER_RANK
+    history[table_move] += _TABLE_MOVE_RANK
+    for index in range(first, count):
         # An atomic read keeps LLVM from vectorising this short loop into gathers, which halve the speed.
-        slot = move_slot(read_shared(frame.moves + index * CHILD_BYTES + _MOVE_OFFSET))
-        rank = history[side + slot] + (slot == frame.table_move) * _TABLE_MOVE_RANK
-        rank += (slot == frame.killer) * _KILLER_RANK
+        rank = history[move_slot(read_shared(moves + index * CHILD_BYTES + _MOVE_OFFSET))]
         # The index rides in the low byte, so that one `max` finds the rank and its move.
         top = max(top, rank << 8 | index)
-    swap_moves(frame.moves, first, top & 255)
+    history[killer] -= _KILLER_RANK
+    history[table_move] -= _TABLE_MOVE_RANK
+    swap_moves(moves, first, top & 255)
 
 
 @inline

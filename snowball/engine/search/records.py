@@ -1,10 +1,12 @@
 """The records that the search keeps in memory. Python allocates them; kernels only fill them in."""
 
 from snowball.engine.compiled.memory import Address, Int8, Int16, Int32, Record
-from snowball.engine.game.position import HasPosition
+from snowball.engine.game.position import MAX_MOVES, HasPosition
 
 MAX_PLY = 128
 MOVE_SLOTS = 1024
+HISTORY_PLACES = 1 + MOVE_SLOTS
+MOVES_A_PLY = MAX_MOVES + 10  # room; a power of two would put every ply's list in the same cache sets
 
 # Why a search gave up.
 STOPPED = 1
@@ -20,8 +22,10 @@ class SearchSettings(Record):
     """How one player searches. Seating copies these from an entrant to a searcher."""
 
     value: Address  # the evaluator's kernel
+    bounds: Address  # likewise, or 0
     costly: int  # whether values are cached
-    choose: Address  # the search's kernel
+    choose: Address  # the search's two kernels
+    node: Address
     depth: int
     nanoseconds: int  # for each move; 0 is no limit
     node_budget: int  # likewise
@@ -30,10 +34,11 @@ class SearchSettings(Record):
 class Entrant(SearchSettings):
     """One player. Its weights are `weights[i] + sign × (sigma[i] × noise[i])`, with no noise if sign is 0."""
 
-    template: Address  # with `places`, the evaluator's `Layout`
-    template_words: int
-    places: Address
-    size: int
+    template: Address  # with `runs`, the evaluator's `Layout`
+    template_floats: int
+    runs: Address
+    run_count: int
+    load: Address  # the evaluator's kernel, or 0
     weights: Address
     noise: Address
     sigma: Address
@@ -78,22 +83,10 @@ class Searcher(SearchSettings):
 
 
 class Frame(Record):
-    """One open node of the search."""
+    """What a search keeps for each ply."""
 
-    moves: Address  # its `count` children, of which `tried` are done
-    count: int
-    tried: int
-    depth: int
+    killer: int  # as `move_slot` gives it
     key: int
-    original_alpha: int
-    alpha: int
-    beta: int
-    best: int
-    best_slot: int  # this and the next two are moves, as `move_slot` gives them
-    table_move: int
-    killer: int
-    null_window: int  # whether the present child is searched with one
-    reduced: int  # and whether less deeply
     quiet: int  # plies since the last progress
 
 

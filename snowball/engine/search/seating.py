@@ -5,40 +5,51 @@ from numba import float32, int64
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import caller, kernel
-from snowball.engine.compiled.memory import Address, floats, ints, words
+from snowball.engine.compiled.memory import FLOAT_BYTES, Address, floats, ints, words
+from snowball.engine.evaluators.base import LOAD
 from snowball.engine.game.position import Position, call_value
-from snowball.engine.search.alphabeta import call_choose
-from snowball.engine.search.records import MAX_PLY, MOVE_SLOTS, entrant_at, frame_at, searcher_at
+from snowball.engine.search.nodes import call_choose
+from snowball.engine.search.records import HISTORY_PLACES, MAX_PLY, entrant_at, frame_at, searcher_at
 
 _SEAT = int64(int64, int64, int64)
-call_seat = caller(_SEAT)
+call_seat, _call_load = caller(_SEAT), caller(LOAD)
 
 
 @kernel(_SEAT)
 def seat(address: Address, entrants: Address, index: int) -> int:
     """Give a searcher an entrant's weights and depth, and have it forget earlier games."""
     searcher, entrant = searcher_at(address, 0), entrant_at(entrants, index)
-    source, target = words(entrant.template), words(searcher.memory)
-    for i in range(entrant.template_words):
-        target[i] = source[i]
-    memory, places, weights = floats(searcher.memory), ints(entrant.places), floats(entrant.weights)
-    if entrant.sign:
-        sign, sigma, noise = np.float32(entrant.sign), floats(entrant.sigma), floats(entrant.noise)
-        for i in range(entrant.size):
-            memory[places[i]] += weights[i] + sign * (sigma[i] * noise[i])
-    else:
-        for i in range(entrant.size):
-            memory[places[i]] += weights[i]
+    memory, template, runs = floats(searcher.memory), floats(entrant.template), words(entrant.runs)
+    sign, done = np.float32(entrant.sign), 0
+    for run in range(entrant.run_count + 1):
+        # Up to each run of weights, and after the last, the memory is the template.
+        place = runs[3 * run] if run < entrant.run_count else entrant.template_floats
+        for at in range(done, place):
+            ints(searcher.memory)[at] = ints(entrant.template)[at]
+        if run == entrant.run_count:
+            break
+        offset, length = FLOAT_BYTES * runs[3 * run + 1], runs[3 * run + 2]
+        weights, done = floats(entrant.weights + offset), place + length
+        if entrant.sign:
+            sigma, noise = floats(entrant.sigma + offset), floats(entrant.noise + offset)
+            for i in range(length):
+                memory[place + i] = template[place + i] + (weights[i] + sign * (sigma[i] * noise[i]))
+        else:
+            for i in range(length):
+                memory[place + i] = template[place + i] + weights[i]
+    if entrant.load:
+        _call_load(entrant.load, (searcher.memory,))
 
     history = ints(searcher.history)
-    for i in range(2 * MOVE_SLOTS):
+    for i in range(2 * HISTORY_PLACES):
         history[i] = 0
     for ply in range(MAX_PLY):
         frame_at(searcher.frames, ply).killer = -1
     searcher.entrant, searcher.value, searcher.costly = index, entrant.value, entrant.costly
+    searcher.bounds = entrant.bounds
     searcher.depth, searcher.table_shift = entrant.depth, 63 - entrant.table_bits
     searcher.choose, searcher.nanoseconds = entrant.choose, entrant.nanoseconds
-    searcher.node_budget = entrant.node_budget
+    searcher.node, searcher.node_budget = entrant.node, entrant.node_budget
     searcher.salt = scramble(searcher.salt)
     searcher.nodes = searcher.evaluations = 0
     return 0

@@ -7,16 +7,7 @@ earlier game left can change nothing.
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.compiled.memory import Address
 from snowball.engine.game.position import Position
-from snowball.engine.search.records import (
-    EXACT,
-    LOWER_BOUND,
-    UPPER_BOUND,
-    Frame,
-    Searcher,
-    TableEntry,
-    entry_at,
-)
-from snowball.engine.search.scores import shift_win
+from snowball.engine.search.records import EXACT, LOWER_BOUND, UPPER_BOUND, Searcher, TableEntry, entry_at
 
 
 @inline
@@ -32,12 +23,18 @@ def entry_for(searcher: Searcher, table: Address, key: int) -> TableEntry:
 
 
 @inline
-def store_node(searcher: Searcher, frame: Frame, ply: int) -> None:
-    entry = entry_for(searcher, searcher.table, frame.key)
-    entry.check = frame.key ^ searcher.salt
-    entry.score = shift_win(frame.best, ply)
-    entry.depth = frame.depth
-    if frame.best <= frame.original_alpha:
-        entry.slot, entry.bound = frame.table_move, UPPER_BOUND
-    else:
-        entry.slot, entry.bound = frame.best_slot, LOWER_BOUND if frame.best >= frame.beta else EXACT
+def is_settled(entry: TableEntry, score: int, alpha: int, beta: int) -> bool:
+    """Whether the entry's bound, which is `score` at this ply, answers this window."""
+    may_be_higher = (entry.bound == LOWER_BOUND) & (score < beta)
+    may_be_lower = (entry.bound == UPPER_BOUND) & (score > alpha)
+    return not may_be_higher | may_be_lower
+
+
+@inline
+def store(entry: TableEntry, check: int, score: int, slot: int, depth: int, bound: int) -> None:
+    entry.check, entry.score, entry.slot, entry.depth, entry.bound = check, score, slot, depth, bound
+
+
+@inline
+def bound_of(score: int, alpha: int, beta: int) -> int:
+    return UPPER_BOUND if score <= alpha else LOWER_BOUND if score >= beta else EXACT

@@ -9,18 +9,19 @@ from snowball.engine.compiled.clock import clock_address
 from snowball.engine.compiled.memory import FLOAT_BYTES, Address, address_of, aligned_zeros
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.interface import Board
-from snowball.engine.game.position import CHILD, MAX_MOVES
+from snowball.engine.game.position import CHILD
 from snowball.engine.game.successors import too_many_moves
 from snowball.engine.search import records
-from snowball.engine.search.alphabeta import choose
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.deepening import choose_in_budget
+from snowball.engine.search.exact import choose_exactly, exact_node
 from snowball.engine.search.noise import MirroredPairs
-from snowball.engine.search.records import BAD_VALUE, MAX_PLY, MOVE_SLOTS, TOO_MANY_MOVES
+from snowball.engine.search.records import BAD_VALUE, HISTORY_PLACES, MAX_PLY, TOO_MANY_MOVES
+from snowball.engine.search.selective import choose_in_budget, selective_node
 from snowball.errors import KernelError, SettingError
 
 _DEEPEST = MAX_PLY - 28  # leaves room to search out captures
 _NODES_A_SECOND = 10_000_000
+_EXACT, _SELECTIVE = (choose_exactly, exact_node), (choose_in_budget, selective_node)
 
 
 def _table_bits(budget: Budget) -> int:
@@ -64,12 +65,15 @@ class Lineup:
 
     def _entrants(self, squad: Squad) -> np.ndarray:
         evaluator, weights, budget = squad.evaluator, squad.weights, squad.budget
-        template, places = evaluator.layout
-        rows = np.zeros(len(squad), records.ENTRANT)
+        template, rows = evaluator.layout.template, np.zeros(len(squad), records.ENTRANT)
         rows["value"], rows["costly"] = evaluator.value.address, evaluator.costly
-        rows["template"], rows["template_words"] = address_of(template), len(template) // 2
-        rows["places"], rows["size"] = address_of(places), len(places)
-        rows["choose"] = (choose_in_budget if budget.deepens and evaluator.searches else choose).address
+        rows["load"], rows["bounds"] = (
+            each.address if each else 0 for each in (evaluator.load, evaluator.bounds)
+        )
+        rows["template"], rows["template_floats"] = address_of(template), len(template)
+        rows["runs"], rows["run_count"] = address_of(evaluator.runs), len(evaluator.runs)
+        search = _SELECTIVE if budget.deepens and evaluator.searches else _EXACT
+        rows["choose"], rows["node"] = (part.address for part in search)
         rows["depth"] = (budget.depth or _DEEPEST) if evaluator.searches else evaluator.fixed_depth
         rows["nanoseconds"], rows["node_budget"] = round(1e9 * (budget.seconds or 0)), budget.nodes or 0
         rows["table_bits"] = _table_bits(budget)
@@ -96,7 +100,7 @@ class Workspace:
         self.searchers["generate"] = lineup.game.generate.address
         self.searchers["status"] = lineup.game.status.address
         self.searchers["stop"] = address_of(stop)
-        self.moves = np.empty((MAX_PLY + 1) * MAX_MOVES, CHILD)
+        self.moves = np.empty((MAX_PLY + 1) * records.MOVES_A_PLY, CHILD)
         self.searchers["moves"] = address_of(self.moves)
         self.seen = np.empty(lineup.game.quiet_limit + 2, CHILD)
         self.searchers["seen"], self.searchers["quiet_limit"] = address_of(self.seen), lineup.game.quiet_limit
@@ -105,9 +109,9 @@ class Workspace:
         self._arrays = [stop]
         for side in range(sides):
             for name, array in (
-                ("memory", aligned_zeros(int(lineup.entrants["template_words"].max()), np.int64)),
+                ("memory", aligned_zeros(int(lineup.entrants["template_floats"].max()), np.float32)),
                 ("frames", aligned_zeros(MAX_PLY + 1, records.FRAME)),
-                ("history", aligned_zeros(2 * MOVE_SLOTS, np.int32)),
+                ("history", aligned_zeros(2 * HISTORY_PLACES, np.int32)),
                 ("drawn_keys", aligned_zeros(len(self.seen), np.int64)),
                 ("clock_buffer", aligned_zeros(1, np.int64)),
                 ("table", aligned_zeros(entries, records.TABLE_ENTRY)),

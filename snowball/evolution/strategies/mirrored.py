@@ -38,10 +38,5 @@ class Mirrored(Strategy):
         leads = points[0::2] - points[1::2]
         if leads.any():
             rate = self.rate * self.context.annealed(self.anneal)
-            factors = (rate * leads / np.sqrt(np.sum(leads**2))).astype(np.float32)
-            # Summed in order and not by BLAS, whose order depends on the CPU and its threads.
-            step = np.zeros_like(self.best)
-            for pair in np.flatnonzero(factors):
-                step += factors[pair] * self.asked.noise(int(pair))
-            self.best = self.best + step
+            self.best = self.best + self.asked.weighted_noise(rate * leads / np.sqrt(np.sum(leads**2)))
         return {"step_size": self.sigma}

@@ -3,7 +3,14 @@ import random
 import numpy as np
 import pytest
 
-from snowball.engine.compiled.bits import float_bits, lowest_bit, popcount, reverse_bits, scramble
+from snowball.engine.compiled.bits import (
+    float_bits,
+    lowest_bit,
+    popcount,
+    reverse_bits,
+    reverse_three,
+    scramble,
+)
 from snowball.engine.compiled.kernel import kernel
 
 _rng = random.Random(0)
@@ -55,6 +62,18 @@ def test_reverse_bits(width):
     for word in WORDS:
         expected = sum(1 << width - 1 - bit for bit in set_bits(word, width))
         assert _reverse_bits(word, width) % 2**64 == reverse_bits(word, width) == expected
+
+
+@kernel("int64(int64, int64, int64, int64, int64)")
+def _one_of_three_reversed(a, b, c, width, which):
+    return reverse_three(a, b, c, width)[which]
+
+
+@pytest.mark.parametrize("width", [1, 35, 63])
+def test_reverse_three(width):
+    for words in zip(WORDS, WORDS[1:], WORDS[2:], strict=False):
+        found = [_one_of_three_reversed(*words, width, which) for which in range(3)]
+        assert found == [reverse_bits(word, width) for word in words]
 
 
 def test_scramble_is_splitmix64():

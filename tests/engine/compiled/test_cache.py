@@ -188,3 +188,25 @@ def test_disabling_numba_gives_one_line():
         command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True, text=True
     )
     assert done.returncode and done.stderr.count("\n") == 1 and "unset NUMBA_DISABLE_JIT" in done.stderr
+
+
+AHEAD = """
+from snowball.engine.compiled.ahead import compiling_ahead
+from toy.caller import answer
+
+{sabotage}
+with compiling_ahead(answer):
+    print(answer(10))
+"""
+
+
+@pytest.mark.parametrize(
+    ("sabotage", "compiles_here"),
+    [("", False), ("import pathlib; pathlib.Path('toy/caller.py').write_text('raise SystemExit')", True)],
+    ids=["done", "failed"],
+)
+def test_a_kernel_compiled_ahead_is_loaded_or_else_compiled_here(tmp_path, sabotage, compiles_here):
+    (tmp_path / "toy").mkdir()
+    (tmp_path / "toy/caller.py").write_text(CALLER.format(imports="", callee="abs"))
+    output, compiled = run(AHEAD.format(sabotage=sabotage), tmp_path, tmp_path / "cache")
+    assert (output, compiled) == ("10", compiles_here)

@@ -3,15 +3,20 @@ import random
 import numpy as np
 import pytest
 
+import snowball
 from snowball.checkers import GAME, Board, Spatial
 from snowball.checkers.material import PieceCount
+from snowball.engine.compiled.kernel import kernel
+from snowball.engine.compiled.memory import address_of
 from snowball.engine.evaluators import linear
 from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.evaluators.dense import Dense
+from snowball.engine.game.position import Position, call_bounds
+from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.session import Session
 from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError
-from tests.core import inputs_of
+from tests.core import inputs_of, random_boards
 from tests.twins import networks as twin
 from tests.twins.checkers import random_fen, read_fen
 
@@ -65,12 +70,66 @@ def test_spatial(king):
     assert largest_error(evaluator, weights, lambda x: twin.spatial(x, weights)) < TOLERANCE
 
 
+@kernel("float32(int64, int64, int64, int64, int64, int64)")
+def _bound(bounds, memory, own, foe, extra, which):
+    return call_bounds(bounds, (Position(own, foe, extra), memory))[which]
+
+
+@pytest.mark.parametrize("size", [0.0, 0.2, 50.0])
+def test_spatials_bounds_enclose_its_value_and_are_its_output_weights_apart(size):
+    evaluator = Spatial(GAME)
+    weights, (memory, places) = uniform(evaluator, size), evaluator.lay_out()
+    memory[places] += weights
+    evaluator.load(address_of(memory))
+    low, high = (
+        np.array(
+            [_bound(evaluator.bounds.address, address_of(memory), *Board(fen).position, end) for fen in FENS]
+        )
+        for end in (0, 1)
+    )
+    found = values(evaluator, weights)
+    assert ((low <= found) & (found <= high)).all()
+    np.testing.assert_allclose(high - low, 2 * np.abs(weights[-12:-2]).sum(), rtol=2e-3)
+
+
 def test_saturated_networks_are_as_close():
     dense, spatial = Dense(GAME, [40, 10]), Spatial(GAME)
     weights = uniform(dense, 2.0)
     assert largest_error(dense, weights, lambda x: twin.dense(WORTH, x, weights, [40, 10])) < TOLERANCE
     weights = uniform(spatial, 2.0)
     assert largest_error(spatial, weights, lambda x: twin.spatial(x, weights)) < TOLERANCE
+
+
+def test_the_champion_plays_within_its_stated_rounding():
+    player, boards = snowball.load_player("champion"), random_boards(GAME, 300, seed=2)
+    exact = [
+        twin.nnue(
+            WORTH,
+            inputs_of(board),
+            player.weights,
+            (128, 16),
+            GAME.phase.function(board.position),
+            grid=False,
+        )
+        for board in boards
+    ]
+    assert 0 < np.abs(player.evaluate(boards) - exact).max() < 0.02
+
+
+@pytest.mark.parametrize("weight", [16.0, -16.0, 1e6])
+def test_no_weights_overflow_an_nnues_integers(weight):
+    evaluator = make_evaluator(GAME, "nnue")
+    weights = np.full(evaluator.size, weight, np.float32)
+    expected = [twin.nnue(WORTH, inputs, weights, (128, 16), 0) for inputs in INPUTS]
+    # The tables of all phases are alike, so the phase does not matter.
+    np.testing.assert_allclose(values(evaluator, weights), expected, rtol=1e-5)
+
+
+def test_mirrored_noise_is_summed_in_order():
+    rng, mean = np.random.default_rng(0), np.zeros(37, np.float32)
+    pairs, factors = MirroredPairs(mean, mean, 1, rng.integers(999, size=9)), rng.normal(size=9).astype("f")
+    expected = sum(factor * pairs.noise(pair) for pair, factor in enumerate(factors))
+    np.testing.assert_array_equal(pairs.weighted_noise(factors), expected)
 
 
 def test_a_new_dense_network_values_as_material_does():

@@ -8,7 +8,7 @@ import morris
 from snowball import checkers, kit
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import Material, PieceSquare, Random
-from snowball.engine.evaluators.nnue import Nnue
+from snowball.engine.evaluators.nnue.network import Nnue
 from snowball.engine.evaluators.ntuple import NTuple
 from snowball.engine.game.perft import perft
 from snowball.engine.search.session import Session
@@ -109,7 +109,9 @@ def test_nnue_equals_its_twin_whatever_it_saw_before(game, hidden):
 def test_n_tuples_equal_their_twin(game):
     for name, patterns in game.patterns.items():
         squad = random_squad(NTuple(game, name), 1)
+        session = Session(squad)
         for board in random_boards(game, 20, seed=6):
+            assert session.value(board.position) == Session(squad).value(board.position)
             expected = twin.n_tuple(game.material, inputs_of(board), squad.weights[0], patterns)
             assert Session(squad).value(board.position) == pytest.approx(expected, abs=1e-4)
 

@@ -1,0 +1,124 @@
+"""Vectors of integers, which LLVM lowers to whatever the CPU has. Their sums are the same in any order."""
+
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import models, register_model
+
+from snowball.engine.compiled.kernel import instruction, llvm_type
+from snowball.engine.compiled.memory import Address
+from snowball.engine.compiled.vectors import LANES, VECTOR, Vector, shuffled
+
+SHORTS = 128
+SHORT_BYTES = 2
+_WORD, _INT = numba.int64, ir.IntType(32)
+
+
+class Integers(numba.types.Type):
+    """So many lanes of so many bits, held in registers."""
+
+    def __init__(self, bits: int, lanes: int) -> None:
+        self.llvm = ir.VectorType(ir.IntType(bits), lanes)
+        super().__init__(name=f"int{bits}x{lanes}")
+
+
+@register_model(Integers)
+class _IntegersModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Integers) -> None:
+        super().__init__(manager, kind, kind.llvm)
+
+
+_SHORTS, _INTS = Integers(16, SHORTS), Integers(32, LANES)
+
+
+def _load(builder: Any, kind: Any, address: Address) -> Any:
+    return builder.load(builder.inttoptr(address, kind.as_pointer()), align=2, typ=kind)
+
+
+def _store(builder: Any, address: Address, vector: Any) -> None:
+    builder.store(vector, builder.inttoptr(address, vector.type.as_pointer()), align=2)
+
+
+def _splat(builder: Any, kind: Any, number: Any) -> Any:
+    first = builder.insert_element(ir.Constant(kind, None), builder.trunc(number, kind.element), _INT(0))
+    return shuffled(builder, first, [0] * kind.count)
+
+
+def _add_row(builder: Any, sums: Any, row: Address, sign: int) -> Any:
+    """sums + sign × the row at this address."""
+    return builder.add(sums, builder.mul(_load(builder, sums.type, row), _splat(builder, sums.type, sign)))
+
+
+load_shorts = instruction(_SHORTS(_WORD))(lambda builder, address: _load(builder, _SHORTS.llvm, address))
+load_ints = instruction(_INTS(_WORD))(lambda builder, address: _load(builder, _INTS.llvm, address))
+store_shorts = instruction(numba.void(_WORD, _SHORTS))(_store)
+store_ints = instruction(numba.void(_WORD, _INTS))(_store)
+add_short_row = instruction(_SHORTS(_SHORTS, _WORD, _WORD))(_add_row)
+
+
+@instruction(_INTS(_INTS, _WORD))
+def add_int_row(builder: Any, sums: Any, row: Address) -> Integers:
+    return builder.add(sums, _load(builder, sums.type, row))
+
+
+@instruction(numba.boolean(_INTS, _INTS, _INTS, _WORD))
+def any_above(builder: Any, a: Any, b: Any, c: Any, limit: int) -> bool:
+    for other in (b, c):
+        a = builder.select(builder.icmp_unsigned(">", a, other), a, other)
+    above = builder.bitcast(builder.icmp_unsigned(">", a, _splat(builder, a.type, limit)), ir.IntType(LANES))
+    return builder.icmp_unsigned("!=", above, above.type(0))
+
+
+@instruction(_SHORTS(_SHORTS, _WORD))
+def clip_shorts(builder: Any, shorts: Any, ceiling: int) -> Integers:
+    """Each lane, held from 0 to the ceiling."""
+    for comparison, bound in (
+        (">", ir.Constant(shorts.type, None)),
+        ("<", _splat(builder, shorts.type, ceiling)),
+    ):
+        shorts = builder.select(builder.icmp_signed(comparison, shorts, bound), shorts, bound)
+    return shorts
+
+
+@instruction(_INTS())
+def no_ints(builder: Any) -> Integers:
+    return ir.Constant(_INTS.llvm, None)
+
+
+@instruction(_INTS(_INTS, _WORD, _WORD))
+def add_pair_products(builder: Any, sums: Any, pair: Address, weights: Address) -> Integers:
+    """Lane i gains pair[0] × weights[2i] + pair[1] × weights[2i + 1], all of them shorts. On x86 that is
+    one `pmaddwd` a register."""
+    shorts, wide = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(_INT, 2 * LANES)
+    pairs = builder.bitcast(_splat(builder, sums.type, _load(builder, _INT, pair)), shorts)
+    products = builder.mul(builder.sext(pairs, wide), builder.sext(_load(builder, shorts, weights), wide))
+    even, odd = (shuffled(builder, products, list(range(start, 2 * LANES, 2))) for start in (0, 1))
+    return builder.add(sums, builder.add(even, odd))
+
+
+@instruction(VECTOR(_INTS))
+def as_floats(builder: Any, ints: Any) -> Vector:
+    return builder.sitofp(ints, llvm_type(VECTOR))
+
+
+def _rounded(builder: Any, vector: Vector) -> Any:
+    rint = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(vector.type, [vector.type]), "llvm.rint.v16f32"
+    )
+    return builder.fptosi(builder.call(rint, [vector]), _INTS.llvm)
+
+
+@instruction(numba.void(_WORD, VECTOR))
+def store_rounded(builder: Any, address: Address, vector: Vector) -> None:
+    """As 16 shorts."""
+    _store(builder, address, builder.trunc(_rounded(builder, vector), ir.VectorType(ir.IntType(16), LANES)))
+
+
+@instruction(numba.void(_WORD, VECTOR, VECTOR))
+def store_rounded_pairs(builder: Any, address: Address, even: Vector, odd: Vector) -> None:
+    """As 32 shorts, taken from each in turn."""
+    low = builder.and_(_rounded(builder, even), _splat(builder, _INTS.llvm, _INT(0xFFFF)))
+    high = builder.shl(_rounded(builder, odd), _splat(builder, _INTS.llvm, _INT(16)))
+    _store(builder, address, builder.or_(low, high))

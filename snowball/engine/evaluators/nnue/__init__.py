@@ -1,0 +1,1 @@
+"""An efficiently updated network: a wide, sparse first layer, and a small head for each phase of the game."""

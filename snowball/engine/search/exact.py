@@ -1,0 +1,160 @@
+"""The search to a fixed depth: fail-soft alpha-beta, whose value is exactly plain minimax's.
+
+Forced captures are searched out past the depth. The draw rules do not apply.
+"""
+
+from snowball.engine.compiled.bits import scramble
+from snowball.engine.compiled.kernel import inline, kernel
+from snowball.engine.compiled.memory import Address, read_shared
+from snowball.engine.game.position import (
+    CHILD_BYTES,
+    LOST,
+    QUIET,
+    Position,
+    call_bounds,
+    call_status,
+    child_at,
+    position_at,
+    result_of,
+)
+from snowball.engine.search.nodes import CHOOSE, NODE, call_node, leaf_score, list_moves, moves_at, open_root
+from snowball.engine.search.ordering import (
+    NO_MOVE,
+    SORTED_MOVES,
+    credit_move,
+    move_slot,
+    pick_move,
+    swap_moves,
+)
+from snowball.engine.search.pv import clear_line, extend_line
+from snowball.engine.search.records import MAX_PLY, STOPPED, searcher_at
+from snowball.engine.search.scores import INFINITY, WIN, shift_win, to_score
+from snowball.engine.search.tt import bound_of, entry_for, is_settled, position_key, store
+
+_NULL_WINDOW_DEPTH = 4  # nearer the leaves, a null window saves less than its repeats cost
+
+
+@inline
+def _score(address: Address, child: Address, ply: int, depth: int, alpha: int, beta: int) -> int:
+    """Most nodes are leaves, which are scored here without a call of `exact_node`."""
+    searcher, position = searcher_at(address, 0), position_at(child, 0)
+    searcher.nodes += 1
+    clear_line(searcher, ply)
+    state = call_status(searcher.status, (position,))
+    if state >= LOST:
+        return result_of(state) * (WIN - ply)
+    if (depth <= 0 and state == QUIET) or ply == MAX_PLY:
+        if searcher.bounds:
+            # Lazy evaluation: outside the window, a bound on the value does as well as the value.
+            low, high = call_bounds(searcher.bounds, (position, searcher.memory))
+            if to_score(high) <= alpha or to_score(low) >= beta:
+                return to_score(high if to_score(high) <= alpha else low)
+        return leaf_score(searcher, position)
+    return call_node(searcher.node, (address, child, ply, depth, alpha, beta))
+
+
+@kernel(NODE)
+def exact_node(address: Address, child: Address, ply: int, depth: int, alpha: int, beta: int) -> int:
+    searcher, position = searcher_at(address, 0), position_at(child, 0)
+
+    # 1. The table may settle the node, but only from the same depth.
+    check, entry, table_move = 0, entry_for(searcher, searcher.table, 0), NO_MOVE
+    if depth > 0:
+        key = position_key(position)
+        check, entry = key ^ searcher.salt, entry_for(searcher, searcher.table, key)
+        if entry.check == check:
+            table_move, score = entry.slot, shift_win(entry.score, -ply)
+            # Settling a node of the expected line would cut the line short.
+            cuts_line = searcher.lines and alpha < score < beta
+            if entry.depth == depth and is_settled(entry, score, alpha, beta) and not cuts_line:
+                return score
+    if read_shared(searcher.stop):
+        searcher.fault = STOPPED
+
+    # 2. Search the moves, the most promising first, until one is too good for the foe to allow.
+    moves = moves_at(searcher, ply)
+    count = list_moves(searcher, position, moves)
+    if count == 0:
+        return ply - WIN
+    best, best_move, floor = -INFINITY, 0, alpha
+    # Next to the leaves, ordering costs more than it saves unless a value is costly.
+    sorted_moves = min(SORTED_MOVES * depth if searcher.costly else depth - 1, SORTED_MOVES, count - 1)
+    for index in range(count):
+        if index < sorted_moves:
+            pick_move(searcher, moves, index, count, ply, table_move)
+        # 3. Far from the leaves, a later move is first only asked whether it is better at all.
+        ceiling = floor + 1 if index and depth >= _NULL_WINDOW_DEPTH else beta
+        while True:
+            score = -_score(address, moves + index * CHILD_BYTES, ply + 1, depth - 1, -ceiling, -floor)
+            if searcher.fault:
+                return 0
+            if ceiling == beta or not floor < score < beta:
+                break
+            ceiling = beta
+        if searcher.lines and score > best:
+            extend_line(searcher, ply, child_at(moves, index).move)
+        best_move = index if score > best else best_move
+        best = max(best, score)
+        floor = max(floor, score)
+        if score >= beta:
+            break
+
+    # 4. Remember what was found.
+    if depth > 0:
+        if best > alpha:
+            table_move = move_slot(child_at(moves, best_move).move)
+            credit_move(searcher, table_move, ply, depth)
+        store(entry, check, shift_win(best, ply), table_move, depth, bound_of(best, alpha, beta))
+    return best
+
+
+@inline
+def _tie_break(moves: Address, index: int, seed: int) -> int:
+    """Of equal moves, the one with the highest wins. It comes from the seed and the move alone, so the order
+    of the search cannot change the choice."""
+    return scramble(seed ^ scramble(child_at(moves, index).move))
+
+
+@kernel(CHOOSE)
+def choose_exactly(address: Address, position: Position, seed: int, wants_score: int) -> int:
+    searcher = searcher_at(address, 0)
+    moves, count = searcher.moves, open_root(searcher, position)
+    if count == 0:
+        return -1
+    if searcher.depth == 0 or (count == 1 and not wants_score):
+        return scramble(seed) % count
+    key = position_key(position)
+    entry = entry_for(searcher, searcher.table, key)
+    table_move = entry.slot if entry.check == key ^ searcher.salt else NO_MOVE
+
+    # Shallower searches of the same parity cost little, and order the moves for the last.
+    best = best_index = best_tie_break = 0
+    for depth in range(2 - searcher.depth % 2, searcher.depth + 1, 2):
+        best = -INFINITY
+        for index in range(count):
+            if index == 0:
+                pick_move(searcher, moves, index, count, 0, table_move)
+            else:
+                # After the first, a move that would win a tie needs a wider window, so take those early.
+                top = index
+                for other in range(index + 1, count):
+                    top = other if _tie_break(moves, other, seed) > _tie_break(moves, top, seed) else top
+                swap_moves(moves, index, top)
+            tie_break = _tie_break(moves, index, seed)
+            alpha = best - 1 if index and tie_break > best_tie_break else best
+            beta = alpha + 1 if index and depth >= _NULL_WINDOW_DEPTH else INFINITY
+            while True:
+                score = -_score(address, moves + index * CHILD_BYTES, 1, depth - 1, -beta, -alpha)
+                if searcher.fault:
+                    return -1
+                if score < beta:
+                    break
+                beta = INFINITY
+            if score > alpha:
+                best, best_index, best_tie_break = score, index, tie_break
+                extend_line(searcher, 0, child_at(moves, index).move)
+        table_move = move_slot(child_at(moves, best_index).move)
+        credit_move(searcher, table_move, 0, depth)
+        store(entry, key ^ searcher.salt, best, table_move, depth, bound_of(best, -INFINITY, INFINITY))
+    searcher.score, searcher.finished_depth = best, searcher.depth
+    return best_index
