@@ -1,46 +1,95 @@
-"""`blondie24` on two single-thread workers against two threads, and the traffic of a generation"""
+"""Two single-thread workers against two threads, and the traffic of a generation"""
 
-import pickle
+import contextlib
 import tempfile
+from collections.abc import Iterator
+from unittest import mock
 
-from distributed import Client, LocalCluster
+from distributed import Client
+from distributed.comm import tcp
+from distributed.deploy.subprocess import SubprocessCluster
 
 import snowball
 from benchmarks.measuring import ratios, spread
-from snowball.engine.cluster.parcels import pack
+from snowball.engine.arena.batches import Played
+from snowball.engine.cluster import parcels
 from snowball.engine.cluster.venue import Venue
 from snowball.evolution.breeder import Breeder
 
-GENERATIONS, TURNS = 12, 7
+TURNS = 7
+GENERATIONS = {"blondie24": 12, "champion": 5}
 
 
-def games_per_second(**venue: object) -> float:
-    recipe = snowball.Recipe(base="blondie24", generations=GENERATIONS, measure={"final_games": 2})
+def run(name: str, generations: int, callback=None, **venue: object) -> dict:
+    recipe = snowball.Recipe(base=name, generations=generations, measure={"final_games": 2})
     with tempfile.TemporaryDirectory() as out:
-        log = snowball.evolve(recipe, out=out, progress=False, **venue).log
+        return snowball.evolve(recipe, out=out, progress=False, callback=callback, **venue).log
+
+
+def games_per_second(name: str, **venue: object) -> float:
+    log = run(name, GENERATIONS[name], **venue)
     return log["games"][1:].sum() / log["seconds"][1:].sum()
 
 
-class Meter(Venue):
-    """Prints what a generation would send."""
+@contextlib.contextmanager
+def bytes_received() -> Iterator[list[int]]:
+    """The size of everything that Dask reads from this process's sockets, so no scheduler may run in it."""
+    sizes, read = [], tcp.read_bytes_rw
 
-    def play(self, squads, fixtures, max_plies, record=False, progress=None, timed=False):
-        played = super().play(squads, fixtures, max_plies, record, progress, timed)
-        each_game = (fixtures.nbytes + len(pickle.dumps(played))) / len(fixtures)
+    async def counted(stream, size):
+        sizes.append(size)
+        return await read(stream, size)
+
+    with mock.patch.object(tcp, "read_bytes_rw", counted):
+        yield sizes
+
+
+def received_a_generation(name: str, client: Client) -> float:
+    """The mean of generations 2 to 11, which have one match against the yardstick, as any ten do."""
+    totals = []
+    with bytes_received() as sizes:
+        run(name, 12, lambda _: totals.append(sum(sizes)), scheduler=client)
+    return (totals[10] - totals[0]) / 10
+
+
+class Meter(Venue):
+    """Prints what a generation's games would send."""
+
+    def play(self, squads, fixtures, *terms, **more_terms):
+        played = super().play(squads, fixtures, *terms, **more_terms)
+        results = parcels.compress(Played(played.games, None, 0, 0))
+        steps = 0 if played.steps is None else played.steps.nbytes
         print(
-            f"{len(pack(squads)) / 1000:,.0f} kB to each worker, and {each_game:,.0f} bytes for each of "
-            f"{len(fixtures)} games of {1000 * played.kernel_seconds / len(fixtures):.2f} ms"
+            f"{len(parcels.pack(squads)) / 1000:,.0f} kB to each worker; each of {len(fixtures)} games takes "
+            f"{1000 * played.kernel_seconds / len(fixtures):.2f} ms, {fixtures.itemsize} bytes out and "
+            f"{len(results) / len(fixtures):.0f} back, and leaves {steps / len(fixtures):,.0f} there"
         )
         return played
 
 
+@contextlib.contextmanager
+def two_workers() -> Iterator[Client]:
+    """The scheduler has a process of its own, as it has on a real cluster."""
+    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_kwargs": {"dashboard": False}}
+    with SubprocessCluster(n_workers=2, threads_per_worker=1, **local) as cluster, Client(cluster) as client:
+        client.wait_for_workers(2)
+        yield client
+
+
 def main() -> None:
-    local = {"host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster, Client(cluster) as client:
-        turns = [(games_per_second(scheduler=client), games_per_second(threads=2)) for _ in range(TURNS)]
-        workers, threads = zip(*turns, strict=True)
-        print(f"  {ratios(workers, threads)} × two threads' {spread(threads, '.0f')} games/s")
+    with two_workers() as client:
+        for name in GENERATIONS:
+            received = received_a_generation(name, client)
+            turns = [
+                (games_per_second(name, scheduler=client), games_per_second(name, threads=2))
+                for _ in range(TURNS)
+            ]
+            workers, threads = zip(*turns, strict=True)
+            print(
+                f"  {name}: {ratios(workers, threads)} × two threads' {spread(threads, '.0f')} games/s, and "
+                f"the client receives {received / 1000:,.0f} kB a generation",
+                flush=True,
+            )
     for name in ("quick", "blondie24", "champion"):
         print(f"  {name}: ", end="")
-        breeder = Breeder(snowball.Recipe.load(name), None, [], Meter(1))
-        breeder.step(1)
+        Breeder(snowball.Recipe.load(name), None, [], Meter(1)).step(1)

@@ -48,6 +48,7 @@ class Breeder:
     def _new_driver(self) -> Driver:
         recipe = self.recipe
         context = Context(recipe.evaluator, recipe.seed, self.start_from, self.venue.threads)
+        context.venue = self.venue
         return Driver(recipe.strategy.fresh(), str(recipe.strategy.kind), context)
 
     @property
@@ -109,7 +110,7 @@ class Breeder:
             [Squad(recipe.evaluator, candidates, search.budget), *outsiders],
             pairings.fixtures(recipe.game, search.opening_plies, random, scheme.both_colours),
             max_plies=search.max_plies,
-            record=recipe.strategy.learns,
+            keep=recipe.strategy.learns,
         )
 
     def step(self, generation: int) -> Generation:

@@ -66,12 +66,13 @@ class Loop:
             figures = self.measuring.figures(self.breeder.best, row["generation"], is_last=True)
             self.writer.write_row(row | figures | {"kernel_seconds": row.get("kernel_seconds")})
 
+    def _cpu_clock(self) -> float:
+        return time.process_time() + self.breeder.venue.worker_seconds
+
     def _breed(self, generation: int) -> Generation:
-        began, venue = time.process_time(), self.breeder.venue
+        began = self._cpu_clock()
         event = self.breeder.step(generation)
-        played = self.breeder.driver.context.played
-        on_workers = played.thread_seconds if played and venue.client else 0
-        event.row["cpu_seconds"] = time.process_time() - began + on_workers
+        event.row["cpu_seconds"] = self._cpu_clock() - began
         self._charge(event.row)
         event.is_last = self._is_last(event.row)
         return event

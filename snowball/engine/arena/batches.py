@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,22 +35,40 @@ def with_both_colours(fixtures: np.ndarray) -> np.ndarray:
     return doubled
 
 
-@dataclass(frozen=True, eq=False)
 class Played:
     """`games` are the fixtures with their results. `steps`, if recorded, has each one's moves in turn."""
 
-    games: np.ndarray
-    steps: np.ndarray | None
-    kernel_seconds: float  # the mean over the threads
-    thread_seconds: float  # and the sum
+    def __init__(
+        self, games: np.ndarray, steps: np.ndarray | None, kernel_seconds: float, thread_seconds: float
+    ) -> None:
+        self.games, self._steps = games, steps
+        self.kernel_seconds = kernel_seconds  # the mean over the threads
+        self.thread_seconds = thread_seconds  # and the sum
+
+    @property
+    def steps(self) -> np.ndarray | None:
+        return self._steps
 
     def move_codes(self) -> list[np.ndarray]:
         assert self.steps is not None
         return np.split(self.steps["code"].copy(), np.cumsum(self.games["plies"])[:-1])
 
 
-def _without_spare_room(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def _join(arrays: Sequence[np.ndarray]) -> np.ndarray:
     # As plain words, which NumPy copies many times faster than records.
+    return np.concatenate([array.view(np.int64) for array in arrays]).view(arrays[0].dtype)
+
+
+def joined(parts: Sequence[Played], threads: int = 1) -> Played:
+    """Batches as one, which this many threads shared."""
+    steps = [part.steps for part in parts if part.steps is not None]
+    seconds = sum(part.thread_seconds for part in parts)
+    games = _join([part.games for part in parts])
+    return Played(games, _join(steps) if steps else None, seconds / threads, seconds)
+
+
+def _without_spare_room(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    # Again as plain words.
     used = np.flatnonzero(np.arange(rows.shape[1]) < lengths[:, None])
     return rows.view(np.int64).reshape(-1, STEP.itemsize // WORD_BYTES).take(used, axis=0).view(STEP).ravel()
 

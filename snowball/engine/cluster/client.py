@@ -1,7 +1,8 @@
-"""Sharing a set of games among a cluster's workers, and putting the results together."""
+"""Sharing games, and work on them, among a cluster's workers, and putting the results together."""
 
 import concurrent.futures
 import contextlib
+import functools
 import itertools
 import queue
 import sys
@@ -9,15 +10,16 @@ import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from distributed import Client, Future, KilledWorker
 from distributed.comm import get_address_host_port
 
-from snowball.engine.arena.batches import Played
-from snowball.engine.cluster.parcels import pack
-from snowball.engine.cluster.worker import hold, play_share
+from snowball.engine.arena.batches import Played, joined, play_games
+from snowball.engine.cluster.parcels import decompress, pack
+from snowball.engine.cluster.work import Work
+from snowball.engine.cluster.worker import do_job, hold, play_and_send, play_share, send_without_steps
 from snowball.engine.search.workspace import Squad
 from snowball.errors import ClusterError, SettingError, SnowballError, brief, whole_number
 
@@ -62,42 +64,55 @@ def _worker_threads(client: Client) -> list[str]:
     return threads
 
 
-def _submit(
-    client: Client, threads: list[str], parcel: bytes, shares: list[np.ndarray], *terms: object
-) -> list[Future]:
-    """The parcel is a task, and not scattered data, so that it outlives any worker. Each fetches it once."""
-    name = uuid.uuid4().hex
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        held = client.submit(hold, parcel, key=f"players-{name}")
-    # Left to itself, Dask queues the shares on the one worker that has the parcel.
-    return [
-        client.submit(
-            play_share,
-            share.tobytes(),
-            held,
-            *terms,
-            key=f"games-{name}-{index}",
-            workers=[worker],
-            allow_other_workers=True,
-        )
-        for index, (share, worker) in enumerate(zip(shares, itertools.cycle(threads)))
-    ]
+class _Tasks:
+    """Tasks that are submitted together."""
+
+    def __init__(self, client: Client) -> None:
+        self._client, self._name = client, uuid.uuid4().hex
+        self.futures: list[Future] = []
+
+    def submit(self, task: Callable[..., Any], *arguments: object, near: str | None = None) -> Future:
+        """Left to itself, Dask queues tasks on the one worker that has their input, so `near` names one."""
+        key = f"{task.__name__}-{self._name}-{len(self.futures)}"
+        place = {"workers": [near], "allow_other_workers": True} if near else {}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            self.futures.append(self._client.submit(task, *arguments, key=key, **place))
+        return self.futures[-1]
+
+
+@contextlib.contextmanager
+def _tasks(client: Client) -> Iterator[_Tasks]:
+    """An error or Ctrl-C cancels them. Otherwise, workers keep a result for as long as its future lives."""
+    tasks = _Tasks(client)
+    try:
+        yield tasks
+        tasks.futures.clear()
+    except SnowballError:
+        raise
+    except (Exception, concurrent.futures.CancelledError) as error:
+        if client.status != "running" or isinstance(error, OSError | concurrent.futures.CancelledError):
+            raise ClusterError("the connection to the scheduler was lost") from None
+        raise ClusterError(f"Dask failed with {type(error).__name__}: {error}") from error
+    finally:
+        for future in tasks.futures:
+            future.release()
 
 
 def _raise_from_worker(error: BaseException) -> NoReturn:
     if isinstance(error, SnowballError):
         raise type(error)(f"on a worker: {error}") from None
     if isinstance(error, KilledWorker):
-        raise ClusterError("several workers in turn died on the same games: see their logs") from None
+        raise ClusterError("several workers in turn died on the same task: see their logs") from None
     raise ClusterError(f"a worker failed with {type(error).__name__}: {error}") from error
 
 
-def _wait(
-    client: Client, futures: list[Future], sizes: list[int], progress: Callable[[int], None] | None
-) -> None:
+def _gather(
+    client: Client, futures: list[Future], on_finish: Callable[[int], None] | None = None
+) -> list[Any]:
+    """Their results. `on_finish` hears the index of each as it ends."""
     finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
-    waiting = dict(zip((future.key for future in futures), sizes, strict=True))
+    waiting = {future.key: index for index, future in enumerate(futures)}
     for future in futures:
         future.add_done_callback(finished.put)
     heard = time.monotonic()
@@ -114,37 +129,73 @@ def _wait(
                 _raise_from_worker(future.exception())
             if future.status != "finished":
                 future.result()
-            del waiting[future.key]
-            if progress:
-                progress(sum(sizes) - sum(waiting.values()))
+            index = waiting.pop(future.key)
+            if on_finish:
+                on_finish(index)
+    return client.gather(futures)
+
+
+class Kept(Played):
+    """Games whose steps are still on the workers, in `shares`. They come here only if they are asked for."""
+
+    def __init__(
+        self, results: Played, client: Client, shares: list[Future], play_again: Callable[[], Played]
+    ) -> None:
+        super().__init__(results.games, None, results.kernel_seconds, results.thread_seconds)
+        self._client, self.shares, self._play_again = client, shares, play_again
+
+    def _whole(self) -> Played:
+        # A callback may keep its games for longer than the cluster lasts.
+        if self._client.status != "running":
+            return self._play_again()
+        with _tasks(self._client):
+            return joined(_gather(self._client, self.shares))
+
+    @functools.cached_property
+    def steps(self) -> np.ndarray | None:
+        return self._whole().steps
 
 
 def play_on_workers(
     client: Client,
     squads: Sequence[Squad],
     fixtures: np.ndarray,
-    max_plies: int,
-    record: bool,
-    timed: bool,
+    terms: dict[str, Any],
+    keep: bool,
     progress: Callable[[int], None] | None,
 ) -> Played:
-    parcel, futures = pack(squads), []
-    try:
+    """`terms` are for `play_games`. With `keep`, the steps stay on the workers."""
+    parcel, finished = pack(squads), []
+
+    def count(index: int) -> None:
+        finished.append(len(shares[index]))
+        if progress:
+            progress(sum(finished))
+
+    with _tasks(client) as tasks:
         threads = _worker_threads(client)
         each = min(max(len(fixtures) // (len(threads) * _GAMES_A_SHARE), 1), _MOST_SHARES)
         shares = np.array_split(fixtures, max(min(len(threads) * each, len(fixtures)), 1))
-        futures = _submit(client, threads, parcel, shares, max_plies, record, timed)
-        _wait(client, futures, [len(share) for share in shares], progress)
-        parts: list[Played] = client.gather(futures)
-    except SnowballError:
-        raise
-    except (Exception, concurrent.futures.CancelledError) as error:
-        if client.status != "running" or isinstance(error, OSError | concurrent.futures.CancelledError):
-            raise ClusterError("the connection to the scheduler was lost") from None
-        raise ClusterError(f"Dask failed with {type(error).__name__}: {error}") from error
-    finally:
-        for future in futures:
-            future.release()
-    steps = np.concatenate([part.steps for part in parts if part.steps is not None]) if record else None
-    seconds = sum(part.thread_seconds for part in parts)
-    return Played(np.concatenate([part.games for part in parts]), steps, seconds / len(threads), seconds)
+        # The parcel is a task, and not scattered data, so that it outlives any worker. Each fetches it once.
+        held = tasks.submit(hold, parcel)
+        playing = [
+            tasks.submit(play_share if keep else play_and_send, share.tobytes(), held, terms, near=worker)
+            for share, worker in zip(shares, itertools.cycle(threads))
+        ]
+        sent = [tasks.submit(send_without_steps, share) for share in playing] if keep else playing
+        played = joined([decompress(part) for part in _gather(client, sent, count)], len(threads))
+    if not keep:
+        return played
+    return Kept(played, client, playing, functools.partial(play_games, squads, fixtures, **terms))
+
+
+def work_on_workers(
+    client: Client, work: Work, played: Kept, jobs: Sequence[Any]
+) -> tuple[list[np.ndarray], float]:
+    """Each job's result, and the sum of their seconds. Workers fetch the games from each other."""
+    parcels = [pack((work, job)) for job in jobs]
+    with _tasks(client) as tasks:
+        for parcel, worker in zip(parcels, itertools.cycle(_worker_threads(client))):
+            tasks.submit(do_job, parcel, *played.shares, near=worker)
+        results, seconds = zip(*_gather(client, tasks.futures), strict=True)
+    return list(results), sum(seconds)

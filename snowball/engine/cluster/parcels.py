@@ -1,4 +1,4 @@
-"""Players as they travel to workers. Mirrored pairs go as their mean and a seed, and never as networks.
+"""What travels to workers and back. Mirrored pairs go as their mean and a seed, and never as networks.
 
 These are pickles, as is all of Dask's traffic, which is why a cluster's network must be trusted.
 """
@@ -11,16 +11,16 @@ import pickle
 import sys
 import threading
 import weakref
-from collections.abc import Sequence
+import zlib
 from typing import Any
 
 import cloudpickle
 
+from snowball.engine.arena.batches import Played
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import find_game, is_ours, make_evaluator
 from snowball.engine.evaluators.custom import FunctionEvaluator
 from snowball.engine.game.interface import Game
-from snowball.engine.search.workspace import Squad
 from snowball.errors import ClusterError, SettingError
 from snowball.version import __version__
 
@@ -88,14 +88,32 @@ def _unpack_evaluator(packed: bytes) -> Evaluator:
     return evaluator
 
 
-def pack(squads: Sequence[Squad]) -> bytes:
-    contents = [(_pack_evaluator(squad.evaluator), squad.weights, squad.budget) for squad in squads]
-    return f"{__version__}\n".encode() + pickle.dumps(contents)
+class _Packer(pickle.Pickler):
+    def reducer_override(self, thing: object) -> Any:
+        if isinstance(thing, Evaluator):
+            return _unpack_evaluator, (_pack_evaluator(thing),)
+        return NotImplemented
 
 
-def unpack(parcel: bytes) -> list[Squad]:
+def pack(contents: object) -> bytes:
+    with io.BytesIO() as file:
+        file.write(f"{__version__}\n".encode())
+        _Packer(file).dump(contents)
+        return file.getvalue()
+
+
+def unpack(parcel: bytes) -> Any:
     version, _, contents = parcel.partition(b"\n")
     if version.decode() != __version__:
         raise ClusterError(f"Snowball is {__version__} there and {version.decode()} here: install the same")
     with _unpacking:
-        return [Squad(_unpack_evaluator(packed), *rest) for packed, *rest in pickle.loads(contents)]
+        return pickle.loads(contents)
+
+
+def compress(played: Played) -> bytes:
+    """Games for the client, whose one link all the workers share. Most of their bytes are zero."""
+    return zlib.compress(pickle.dumps(played), 1)
+
+
+def decompress(compressed: bytes) -> Played:
+    return pickle.loads(zlib.decompress(compressed))

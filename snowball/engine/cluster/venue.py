@@ -1,4 +1,4 @@
-"""Where games are played: on this machine's threads, or by a Dask cluster's workers."""
+"""Where games are played and learnt from: on this machine's threads, or by a Dask cluster's workers."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ import contextlib
 import importlib.util
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from snowball.engine.arena.batches import Played, play_games
+from snowball.engine.cluster.work import Work, work_on_threads
 from snowball.engine.compiled.threads import thread_count
 from snowball.engine.search.workspace import Squad
 from snowball.errors import ClusterError
@@ -21,12 +22,13 @@ if TYPE_CHECKING:
 Scheduler: TypeAlias = "str | Client | None"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Venue:
     """A game depends on its fixture alone, so the venue changes nothing but the time."""
 
     threads: int
     client: Client | None = None
+    worker_seconds: float = 0.0  # spent so far by workers, which this process's clock does not count
 
     def play(
         self,
@@ -36,20 +38,28 @@ class Venue:
         record: bool = False,
         progress: Callable[[int], None] | None = None,
         timed: bool = False,
+        keep: bool = False,
     ) -> Played:
+        """`keep` records the games for `map`, and leaves their steps where they were played."""
+        terms: dict[str, Any] = {"max_plies": max_plies, "record": record or keep, "timed": timed}
         if self.client is None:
-            return play_games(
-                squads,
-                fixtures,
-                max_plies=max_plies,
-                threads=self.threads,
-                record=record,
-                timed=timed,
-                progress=progress,
-            )
+            return play_games(squads, fixtures, threads=self.threads, progress=progress, **terms)
         from snowball.engine.cluster.client import play_on_workers
 
-        return play_on_workers(self.client, squads, fixtures, max_plies, record, timed, progress)
+        played = play_on_workers(self.client, squads, fixtures, terms, keep, progress)
+        self.worker_seconds += played.thread_seconds
+        return played
+
+    def map(self, work: Work, played: Played, jobs: Sequence[Any]) -> list[np.ndarray]:
+        """Each job's result, worked out beside the games that `play` has kept."""
+        if self.client is None:
+            return work_on_threads(work, played, jobs, self.threads)[0]
+        from snowball.engine.cluster.client import Kept, work_on_workers
+
+        assert isinstance(played, Kept)
+        results, seconds = work_on_workers(self.client, work, played, jobs)
+        self.worker_seconds += seconds
+        return results
 
 
 @contextlib.contextmanager

@@ -1,13 +1,12 @@
 """Teaching each individual of a population from the games that it played."""
 
-import functools
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from snowball.engine.arena.batches import Played
 from snowball.engine.compiled.memory import address_of, aligned_zeros
-from snowball.engine.compiled.threads import run_on_threads, thread_count
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.learning.td import LESSON, SAMPLE, learn
 from snowball.errors import SettingError
@@ -23,21 +22,30 @@ def check_can_learn(evaluator: Evaluator) -> None:
         )
 
 
+class Pupil(NamedTuple):
+    learner: int  # its number in the games
+    weights: np.ndarray
+    rate: float
+    seed: int
+
+
 @dataclass(frozen=True)
 class Teacher:
-    """`played` has steps, and numbers its players as the rows of the weights to be taught."""
+    """Work for a venue. Each pupil learns alone, so neither threads nor workers can change the result."""
 
     evaluator: Evaluator
-    played: Played
     trace: float
     discount: float
     batch: int
     passes: int
 
-    def _teach_one(
-        self, learner: int, weights: np.ndarray, rate: float, seed: int, stop: np.ndarray
-    ) -> np.ndarray:
-        evaluator, games, steps = self.evaluator, self.played.games, self.played.steps
+    def compile(self) -> None:
+        _ = [each.address for each in (learn, *(self.evaluator.gradient or ()))]
+
+    def __call__(self, played: Played, pupil: Pupil, stop: np.ndarray) -> np.ndarray:
+        """The pupil's new weights, from games that were recorded."""
+        learner, weights, rate, seed = pupil
+        evaluator, games, steps = self.evaluator, played.games, played.steps
         assert steps is not None
         template, places = evaluator.layout
         memory, gradient, mean_squares = (aligned_zeros(len(template), np.float32) for _ in range(3))
@@ -58,19 +66,3 @@ class Teacher:
         lesson[["forward", "backward"]] = forward.address, backward.address if backward else 0
         learn(address_of(lesson))
         return memory[places] - template[places]
-
-    def teach(
-        self, weights: np.ndarray, rates: np.ndarray, seeds: np.ndarray, threads: int | None
-    ) -> np.ndarray:
-        """New weights, a row for each learner. Each learns alone, so threads cannot change the result."""
-        taught, stop = np.empty_like(weights), np.zeros(1, np.int64)
-        threads = min(thread_count(threads), len(weights))
-        # Compiled on this thread, where Ctrl-C is heard.
-        _ = [each.address for each in (learn, *(self.evaluator.gradient or ()))]
-
-        def teach_every(first: int) -> None:
-            for row in range(first, len(weights), threads):
-                taught[row] = self._teach_one(row, weights[row], rates[row], seeds[row], stop)
-
-        run_on_threads([functools.partial(teach_every, first) for first in range(threads)], stop)
-        return taught

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from snowball.engine.evaluators.base import Evaluator
-from snowball.engine.learning.lessons import Teacher, check_can_learn
+from snowball.engine.learning.lessons import Pupil, Teacher, check_can_learn
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Context, Figures, Strategy, first_objective
 from snowball.support.settings import Chance, Generations, Individuals, between
@@ -61,14 +61,13 @@ class Lifetime(Strategy):
         # Shuffled, so that a tie favours nobody.
         ranked = sorted(context.stream("ties").permutation(self.population), key=lambda row: -points[row])
         rows, random = sorted(ranked[: self.survivors]), context.stream("mutation")
-        parent = np.tile(self.weights[rows].mean(axis=0), (self.population, 1))
+        parent = self.weights[rows].mean(axis=0)
         rates = np.exp(np.log(self.rates[rows]).mean() + self.rate_mutation * random.normal(size=self.size))
         self.rates = rates.clip(self.rate / _RATE_RANGE, self.rate * _RATE_RANGE)
         share = context.annealed(self.anneal, fall=1 - _FINAL_SHARE)
-        teacher = Teacher(
-            context.evaluator, context.played, self.trace, self.discount, self.batch, self.passes
-        )
+        teacher = Teacher(context.evaluator, self.trace, self.discount, self.batch, self.passes)
         seeds = random.integers(2**63, size=self.size)
-        self.weights = teacher.teach(parent, share * self.rates, seeds, context.threads)
+        pupils = [Pupil(row, parent, rate, seeds[row]) for row, rate in enumerate(share * self.rates)]
+        self.weights = np.array(context.venue.map(teacher, context.played, pupils), parent.dtype)
         self.best = self.weights.mean(axis=0)
         return {"step_size": float(np.exp(np.log(self.rates).mean()))}

@@ -150,7 +150,7 @@ def test_a_workers_own_os_error_is_not_a_lost_scheduler(cluster, monkeypatch):
     def fail(*_):
         raise OSError("no space left")
 
-    monkeypatch.setattr(client, "play_share", fail)
+    monkeypatch.setattr(client, "play_and_send", fail)
     with pytest.raises(ClusterError, match="a worker failed with OSError: no space left"):
         snowball.match("material", "random", games=2, scheduler=cluster.client)
 

@@ -5,6 +5,7 @@ import morris
 import snowball
 from snowball import checkers
 from snowball.engine.arena.batches import play_games
+from snowball.engine.cluster.venue import Venue
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import address_of, aligned_zeros
 from snowball.engine.evaluators.dense import Dense
@@ -12,7 +13,7 @@ from snowball.engine.evaluators.linear import PieceSquare
 from snowball.engine.evaluators.nnue.network import Nnue
 from snowball.engine.evaluators.ntuple import NTuple
 from snowball.engine.game.position import Position, call_backward, call_value
-from snowball.engine.learning.lessons import Teacher
+from snowball.engine.learning.lessons import Pupil, Teacher
 from snowball.engine.search.records import NO_SCORE
 from snowball.engine.search.scores import to_value
 from snowball.errors import SettingError
@@ -94,8 +95,10 @@ def test_a_lesson_equals_the_twins(game, kind):
     squad = random_squad(kind(game), 2, players=2)
     boards, played = games_of(squad)
     assert set(played.games["result"]) == {-1, 0, 1}
-    teacher = Teacher(squad.evaluator, played, trace=0.7, discount=0.98, batch=10**6, passes=4)
-    taught = teacher.teach(squad.weights, np.array([0.01, 0.02]), np.array([1, 2]), threads=2)
+    teacher = Teacher(squad.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=4)
+    taught = Venue(2).map(
+        teacher, played, [Pupil(0, squad.weights[0], 0.01, 1), Pupil(1, squad.weights[1], 0.02, 2)]
+    )
     for learner, rate in enumerate([0.01, 0.02]):
         inputs, targets = map(np.array, zip(*plain_samples(learner, boards, played, 0.7, 0.98), strict=True))
         expected = twin.fit_linear(inputs, inputs @ game.material, targets, squad.weights[learner], rate, 4)
@@ -134,11 +137,11 @@ def test_a_learner_learns_from_its_own_side_of_games_against_outsiders():
     boards = random_boards(checkers.GAME, 24, seed=2)
     played = play_games([learners, outsider], random_fixtures(boards, 3), max_plies=60, record=True)
     assert 2 in played.games["first"]
-    teacher = Teacher(learners.evaluator, played, trace=0.7, discount=0.98, batch=10**6, passes=1)
-    taught = teacher.teach(learners.weights, np.array([0.01, 0.01]), np.array([1, 2]), threads=1)
+    teacher = Teacher(learners.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=1)
+    (taught,) = Venue(1).map(teacher, played, [Pupil(1, learners.weights[1], 0.01, 2)])
     inputs, targets = map(np.array, zip(*plain_samples(1, boards, played, 0.7, 0.98), strict=True))
     expected = twin.fit_linear(inputs, inputs @ checkers.GAME.material, targets, learners.weights[1], 0.01, 1)
-    np.testing.assert_allclose(taught[1], expected, atol=2e-4)
+    np.testing.assert_allclose(taught, expected, atol=2e-4)
 
 
 def test_learners_that_meet_a_hall_of_fame_beat_material(tmp_path):
