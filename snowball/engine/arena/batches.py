@@ -49,6 +49,10 @@ class Played:
     def steps(self) -> np.ndarray | None:
         return self._steps
 
+    def __sizeof__(self) -> int:
+        """Dask asks, to count a worker's memory and the cost of moving a task."""
+        return self.games.nbytes + (0 if self._steps is None else self._steps.nbytes)
+
     def move_codes(self) -> list[np.ndarray]:
         assert self.steps is not None
         return np.split(self.steps["code"].copy(), np.cumsum(self.games["plies"])[:-1])

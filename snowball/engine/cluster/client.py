@@ -26,6 +26,8 @@ from snowball.errors import ClusterError, SettingError, SnowballError, brief, wh
 _CONNECT_SECONDS, _POLL_SECONDS, _SILENT_SECONDS = 10, 0.2, 5
 # A few shares for each thread even out their speeds, but each costs the scheduler about a millisecond.
 _MOST_SHARES, _GAMES_A_SHARE = 4, 128
+# A kept share costs more: it is two tasks, and an input of every job.
+_GAMES_A_KEPT_SHARE = 512
 
 
 @contextlib.contextmanager
@@ -174,7 +176,8 @@ def play_on_workers(
 
     with _tasks(client) as tasks:
         threads = _worker_threads(client)
-        each = min(max(len(fixtures) // (len(threads) * _GAMES_A_SHARE), 1), _MOST_SHARES)
+        size = _GAMES_A_KEPT_SHARE if keep else _GAMES_A_SHARE
+        each = min(max(len(fixtures) // (len(threads) * size), 1), _MOST_SHARES)
         shares = np.array_split(fixtures, max(min(len(threads) * each, len(fixtures)), 1))
         # The parcel is a task, and not scattered data, so that it outlives any worker. Each fetches it once.
         held = tasks.submit(hold, parcel)

@@ -4,22 +4,29 @@ import contextlib
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
 import time
+import types
 
 import distributed
 import numpy as np
 import pytest
 
 import snowball
+from benchmarks.cluster import bytes_received
 from snowball.app.cli.main import main
 from snowball.engine.cluster import client, parcels
+from snowball.engine.cluster.venue import Venue
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.search.noise import MirroredPairs
+from snowball.engine.search.records import STEP
 from snowball.engine.search.workspace import Squad
 from snowball.errors import ClusterError, KernelError, SettingError
+from snowball.evolution import loop
+from snowball.evolution.breeder import Breeder
 from snowball.kit import evaluator
 from snowball.support.importing import import_module
 from tests.evolution import ideas
@@ -104,6 +111,88 @@ def test_workers_give_the_weights_that_threads_give(cluster, tmp_path, recipe):
     assert_same_run(far, near)
     assert far.log["score"][-1] == near.log["score"][-1]
     assert all(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def learners(**changes):
+    strategy = {"kind": "lifetime", "population": 3, "survivors": 2}
+    settings = {"evaluator": "piece-square", "fitness": {"rounds": 64}, "search": {"depth": 2}}
+    measure = {"depth": 1, "games": 2, "final_games": 2}
+    return snowball.Recipe(
+        **settings | {"strategy": strategy, "generations": 3, "measure": measure} | changes
+    )
+
+
+def held_by_workers(cluster):
+    return sum(cluster.client.run(lambda dask_worker: len(dask_worker.data)).values())
+
+
+def test_the_steps_stay_on_the_workers_and_are_then_forgotten(cluster, tmp_path):
+    with bytes_received() as sizes:
+        run = evolve(learners(), tmp_path, scheduler=cluster.client)
+    # Compressed steps alone would be about a fifth of their size.
+    assert 0 < sum(sizes) < run.log["moves"].sum() * STEP.itemsize / 20
+    wait_until(lambda: held_by_workers(cluster) == 0)
+
+
+def test_a_callback_gets_the_steps_even_after_the_client_has_closed(cluster, tmp_path):
+    def moves(out, **venue):
+        found = []
+
+        def keep(event):
+            found.append(event.games.arrays() if event.generation == 1 else event.games)
+
+        evolve(learners(), tmp_path / out, callback=keep, **venue)
+        return [found[0], *(games.arrays() for games in found[1:])]
+
+    np.testing.assert_equal(moves("far", scheduler=cluster.address), moves("near"))
+
+
+def test_the_workers_learning_counts_as_cpu_seconds(cluster, tmp_path, monkeypatch):
+    games, lessons, work = [], [], client.work_on_workers
+
+    def watched(dask, teacher, played, jobs):
+        results, seconds = work(dask, teacher, played, jobs)
+        games.append(played.thread_seconds)
+        lessons.append(seconds)
+        return results, seconds
+
+    monkeypatch.setattr(client, "work_on_workers", watched)
+    monkeypatch.setattr(loop, "time", types.SimpleNamespace(process_time=int, perf_counter=time.perf_counter))
+    run = evolve(learners(), tmp_path, scheduler=cluster.client)
+    assert min(lessons) > 0
+    np.testing.assert_allclose(run.log["cpu_seconds"], np.add(games, lessons), rtol=1e-4)
+
+
+def test_games_lost_with_their_worker_are_played_again_for_the_lessons(tmp_path, monkeypatch):
+    near = Breeder(learners(), None, [], Venue(1)).step(1)
+    with Cluster(tmp_path) as own, distributed.Client(own.address, set_as_default=False) as dask:
+        work = client.work_on_workers
+
+        def after_a_death(*arguments):
+            own.workers[0].kill()
+            own.add_worker()
+            return work(*arguments)
+
+        monkeypatch.setattr(client, "work_on_workers", after_a_death)
+        own.add_worker()
+        far = Breeder(learners(), None, [], Venue(1, dask)).step(1)
+        np.testing.assert_array_equal(far.strategy.weights, near.strategy.weights)
+
+
+def test_ctrl_c_ends_the_lessons_on_the_workers(cluster, tmp_path):
+    def running_tasks():
+        return cluster.client.run(
+            lambda dask_worker: [task.key for task in dask_worker.state.executing]
+        ).values()
+
+    # An RMSprop step of all the weights for each sample makes lessons that take many minutes.
+    strategy = {"kind": "lifetime", "population": 2, "batch": 1, "passes": 100}
+    recipe = learners(evaluator="nnue", strategy=strategy, fitness={"rounds": 2000}, search={"depth": 1})
+    arguments = ["evolve", "--out", tmp_path / "run", *flags(recipe), "--scheduler", cluster.address]
+    with running(arguments, lambda: "do_job" in str(running_tasks())) as process:
+        process.send_signal(signal.SIGINT)
+        assert process.wait(100) == 130
+    wait_until(lambda: not any(running_tasks()))
 
 
 def test_contests_and_studies_take_an_address(cluster, tmp_path, capsys):
