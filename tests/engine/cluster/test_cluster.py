@@ -53,8 +53,8 @@ def weighed(position, w):
 """
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 200
+def wait_until(condition, seconds=200):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
@@ -129,7 +129,7 @@ def held_by_workers(cluster):
 def test_the_steps_stay_on_the_workers_and_are_then_forgotten(cluster, tmp_path):
     with bytes_received() as sizes:
         run = evolve(learners(), tmp_path, scheduler=cluster.client)
-    # Compressed steps alone would be about a fifth of their size.
+    # Compressed steps alone would be about a third of their size.
     assert 0 < sum(sizes) < run.log["moves"].sum() * STEP.itemsize / 20
     wait_until(lambda: held_by_workers(cluster) == 0)
 
@@ -185,14 +185,14 @@ def test_ctrl_c_ends_the_lessons_on_the_workers(cluster, tmp_path):
             lambda dask_worker: [task.key for task in dask_worker.state.executing]
         ).values()
 
-    # An RMSprop step of all the weights for each sample makes lessons that take many minutes.
+    # An RMSprop step of all the weights for each sample makes lessons that take minutes.
     strategy = {"kind": "lifetime", "population": 2, "batch": 1, "passes": 100}
     recipe = learners(evaluator="nnue", strategy=strategy, fitness={"rounds": 2000}, search={"depth": 1})
     arguments = ["evolve", "--out", tmp_path / "run", *flags(recipe), "--scheduler", cluster.address]
     with running(arguments, lambda: "do_job" in str(running_tasks())) as process:
         process.send_signal(signal.SIGINT)
         assert process.wait(100) == 130
-    wait_until(lambda: not any(running_tasks()))
+    wait_until(lambda: not any(running_tasks()), seconds=30)
 
 
 def test_contests_and_studies_take_an_address(cluster, tmp_path, capsys):
