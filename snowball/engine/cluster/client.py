@@ -200,5 +200,5 @@ def work_on_workers(
     with _tasks(client) as tasks:
         for parcel, worker in zip(parcels, itertools.cycle(_worker_threads(client))):
             tasks.submit(do_job, parcel, *played.shares, near=worker)
-        results, seconds = zip(*_gather(client, tasks.futures), strict=True)
+        results, seconds = zip(*map(decompress, _gather(client, tasks.futures)), strict=True)
     return list(results), sum(seconds)

@@ -15,8 +15,8 @@ import zlib
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
-from snowball.engine.arena.batches import Played
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import find_game, is_ours, make_evaluator
 from snowball.engine.evaluators.custom import FunctionEvaluator
@@ -110,10 +110,26 @@ def unpack(parcel: bytes) -> Any:
         return pickle.loads(contents)
 
 
-def compress(played: Played) -> bytes:
-    """Games for the client, whose one link all the workers share. Most of their bytes are zero."""
-    return zlib.compress(pickle.dumps(played), 1)
+def _from_columns(columns: bytes, dtype: np.dtype, shape: tuple[int, ...]) -> np.ndarray:
+    return np.frombuffer(columns, np.uint8).reshape(dtype.itemsize, -1).T.copy().view(dtype).reshape(shape)
 
 
-def decompress(compressed: bytes) -> Played:
+class _ByColumns(pickle.Pickler):
+    """Writes every item's first byte, then every second byte, and so on, as like bytes compress better."""
+
+    def reducer_override(self, thing: object) -> Any:
+        if isinstance(thing, np.ndarray):
+            columns = thing.ravel().view(np.uint8).reshape(-1, thing.itemsize).T
+            return _from_columns, (columns.tobytes(), thing.dtype, thing.shape)
+        return NotImplemented
+
+
+def compress(results: object) -> bytes:
+    """For the client, whose one link all the workers share."""
+    with io.BytesIO() as file:
+        _ByColumns(file).dump(results)
+        return zlib.compress(file.getvalue(), 1)
+
+
+def decompress(compressed: bytes) -> Any:
     return pickle.loads(zlib.decompress(compressed))

@@ -43,8 +43,8 @@ def send_without_steps(share: Played) -> bytes:
     return compress(Played(share.games, None, share.kernel_seconds, share.thread_seconds))
 
 
-def do_job(parcel: bytes, *shares: Played) -> tuple[np.ndarray, float]:
+def do_job(parcel: bytes, *shares: Played) -> bytes:
     """The result of one job on all the shares' games, and its seconds."""
     work, job = unpack(parcel)
     (result,), seconds = work_on_threads(work, joined(shares), [job], 1, _stop_if_unwanted())
-    return result, seconds
+    return compress((result, seconds))

@@ -129,7 +129,7 @@ def held_by_workers(cluster):
 def test_the_steps_stay_on_the_workers_and_are_then_forgotten(cluster, tmp_path):
     with bytes_received() as sizes:
         run = evolve(learners(), tmp_path, scheduler=cluster.client)
-    # Compressed steps alone would be about a third of their size.
+    # Compressed steps alone would be about a fifth of their size.
     assert 0 < sum(sizes) < run.log["moves"].sum() * STEP.itemsize / 20
     wait_until(lambda: held_by_workers(cluster) == 0)
 
