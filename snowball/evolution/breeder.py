@@ -1,5 +1,6 @@
 """One generation at a time: ask, play, rate, tell. It knows nothing of files or screens."""
 
+from contextlib import nullcontext
 import warnings
 from collections.abc import Callable, Sequence
 
@@ -119,7 +120,7 @@ class Breeder:
         lineage, sigmas = driver.notes()
         played = driver.context.played = self._play(candidates)
         games = Games(recipe.game, played, len(candidates))
-        with seeded_globals(driver.context, "fitness"):
+        with seeded_globals(driver.context, "fitness") if recipe.fitness.function else nullcontext():
             fitness = recipe.fitness.rate(games)
         figures, points, best = driver.tell(fitness), first_objective(fitness), driver.best
         self.past = recipe.fitness.remember(self.past, best, generation)

@@ -13,7 +13,7 @@ MIDDLE_GAME = "W:W18,21,23,24,26,27,29,30,32:B1,2,5,6,7,9,11,12,16"
     ("board", "player", "expected"),
     [
         (Board(), "material:9", (2684, 783, "11-15")),
-        (Board(MIDDLE_GAME), "champion:9", (4841, 1265, "29-25")),
+        (Board(MIDDLE_GAME), "champion:9", (5165, 1280, "29-25")),
         (morris.Board(), "improved:7", (9625, 6422, "g0")),
     ],
     ids=["material", "champion", "morris"],

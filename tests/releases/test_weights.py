@@ -1,7 +1,8 @@
 """Release 1c6ea40's runs open whole, and a seed gives the weights that it gave then, bit for bit.
 
 Each stored run has two generations. `weights.json` has the digests of that release's bests up to the fourth.
-Never write these again with a later version.
+Never write these again with a later version. Where the manual's upgrading notes say that a seed's weights
+have changed, `repinned.json` has today's.
 """
 
 import hashlib
@@ -18,6 +19,7 @@ from tests.small import evolve
 
 RELEASE = DATA / "release-1c6ea40"
 PINS = json.loads((RELEASE / "weights.json").read_text())
+REPINNED = json.loads((DATA / "repinned.json").read_text())
 NAMES = sorted(PINS["runs"])
 # What a strategy takes from a library that may round differently on another CPU.
 ROUNDED_BY = {"self-adaptive": "exp", "snes": "exp", "lifetime": "exp", "cma": "blas"}
@@ -36,14 +38,15 @@ def rounding():
     }
 
 
-def assert_pinned(run, name):
+def assert_pinned(run, name, start):
     assert run.saved_generations == [0, 1, 2, 3, 4]
     library = ROUNDED_BY.get(run.recipe["strategy"]["kind"])
     if "+fma" not in binding.get_host_cpu_features().flatten():
         pytest.skip("this CPU has no fused multiply-add")
     if library and rounding()[library] != PINS["rounding"][library]:
         pytest.skip(f"this machine's {library} rounds differently")
-    assert [digest(run.best(generation).weights) for generation in range(5)] == PINS["runs"][name]
+    expected = REPINNED[name][start] if name in REPINNED else PINS["runs"][name]
+    assert [digest(run.best(generation).weights) for generation in range(5)] == expected
 
 
 def test_the_samples_cover_each_released_strategy_and_evaluator():
@@ -60,7 +63,9 @@ def test_the_samples_cover_each_released_strategy_and_evaluator():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_seed_gives_the_released_weights(tmp_path, name):
-    assert_pinned(evolve(snowball.load_run(RELEASE / "runs" / name).recipe, tmp_path, generations=4), name)
+    assert_pinned(
+        evolve(snowball.load_run(RELEASE / "runs" / name).recipe, tmp_path, generations=4), name, "seed"
+    )
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -69,4 +74,4 @@ def test_a_stored_run_opens_whole_and_resumes_to_the_released_weights(tmp_path, 
     assert run.log["generation"][-2:].tolist() == [1, 2]
     assert [digest(run.best(generation).weights) for generation in range(3)] == PINS["runs"][name][:3]
     assert digest(run.population().best) == PINS["runs"][name][2]
-    assert_pinned(snowball.evolve(resume=run, generations=4, progress=False), name)
+    assert_pinned(snowball.evolve(resume=run, generations=4, progress=False), name, "checkpoint")

@@ -34,4 +34,4 @@ def compiling_ahead(*kernels: Kernel) -> Iterator[None]:
 
 def _compile(names: list[str]) -> None:
     for name in names:
-        pkgutil.resolve_name(name).compile()
+        _ = pkgutil.resolve_name(name).address

@@ -50,9 +50,8 @@ class Layout(NamedTuple):
         weights = np.argsort(self.places)
         places = self.places[weights]
         starts = np.flatnonzero((np.diff(places, prepend=-2) != 1) | (np.diff(weights, prepend=-2) != 1))
-        return np.column_stack([places[starts], weights[starts], np.diff(starts, append=len(places))]).astype(
-            np.int64
-        )
+        lengths = np.diff(starts, append=len(places))
+        return np.column_stack([places[starts], weights[starts], lengths]).astype(np.int64)
 
 
 class Gradient(NamedTuple):

@@ -5,21 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from snowball.engine.compiled.bits import lowest_bit, popcount
+from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.integers import add_int_row, any_above, load_ints, store_ints
 from snowball.engine.compiled.kernel import kernel
-from snowball.engine.compiled.memory import (
-    CACHE_LINE,
-    FLOAT_BYTES,
-    INT_BYTES,
-    Address,
-    Record,
-    floats,
-    ints,
-    words,
-)
+from snowball.engine.compiled.memory import CACHE_LINE, FLOAT_BYTES, INT_BYTES, Address, floats, ints, words
 from snowball.engine.compiled.vectors import LANES
 from snowball.engine.evaluators.base import Evaluator, Gradient, Layout, padded
+from snowball.engine.evaluators.incremental import Accumulated, changes_since
 from snowball.engine.evaluators.layers import weight_count
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
@@ -28,10 +20,9 @@ from snowball.support.limits import MAX_WEIGHTS
 
 _BLOCK = 3 * LANES
 _LANES_BYTES = LANES * INT_BYTES
-_NEAR = 6
 
 
-class _Tuples(Record):
+class _Tuples(Accumulated):
     """The start of the memory. A row has an int for each pattern, padded to whole blocks."""
 
     inputs: Address
@@ -40,16 +31,11 @@ class _Tuples(Record):
     last: int  # the greatest index
     # These are in bytes from the start.
     rows: int  # for each input, what it adds to each index as it goes off, and as it comes on
-    indices: int  # two rows: where each pattern's weight lies, for the inputs below
+    indices: int  # two sets: where each pattern's weight lies
     material: int  # for each input, its worth in `material_unit`s as it goes off, and as it comes on
     material_unit: np.float32
-    balance: int
+    balance: int  # in those units, for the latest set of indices
     other_balance: int
-    low: int  # the inputs behind the indices that were last used, and behind the others
-    high: int
-    other_low: int
-    other_high: int
-    latest: int
 
 
 _TUPLES, _tuples_at = _Tuples.dtype(), _Tuples.view()
@@ -60,24 +46,17 @@ def _ntuple_value(position: Position, memory: Address) -> np.float32:
     tuples, data = _tuples_at(memory, 0), floats(memory)
     low, high = call_inputs(tuples.inputs, (position,))
 
-    # 1. Leaves come from both sides' points of view, so take the nearer of two sets of indices.
-    old_low, old_high, other_low, other_high = tuples.low, tuples.high, tuples.other_low, tuples.other_high
-    if popcount(low ^ old_low) + popcount(high ^ old_high) > _NEAR:
-        old_low, old_high, tuples.other_low, tuples.other_high = other_low, other_high, old_low, old_high
-        tuples.latest, tuples.balance, tuples.other_balance = (
-            1 - tuples.latest,
-            tuples.other_balance,
-            tuples.balance,
-        )
-    tuples.low, tuples.high = low, high
-
-    # 2. Only the inputs that differ change them.
+    # 1. Only the inputs that differ change the indices.
+    latest = tuples.latest
+    low_changes, high_changes = changes_since(tuples, low, high)
+    if tuples.latest != latest:
+        tuples.balance, tuples.other_balance = tuples.other_balance, tuples.balance
     stride, balance, is_past = tuples.row_bytes, 0, False
     indices = memory + tuples.indices + tuples.latest * stride
     for block in range(0, stride, _BLOCK * INT_BYTES):
         at, rows, balance = indices + block, memory + tuples.rows + block, tuples.balance
         a, b, c = load_ints(at), load_ints(at + _LANES_BYTES), load_ints(at + 2 * _LANES_BYTES)
-        for first, bits, changed in ((0, low, low ^ old_low), (64, high, high ^ old_high)):
+        for first, bits, changed in ((0, low, low_changes), (64, high, high_changes)):
             while changed:
                 index = lowest_bit(changed)
                 changed &= changed - 1
@@ -93,7 +72,7 @@ def _ntuple_value(position: Position, memory: Address) -> np.float32:
     if is_past:  # two inputs of one place are on
         return np.float32(np.nan)
 
-    # 3. Four sums keep four additions in flight.
+    # 2. Four sums keep four additions in flight.
     places, first_sum = ints(indices), np.float32(balance) * tuples.material_unit
     second_sum = third_sum = fourth_sum = np.float32(0)
     for pattern in range(0, tuples.count, 4):
@@ -156,11 +135,9 @@ class NTuple(Evaluator):
         worths = np.pad(np.rint(material / unit).astype(np.int64), (0, MAX_INPUTS - len(material)))
         off_and_on = {"material": np.stack([-worths, worths], 1), "rows": np.stack([-rows, rows], 1)}
 
+        sizes = {name: part.nbytes for name, part in off_and_on.items()} | {"indices": 2 * rows[0].nbytes}
         fields, at = {}, padded(_TUPLES.itemsize, CACHE_LINE)
-        for name, size in (
-            *((name, part.nbytes) for name, part in off_and_on.items()),
-            ("indices", 2 * rows[0].nbytes),
-        ):
+        for name, size in sizes.items():
             fields[name], at = at, at + size
         # The lanes that no pattern uses point at a zero before the tables.
         zero = at // FLOAT_BYTES

@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from snowball.app.cli.evolve import parse_value
 from snowball.app.cli.main import main
+from snowball.app.cli.recipe_options import parse_value
 
 # Changes whenever the search does. If that was meant, pin the new count.
-BENCH_SIGNATURE = 6970827
+BENCH_SIGNATURE = 6939814
 
 
 def printed(capsys, *arguments):

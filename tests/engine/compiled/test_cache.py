@@ -210,3 +210,15 @@ def test_a_kernel_compiled_ahead_is_loaded_or_else_compiled_here(tmp_path, sabot
     (tmp_path / "toy/caller.py").write_text(CALLER.format(imports="", callee="abs"))
     output, compiled = run(AHEAD.format(sabotage=sabotage), tmp_path, tmp_path / "cache")
     assert (output, compiled) == ("10", compiles_here)
+
+
+def test_a_first_evolve_has_its_search_compiled_by_another_process(tmp_path):
+    code = """
+from snowball.engine.cluster.venue import Venue
+from snowball.engine.search.exact import choose_exactly, exact_node
+from snowball.evolution.evolve import _compiling_search
+
+with _compiling_search(Venue(2)):
+    print(all([choose_exactly.address, exact_node.address]))
+"""
+    assert run(code, tmp_path, tmp_path / "cache") == ("True", False)

@@ -32,12 +32,8 @@ def forward(position: Position, memory: Address) -> np.float32:
     term = _ZERO
     for lane in range(0, width, 4 * LANES):
         at = row_at(network, 0) + lane
-        a, b, c, d = (
-            load(data, at),
-            load(data, at + LANES),
-            load(data, at + 2 * LANES),
-            load(data, at + 3 * LANES),
-        )
+        a, b = load(data, at), load(data, at + LANES)
+        c, d = load(data, at + 2 * LANES), load(data, at + 3 * LANES)
         term = _ZERO
         for first_row, bits in ((1, network.low), (65, network.high)):
             while bits:
@@ -71,12 +67,8 @@ def forward(position: Position, memory: Address) -> np.float32:
 @kernel(BACKWARD)
 def backward(position: Position, memory: Address, gradient: Address, factor: np.float32) -> None:
     network, data, slopes = network_at(memory, 0), floats(memory), floats(gradient)
-    width, phase, first, errors = (
-        network.width,
-        phase_of(network, position),
-        network.activations,
-        network.errors,
-    )
+    width, phase = network.width, phase_of(network, position)
+    first, errors = network.activations, network.errors
     for lane in range(0, width, LANES):
         store(data, errors + lane, splat(_ZERO))
 

@@ -3,12 +3,13 @@
 import numpy as np
 
 from snowball.engine.compiled.kernel import inline
-from snowball.engine.compiled.memory import Address, Record
+from snowball.engine.compiled.memory import Address
 from snowball.engine.compiled.vectors import LANES
+from snowball.engine.evaluators.incremental import Accumulated
 from snowball.engine.game.position import Position, call_phase
 
 
-class Network(Record):
+class Network(Accumulated):
     """The start of the memory. Places are counted from there, in floats unless they say otherwise."""
 
     inputs: Address
@@ -32,11 +33,6 @@ class Network(Record):
     clipped: int
     one: int  # what 1 is in the accumulator's units
     unit: np.float32  # what one of the head's integer sums is worth
-    low: int  # the inputs behind the accumulator that was last used, and behind the other
-    high: int
-    other_low: int
-    other_high: int
-    latest: int
 
 
 NETWORK, network_at = Network.dtype(), Network.view()

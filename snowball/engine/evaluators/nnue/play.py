@@ -6,7 +6,7 @@ added or taken away. Integer sums are exact, so a value never depends on which p
 
 import numpy as np
 
-from snowball.engine.compiled.bits import lowest_bit, popcount
+from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.integers import (
     SHORT_BYTES,
     SHORTS,
@@ -21,7 +21,7 @@ from snowball.engine.compiled.integers import (
     store_shorts,
 )
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import FLOAT_BYTES, Address, floats, words
+from snowball.engine.compiled.memory import FLOAT_BYTES, WORD_BYTES, Address, floats, words
 from snowball.engine.compiled.vectors import (
     LANES,
     add,
@@ -37,6 +37,7 @@ from snowball.engine.compiled.vectors import (
     total,
 )
 from snowball.engine.evaluators.base import LOAD
+from snowball.engine.evaluators.incremental import changes_since
 from snowball.engine.evaluators.nnue.layout import head_at, network_at, phase_of, row_at
 from snowball.engine.game.position import VALUE, Position, call_inputs
 
@@ -45,7 +46,6 @@ GRID, LARGEST = 4096, 16
 # Rounding may add a half for each term of a sum, so these leave room below 2¹⁵ and 2³¹.
 _SHORT_ROOM, _INT_ROOM = 32_600, 2**30
 _PAIR_BYTES, _PAIRS_ROW_BYTES = 2 * SHORT_BYTES, 2 * LANES * SHORT_BYTES
-_NEAR = 6
 _ZERO, _ONE, _LARGEST = np.float32(0), np.float32(1), np.float32(LARGEST)
 
 
@@ -60,16 +60,15 @@ def quantise(memory: Address) -> None:
     network, data, zero = network_at(memory, 0), floats(memory), splat(_ZERO)
     width, rows, stride = network.width, 1 + network.input_count, short_row_bytes(network.width)
 
+    # The accumulator's scale must keep any sum of rows a short.
     widest = _ONE
     for lane in range(0, width, LANES):
         rise, fall = zero, zero
         for row in range(rows):
             weights = load(data, row_at(network, row) + lane)
-            rise, fall = (
-                add(rise, clamp(weights, _ZERO, _LARGEST)),
-                add(fall, clamp(weights, -_LARGEST, _ZERO)),
-            )
-        widest = max(widest, largest(rise), largest(multiply(fall, splat(-_ONE))))
+            rise = add(rise, clamp(weights, _ZERO, _LARGEST))
+            fall = add(fall, clamp(weights, -_LARGEST, _ZERO))
+        widest = max(widest, largest(rise), largest(magnitude(fall)))
     network.one = int(np.float32(_SHORT_ROOM) / widest)
     for row in range(rows):
         source, target = row_at(network, row), memory + network.short_rows + row * stride
@@ -103,11 +102,8 @@ def quantise(memory: Address) -> None:
             target += _PAIRS_ROW_BYTES
 
     # Both accumulators start as the biases, with no input on.
-    biases, accumulators, count = (
-        words(memory + network.short_rows),
-        words(memory + network.accumulators),
-        stride // 8,
-    )
+    biases, accumulators = words(memory + network.short_rows), words(memory + network.accumulators)
+    count = stride // WORD_BYTES
     for at in range(count):
         accumulators[at] = accumulators[count + at] = biases[at]
 
@@ -118,32 +114,15 @@ def nnue_value(position: Position, memory: Address) -> np.float32:
     low, high = call_inputs(network.inputs, (position,))
     phase, width, stride = phase_of(network, position), network.width, short_row_bytes(network.width)
 
-    # 1. Leaves come from both sides' points of view, so take the nearer of two accumulators.
-    old_low, old_high, other_low, other_high = (
-        network.low,
-        network.high,
-        network.other_low,
-        network.other_high,
-    )
-    changes = popcount(low ^ old_low) + popcount(high ^ old_high)
-    if changes > _NEAR:
-        old_low, old_high, network.other_low, network.other_high = other_low, other_high, old_low, old_high
-        network.latest = 1 - network.latest
-    network.low, network.high = low, high
-
-    # 2. Add the rows of the inputs that came on, and take away those that went off.
-    accumulator, rows = (
-        memory + network.accumulators + network.latest * stride,
-        memory + network.short_rows + stride,
-    )
-    terms_at, clipped = width * SHORT_BYTES, memory + network.clipped
+    # 1. Add the rows of the inputs that came on, and take away those that went off.
+    low_changes, high_changes = changes_since(network, low, high)
+    accumulator = memory + network.accumulators + network.latest * stride
+    rows, clipped = memory + network.short_rows + stride, memory + network.clipped
+    terms_at = width * SHORT_BYTES
     terms = load(floats(accumulator + terms_at), 0)
     for block in range(0, terms_at, SHORTS * SHORT_BYTES):
         sums, terms = load_shorts(accumulator + block), load(floats(accumulator + terms_at), 0)
-        for first_row, bits, changed in (
-            (rows, low, low ^ old_low),
-            (rows + 64 * stride, high, high ^ old_high),
-        ):
+        for first_row, bits, changed in ((rows, low, low_changes), (rows + 64 * stride, high, high_changes)):
             while changed:
                 index = lowest_bit(changed)
                 changed &= changed - 1
@@ -154,7 +133,7 @@ def nnue_value(position: Position, memory: Address) -> np.float32:
         store_shorts(clipped + block, clip_shorts(sums, network.one))
     store(floats(accumulator + terms_at), 0, terms)
 
-    # 3. The phase's head takes the clipped sums two at a time.
+    # 2. The phase's head takes the clipped sums two at a time.
     at, output = head_at(network, phase), splat(_ZERO)
     weights = memory + network.short_heads + phase * width * network.head * SHORT_BYTES
     for _ in range(0, network.head, LANES):
