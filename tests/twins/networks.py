@@ -47,9 +47,12 @@ def nnue(
     reader, (width, head) = _Reader(weights), hidden
 
     def rounded(numbers):
-        return np.rint(numbers.clip(-16, 16) * 4096) / 4096 if grid else numbers
+        return np.rint(numbers * 4096) / 4096 if grid else numbers
 
-    first = (inputs @ rounded(reader.take(len(inputs), width)) + rounded(reader.take(width))).clip(0, 1)
+    def held(numbers):
+        return rounded(numbers.clip(-16, 16)) if grid else numbers
+
+    first = (inputs @ held(reader.take(len(inputs), width)) + held(reader.take(width))).clip(0, 1)
     values = []
     while reader.rest.size:
         direct = inputs @ rounded(worth + reader.take(len(inputs)))

@@ -17,6 +17,7 @@ from snowball.engine.search.session import Session
 from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError
 from tests.core import inputs_of, random_boards
+from tests.engine.game import noughts
 from tests.twins import networks as twin
 from tests.twins.checkers import random_fen, read_fen
 
@@ -123,6 +124,14 @@ def test_no_weights_overflow_an_nnues_integers(weight):
     expected = [twin.nnue(WORTH, inputs, weights, (128, 16), 0) for inputs in INPUTS]
     # The tables of all phases are alike, so the phase does not matter.
     np.testing.assert_allclose(values(evaluator, weights), expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("worth", [1, 100, 4096])
+def test_a_new_nnue_values_as_material_does_on_any_scale(worth):
+    game = noughts.make(material=worth * np.r_[1:10, -9:0])
+    evaluator, boards = make_evaluator(game, "nnue"), random_boards(game, 40, seed=1)
+    player = snowball.Player(evaluator, evaluator.initial_weights(np.random.default_rng(0)))
+    assert player.evaluate(boards).tolist() == [inputs_of(board) @ game.material for board in boards]
 
 
 def test_mirrored_noise_is_summed_in_order():

@@ -41,12 +41,13 @@ from snowball.engine.evaluators.incremental import changes_since
 from snowball.engine.evaluators.nnue.layout import head_at, network_at, phase_of, row_at
 from snowball.engine.game.position import VALUE, Position, call_inputs
 
-# First-layer weights are held within ±LARGEST. Piece-square terms lie on a grid where float sums are exact.
-GRID, LARGEST = 4096, 16
+# Piece-square terms are whole steps, and few enough of them that float sums of all 128 are exact.
+_FINEST_STEP, _MOST_STEPS = np.float32(2**-12), np.float32(2**16)
 # Rounding may add a half for each term of a sum, so these leave room below 2¹⁵ and 2³¹.
 _SHORT_ROOM, _INT_ROOM = 32_600, 2**30
 _PAIR_BYTES, _PAIRS_ROW_BYTES = 2 * SHORT_BYTES, 2 * LANES * SHORT_BYTES
-_ZERO, _ONE, _LARGEST = np.float32(0), np.float32(1), np.float32(LARGEST)
+_ZERO, _ONE = np.float32(0), np.float32(1)
+_LARGEST = np.float32(16)  # that a first-layer weight can be in play
 
 
 @inline
@@ -75,10 +76,16 @@ def quantise(memory: Address) -> None:
         for lane in range(0, width, LANES):
             weights = clamp(load(data, source + lane), -_LARGEST, _LARGEST)
             store_rounded(target + lane * SHORT_BYTES, multiply(weights, splat(np.float32(network.one))))
-        terms = floats(target + width * SHORT_BYTES)
+
+    # The piece-square terms include the game's material, which may be on any scale.
+    step = _FINEST_STEP
+    for row in range(rows):
+        while largest(magnitude(load(data, row_at(network, row) + width))) > _MOST_STEPS * step:
+            step += step
+    for row in range(rows):
+        terms = floats(memory + network.short_rows + row * stride + width * SHORT_BYTES)
         for phase in range(network.phases):
-            term = min(max(data[source + width + phase], -_LARGEST), _LARGEST)
-            terms[phase] = np.rint(term * np.float32(GRID)) * np.float32(1 / GRID)
+            terms[phase] = np.rint(data[row_at(network, row) + width + phase] / step) * step
 
     # The head's scale must keep each weight a short, and each unit's sum an int.
     blocks, block_floats, scale = network.head // LANES, (width + 2) * LANES, np.float32(1 << 20)
