@@ -1,8 +1,8 @@
 """One generation at a time: ask, play, rate, tell. It knows nothing of files or screens."""
 
-from contextlib import nullcontext
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 
 import numpy as np
 

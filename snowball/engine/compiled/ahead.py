@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.compiled.kernel import Kernel, announce_compiling
 
 
 @contextlib.contextmanager
@@ -21,8 +21,10 @@ def compiling_ahead(*kernels: Kernel) -> Iterator[None]:
         return
     names = [f"{each.function.__module__}:{each.function.__name__}" for each in missing]
     # Its own path is this one's, so that it compiles the same Snowball.
-    program = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import _compile; _compile({names!r})"
+    path = list(map(str, sys.path))
+    program = f"import sys; sys.path[:] = {path!r}; from {__name__} import _compile; _compile({names!r})"
     command = [sys.executable, "-c", program]
+    announce_compiling()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         for each in missing:
             each.wait = process.wait

@@ -66,18 +66,21 @@ def instruction(signature: Any) -> Callable[[Callable[Concatenate[Any, P], R]], 
     return decorate
 
 
-class _CompileNotice(event.Listener):
-    """Explains the wait, once in a process, when a kernel is not in the cache."""
+@functools.cache
+def announce_compiling() -> None:
+    """Explain the wait, once in a process."""
+    print("Compiling kernels; later runs load them from the cache.", file=sys.stderr, flush=True)
 
-    given = False
+
+class _CompileNotice(event.Listener):
+    """Hears when a kernel is not in the cache."""
 
     def __init__(self, will_be_cached: bool) -> None:
         self.will_be_cached = will_be_cached
 
     def on_start(self, _: object) -> None:
-        if self.will_be_cached and not _CompileNotice.given:
-            _CompileNotice.given = True
-            print("Compiling kernels; later runs load them from the cache.", file=sys.stderr, flush=True)
+        if self.will_be_cached:
+            announce_compiling()
 
     def on_end(self, _: object) -> None:
         pass

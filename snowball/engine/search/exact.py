@@ -47,8 +47,10 @@ def _score(address: Address, child: Address, ply: int, depth: int, alpha: int, b
         if searcher.bounds:
             # Lazy evaluation: outside the window, a bound on the value does as well as the value.
             low, high = call_bounds(searcher.bounds, (position, searcher.memory))
-            if to_score(high) <= alpha or to_score(low) >= beta:
-                return to_score(high if to_score(high) <= alpha else low)
+            if to_score(high) <= alpha:
+                return to_score(high)
+            if to_score(low) >= beta:
+                return to_score(low)
         return leaf_score(searcher, position)
     return call_node(searcher.node, (address, child, ply, depth, alpha, beta))
 

@@ -46,6 +46,14 @@ class Entrant(SearchSettings):
     table_bits: int
 
 
+class WeightRun(Record):
+    """A row of `Layout.runs`."""
+
+    place: int
+    weight: int
+    length: int
+
+
 class Searcher(SearchSettings):
     """One side's search, on one thread."""
 
@@ -129,6 +137,7 @@ class Step(HasPosition):
 
 
 ENTRANT, entrant_at = Entrant.dtype(), Entrant.view()
+run_at = WeightRun.view()
 SEARCHER, searcher_at = Searcher.dtype(), Searcher.view()
 FRAME, frame_at = Frame.dtype(), Frame.view()
 TABLE_ENTRY, entry_at = TableEntry.dtype(), TableEntry.view()

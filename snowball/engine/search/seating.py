@@ -5,11 +5,11 @@ from numba import float32, int64
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import caller, kernel
-from snowball.engine.compiled.memory import FLOAT_BYTES, Address, floats, ints, words
+from snowball.engine.compiled.memory import FLOAT_BYTES, Address, floats, ints
 from snowball.engine.evaluators.base import LOAD
 from snowball.engine.game.position import Position, call_value
 from snowball.engine.search.nodes import call_choose
-from snowball.engine.search.records import HISTORY_PLACES, MAX_PLY, entrant_at, frame_at, searcher_at
+from snowball.engine.search.records import HISTORY_PLACES, MAX_PLY, entrant_at, frame_at, run_at, searcher_at
 
 _SEAT = int64(int64, int64, int64)
 call_seat, _call_load = caller(_SEAT), caller(LOAD)
@@ -19,16 +19,17 @@ call_seat, _call_load = caller(_SEAT), caller(LOAD)
 def seat(address: Address, entrants: Address, index: int) -> int:
     """Give a searcher an entrant's weights and depth, and have it forget earlier games."""
     searcher, entrant = searcher_at(address, 0), entrant_at(entrants, index)
-    memory, template, runs = floats(searcher.memory), floats(entrant.template), words(entrant.runs)
+    memory, template = floats(searcher.memory), floats(entrant.template)
     sign, done = np.float32(entrant.sign), 0
-    for run in range(entrant.run_count + 1):
+    for number in range(entrant.run_count + 1):
         # Up to each run of weights, and after the last, the memory is the template.
-        place = runs[3 * run] if run < entrant.run_count else entrant.template_floats
+        run, is_run = run_at(entrant.runs, number), number < entrant.run_count
+        place = run.place if is_run else entrant.template_floats
         for at in range(done, place):
             ints(searcher.memory)[at] = ints(entrant.template)[at]
-        if run == entrant.run_count:
+        if not is_run:
             break
-        offset, length = FLOAT_BYTES * runs[3 * run + 1], runs[3 * run + 2]
+        offset, length = FLOAT_BYTES * run.weight, run.length
         weights, done = floats(entrant.weights + offset), place + length
         if entrant.sign:
             sigma, noise = floats(entrant.sigma + offset), floats(entrant.noise + offset)

@@ -33,7 +33,7 @@ from snowball.engine.search.stopping import NEVER, is_drawn, list_repetitions, p
 from snowball.engine.search.tt import bound_of, entry_for, is_settled, position_key, store
 
 _REDUCTION = 2
-_NULL_WINDOW_DEPTH = 3  # nearer the leaves, a null window saves less than its repeats cost
+_NULL_WINDOW_DEPTH = 3  # reductions need two plies to take away
 
 
 @kernel(NODE)

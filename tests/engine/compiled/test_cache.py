@@ -196,20 +196,19 @@ from toy.caller import answer
 
 {sabotage}
 with compiling_ahead(answer):
-    print(answer(10))
+    print(answer(10), answer._compiled.cache_hits)
 """
 
 
 @pytest.mark.parametrize(
-    ("sabotage", "compiles_here"),
-    [("", False), ("import pathlib; pathlib.Path('toy/caller.py').write_text('raise SystemExit')", True)],
+    ("sabotage", "cache_hits"),
+    [("", 1), ("import pathlib; pathlib.Path('toy/caller.py').write_text('raise SystemExit')", 0)],
     ids=["done", "failed"],
 )
-def test_a_kernel_compiled_ahead_is_loaded_or_else_compiled_here(tmp_path, sabotage, compiles_here):
+def test_a_kernel_compiled_ahead_is_loaded_or_else_compiled_here(tmp_path, sabotage, cache_hits):
     (tmp_path / "toy").mkdir()
     (tmp_path / "toy/caller.py").write_text(CALLER.format(imports="", callee="abs"))
-    output, compiled = run(AHEAD.format(sabotage=sabotage), tmp_path, tmp_path / "cache")
-    assert (output, compiled) == ("10", compiles_here)
+    assert run(AHEAD.format(sabotage=sabotage), tmp_path, tmp_path / "cache") == (f"10 {cache_hits}", True)
 
 
 def test_a_first_evolve_has_its_search_compiled_by_another_process(tmp_path):
@@ -219,6 +218,6 @@ from snowball.engine.search.exact import choose_exactly, exact_node
 from snowball.evolution.evolve import _compiling_search
 
 with _compiling_search(Venue(2)):
-    print(all([choose_exactly.address, exact_node.address]))
+    print(choose_exactly._compiled.cache_hits, exact_node._compiled.cache_hits)
 """
-    assert run(code, tmp_path, tmp_path / "cache") == ("True", False)
+    assert run(code, tmp_path, tmp_path / "cache") == ("1 1", True)

@@ -27,6 +27,7 @@ _ZERO, _ONE = np.float32(0), np.float32(1)
 @kernel(VALUE)
 def forward(position: Position, memory: Address) -> np.float32:
     network, data = network_at(memory, 0), floats(memory)
+    # Kept for `backward`. Learning has a memory of its own, where no accumulator is in use.
     network.low, network.high = call_inputs(network.inputs, (position,))
     width, phase, first = network.width, phase_of(network, position), network.activations
     term = _ZERO
