@@ -37,20 +37,19 @@ def test_threads_and_resuming_change_nothing(tmp_path, module, kind):
 @pytest.mark.parametrize("kind", ["strategy", "operator"])
 def test_a_killed_run_resumes_by_import_and_opens_without_it(tmp_path, module, kind):
     file, folder = ideas.save(tmp_path, "ideas"), tmp_path / "run"
-    whole = evolve(
-        snowball.Recipe(base="quick", **ideas.settings(kind, "all_ideas"), generations=900),
-        tmp_path / "whole",
-    )
     flags = [f"--set={key}={value}" for key, value in ideas.settings(kind, file).items()]
     with running(
-        ["evolve", "--out", folder, "--generations=900", *flags], (folder / "checkpoint-before.npz").exists
+        ["evolve", "--out", folder, "--generations=90000", *flags], (folder / "checkpoint-before.npz").exists
     ):
         pass
-    assert 0 < rows(folder) < 900
+    total = rows(folder) + 5
+    assert total > 5
+    recipe = snowball.Recipe(base="quick", **ideas.settings(kind, "all_ideas"), generations=total)
+    whole = evolve(recipe, tmp_path / "whole")
     refused = run_command("evolve", "--resume", folder, cwd=tmp_path)
     assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
     assert "a file runs no code: add --import ideas" in refused.stderr
-    assert run_command("evolve", "--import", file, "--resume", folder).returncode == 0
+    assert run_command("evolve", "--import", file, "--resume", folder, "--generations", total).returncode == 0
     assert_same_run(whole, snowball.load_run(folder))
     assert snowball.match(folder, "random", depth=1, games=2).games == 2
 

@@ -66,14 +66,14 @@ def callbacks_of(options: Namespace) -> list[Any]:
     return [import_reference(reference) for reference in options.callback]
 
 
-def recipe_of(name: str | None, options: Namespace) -> Recipe:
-    """A built-in name, a file or MODULE:NAME, with the changes of `--set`."""
+def recipe_of(name: str | Recipe | None, options: Namespace) -> Recipe:
+    """A recipe, or its built-in name, file or MODULE:NAME, with the changes of `--set`."""
     from snowball.evolution.recipe import Recipe
 
     settings = parse_settings(options.set)
     for key, value in settings.items():
         import_any_code(key, value, options)
-    spec: Any = _import(name, options) if name and is_reference(name) else name or "quick"
+    spec: Any = _import(name, options) if isinstance(name, str) and is_reference(name) else name or "quick"
     return Recipe.load(spec).replace(settings)
 
 
