@@ -10,7 +10,7 @@ from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import inline, kernel
 from snowball.engine.compiled.memory import Address, Floats, floats, words
 from snowball.engine.compiled.vectors import LANES, Vector, add, load, multiply_add, splat, store, tanh, total
-from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
+from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout, padded
 from snowball.engine.evaluators.layers import affine, weight_count
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
@@ -169,17 +169,17 @@ class Dense(Evaluator):
         return np.concatenate([*parts, np.zeros(self.hidden[-1] + 1)]).astype(np.float32)
 
     def lay_out(self) -> Layout:
-        padded = [-(-width // _BLOCK) * _BLOCK for width in self.hidden]
+        widths = [padded(width, _BLOCK) for width in self.hidden]
         places = [_TABLE + np.arange(len(self.game.material))]
         at = _FIRST_LAYER
-        for (inputs, units), rows, width in zip(self._shapes, [MAX_INPUTS, *padded], padded, strict=False):
+        for (inputs, units), rows, width in zip(self._shapes, [MAX_INPUTS, *widths], widths, strict=False):
             block, lane = np.divmod(np.arange(units), _BLOCK)
             biases = at + block * (1 + rows) * _BLOCK + lane
             places += [(biases + _BLOCK * np.arange(1, inputs + 1)[:, None]).ravel(), biases]
             at += (1 + rows) * width
-        places += [at + np.arange(self.hidden[-1]), np.array([at + padded[-1]])]
-        activations = at + padded[-1] + LANES
-        header = [self.game.inputs.address, activations, len(padded), *padded]
-        layout = Layout.blank(activations + sum(padded), np.concatenate(places), header)
+        places += [at + np.arange(self.hidden[-1]), np.array([at + widths[-1]])]
+        activations = at + widths[-1] + LANES
+        header = [self.game.inputs.address, activations, len(widths), *widths]
+        layout = Layout.blank(activations + sum(widths), np.concatenate(places), header)
         layout.template[_TABLE:][: len(self.game.material)] = self.game.material
         return layout

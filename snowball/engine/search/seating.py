@@ -9,6 +9,7 @@ from snowball.engine.compiled.memory import FLOAT_BYTES, Address, floats, ints
 from snowball.engine.evaluators.base import LOAD
 from snowball.engine.game.position import Position, call_value
 from snowball.engine.search.nodes import call_choose
+from snowball.engine.search.ordering import NO_MOVE
 from snowball.engine.search.records import HISTORY_PLACES, MAX_PLY, entrant_at, frame_at, run_at, searcher_at
 
 _SEAT = int64(int64, int64, int64)
@@ -45,7 +46,7 @@ def seat(address: Address, entrants: Address, index: int) -> int:
     for i in range(2 * HISTORY_PLACES):
         history[i] = 0
     for ply in range(MAX_PLY):
-        frame_at(searcher.frames, ply).killer = -1
+        frame_at(searcher.frames, ply).killer = NO_MOVE
     searcher.entrant, searcher.value, searcher.costly = index, entrant.value, entrant.costly
     searcher.bounds = entrant.bounds
     searcher.depth, searcher.table_shift = entrant.depth, 63 - entrant.table_bits
