@@ -27,11 +27,23 @@ from snowball.engine.search.ordering import (
     swap_moves,
 )
 from snowball.engine.search.pv import clear_line, extend_line
-from snowball.engine.search.records import MAX_PLY, STOPPED, searcher_at
+from snowball.engine.search.records import MAX_PLY, STOPPED, Searcher, searcher_at
 from snowball.engine.search.scores import INFINITY, WIN, shift_win, to_score
 from snowball.engine.search.tt import bound_of, entry_for, is_settled, position_key, store
 
 _NULL_WINDOW_DEPTH = 4  # nearer the leaves, a null window saves less than its repeats cost
+
+
+@inline
+def _leaf(searcher: Searcher, position: Position, alpha: int, beta: int) -> int:
+    if searcher.bounds:
+        # Lazy evaluation: outside the window, a bound on the value does as well as the value.
+        low, high = call_bounds(searcher.bounds, (position, searcher.memory))
+        if to_score(high) <= alpha:
+            return to_score(high)
+        if to_score(low) >= beta:
+            return to_score(low)
+    return leaf_score(searcher, position)
 
 
 @inline
@@ -44,15 +56,26 @@ def _score(address: Address, child: Address, ply: int, depth: int, alpha: int, b
     if state >= LOST:
         return result_of(state) * (WIN - ply)
     if (depth <= 0 and state == QUIET) or ply == MAX_PLY:
-        if searcher.bounds:
-            # Lazy evaluation: outside the window, a bound on the value does as well as the value.
-            low, high = call_bounds(searcher.bounds, (position, searcher.memory))
-            if to_score(high) <= alpha:
-                return to_score(high)
-            if to_score(low) >= beta:
-                return to_score(low)
-        return leaf_score(searcher, position)
+        return _leaf(searcher, position, alpha, beta)
     return call_node(searcher.node, (address, child, ply, depth, alpha, beta))
+
+
+@inline
+def _score_leaves(searcher: Searcher, moves: Address, count: int, alpha: int, beta: int) -> tuple[int, int]:
+    """The best score of the quiet children, and how many others are left to search, first in the list."""
+    best, others = -INFINITY, 0
+    for index in range(count):
+        position = position_at(moves, index)
+        if call_status(searcher.status, (position,)) != QUIET:
+            other = child_at(moves, others)
+            other.own, other.foe, other.extra = position
+            others += 1
+            continue
+        searcher.nodes += 1
+        best = max(best, -_leaf(searcher, position, -beta, -max(alpha, best)))
+        if best >= beta:
+            return best, 0
+    return best, others
 
 
 @kernel(NODE)
@@ -73,18 +96,23 @@ def exact_node(address: Address, child: Address, ply: int, depth: int, alpha: in
     if read_shared(searcher.stop):
         searcher.fault = STOPPED
 
-    # 2. Search the moves, the most promising first, until one is too good for the foe to allow.
     moves = moves_at(searcher, ply)
     count = list_moves(searcher, position, moves)
     if count == 0:
         return ply - WIN
-    best, best_move, floor = -INFINITY, 0, alpha
-    # Next to the leaves, ordering costs more than it saves unless a value is costly.
-    sorted_moves = min(SORTED_MOVES * depth if searcher.costly else depth - 1, SORTED_MOVES, count - 1)
+
+    # 2. Next to the leaves, the quiet children go first: each costs one value, and may spare the captures.
+    best, best_move = -INFINITY, 0
+    if depth <= 1 and not searcher.lines:
+        best, count = _score_leaves(searcher, moves, count, alpha, beta)
+
+    # 3. Search the moves, the most promising first, until one is too good for the foe to allow.
+    floor = max(alpha, best)
+    sorted_moves = min(depth if searcher.costly else depth - 1, SORTED_MOVES, count - 1) if depth > 1 else 0
     for index in range(count):
         if index < sorted_moves:
             pick_move(searcher, moves, index, count, ply, table_move)
-        # 3. Far from the leaves, a later move is first only asked whether it is better at all.
+        # Far from the leaves, a later move is first only asked whether it is better at all.
         ceiling = floor + 1 if index and depth >= _NULL_WINDOW_DEPTH else beta
         while True:
             score = -_score(address, moves + index * CHILD_BYTES, ply + 1, depth - 1, -ceiling, -floor)
@@ -103,7 +131,7 @@ def exact_node(address: Address, child: Address, ply: int, depth: int, alpha: in
 
     # 4. Remember what was found.
     if depth > 0:
-        if best > alpha:
+        if best > alpha and depth > 1:
             table_move = move_slot(child_at(moves, best_move).move)
             credit_move(searcher, table_move, ply, depth)
         store(entry, check, shift_win(best, ply), table_move, depth, bound_of(best, alpha, beta))

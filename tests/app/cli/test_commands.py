@@ -8,7 +8,7 @@ from snowball.app.cli.main import main
 from snowball.app.cli.recipe_options import parse_value
 
 # Changes whenever the search does. If that was meant, pin the new count.
-BENCH_SIGNATURE = 6939814
+BENCH_SIGNATURE = 6489003
 
 
 def printed(capsys, *arguments):
