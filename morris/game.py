@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from morris import heuristics, measures, rules
 from morris.board import Board
-from morris.geometry import EDGES, LINES, POINTS
+from morris.geometry import EDGES, LINES, POINTS, SYMMETRIES
 from morris.tablebase.perfect import Perfect
 from snowball.kit import Game, evaluator
 
@@ -33,6 +33,8 @@ GAME = Game(
     phase=rules.phase,
     phases=4,
     patterns={name: [[(p, p + 18) for p in points] for points in each] for name, each in _PATTERNS.items()},
+    places={name: (point, point + 18) for point, name in enumerate(POINTS)},
+    symmetries=SYMMETRIES,
     measures=measures.FOR_FORMULAS,
     cache=True,
 )

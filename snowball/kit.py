@@ -1,6 +1,6 @@
 """The parts for writing your own evaluator or game."""
 
-from snowball.engine.compiled.bits import lowest_bit, popcount, shift_right
+from snowball.engine.compiled.bits import highest_bit, lowest_bit, popcount, shift_right
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.evaluators.custom import evaluator
 from snowball.engine.game.checks import check
@@ -21,6 +21,7 @@ __all__ = [
     "add_move",
     "check",
     "evaluator",
+    "highest_bit",
     "inline",
     "lowest_bit",
     "popcount",

@@ -31,6 +31,7 @@ GAME = Game(
     phase=patterns.phase,
     phases=patterns.PHASES,
     patterns=patterns.PATTERNS,
+    places=patterns.PLACES,
     measures=leads.MEASURES,
     cache=True,
 )

@@ -112,6 +112,7 @@ class Breeder:
             pairings.fixtures(recipe.game, search.opening_plies, random, scheme.both_colours),
             max_plies=search.max_plies,
             keep=recipe.strategy.learns,
+            random_moves=search.random_moves,
         )
 
     def step(self, generation: int) -> Generation:

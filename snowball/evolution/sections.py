@@ -4,23 +4,38 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from msgspec import Meta
+
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
 from snowball.engine.search.budget import Budget
+from snowball.errors import SettingError
 from snowball.support import limits
-from snowball.support.settings import Depth, Generations, Text, between
+from snowball.support.settings import Chance, Depth, Generations, Text, between
+
+_Plies = Annotated[int, between(0, limits.MAX_OPENING_PLIES)]
+_Lengths = Annotated[
+    _Plies | tuple[_Plies, _Plies],
+    Meta(description=f"a whole number from 0 to {limits.MAX_OPENING_PLIES}, or a list of two"),
+]
 
 
 @dataclass(frozen=True)
 class Training:
-    """How training games are played. They start after `opening_plies` random moves.
+    """How training games are played. They start after `opening_plies` random moves, or any number from its
+    first to its last. Each later move is random with the chance `random_moves`.
 
     `nodes`, unless it is 0, takes the place of `depth`.
     """
 
     depth: Depth = limits.TRAINING_DEPTH
     nodes: Annotated[int, between(0, limits.MAX_MOVE_NODES)] = 0
-    opening_plies: Annotated[int, between(0, limits.MAX_OPENING_PLIES)] = limits.TRAINING_OPENING_PLIES
+    opening_plies: _Lengths = limits.TRAINING_OPENING_PLIES
     max_plies: Annotated[int, between(1, limits.MAX_GAME_PLIES)] = DEFAULT_MAX_PLIES
+    random_moves: Chance = 0.0
+
+    def __post_init__(self) -> None:
+        if isinstance(plies := self.opening_plies, tuple) and plies[0] > plies[1]:
+            raise SettingError(f"search.opening_plies goes from the fewest to the most, not {list(plies)}")
 
     @property
     def budget(self) -> Budget:

@@ -85,12 +85,13 @@ def play_games(
     threads: int | None = None,
     record: bool = False,
     timed: bool = False,
+    random_moves: float = 0.0,
     progress: Callable[[int], None] | None = None,
 ) -> Played:
     """Play the fixtures, whose players are numbered through the squads.
 
     A game depends on its fixture alone, so threads take them in any order. With `timed`, each also
-    says how long its sides thought.
+    says how long its sides thought. `random_moves` is the chance that any one move is made at random.
     """
     max_plies = whole_number("max_plies", max_plies, 1, MAX_GAME_PLIES)
     threads = min(thread_count(threads), max(len(fixtures), 1))
@@ -108,6 +109,7 @@ def play_games(
     batch, stop = aligned_zeros(1, BATCH), aligned_zeros(1, np.int64)
     batch[["fixtures", "entrants"]] = address_of(games), address_of(lineup.entrants)
     batch[["count", "max_plies", "timed"]] = len(games), max_plies, timed
+    batch["random_moves"] = round(random_moves * 2**32)
     batch["record"] = 0 if moves is None else address_of(moves)
     workspaces = [Workspace(lineup, 2, stop) for _ in range(threads)]
     tasks = [

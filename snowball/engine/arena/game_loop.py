@@ -15,7 +15,7 @@ from snowball.engine.game.position import (
     position_at,
     result_of,
 )
-from snowball.engine.search.nodes import call_choose
+from snowball.engine.search.nodes import call_choose, open_root
 from snowball.engine.search.records import (
     BY_NO_PROGRESS,
     BY_PLY_CAP,
@@ -23,6 +23,7 @@ from snowball.engine.search.records import (
     BY_RULES,
     NO_SCORE,
     SEARCHER,
+    Searcher,
     fixture_at,
     searcher_at,
     step_at,
@@ -40,6 +41,7 @@ class Batch(Record):
     entrants: Address
     max_plies: int
     record: Address  # room for `max_plies` steps a game, or 0
+    random_moves: int  # the chance of one, in 2³²nds
     timed: int  # whether to read the clock, which would slow the quickest games
 
 
@@ -63,6 +65,12 @@ def _draw(seen: Address, quiet: int, quiet_limit: int, at_cap: bool) -> int:
     if quiet >= quiet_limit:
         return BY_NO_PROGRESS
     return BY_PLY_CAP if at_cap else _GOES_ON
+
+
+@inline
+def _choose_at_random(searcher: Searcher, position: Position, seed: int) -> int:
+    count = open_root(searcher, position)
+    return scramble(seed) % count if count else -1
 
 
 @inline
@@ -91,7 +99,10 @@ def _play(batch: Batch, index: int, searchers: Address) -> None:
         seed = scramble(fixture.seed + ply)
         searcher.quiet = quiet
         began = nanoseconds(searcher.clock, searcher.clock_buffer) if batch.timed else 0
-        best = call_choose(searcher.choose, (searchers + (ply & 1) * _SEARCHER_BYTES, position, seed, 0))
+        if batch.random_moves and scramble(~seed) & 0xFFFFFFFF < batch.random_moves:
+            best = _choose_at_random(searcher, position, seed)
+        else:
+            best = call_choose(searcher.choose, (searchers + (ply & 1) * _SEARCHER_BYTES, position, seed, 0))
         if batch.timed:
             spent = nanoseconds(searcher.clock, searcher.clock_buffer) - began
             if ply & 1:

@@ -7,10 +7,11 @@ from numba import int64, void
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import kernel
-from snowball.engine.compiled.memory import Address, address_of
+from snowball.engine.compiled.memory import Address, address_of, words
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import LOST, MAX_MOVES, call_status, child_at, list_children, position_at
 
+Lengths = int | tuple[int, int]  # of openings: one, or the fewest plies and the most
 _CHUNK = 1024
 _LONGEST_FORCED_LINE = 200  # one may go round in a circle
 
@@ -31,12 +32,12 @@ def _expand_all(generate: Address, status: Address, parents: Address, count: int
 
 @kernel(void(int64, int64, int64, int64, int64, int64))
 def _walk_all(
-    generate: Address, status: Address, walkers: Address, count: int, plies: int, moves: Address
+    generate: Address, status: Address, walkers: Address, count: int, plies: Address, moves: Address
 ) -> None:
     """Move each position on at random, seeded by its `move` word, but never to the game's end."""
     for index in range(count):
         walker = child_at(walkers, index)
-        for ply in range(plies):
+        for ply in range(words(plies)[index]):
             choices = list_children(generate, position_at(walkers, index), moves, 0)
             if choices:
                 position = position_at(moves, scramble(walker.move + ply) % choices)
@@ -87,11 +88,19 @@ def positions_after(game: Game, plies: int) -> np.ndarray:
     return np.unique(game.canonical(positions) if game.canonical else positions, axis=0)
 
 
-def random_openings(game: Game, count: int, plies: int, random: np.random.Generator) -> np.ndarray:
+def random_openings(game: Game, count: int, plies: Lengths, random: np.random.Generator) -> np.ndarray:
     """The ends of `count` random walks from the start."""
     walkers, moves = np.empty((count, 4), np.int64), np.empty((MAX_MOVES, 4), np.int64)
     walkers[:, :3], walkers[:, 3] = game.board().position, random.integers(2**63, size=count)
+    fewest, most = plies if isinstance(plies, tuple) else (plies, plies)
+    # With one length, this draws nothing from the stream.
+    lengths = random.integers(fewest, most + 1, size=count)
     _walk_all(
-        game.generate.address, game.status.address, address_of(walkers), count, plies, address_of(moves)
+        game.generate.address,
+        game.status.address,
+        address_of(walkers),
+        count,
+        address_of(lengths),
+        address_of(moves),
     )
     return walkers[:, :3]

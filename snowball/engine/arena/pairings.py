@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from snowball.engine.arena.batches import schedule, with_both_colours
-from snowball.engine.arena.openings import random_openings
+from snowball.engine.arena.openings import Lengths, random_openings
 from snowball.engine.game.interface import Game
 
 
@@ -49,7 +49,7 @@ class Pairings(NamedTuple):
         )
 
     def fixtures(
-        self, game: Game, opening_plies: int, random: np.random.Generator, both_colours: bool = True
+        self, game: Game, opening_plies: Lengths, random: np.random.Generator, both_colours: bool = True
     ) -> np.ndarray:
         """The games, from openings of this many random moves."""
         count = int(self.opening.max()) + 1

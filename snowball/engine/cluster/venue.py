@@ -39,9 +39,11 @@ class Venue:
         progress: Callable[[int], None] | None = None,
         timed: bool = False,
         keep: bool = False,
+        random_moves: float = 0.0,
     ) -> Played:
         """`keep` records the games for `map`, and leaves their steps where they were played."""
         terms: dict[str, Any] = {"max_plies": max_plies, "record": record or keep, "timed": timed}
+        terms["random_moves"] = random_moves
         if self.client is None:
             return play_games(squads, fixtures, threads=self.threads, progress=progress, **terms)
         from snowball.engine.cluster.client import play_on_workers

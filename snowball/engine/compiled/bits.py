@@ -25,6 +25,11 @@ def lowest_bit(bits: int) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1 if bits else 64
 
 
+def highest_bit(bits: int) -> int:
+    """The index of the highest set bit, or -1 if there is none."""
+    return (int(bits) & _ALL).bit_length() - 1
+
+
 def reverse_bits(bits: int, width: int) -> int:
     """The low `width` bits in the opposite order."""
     return int(f"{int(bits) & _ALL:064b}"[::-1], 2) >> (64 - width)
@@ -56,6 +61,11 @@ def _lowest_bit(builder: Any, bits: int) -> int:
     return builder.cttz(bits, ir.IntType(1)(0))
 
 
+@instruction(_UNARY)
+def _highest_bit(builder: Any, bits: int) -> int:
+    return builder.sub(ir.IntType(64)(63), builder.ctlz(bits, ir.IntType(1)(0)))
+
+
 @instruction(numba.int64(numba.int64, numba.int64))
 def _reverse_bits(builder: Any, bits: int, width: int) -> int:
     return builder.lshr(builder.bitreverse(bits), builder.sub(ir.IntType(64)(64), width))
@@ -79,6 +89,7 @@ def _reverse_three(builder: Any, a: int, b: int, c: int, width: int) -> tuple[in
 _INLINED = {"jit_options": {"forceinline": True}, "strict": False}
 overload(popcount, **_INLINED)(lambda bits: lambda bits: _popcount(bits))
 overload(lowest_bit, **_INLINED)(lambda bits: lambda bits: _lowest_bit(bits))
+overload(highest_bit, **_INLINED)(lambda bits: lambda bits: _highest_bit(bits))
 overload(shift_right, **_INLINED)(lambda bits, places: lambda bits, places: _shift_right(bits, places))
 overload(reverse_three, **_INLINED)(
     lambda a, b, c, width: lambda a, b, c, width: _reverse_three(a, b, c, width)

@@ -41,34 +41,21 @@ def _store(builder: Any, address: Address, vector: Any) -> None:
     builder.store(vector, builder.inttoptr(address, vector.type.as_pointer()), align=2)
 
 
-def _splat(builder: Any, kind: Any, number: Any) -> Any:
+def splat_lanes(builder: Any, kind: Any, number: Any) -> Any:
     first = builder.insert_element(ir.Constant(kind, None), builder.trunc(number, kind.element), _INT(0))
     return shuffled(builder, first, [0] * kind.count)
 
 
 def _add_row(builder: Any, sums: Any, row: Address, sign: int) -> Any:
     """sums + sign × the row at this address."""
-    return builder.add(sums, builder.mul(_load(builder, sums.type, row), _splat(builder, sums.type, sign)))
+    return builder.add(
+        sums, builder.mul(_load(builder, sums.type, row), splat_lanes(builder, sums.type, sign))
+    )
 
 
 load_shorts = instruction(_SHORTS(_WORD))(lambda builder, address: _load(builder, _SHORTS.llvm, address))
-load_ints = instruction(_INTS(_WORD))(lambda builder, address: _load(builder, _INTS.llvm, address))
 store_shorts = instruction(numba.void(_WORD, _SHORTS))(_store)
-store_ints = instruction(numba.void(_WORD, _INTS))(_store)
 add_short_row = instruction(_SHORTS(_SHORTS, _WORD, _WORD))(_add_row)
-
-
-@instruction(_INTS(_INTS, _WORD))
-def add_int_row(builder: Any, sums: Any, row: Address) -> Integers:
-    return builder.add(sums, _load(builder, sums.type, row))
-
-
-@instruction(numba.boolean(_INTS, _INTS, _INTS, _WORD))
-def any_above(builder: Any, a: Any, b: Any, c: Any, limit: int) -> bool:
-    for other in (b, c):
-        a = builder.select(builder.icmp_unsigned(">", a, other), a, other)
-    above = builder.bitcast(builder.icmp_unsigned(">", a, _splat(builder, a.type, limit)), ir.IntType(LANES))
-    return builder.icmp_unsigned("!=", above, above.type(0))
 
 
 @instruction(_SHORTS(_SHORTS, _WORD))
@@ -76,7 +63,7 @@ def clip_shorts(builder: Any, shorts: Any, ceiling: int) -> Integers:
     """Each lane, held from 0 to the ceiling."""
     for comparison, bound in (
         (">", ir.Constant(shorts.type, None)),
-        ("<", _splat(builder, shorts.type, ceiling)),
+        ("<", splat_lanes(builder, shorts.type, ceiling)),
     ):
         shorts = builder.select(builder.icmp_signed(comparison, shorts, bound), shorts, bound)
     return shorts
@@ -92,7 +79,7 @@ def add_pair_products(builder: Any, sums: Any, pair: Address, weights: Address) 
     """Lane i gains pair[0] × weights[2i] + pair[1] × weights[2i + 1], all of them shorts. On x86 that is
     one `pmaddwd` a register."""
     shorts, wide = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(_INT, 2 * LANES)
-    pairs = builder.bitcast(_splat(builder, sums.type, _load(builder, _INT, pair)), shorts)
+    pairs = builder.bitcast(splat_lanes(builder, sums.type, _load(builder, _INT, pair)), shorts)
     products = builder.mul(builder.sext(pairs, wide), builder.sext(_load(builder, shorts, weights), wide))
     even, odd = (shuffled(builder, products, list(range(start, 2 * LANES, 2))) for start in (0, 1))
     return builder.add(sums, builder.add(even, odd))
@@ -119,6 +106,6 @@ def store_rounded(builder: Any, address: Address, vector: Vector) -> None:
 @instruction(numba.void(_WORD, VECTOR, VECTOR))
 def store_rounded_pairs(builder: Any, address: Address, even: Vector, odd: Vector) -> None:
     """As 32 shorts, taken from each in turn."""
-    low = builder.and_(_rounded(builder, even), _splat(builder, _INTS.llvm, _INT(0xFFFF)))
-    high = builder.shl(_rounded(builder, odd), _splat(builder, _INTS.llvm, _INT(16)))
+    low = builder.and_(_rounded(builder, even), splat_lanes(builder, _INTS.llvm, _INT(0xFFFF)))
+    high = builder.shl(_rounded(builder, odd), splat_lanes(builder, _INTS.llvm, _INT(16)))
     _store(builder, address, builder.or_(low, high))

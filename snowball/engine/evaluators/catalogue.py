@@ -8,7 +8,7 @@ from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.graph import Graph
 from snowball.engine.evaluators.linear import Material, PieceSquare, Random
 from snowball.engine.evaluators.nnue.network import Nnue
-from snowball.engine.evaluators.ntuple import NTuple
+from snowball.engine.evaluators.ntuple.network import NTuple
 from snowball.engine.game.homes import is_ours as is_ours
 from snowball.engine.game.interface import Game
 from snowball.errors import SettingError, unknown
@@ -16,7 +16,7 @@ from snowball.support.settings import read_table, split_kind
 
 DEFAULT_GAME = "checkers"
 OWN_CODE_HINT = " (if it is your own, import its module first; commands take --import MODULE)"
-_GAME_MODULES = {"checkers": "snowball.checkers", "morris": "morris"}
+_GAME_MODULES = {"checkers": "snowball.checkers", "morris": "morris", "othello": "snowball.othello"}
 _FOR_ANY_GAME: dict[str, Callable[..., Evaluator]] = {
     evaluator.kind: evaluator for evaluator in (Material, Random, PieceSquare, Dense, Nnue, Graph)
 }
@@ -40,7 +40,7 @@ def built_in_games() -> list[Game]:
 
 
 def evaluator_kinds(game: Game) -> dict[str, Callable[..., Evaluator]]:
-    return _FOR_ANY_GAME | ({NTuple.kind: NTuple} if game.patterns else {}) | game.evaluators
+    return _FOR_ANY_GAME | ({NTuple.kind: NTuple} if game.patterns or game.places else {}) | game.evaluators
 
 
 def make_evaluator(game: Game, description: object) -> Evaluator:

@@ -1,12 +1,14 @@
 """Checking the plain values from which a game is made."""
 
 import contextlib
+import re
 from typing import Any
 
 import numpy as np
 
 from snowball.engine.game.position import MAX_INPUTS, MAX_MEASURES
 from snowball.errors import SettingError, brief, whole_number
+from snowball.support.limits import MAX_SYMMETRIES
 
 
 def sides(game: str, names: Any) -> tuple[str, str]:
@@ -33,6 +35,50 @@ def patterns(game: str, sets: Any) -> dict[str, Any]:
         if all(map(len, [*sets.values(), *places])):
             return dict(sets)
     raise SettingError(f"{game}: patterns maps names to lists of patterns, each a list of lists of inputs")
+
+
+def places(game: str, given: Any) -> dict[str, tuple[int, ...]]:
+    with contextlib.suppress(TypeError, AttributeError):
+        found = {
+            name: tuple(
+                whole_number(f"{game}: an input of a place", each, 0, MAX_INPUTS - 1) for each in inputs
+            )
+            for name, inputs in given.items()
+        }
+        inputs = [each for place in found.values() for each in place]
+        are_words = all(re.fullmatch(r"[^\s+=]+", name) for name in found)
+        if are_words and all(found.values()) and len(set(inputs)) == len(inputs):
+            return found
+    raise SettingError(f"{game}: places maps names of one word to lists of inputs, with no input twice")
+
+
+def _input_images(game: str, images: Any, places: list[tuple[int, ...]]) -> tuple[int, ...]:
+    with contextlib.suppress(TypeError, ValueError):
+        if places and sorted(images) == list(range(len(places))):
+            moved = {
+                old: new
+                for place, image in zip(places, images, strict=True)
+                for old, new in zip(place, places[image], strict=True)
+            }
+            return tuple(moved.get(each, each) for each in range(MAX_INPUTS))
+    raise SettingError(
+        f"{game}: a symmetry is an order of the numbers of its {len(places)} places, not {brief(images)}"
+    )
+
+
+def symmetries(game: str, given: Any, places: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """The given ones as orders of the inputs, and all that they make together."""
+    steps = [_input_images(game, each, places) for each in (given if np.iterable(given) else [given])]
+    found = [tuple(range(MAX_INPUTS))]
+    for known in found:
+        for step in steps:
+            if (both := tuple(step[each] for each in known)) not in found:
+                found.append(both)
+        if len(found) > MAX_SYMMETRIES:
+            raise SettingError(
+                f"{game}: these symmetries combine into more than the limit of {MAX_SYMMETRIES}"
+            )
+    return found
 
 
 def measures(game: str, given: Any) -> dict[str, Any]:

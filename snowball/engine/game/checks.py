@@ -4,9 +4,10 @@ A fault would hang a kernel, crash it or falsify a score, so it is always refuse
 playable: `check` refuses it, and the check before a game's first use only warns.
 """
 
+import itertools
 import random
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -207,10 +208,9 @@ def _refuse(flaw: KernelError) -> None:
     raise flaw
 
 
-def check_patterns(game: Game, name: str, seen: dict[int, Any]) -> None:
+def check_places(game: Game, name: str, places: Iterable[Sequence[int]], seen: dict[int, Any]) -> None:
     """`seen` has a board for each set of inputs that was met."""
-    places = {sum(1 << int(at) for at in set(place)) for pattern in game.patterns[name] for place in pattern}
-    for place in sorted(places):
+    for place in sorted({sum(1 << int(at) for at in set(place)) for place in places}):
         for inputs, board in seen.items():
             if (on := inputs & place) & (on - 1):
                 first, second, *_ = (at for at in range(on.bit_length()) if on >> at & 1)
@@ -241,5 +241,6 @@ def check(game: Game, games: int = 20, seed: int = 0) -> None:
     with game._being_checked():
         played = _Trial(game, _refuse, is_thorough=True).play(games, seed)
         seen = {answers.inputs: board for board, answers in played}
-        for name in game.patterns:
-            check_patterns(game, name, seen)
+        for name, patterns in game.patterns.items():
+            check_places(game, name, itertools.chain(*patterns), seen)
+        check_places(game, "places", game.places.values(), seen)

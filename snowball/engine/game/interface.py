@@ -16,7 +16,7 @@ import numpy as np
 
 from snowball.engine.compiled.kernel import Kernel
 from snowball.engine.game import arguments
-from snowball.engine.game.checks import check_patterns, quick_check
+from snowball.engine.game.checks import check_places, quick_check
 from snowball.engine.game.diagram import Diagram
 from snowball.engine.game.homes import is_ours, module_being_run, run_module
 from snowball.engine.game.position import (
@@ -220,6 +220,8 @@ class Game:
     `canonical` maps rows of positions to one form for all their symmetries, so that openings are not doubled.
     `phase(position)`, compiled too, gives a number below `phases`, and `nnue` has a head for each.
     `patterns` are the sets that `n-tuple` may use, the usual one first. `books` are openings by name.
+    `places` gives the inputs of each place of the diagram, from which any other set is made. A row of
+    `symmetries` says, by their numbers, which place each one becomes.
     `measures` are functions of a position that a `graph` may read by name, the lead in material first.
     `players` are player files by name.
     `read` streams the games of a file, and `tags` go on each game that is written.
@@ -254,6 +256,8 @@ class Game:
         tags: Mapping[str, str] | None = None,
         measures: Sequence[Callable[[Position], SupportsFloat]] = (),
         cache: bool = False,
+        places: Mapping[str, Sequence[int]] | None = None,
+        symmetries: Sequence[Sequence[int]] = (),
     ) -> None:
         if not (isinstance(name, str) and name):
             raise SettingError(f"a game's name is text, not {brief(name)}")
@@ -279,6 +283,9 @@ class Game:
         self.measures = {key: rule(key, function, MEASURE) for key, function in named.items()}
         self.phases = whole_number("phases", phases, 1, MAX_PHASES)
         self.patterns: dict[str, Patterns] = arguments.patterns(name, patterns or {})
+        self.places = arguments.places(name, places or {})
+        # Each gives every input's image. The first is the identity.
+        self.symmetries = arguments.symmetries(name, symmetries, list(self.places.values()))
         self.books, self.players = dict(books or {}), dict(players or {})
         self.material: np.ndarray[Any, Any] = arguments.material(name, material)
         # No game is long enough to tell a larger limit from this one, and each search has room for it.
@@ -306,9 +313,9 @@ class Game:
                 self._sample = quick_check(self)
         return self._sample or {}
 
-    def _check_patterns(self, name: str) -> None:
+    def _check_places(self, patterns: str, places: Iterable[Sequence[int]]) -> None:
         """Raise `KernelError` if two inputs of one place were seen on together."""
-        check_patterns(self, name, self._sampled())
+        check_places(self, patterns, places, self._sampled())
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By name: its kernels cannot leave the process, and games are told apart by identity."""

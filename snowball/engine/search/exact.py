@@ -164,7 +164,7 @@ def choose_exactly(address: Address, position: Position, seed: int, wants_score:
         for index in range(count):
             if index == 0:
                 pick_move(searcher, moves, index, count, 0, table_move)
-            else:
+            elif depth > 1 or searcher.depth > 1:
                 # After the first, a move that would win a tie needs a wider window, so take those early.
                 top = index
                 for other in range(index + 1, count):

@@ -66,7 +66,8 @@ class Lineup:
     def _entrants(self, squad: Squad) -> np.ndarray:
         evaluator, weights, budget = squad.evaluator, squad.weights, squad.budget
         template, rows = evaluator.layout.template, np.zeros(len(squad), records.ENTRANT)
-        rows["value"], rows["costly"] = evaluator.value.address, evaluator.costly
+        # At one ply no position comes twice, so a cache of values would only cost.
+        rows["value"], rows["costly"] = evaluator.value.address, evaluator.costly and budget.depth != 1
         rows["load"], rows["bounds"] = (
             each.address if each else 0 for each in (evaluator.load, evaluator.bounds)
         )

@@ -9,7 +9,7 @@ from snowball import checkers, kit
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import Material, PieceSquare, Random
 from snowball.engine.evaluators.nnue.network import Nnue
-from snowball.engine.evaluators.ntuple import NTuple
+from snowball.engine.evaluators.ntuple.network import NTuple
 from snowball.engine.game.perft import perft
 from snowball.engine.search.session import Session
 from snowball.errors import PositionError

@@ -11,7 +11,7 @@ from snowball.engine.compiled.memory import address_of, aligned_zeros
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import PieceSquare
 from snowball.engine.evaluators.nnue.network import Nnue
-from snowball.engine.evaluators.ntuple import NTuple
+from snowball.engine.evaluators.ntuple.network import NTuple
 from snowball.engine.game.position import Position, call_backward, call_value
 from snowball.engine.learning.lessons import Pupil, Teacher
 from snowball.engine.search.records import NO_SCORE

@@ -1,0 +1,155 @@
+"""The n-tuple evaluator: its settings, its weights, and where they lie in memory."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.compiled.memory import CACHE_LINE, FLOAT_BYTES, address_of, aligned_zeros
+from snowball.engine.evaluators.base import Evaluator, Gradient, Layout, padded
+from snowball.engine.evaluators.layers import weight_count
+from snowball.engine.evaluators.ntuple.folding import Folded, Lookup, fold, radices
+from snowball.engine.evaluators.ntuple.kernels import (
+    HEADER,
+    READER,
+    Plan,
+    backward_kernel,
+    fold_tables,
+    value_kernel,
+)
+from snowball.engine.evaluators.ntuple.patterns import read_patterns
+from snowball.engine.game.interface import Game
+from snowball.engine.game.position import MAX_INPUTS
+from snowball.errors import SettingError
+from snowball.support.limits import MAX_WEIGHTS
+
+_USUAL_PATTERNS = "2x2"
+# Play reads the folded tables. Learning changes the weights as it goes, and so reads those.
+_PLAYING, _LEARNING = range(2)
+
+
+def _rows(lookups: list[Lookup], plan: Plan) -> np.ndarray:
+    rows = aligned_zeros((MAX_INPUTS + 1) * plan.lanes, f"u{plan.bits // 8}").reshape(-1, plan.lanes)
+    for lane, (_, placement) in enumerate(lookups):
+        digit = 1
+        for place in placement:
+            rows[list(place), lane] += (digit * np.arange(1, len(place) + 1)).astype(rows.dtype)
+            digit *= len(place) + 1
+        rows[MAX_INPUTS, lane] = digit - 1
+    return rows
+
+
+class NTuple(Evaluator):
+    """Material, plus a weight for each placement of each table. In a table, the first place is the least
+    digit of the index, and is 0 when empty, or else 1 + its input's number.
+
+    With `symmetric`, a pattern's mirror images share its table. With `phased`, each phase has its own tables.
+    """
+
+    kind = "n-tuple"
+    costly = True
+
+    def __init__(
+        self,
+        game: Game,
+        patterns: str = "",
+        symmetric: bool = False,
+        phased: bool = False,
+        material: bool = True,
+    ) -> None:
+        super().__init__(game)
+        self.patterns = patterns or next(iter(game.patterns), _USUAL_PATTERNS)
+        self.symmetric, self.phased, self.material = symmetric, phased, material
+        self.tables = read_patterns(game, self.patterns, symmetric)
+        self._phases = game.phases if phased else 1
+        self._sizes = [math.prod(radices(table[0])) for table in self.tables]
+        shapes = {
+            f"pattern{number}": (*[self._phases] * phased, *reversed(radices(table[0])))
+            for number, table in enumerate(self.tables)
+        }
+        self.shapes, self.size = shapes, weight_count(shapes)
+        if self.size > MAX_WEIGHTS:
+            raise SettingError(f"these patterns need {self.size:,} weights; the limit is {MAX_WEIGHTS:,}")
+
+    def description(self) -> dict[str, Any]:
+        usual = {"symmetric": False, "phased": False, "material": True}
+        options = {name: getattr(self, name) for name in usual if getattr(self, name) != usual[name]}
+        return {"kind": self.kind, "patterns": self.patterns, **options}
+
+    def failure(self, position: object, weights: np.ndarray) -> str:
+        return "met two inputs that are on together in one place of a pattern"
+
+    @functools.cached_property
+    def _lookups(self) -> list[Lookup]:
+        starts = np.cumsum([0, *self._sizes[:-1]]).tolist()
+        return [
+            Lookup(start, each) for start, table in zip(starts, self.tables, strict=True) for each in table
+        ]
+
+    @functools.cached_property
+    def _folded(self) -> Folded:
+        return fold(self._lookups, sum(self._sizes))
+
+    @functools.cached_property
+    def _readers(self) -> list[tuple[list[Lookup], Plan]]:
+        bits = 8 * np.min_scalar_type(max(self._sizes) - 1).itemsize
+        lists = [self._folded.lookups, self._lookups] if self.load else [self._lookups]
+        offsets = (HEADER.itemsize + number * READER.itemsize for number in (_PLAYING, _LEARNING))
+        return [
+            (lookups, Plan(tuple(start for start, _ in lookups), bits, offset, self.material, self.phased))
+            for lookups, offset in zip(lists, offsets, strict=False)
+        ]
+
+    @property
+    def value(self) -> Kernel:  # type: ignore[override]
+        return value_kernel(self._readers[_PLAYING][1])
+
+    @property
+    def load(self) -> Kernel | None:  # type: ignore[override]
+        return fold_tables if len(self._folded.targets) else None
+
+    @property
+    def gradient(self) -> Gradient:  # type: ignore[override]
+        _, plan = self._readers[-1]
+        return Gradient(value_kernel(plan), backward_kernel(plan))
+
+    def lay_out(self) -> Layout:
+        game, folded = self.game, self._folded
+        game._check_places(self.patterns, {place for _, placement in self._lookups for place in placement})
+        # As integers, material's sums are exact whatever came before.
+        unit = 2.0 ** (np.frexp(np.abs(game.material).max())[1] - 40)
+        worths = np.pad(np.rint(game.material / unit).astype(np.int64), (0, MAX_INPUTS - len(game.material)))
+        # Every player reads the same copy of these, which so stays in the CPU's cache.
+        self._worths, self._rows = np.stack([-worths, worths], 1), [_rows(*each) for each in self._readers]
+
+        readers, at = (
+            np.zeros(len(self._rows), READER),
+            padded(HEADER.itemsize + 2 * READER.itemsize, CACHE_LINE),
+        )
+        for reader, rows in zip(readers, self._rows, strict=True):
+            reader["rows"], reader["indices"] = address_of(rows), at
+            at += 2 * rows[0].nbytes
+        entries = (
+            at // FLOAT_BYTES + folded.end * np.arange(self._phases)[:, None] + np.arange(sum(self._sizes))
+        )
+        places = [table.ravel() for table in np.split(entries, np.cumsum(self._sizes)[:-1], axis=1)]
+        layout = Layout.blank(at // FLOAT_BYTES + self._phases * folded.end, np.concatenate(places))
+        layout.template.view(np.uint8)[HEADER.itemsize :][: readers.nbytes] = readers.view(np.uint8)
+        layout.set_header(
+            HEADER,
+            {
+                "inputs": game.inputs.address,
+                "phase": game.phase.address if self.phased else 0,
+                "phases": self._phases,
+                "tables": at,
+                "phase_bytes": FLOAT_BYTES * folded.end,
+                "targets": address_of(folded.targets),
+                "sources": address_of(folded.sources),
+                "additions": len(folded.targets),
+                "worths": address_of(self._worths),
+                "material_unit": unit,
+            },
+        )
+        return layout

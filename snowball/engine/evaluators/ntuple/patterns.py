@@ -1,0 +1,103 @@
+"""From a text such as `4 + 2x2` to the tables of a network, and the placements that read each.
+
+Terms are joined by `+`. A term is one of the game's named sets; `N`, every straight run of N places; `WxH`,
+every such rectangle; or the names of one pattern's places. `a1 b1 = h8 g8` makes two placements of one table.
+"""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+
+from snowball.engine.game.interface import Game
+from snowball.errors import SettingError, brief, unknown
+from snowball.support.limits import MAX_PLACEMENTS
+
+Place = tuple[int, ...]  # inputs, of which at most one is on
+Placement = tuple[Place, ...]
+Table = list[Placement]
+_Grid = dict[tuple[int, int], Place]
+
+
+def _grid(game: Game) -> _Grid:
+    """Each place, by its column and row in the game's diagram."""
+    diagram = game.board().diagram()
+    if not (game.places and diagram and game.places.keys() <= diagram.places.keys()):
+        raise SettingError(f"runs and rectangles need {game.name} to have places, and a diagram of them")
+    return {diagram.places[name]: inputs for name, inputs in game.places.items()}
+
+
+def _runs(grid: _Grid, length: int) -> Iterator[Placement]:
+    # Along a row, a column and each diagonal, one sum of the coordinates stays the same.
+    for a, b in ((0, 1), (1, 0), (1, -1), (1, 1)):
+        lines: dict[int, list[Place]] = {}
+        for column, row in sorted(grid):
+            lines.setdefault(a * column + b * row, []).append(grid[column, row])
+        for line in lines.values():
+            yield from (tuple(line[at : at + length]) for at in range(len(line) - length + 1))
+
+
+def _rectangles(grid: _Grid, sides: tuple[int, int]) -> Iterator[Placement]:
+    columns, rows = (max(each) + 1 for each in zip(*grid, strict=True))
+    for width, height in (sides, sides[::-1]):
+        for top, left in itertools.product(range(rows - height + 1), range(columns - width + 1)):
+            window = itertools.product(range(top, top + height), range(left, left + width))
+            yield tuple(grid[column, row] for row, column in window if (column, row) in grid)
+
+
+def _distinct(placements: Iterable[Placement]) -> list[Table]:
+    return [[each] for each in {frozenset(each): each for each in placements if each}.values()]
+
+
+def _own_table(game: Game, term: str) -> Table:
+    names = [placement.split() for placement in term.split("=")]
+    for name in itertools.chain(*names):
+        if name not in game.places and term == name:
+            known = [*game.patterns, *["4", "2x2"] * bool(game.places)]
+            raise unknown(f"set of {game.name} patterns", term, known)
+        if name not in game.places:
+            raise SettingError(
+                f"the pattern {brief(term)} names {brief(name)}, and {game.name} has no such place"
+            )
+    table = [tuple(game.places[name] for name in placement) for placement in names]
+    if len({tuple(map(len, placement)) for placement in table}) > 1:
+        raise SettingError(f"the placements of {brief(term)} share a table, so they need as many places each")
+    return table
+
+
+def _tables_of(game: Game, term: str) -> list[Table]:
+    if term in game.patterns:
+        return [[tuple(map(tuple, pattern))] for pattern in game.patterns[term]]
+    if found := re.fullmatch(r"([0-9]{1,4})(?:x([0-9]{1,4}))?", term):
+        grid, length = _grid(game), int(found[1])
+        tables = _distinct(_rectangles(grid, (length, int(found[2]))) if found[2] else _runs(grid, length))
+    else:
+        tables = [_own_table(game, term)]
+    if not (tables and tables[0][0]):
+        raise SettingError(f"the term {brief(term)} of these patterns covers no place of {game.name}")
+    return tables
+
+
+def _shared(game: Game, tables: list[Table]) -> Iterator[Table]:
+    """Each table with all its mirror images, unless an earlier table's images cover its places."""
+    covered: set[frozenset[Place]] = set()
+    for table in tables:
+        if frozenset(table[0]) not in covered:
+            images = dict.fromkeys(
+                tuple(tuple(symmetry[each] for each in place) for place in placement)
+                for symmetry in game.symmetries
+                for placement in table
+            )
+            covered.update(map(frozenset, images))
+            yield list(images)
+
+
+def read_patterns(game: Game, text: str, symmetric: bool) -> list[Table]:
+    tables: list[Table] = []
+    placements = 0
+    for term in [text] if text in game.patterns else map(str.strip, text.split("+")):
+        found = _tables_of(game, term)
+        found = list(_shared(game, found)) if symmetric else found
+        tables, placements = tables + found, placements + sum(map(len, found))
+        if placements > MAX_PLACEMENTS:
+            raise SettingError(f"these patterns have more than the limit of {MAX_PLACEMENTS:,} placements")
+    return tables
