@@ -16,6 +16,7 @@ from snowball.evolution.driver import Driver, State, digest, seeded_globals
 from snowball.evolution.games import Games
 from snowball.evolution.generation import Generation
 from snowball.evolution.recipe import Recipe
+from snowball.evolution.self_play import played_openings
 from snowball.evolution.strategies.base import Candidates, Context, Strategy, first_objective
 from snowball.players.player import Player, squad_of
 from snowball.players.runs.population import Population
@@ -99,7 +100,19 @@ class Breeder:
             )
         return candidates
 
-    def _play(self, candidates: Candidates) -> Played:
+    def _openings(self, count: int, random: np.random.Generator) -> tuple[np.ndarray, list[Played]]:
+        """Where the games start, and any games that it took to get there."""
+        search = self.recipe.search
+        if search.random_plies is None:
+            return random_openings(self.recipe.game, count, search.opening_plies, random), []
+        best = Squad(self.recipe.evaluator, self.driver.best[None], search.budget)
+        openings, played = played_openings(
+            self.venue, best, count, search.opening_plies, search.random_plies, random
+        )
+        return openings, [played]
+
+    def _play(self, candidates: Candidates) -> list[Played]:
+        """The generation's games, and then any that made their openings."""
         recipe, random = self.recipe, self.driver.context.stream("games")
         scheme, search = recipe.fitness, recipe.search
         scheme.check(len(candidates))
@@ -107,19 +120,22 @@ class Breeder:
         if len(self.past):
             outsiders.append(Squad(recipe.evaluator, self.past, search.budget))
         pairings = scheme.pairings(len(candidates), sum(map(len, outsiders)), random)
-        return self.venue.play(
+        openings, preparation = self._openings(pairings.opening_count, random)
+        played = self.venue.play(
             [Squad(recipe.evaluator, candidates, search.budget), *outsiders],
-            pairings.fixtures(recipe.game, search.opening_plies, random, scheme.both_colours),
+            pairings.fixtures_from(openings, random, scheme.both_colours),
             max_plies=search.max_plies,
             keep=recipe.strategy.learns,
             random_moves=search.random_moves,
         )
+        return [played, *preparation]
 
     def step(self, generation: int) -> Generation:
         recipe, driver = self.recipe, self.driver
         candidates = self._ask(generation)
         lineage, sigmas = driver.notes()
-        played = driver.context.played = self._play(candidates)
+        batches = self._play(candidates)
+        played = driver.context.played = batches[0]
         games = Games(recipe.game, played, len(candidates))
         with seeded_globals(driver.context, "fitness") if recipe.fitness.function else nullcontext():
             fitness = recipe.fitness.rate(games)
@@ -129,13 +145,13 @@ class Breeder:
             "diversity": _diversity(candidates),
             **figures,
             "generation": generation,
-            "games": len(played.games),
-            "moves": int(played.games["plies"].sum()),
+            "games": sum(len(each.games) for each in batches),
+            "moves": sum(int(each.games["plies"].sum()) for each in batches),
             "fitness_mean": points.mean(),
             "fitness_std": points.std(),
             "fitness_min": points.min(),
             "fitness_max": points.max(),
-            "kernel_seconds": played.kernel_seconds,
+            "kernel_seconds": sum(each.kernel_seconds for each in batches),
         }
 
         def population() -> Population:

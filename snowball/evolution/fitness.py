@@ -45,7 +45,7 @@ class Scheme(ABC):
         return self.rounds * self.pairings_in_a_round(size) * (2 if self.both_colours else 1)
 
     def check(self, size: int) -> None:
-        if not self.loss <= self.draw <= self.win or self.loss == self.win:
+        if not self.loss <= self.draw <= self.win or (self.loss == self.win and not self.margin):
             raise SettingError("fitness.win, fitness.draw and fitness.loss must fall in that order")
         if (games := self.games(size)) > MAX_GAMES:
             raise SettingError(f"this fitness needs {games:,} games a generation; the limit is {MAX_GAMES:,}")

@@ -41,9 +41,11 @@ class Games:
 
     @functools.cached_property
     def margin(self) -> np.ndarray:
-        last = np.column_stack([self._rows[f"last_{word}"] for word in ("own", "foe", "extra")])
+        last = np.column_stack([self._played.games[f"last_{word}"] for word in ("own", "foe", "extra")])
         # Summed in order and not by BLAS, whose order depends on the CPU.
-        for_the_mover = (input_bits(self._game, last) * self._game.material).sum(axis=1, dtype=float)
+        for_the_mover = (input_bits(self._game, last) * self._game.material).sum(axis=1, dtype=float)[
+            self.game
+        ]
         return np.where(self.moved_first == (self.plies % 2 == 0), for_the_mover, -for_the_mover)
 
     def total(self, values: ArrayLike) -> np.ndarray:

@@ -14,7 +14,7 @@ from snowball.support.settings import Chance, Depth, Generations, Text, between
 
 _Plies = Annotated[int, between(0, limits.MAX_OPENING_PLIES)]
 _Lengths = Annotated[
-    _Plies | tuple[_Plies, _Plies],
+    int | tuple[int, int],
     Meta(description=f"a whole number from 0 to {limits.MAX_OPENING_PLIES}, or a list of two"),
 ]
 
@@ -32,6 +32,8 @@ class Training:
     opening_plies: _Lengths = limits.TRAINING_OPENING_PLIES
     max_plies: Annotated[int, between(1, limits.MAX_GAME_PLIES)] = DEFAULT_MAX_PLIES
     random_moves: Chance = 0.0
+    # If given, only this many of an opening's plies are random, and the best player so far makes the rest.
+    random_plies: _Plies | None = None
 
     def __post_init__(self) -> None:
         if isinstance(plies := self.opening_plies, tuple) and plies[0] > plies[1]:

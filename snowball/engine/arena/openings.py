@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 from numba import int64, void
+from numpy.typing import ArrayLike
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import kernel
@@ -88,19 +89,28 @@ def positions_after(game: Game, plies: int) -> np.ndarray:
     return np.unique(game.canonical(positions) if game.canonical else positions, axis=0)
 
 
-def random_openings(game: Game, count: int, plies: Lengths, random: np.random.Generator) -> np.ndarray:
-    """The ends of `count` random walks from the start."""
-    walkers, moves = np.empty((count, 4), np.int64), np.empty((MAX_MOVES, 4), np.int64)
-    walkers[:, :3], walkers[:, 3] = game.board().position, random.integers(2**63, size=count)
+def _walked(game: Game, starts: ArrayLike, seeds: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    walkers, moves = np.empty((len(seeds), 4), np.int64), np.empty((MAX_MOVES, 4), np.int64)
+    walkers[:, :3], walkers[:, 3] = starts, seeds
+    arrays = address_of(walkers), len(walkers), address_of(lengths), address_of(moves)
+    _walk_all(game.generate.address, game.status.address, *arrays)
+    return walkers[:, :3]
+
+
+def random_lengths(count: int, plies: Lengths, random: np.random.Generator) -> np.ndarray:
     fewest, most = plies if isinstance(plies, tuple) else (plies, plies)
     # With one length, this draws nothing from the stream.
-    lengths = random.integers(fewest, most + 1, size=count)
-    _walk_all(
-        game.generate.address,
-        game.status.address,
-        address_of(walkers),
-        count,
-        address_of(lengths),
-        address_of(moves),
+    return random.integers(fewest, most + 1, size=count)
+
+
+def random_openings(game: Game, count: int, plies: Lengths, random: np.random.Generator) -> np.ndarray:
+    """The ends of `count` random walks from the start."""
+    seeds = random.integers(2**63, size=count)
+    return _walked(game, game.board().position, seeds, random_lengths(count, plies, random))
+
+
+def random_steps(game: Game, positions: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Each row after a random move, or as it is if that move ends the game."""
+    return _walked(
+        game, positions, random.integers(2**63, size=len(positions)), np.ones(len(positions), np.int64)
     )
-    return walkers[:, :3]

@@ -52,10 +52,18 @@ class Pairings(NamedTuple):
         self, game: Game, opening_plies: Lengths, random: np.random.Generator, both_colours: bool = True
     ) -> np.ndarray:
         """The games, from openings of this many random moves."""
-        count = int(self.opening.max()) + 1
-        openings = random_openings(game, count, opening_plies, random)[self.opening]
-        seeds = random.integers(2**63, size=count)[self.opening]
-        fixtures = schedule(self.first, self.second, openings, seeds)
+        openings = random_openings(game, self.opening_count, opening_plies, random)
+        return self.fixtures_from(openings, random, both_colours)
+
+    @property
+    def opening_count(self) -> int:
+        return int(self.opening.max()) + 1
+
+    def fixtures_from(
+        self, openings: np.ndarray, random: np.random.Generator, both_colours: bool
+    ) -> np.ndarray:
+        seeds = random.integers(2**63, size=len(openings))[self.opening]
+        fixtures = schedule(self.first, self.second, openings[self.opening], seeds)
         return with_both_colours(fixtures) if both_colours else fixtures
 
 

@@ -18,10 +18,12 @@ from snowball.evolution.strategies.own import OwnStrategy
 from snowball.evolution.strategies.self_adaptive import SelfAdaptive
 from snowball.evolution.strategies.snes import Snes
 from snowball.evolution.strategies.toolboxes import OPERATORS, Deap, ToolboxStrategy
+from snowball.evolution.strategies.whitened import Whitened
 from snowball.support.settings import read_kind
 
 STRATEGIES: dict[str, type[Strategy]] = {
-    each.kind: each for each in (SelfAdaptive, Mirrored, Snes, Cma, Genetic, Lifetime, Deap, Neat, Gp)
+    each.kind: each
+    for each in (SelfAdaptive, Mirrored, Snes, Cma, Genetic, Lifetime, Deap, Neat, Gp, Whitened)
 }
 _SYNONYMS = {"select": "selection", "mate": "crossover", "mutate": "mutation"}
 

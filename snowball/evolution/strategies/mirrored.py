@@ -1,7 +1,7 @@
 """An evolution strategy that moves one mean, by which of each mirrored pair did better."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from snowball.support.settings import Generations, StepSize, between
 class Mirrored(Strategy):
     kind = "mirrored"
     usual_fitness = "pairs"
-    saved = ("best",)
+    saved: ClassVar[tuple[str, ...]] = ("best",)
+    _fall: ClassVar[float] = 0.9
 
     pairs: Annotated[int, between(1, MAX_POPULATION // 2)] = 128
     sigma: StepSize = 0.05
@@ -30,13 +31,19 @@ class Mirrored(Strategy):
 
     def ask(self) -> MirroredPairs:
         offsets = self.context.stream("offsets").integers(NOISE_SPAN, size=self.pairs)
-        self.asked = MirroredPairs(self.best, np.full_like(self.best, self.sigma), self.context.seed, offsets)
+        self.asked = MirroredPairs(self.best, self._sigmas(), self.context.seed, offsets)
         return self.asked
+
+    def _sigmas(self) -> np.ndarray:
+        return np.full_like(self.best, self.sigma)
+
+    def _step(self, leads: np.ndarray) -> np.ndarray:
+        rate = self.rate * self.context.annealed(self.anneal, self._fall)
+        return self.asked.weighted_noise(rate * leads / np.sqrt(np.sum(leads**2)))
 
     def tell(self, fitness: np.ndarray) -> Figures:
         points = first_objective(fitness)
         leads = points[0::2] - points[1::2]
         if leads.any():
-            rate = self.rate * self.context.annealed(self.anneal)
-            self.best = self.best + self.asked.weighted_noise(rate * leads / np.sqrt(np.sum(leads**2)))
+            self.best = self.best + self._step(leads)
         return {"step_size": self.sigma}

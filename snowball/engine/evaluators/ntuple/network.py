@@ -20,8 +20,9 @@ from snowball.engine.evaluators.ntuple.kernels import (
     value_kernel,
 )
 from snowball.engine.evaluators.ntuple.patterns import read_patterns
+from snowball.engine.game.encoding import input_bits
 from snowball.engine.game.interface import Game
-from snowball.engine.game.position import MAX_INPUTS
+from snowball.engine.game.position import MAX_INPUTS, Position
 from snowball.errors import SettingError
 from snowball.support.limits import MAX_WEIGHTS
 
@@ -114,6 +115,18 @@ class NTuple(Evaluator):
     def gradient(self) -> Gradient:  # type: ignore[override]
         _, plan = self._readers[-1]
         return Gradient(value_kernel(plan), backward_kernel(plan))
+
+    def entries(self, positions: np.ndarray) -> np.ndarray:
+        """For each row of three words, the number of the weight that each placement reads."""
+        lookups, plan = self._readers[-1]
+        inputs = input_bits(self.game, positions).astype(np.float32)
+        # Whole numbers this small add up exactly as floats, in any order.
+        indices = inputs @ _rows(lookups, plan)[: inputs.shape[1], : len(lookups)].astype(np.float32)
+        sizes = np.repeat(self._sizes, [len(table) for table in self.tables])
+        phases = np.array(
+            [[self.game.phase(Position(*row))] for row in positions.tolist()] if self.phased else 0
+        )
+        return self._phases * np.array(plan.starts) + phases * sizes + indices.astype(np.int64)
 
     def lay_out(self) -> Layout:
         game, folded = self.game, self._folded

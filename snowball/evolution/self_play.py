@@ -1,0 +1,46 @@
+"""A player's games against itself, as a source of the positions that real play reaches."""
+
+import numpy as np
+
+from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, Played, schedule
+from snowball.engine.arena.openings import Lengths, random_lengths, random_openings
+from snowball.engine.cluster.venue import Venue
+from snowball.engine.search.workspace import Squad
+
+_RANDOM_MOVES = 0.1  # so that the games vary
+_OPENINGS_A_GAME = 8
+
+
+def play_itself(
+    venue: Venue,
+    player: Squad,
+    starts: np.ndarray,
+    random: np.random.Generator,
+    plies: int = DEFAULT_MAX_PLIES,
+) -> Played:
+    fixtures = schedule(0, 0, starts, random.integers(2**63, size=len(starts)))
+    return venue.play([player], fixtures, plies, record=True, random_moves=_RANDOM_MOVES)
+
+
+def positions_of(played: Played) -> tuple[np.ndarray, np.ndarray]:
+    """Each position in which a move was made, game by game, and how many plies into its game it stood."""
+    steps, lengths = played.steps, played.games["plies"]
+    assert steps is not None
+    plies = np.arange(len(steps)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    return np.column_stack([steps["own"], steps["foe"], steps["extra"]]), plies
+
+
+def played_openings(
+    venue: Venue, player: Squad, count: int, plies: Lengths, random_plies: int, random: np.random.Generator
+) -> tuple[np.ndarray, Played]:
+    """Openings of `random_plies` random moves and then the player's own, and the games that made them."""
+    starts = random_openings(player.evaluator.game, -(-count // _OPENINGS_A_GAME), random_plies, random)
+    wanted = random_lengths(count, plies, random) - random_plies
+    played = play_itself(venue, player, starts, random, max(int(wanted.max()), 0) + 1)
+    positions, _ = positions_of(played)
+    lengths, games = played.games["plies"], np.arange(count) // _OPENINGS_A_GAME
+    # A game that ends too soon gives its last position with a move.
+    wanted, openings = np.minimum(wanted, lengths[games] - 1), starts[games]
+    is_played = wanted > 0
+    openings[is_played] = positions[((np.cumsum(lengths) - lengths)[games] + wanted)[is_played]]
+    return openings, played
