@@ -1,4 +1,4 @@
-"""The openings of a match: distinct positions, from the game's own tree or from a user's book."""
+"""The openings of a match, from the game's own tree or from a user's book."""
 
 import itertools
 import os
@@ -24,7 +24,10 @@ _MAX_DEEPENING = 20
 
 @dataclass(frozen=True, eq=False)
 class Openings:
-    """A row of `positions` and a turn for each. `plies` is how far they lie past the start, or the book."""
+    """A row of `positions` and a turn for each. `plies` is how far they lie past the start, or the book.
+
+    `random_moves` is the chance that each later move is random. Only with some may an opening come twice.
+    """
 
     game: Game
     positions: np.ndarray
@@ -32,6 +35,7 @@ class Openings:
     plies: int
     book: str | None = None
     notes: tuple[str, ...] = ()
+    random_moves: float = 0.0
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -41,9 +45,12 @@ class Openings:
 
     def __str__(self) -> str:
         plies = f"{self.plies} {'ply' if self.plies == 1 else 'plies'}"
-        if self.book is None:
-            return f"openings {plies} in"
-        return f"{plies} past {self.book}" if self.plies else self.book
+        source = f"openings {plies} in"
+        if self.book is not None:
+            source = f"{plies} past {self.book}" if self.plies else self.book
+        elif self.random_moves and not self.plies:
+            source = "the start"
+        return f"{source}, with {100 * self.random_moves:g}% random moves" if self.random_moves else source
 
 
 def read_games(game: Game, path: PathLike) -> Iterator[Transcript]:
@@ -130,11 +137,14 @@ def _load(game: Game, book: BookSpec, plies: int) -> Openings:
     return Openings(game, positions, turns, 0, name, tuple(notes))
 
 
+def _all_after(game: Game, plies: int) -> Openings:
+    positions = positions_after(game, plies)
+    return Openings(game, *_distinct(game, positions, np.full(len(positions), plies % 2)), plies)
+
+
 def _ever_deeper(game: Game, book: Openings | None) -> Iterator[Openings]:
     if book is None:
-        for plies in itertools.count(game.opening_plies):
-            positions = positions_after(game, plies)
-            yield Openings(game, *_distinct(game, positions, np.full(len(positions), plies % 2)), plies)
+        yield from (_all_after(game, plies) for plies in itertools.count(game.opening_plies))
     while book is not None:
         yield book
         by_turn = [one_ply_on(game, book.positions[book.turns == turn]) for turn in (1, 0)]
@@ -143,20 +153,48 @@ def _ever_deeper(game: Game, book: Openings | None) -> Iterator[Openings]:
         book = Openings(game, *deeper, book.plies + 1, book.book, book.notes)
 
 
+def _sample(level: Openings, count: int | None, seed: int) -> Openings:
+    """If `count` is more than there are, they come round again, so that all have an equal share."""
+    chosen = np.resize(stream(seed, "openings").permutation(len(level)), count or len(level))
+    notes = level.notes
+    if len(chosen) > len(level) > 1:
+        notes += (f"the {len(level)} openings are repeated, so the intervals hold for those openings alone",)
+    return replace(level, positions=level.positions[chosen], turns=level.turns[chosen], notes=notes)
+
+
 def choose_openings(
-    game: Game, count: int | None, seed: int, book: BookSpec | None = None, book_plies: int = 0
+    game: Game,
+    count: int | None,
+    seed: int,
+    book: BookSpec | None = None,
+    book_plies: int = 0,
+    opening_plies: int | None = None,
+    random_moves: float = 0.0,
 ) -> Openings:
-    """`count` distinct openings in a seeded order, or all there are, from the first depth that has enough."""
-    sizes: list[int] = []
+    """`count` openings in a seeded order, or all there are.
+
+    With random moves, one may come many times. Without, they are distinct, from the first depth that has
+    enough, unless `opening_plies` fixes the depth.
+    """
+    if book is not None and opening_plies is not None:
+        raise SettingError("a book has its own openings: give it or opening_plies, not both")
     loaded = None if book is None else _load(game, book, book_plies)
-    for level in itertools.islice(_ever_deeper(game, loaded), _MAX_DEEPENING):
-        if len(level) >= (count or 1):
-            chosen = stream(seed, "openings").permutation(len(level))[:count]
+    levels: Iterable[Openings] = itertools.islice(_ever_deeper(game, loaded), _MAX_DEEPENING)
+    if opening_plies is not None:
+        # Every position of that depth is listed, and only the game knows how deep that is affordable.
+        levels = [_all_after(game, whole_number("opening_plies", opening_plies, 0, game.opening_plies))]
+    sizes: list[int] = []
+    for level in levels:
+        if len(level) >= (count if count and not random_moves else 1):
             notes = level.notes
             if sizes:
                 source = f"{level.book} gives" if loaded else "the usual openings give"
                 notes += (f"{source} only {2 * sizes[0]} distinct games, so the openings were deepened",)
-            return replace(level, positions=level.positions[chosen], turns=level.turns[chosen], notes=notes)
+            return _sample(replace(level, notes=notes, random_moves=random_moves), count, seed)
         sizes.append(len(level))
+    if opening_plies is not None:
+        raise SettingError(
+            f"{level} give only {2 * len(level)} distinct games: play fewer, or add random moves"
+        )
     source = str(loaded.book) if loaded else game.name
     raise SettingError(f"{source} gives at most {2 * max(sizes)} distinct games: ask for no more")

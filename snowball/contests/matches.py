@@ -23,6 +23,7 @@ from snowball.players.player import Player, squad_of
 from snowball.players.specs import Contestant, load_contestants
 from snowball.support import limits
 from snowball.support.progress import Progress
+from snowball.support.settings import Chance, checked
 from snowball.support.streams import stream
 
 # Openings played at a time: few enough to bound the memory, or the games that a verdict makes needless.
@@ -48,14 +49,21 @@ def pair_count(name: str, games: int) -> int:
 
 
 def openings_for(
-    game: Game, games: int | None, seed: int, book: BookSpec | None, book_plies: int
+    game: Game,
+    games: int | None,
+    seed: int,
+    book: BookSpec | None,
+    book_plies: int,
+    opening_plies: int | None = None,
+    random_moves: float = 0.0,
 ) -> Openings:
     """With no number of games, a book is played once through."""
     seed = whole_number("seed", seed, 0, limits.MAX_SEED)
     if games is None and book is None:
         games = limits.DEFAULT_GAMES
     count = None if games is None else pair_count("games", games)
-    return choose_openings(game, count, seed, book, book_plies)
+    chance = checked("random_moves", random_moves, Chance)
+    return choose_openings(game, count, seed, book, book_plies, opening_plies, chance)
 
 
 @dataclass(frozen=True)
@@ -85,6 +93,7 @@ class Terms:
                 max_plies=self.max_plies,
                 record=True,
                 timed=True,
+                random_moves=self.openings.random_moves,
                 progress=functools.partial(show_after, start),
             )
             results, endings = played.games["result"].tolist(), played.games["ending"].tolist()
@@ -99,7 +108,7 @@ class Terms:
             raise SettingError(f"{a} follows one game at a time, so it cannot play itself: make a second one")
         for index, seeds in enumerate(fixtures["seed"].reshape(-1, 2).tolist()):
             games = [
-                referee(players, self.openings.board(index), seed, self.max_plies)
+                referee(players, self.openings.board(index), seed, self.max_plies, self.openings.random_moves)
                 for players, seed in zip([(a, b), (b, a)], seeds, strict=True)
             ]
             forfeits = {2 * index + number: game.forfeit for number, game in enumerate(games) if game.forfeit}
@@ -158,6 +167,8 @@ def match(
     game: str | Game | None = None,
     book: BookSpec | None = None,
     book_plies: int = limits.DEFAULT_BOOK_PLIES,
+    opening_plies: int | None = None,
+    random_moves: float = 0.0,
     sprt: bool | Sequence[float] = False,
     max_plies: int = DEFAULT_MAX_PLIES,
     threads: int | None = None,
@@ -167,6 +178,8 @@ def match(
     """Play `a` against `b`; each is anything that `load_player` takes, or any object that picks moves.
 
     `book` is a file or a list of games or positions; a game gives its position after `book_plies`.
+    `opening_plies` gives shorter openings than the game's own, and 0 plays from the start.
+    `random_moves` is the chance that any one move, of either side, is made at random.
     `sprt` is True, `(elo0, elo1)` or `(elo0, elo1, alpha, beta)`; `games` is then the most to play.
     `scheduler` is a Dask scheduler's address, or a `Client`.
     """
@@ -175,6 +188,6 @@ def match(
     first, second = load_contestants([a, b], budget, game)
     if test and games is None and book is None:
         games = limits.DEFAULT_SPRT_GAMES
-    openings = openings_for(first.game, games, seed, book, book_plies)
+    openings = openings_for(first.game, games, seed, book, book_plies, opening_plies, random_moves)
     with open_venue(threads, scheduler) as venue, Progress(2 * len(openings), "games", shown=progress) as bar:
         return Terms(openings, seed, max_plies, venue, budget.seconds).play(first, second, bar.show, test)

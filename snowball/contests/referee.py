@@ -11,6 +11,7 @@ from snowball.errors import Forfeit
 from snowball.players.outside import OutsidePlayer
 from snowball.players.player import squad_of
 from snowball.players.specs import Contestant
+from snowball.support.streams import stream
 
 
 class Refereed(NamedTuple):
@@ -45,8 +46,11 @@ def _mover(player: Contestant, seed: int) -> Callable[[Board, int], tuple[Move, 
     return move
 
 
-def referee(players: Sequence[Contestant], start: Board, seed: int, max_plies: int) -> Refereed:
-    """`players[0]` has the move."""
+def referee(
+    players: Sequence[Contestant], start: Board, seed: int, max_plies: int, random_moves: float = 0.0
+) -> Refereed:
+    """`players[0]` has the move. Any move is made at random with the chance `random_moves`."""
+    random = stream(seed % 2**64, "random moves")
     outsiders = {side: player for side, player in enumerate(players) if isinstance(player, OutsidePlayer)}
     movers, board, side = [_mover(player, seed) for player in players], start, 0
     codes: list[int] = []
@@ -56,10 +60,18 @@ def referee(players: Sequence[Contestant], start: Board, seed: int, max_plies: i
             outsiders[side].begin_game(start)
         while not board.outcome and len(codes) < max_plies:
             side = len(codes) % 2
-            move, spent = movers[side](board, len(codes))
+            is_random = random.random() < random_moves and len(legal := board.legal_moves) > 1
+            if is_random:
+                move, spent = legal[random.integers(len(legal))], 0.0
+            else:
+                move, spent = movers[side](board, len(codes))
             seconds[side] += spent
             codes.append(move.code)
             board = board.play(move)
+            if is_random and side in outsiders and not board.outcome and len(codes) < max_plies:
+                # One that follows the game expects to have made its own moves, so it starts afresh here.
+                outsiders[side].end_game(board)
+                outsiders[side].begin_game(board)
     except Forfeit as reason:
         return Refereed(
             -1 if side == 0 else 1, codes, BY_FORFEIT, seconds, f"{players[side]} forfeits: {reason}"

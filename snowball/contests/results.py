@@ -16,6 +16,7 @@ from snowball.players.specs import Contestant
 from snowball.support import tabular
 
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+_FEW_DISTINCT = 0.8  # of the games
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,6 +76,11 @@ class MatchResult:
         return self._openings.plies
 
     @property
+    def random_moves(self) -> float:
+        """The chance that any one move was made at random."""
+        return self._openings.random_moves
+
+    @property
     def endings(self) -> dict[str, int]:
         """How many games ended by the rules, repetition, lack of progress, the ply cap and forfeit."""
         return dict(
@@ -96,9 +102,18 @@ class MatchResult:
             notes.append(f"the ply cap drew {share} games, which pulls the score towards 50%: raise the cap")
         return notes + overrun_notes([self.a, self.b], self.seconds_per_move, self._conduct.time_limit)
 
+    def _distinct_games(self) -> int:
+        positions, games = self._openings.positions, enumerate(self._move_codes)
+        return len(
+            {(positions[number // 2].tobytes(), number % 2, codes.tobytes()) for number, codes in games}
+        )
+
     def _own_notes(self) -> list[str]:
         """Those that a tournament repeats. It sums up the rest over all its pairings."""
         notes = list(self._openings.notes)
+        if self.random_moves and (distinct := self._distinct_games()) < _FEW_DISTINCT * self.games:
+            share = f"{distinct} of {self.games}"
+            notes.append(f"only {share} games between {self.a} and {self.b} differ, as few moves were random")
         if self.forfeits:
             share, first = f"{len(self.forfeits)} of {self.games}", next(iter(self.forfeits.values()))
             notes.append(f"{share} games between {self.a} and {self.b} were forfeited; in the first, {first}")
@@ -158,6 +173,8 @@ class MatchResult:
                 names, first_sides_points = [str(self.b), str(self.a)], 1 - points
             tags = {"Event": f"{self.a} against {self.b}", "Round": str(number + 1)}
             tags |= dict(zip(start.game.sides, names, strict=True))
+            if self.random_moves:
+                tags["RandomMoves"] = f"{self.random_moves:g}"
             ending = str(self.forfeits.get(number) or board.outcome or "Drawn at the ply cap")
             yield Transcript(start, moves, tags, _RESULTS[first_sides_points], {len(moves): ending})
 
@@ -172,7 +189,8 @@ class MatchResult:
         figures = ("games", "wins", "draws", "losses", "score", "interval", "elo", "elo_interval")
         table = {"a": str(self.a), "b": str(self.b), "game": self.a.game.name, "book": self._openings.book}
         rest = ("endings", "seconds_per_move", "opening_plies", "seed", "sprt", "notes")
-        return table | {name: getattr(self, name) for name in (*figures, *rest)}
+        chance = ["random_moves"] if self.random_moves else []
+        return table | {name: getattr(self, name) for name in (*figures, *chance, *rest)}
 
     def _title(self) -> str:
         return f"{self.a} against {self.b}, {self.games} games from {self._openings}"

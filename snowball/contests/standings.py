@@ -149,6 +149,7 @@ class Standings:
         table = {name: column for name, column in self.table.items() if not name.startswith("against ")}
         return {
             "game": self._openings.game.name,
+            **({"random_moves": self._openings.random_moves} if self._openings.random_moves else {}),
             "zero": [str(self.players[index]) for index in self._zero],
             "players": list(tabular.records(table)),
             "matches": [result.to_dict() for result in self.matches.values()],

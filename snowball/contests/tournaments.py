@@ -51,6 +51,8 @@ def tournament(
     game: str | Game | None = None,
     book: BookSpec | None = None,
     book_plies: int = DEFAULT_BOOK_PLIES,
+    opening_plies: int | None = None,
+    random_moves: float = 0.0,
     max_plies: int = DEFAULT_MAX_PLIES,
     threads: int | None = None,
     scheduler: Scheduler = None,
@@ -73,7 +75,7 @@ def tournament(
     field = _told_apart(field)
     zero = _anchor_index(anchor, list(specs), field)
     pairings = [pair for pair in itertools.combinations(range(len(field)), 2) if 0 in pair or not gauntlet]
-    openings = openings_for(field[0].game, games, seed, book, book_plies)
+    openings = openings_for(field[0].game, games, seed, book, book_plies, opening_plies, random_moves)
     each = 2 * len(openings)
     total = each * len(pairings)
     if total > MAX_GAMES:

@@ -27,8 +27,16 @@ class Measuring:
     def figures(self, best: Player, generation: int, is_last: bool) -> Row:
         # The last match has `snowball match`'s own seed, so that command repeats it.
         games, seed = (self._measure.final_games, 0) if is_last else (self._measure.games, generation)
-        threads, client = self._venue.threads, self._venue.client
-        result = match(best, self._yardstick, games=games, seed=seed, threads=threads, scheduler=client)
+        result = match(
+            best,
+            self._yardstick,
+            games=games,
+            seed=seed,
+            opening_plies=self._measure.opening_plies,
+            random_moves=self._measure.random_moves,
+            threads=self._venue.threads,
+            scheduler=self._venue.client,
+        )
         low, high = result.interval
         figures = {"score": result.score, "score_low": low, "score_high": high, "score_games": result.games}
         return figures | {"kernel_seconds": result.kernel_seconds}

@@ -21,10 +21,12 @@ from snowball.engine.search.records import FIXTURE, STEP
 from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError, brief, unknown, whole_number
 from snowball.evolution.games import Games
+from snowball.evolution.sections import checked_lengths
 from snowball.players.player import Player, squad_of
 from snowball.players.runs.population import Population
 from snowball.players.specs import PlayerSpec, load_contestants, load_player
 from snowball.support import limits
+from snowball.support.settings import Chance, checked
 from snowball.support.streams import stream
 
 _PAIRINGS = ("random", "round-robin", "pairs")
@@ -120,7 +122,8 @@ def evaluate(
     rounds: int = 5,
     depth: int | None = None,
     nodes: int | None = None,
-    opening_plies: int = limits.TRAINING_OPENING_PLIES,
+    opening_plies: int | Sequence[int] = limits.TRAINING_OPENING_PLIES,
+    random_moves: float = 0.0,
     max_plies: int = DEFAULT_MAX_PLIES,
     game: str | Game | None = None,
     seed: int | None = None,
@@ -136,6 +139,9 @@ def evaluate(
     In each round everyone meets each of `opponents`, or else others of the population, by `pairing`:
     `random` (the default), `round-robin` or `pairs`. A meeting is one opening with both colours. `depth`
     and `nodes` limit each move; with neither, a `Player` keeps its own limits, and the rest search 2 plies.
+
+    An opening is `opening_plies` random moves, or with `(fewest, most)` any number between. Each later move
+    is random with the chance `random_moves`.
 
     `seed` decides the openings and pairings. Without one it comes from the weights, so each generation
     gets new openings, and a repeated run gets the same ones again.
@@ -154,15 +160,16 @@ def evaluate(
     size = whole_number("the population's size", sum(map(len, ours)), 0, limits.MAX_POPULATION)
     game = squads[0].evaluator.game if squads else find_game(game or DEFAULT_GAME)
     rounds = whole_number("rounds", rounds, 1, limits.MAX_GAMES)
-    opening_plies = whole_number("opening_plies", opening_plies, 0, limits.MAX_OPENING_PLIES)
+    lengths = checked_lengths("opening_plies", opening_plies)
+    chance = checked("random_moves", random_moves, Chance)
     if seed is None:
         seed = zlib.crc32(b"".join(np.asarray(squad.weights).tobytes() for squad in ours))
     random = stream(whole_number("seed", seed, 0, limits.MAX_SEED), "games")
     played = Played(np.zeros(0, FIXTURE), np.zeros(0, STEP), 0, 0)
     if size:
-        fixtures = _pair(pairing, size, len(outsiders), rounds, random).fixtures(game, opening_plies, random)
+        fixtures = _pair(pairing, size, len(outsiders), rounds, random).fixtures(game, lengths, random)
         with open_venue(threads, scheduler) as venue:
-            played = venue.play(squads, fixtures, max_plies, record=bool(return_games))
+            played = venue.play(squads, fixtures, max_plies, record=bool(return_games), random_moves=chance)
     # Random pairings give some individuals more games than others.
     scores = total_points(played.games, size, (0, 0.5, 1)) / total_points(played.games, size, (1, 1, 1))
     return (scores, Games(game, played, size)) if return_games else scores

@@ -4,7 +4,7 @@ import psutil
 
 from snowball.contests.matches import openings_for
 from snowball.engine.search.records import FIXTURE, STEP
-from snowball.errors import SettingError
+from snowball.errors import SettingError, whole_number
 from snowball.evolution.fitness import HallOfFame
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.recipe import Recipe
@@ -48,9 +48,14 @@ def checked_inputs(recipe: Recipe, start_from: PlayerSpec | Population | None) -
     for player in (inputs.yardstick, *inputs.opponents.values()):
         player.evaluator.verify()
     recipe.evaluator.verify()
+    measure = recipe.measure
+    if measure.opening_plies is not None:
+        whole_number("measure.opening_plies", measure.opening_plies, 0, recipe.game.opening_plies)
     for key in ("games", "final_games"):
         try:
-            openings_for(recipe.game, getattr(recipe.measure, key), 0, None, 0)
+            openings_for(
+                recipe.game, getattr(measure, key), 0, None, 0, measure.opening_plies, measure.random_moves
+            )
         except SettingError as error:
             raise SettingError(f"measure.{key}: {error}") from None
     return inputs

@@ -8,15 +8,26 @@ from msgspec import Meta
 
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
 from snowball.engine.search.budget import Budget
-from snowball.errors import SettingError
+from snowball.errors import SettingError, whole_number
 from snowball.support import limits
-from snowball.support.settings import Chance, Depth, Generations, Text, between
+from snowball.support.settings import Chance, Depth, Generations, Text, between, checked
 
 _Plies = Annotated[int, between(0, limits.MAX_OPENING_PLIES)]
+# The bounds are checked apart: msgspec 0.23 crashes on a union of a bounded number and a tuple.
 _Lengths = Annotated[
-    _Plies | tuple[_Plies, _Plies],
+    int | tuple[int, int],
     Meta(description=f"a whole number from 0 to {limits.MAX_OPENING_PLIES}, or a list of two"),
 ]
+
+
+def checked_lengths(name: str, given: object) -> int | tuple[int, int]:
+    """Of openings: one, or the fewest plies and the most."""
+    plies = checked(name, given, _Lengths)
+    ends = plies if isinstance(plies, tuple) else (plies, plies)
+    fewest, most = (whole_number(name, end, 0, limits.MAX_OPENING_PLIES) for end in ends)
+    if fewest > most:
+        raise SettingError(f"{name} goes from the fewest to the most, not {list(plies)}")
+    return plies
 
 
 @dataclass(frozen=True)
@@ -34,8 +45,7 @@ class Training:
     random_moves: Chance = 0.0
 
     def __post_init__(self) -> None:
-        if isinstance(plies := self.opening_plies, tuple) and plies[0] > plies[1]:
-            raise SettingError(f"search.opening_plies goes from the fewest to the most, not {list(plies)}")
+        checked_lengths("search.opening_plies", self.opening_plies)
 
     @property
     def budget(self) -> Budget:
@@ -44,13 +54,18 @@ class Training:
 
 @dataclass(frozen=True)
 class Measure:
-    """The match that shows progress. It has no effect on evolution."""
+    """The match that shows progress. It has no effect on evolution.
+
+    With no `opening_plies`, its openings are the game's own.
+    """
 
     against: Text = "material"
     depth: Depth = limits.DEFAULT_DEPTH
     every: Generations = 20
     games: Annotated[int, between(2, limits.MAX_GAMES)] = 108
     final_games: Annotated[int, between(2, limits.MAX_GAMES)] = limits.DEFAULT_GAMES
+    opening_plies: _Plies | None = None
+    random_moves: Chance = 0.0
 
 
 @dataclass(frozen=True)

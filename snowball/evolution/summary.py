@@ -8,6 +8,7 @@ from snowball.engine.evaluators.catalogue import find_game
 from snowball.errors import FileError
 from snowball.evolution.old_runs import check_yardstick
 from snowball.players.runs.folder import Folder
+from snowball.players.runs.origin import special_terms
 from snowball.players.runs.reader import Run, stored_rows
 from snowball.players.specs import own_budget
 
@@ -16,8 +17,13 @@ def _caveats(recipe: dict[str, Any]) -> list[str]:
     caveats, against = [], own_budget(recipe["measure"]["against"])[0]
     if against in [own_budget(spec)[0] for spec in recipe["fitness"].get("opponents", [])]:
         caveats.append(f"the run trained against {against}, so this score flatters it.")
-    if recipe["search"]["opening_plies"] == find_game(recipe["game"]).opening_plies:
-        caveats.append("the run trained from the openings that it is measured on, so this score flatters it.")
+    lengths = np.ravel(recipe["search"]["opening_plies"])
+    measured = recipe["measure"].get("opening_plies", find_game(recipe["game"]).opening_plies)
+    if lengths[0] <= measured <= lengths[-1]:
+        trained = "trained" if lengths[0] == lengths[-1] else "trained in part"
+        caveats.append(
+            f"the run {trained} from the openings that it is measured on, so this score flatters it."
+        )
     return caveats
 
 
@@ -39,6 +45,7 @@ def summarise(run: Run) -> dict[str, Any]:
         "cpu_seconds": None if np.isnan(cpu_seconds) else round(cpu_seconds, 3),
         "against": recipe["measure"]["against"],
         "depth": recipe["measure"]["depth"],
+        **special_terms(recipe["measure"]),
         "games": int(log["score_games"][-1]),
         "score": float(log["score"][-1]),
         "interval": [float(log["score_low"][-1]), float(log["score_high"][-1])],

@@ -31,6 +31,14 @@ def add_terms(parser: ArgumentParser, row: str) -> None:
         metavar="P",
         help="how much of a book's game is the opening (default: %(default)s)",
     )
+    add("--opening-plies", type=int, metavar="P", help="shorter openings than the game's; 0 is the start")
+    add(
+        "--random-moves",
+        type=float,
+        default=0.0,
+        metavar="CHANCE",
+        help="that any one move is made at random, from 0 to 1; openings may then repeat (default: 0)",
+    )
     add("--max-plies", type=int, default=200, metavar="P", help="a game this long is drawn (default: 200)")
     add("--csv", metavar="FILE", help=f"write a row for each {row}")
     add("--pdn", metavar="FILE", help="write the games")
@@ -45,7 +53,7 @@ def terms(options: Namespace, players: list[str]) -> dict[str, Any]:
 
     check_outputs([options.csv, options.pdn], players, options.book, options)
     keys = ["depth", "seconds", "nodes", "games", "seed", "game", "book", "book_plies", "max_plies"]
-    keys += ["threads", "scheduler"]
+    keys += ["opening_plies", "random_moves", "threads", "scheduler"]
     return {key: getattr(options, key) for key in keys} | {"progress": True}
 
 

@@ -39,20 +39,24 @@ def _announce(options: Namespace, run: Run) -> None:
 
 
 def _print_summary(summary: dict[str, Any], imports: str) -> None:
+    from snowball.players.runs.origin import describe_terms, special_terms
+
     (low, high), folder = summary["interval"], summary["run"]
     # A bare name may also be a built-in player's.
     folder = shlex.quote(folder if os.path.dirname(folder) else os.path.join(os.curdir, folder))
     print(
         f"Reached generation {summary['generations']:,}: {summary['training_games']:,} games in "
         f"{summary['seconds']:.0f} s\n"
-        f"Score against {summary['against']} at depth {summary['depth']}: {summary['score']:.1%} "
+        f"Score against {summary['against']} at depth {summary['depth']}{describe_terms(summary)}: "
+        f"{summary['score']:.1%} "
         f"(95% interval {low:.1%} to {high:.1%}, {summary['games']} games)"
     )
     for caveat in summary["caveats"]:
         print(f"Note: {caveat}")
     print(f"Learning curve: {summary['learning_curve']}")
     against = shlex.quote(summary["against"])
-    print(f"Next: snowball match {folder} {against} --depth {summary['depth'] + 2}{imports}")
+    terms = "".join(f" --{key.replace('_', '-')} {value}" for key, value in special_terms(summary).items())
+    print(f"Next: snowball match {folder} {against} --depth {summary['depth'] + 2}{terms}{imports}")
     if "formula" in summary:
         print(f"Formula: {summary['formula']}")
 

@@ -12,6 +12,7 @@ from snowball.errors import unknown
 from snowball.evolution.studies.plan import Plan
 from snowball.evolution.summary import summarise
 from snowball.players.runs.folder import Folder
+from snowball.players.runs.origin import describe_terms
 from snowball.players.runs.reader import Run, load_run, stored_rows
 from snowball.support import tabular
 
@@ -36,7 +37,8 @@ _MOST_PAIRS_SHOWN = 10
 def _final(run: Run) -> Row:
     final, recipe = summarise(run), run.recipe
     stopped = "stopped" in stored_rows(Folder(run.path))[final["generations"]]
-    return final | {"stopped": stopped, "standard": (str(recipe["game"]), final["against"], final["depth"])}
+    yardstick = f"{final['against']} at depth {final['depth']}{describe_terms(final)}"
+    return final | {"stopped": stopped, "yardstick": yardstick, "standard": (str(recipe["game"]), yardstick)}
 
 
 def _mean(finals: list[Row], key: str) -> float | None:
@@ -110,7 +112,7 @@ class Study:
         firsts = [finals[0] for finals in self._finals.values()]
         if len({first["standard"] for first in firsts}) > 1:
             notes.append("the rows are measured in different ways, so their scores do not compare.")
-        yardsticks = dict.fromkeys("{against} at depth {depth}".format(**first) for first in firsts)
+        yardsticks = dict.fromkeys(first["yardstick"] for first in firsts)
         self._against, self.notes = " or ".join(yardsticks), notes + _cost_notes(self._summary)
 
     def _scores(self, label: str) -> list[float]:

@@ -11,25 +11,40 @@ from snowball.errors import brief
 # The other settings change only how long a run is, and what it notes on the way.
 _DECIDING = ("game", "seed", "evaluator", "strategy", "fitness", "search")
 _YARDSTICK = ("against", "depth")
+_USUAL_TERMS = {"opening_plies": None, "random_moves": 0}
 # Each setting that older runs do not name, with the value that does what they did.
-_IMPLIED = {"search.nodes": 0, "fitness.margin": 0}
+_IMPLIED = {"search.nodes": 0, "fitness.margin": 0, "search.random_moves": 0}
 
 
 def _table(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def special_terms(measure: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings in which the match against the yardstick is not the usual one."""
+    return {key: measure[key] for key, usual in _USUAL_TERMS.items() if measure.get(key, usual) != usual}
+
+
+def describe_terms(measure: Mapping[str, Any]) -> str:
+    """To follow the yardstick's depth."""
+    terms = ", ".join(f"{key} {value}" for key, value in special_terms(measure).items())
+    return f" ({terms})" if terms else ""
+
+
 def deciding_settings(recipe: Mapping[str, Any]) -> dict[str, Any]:
     measure = _table(recipe.get("measure"))
     return {key: recipe.get(key) for key in _DECIDING} | {
-        "measure": {key: measure.get(key) for key in _YARDSTICK}
+        "measure": {key: measure.get(key) for key in _YARDSTICK} | special_terms(measure)
     }
 
 
 def restored(recipe: Mapping[str, Any], origin: Mapping[str, Any]) -> dict[str, Any]:
     """The recipe with the settings that really made the run."""
     true = deciding_settings(origin)
-    return {**recipe, **true, "measure": _table(recipe.get("measure")) | true["measure"]}
+    measure = _table(recipe.get("measure"))
+    edited = special_terms(measure)
+    rest = {key: value for key, value in measure.items() if key not in edited}
+    return {**recipe, **true, "measure": rest | true["measure"]}
 
 
 def flattened(table: Mapping[str, Any]) -> dict[str, Any]:
