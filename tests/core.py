@@ -12,7 +12,7 @@ from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import words
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.interface import Board, Game, Move
-from snowball.engine.game.position import Position, call_inputs
+from snowball.engine.game.position import Position, call_backward, call_inputs, call_value
 from snowball.engine.search.scores import plies_to_end, to_value
 from snowball.engine.search.session import SearchResult, Session
 from snowball.engine.search.workspace import Squad
@@ -59,6 +59,13 @@ def inputs_of(board: Board) -> np.ndarray:
     out = (ctypes.c_int64 * 2)()
     _write_inputs(board.game.inputs.address, *board.position, ctypes.addressof(out))
     return np.array([out[i // 64] >> i % 64 & 1 for i in range(len(board.game.material))], float)
+
+
+@kernel("void(int64, int64, int64, int64, int64, int64, int64)")
+def write_slopes(forward, backward, own, foe, extra, memory, gradient):
+    """Add twice the value's slopes to the gradient."""
+    call_value(forward, (Position(own, foe, extra), memory))
+    call_backward(backward, (Position(own, foe, extra), memory, gradient, np.float32(2)))
 
 
 def move_with_code(board: Board, code: int) -> Move:

@@ -61,10 +61,19 @@ def nnue(
 
 
 def n_tuple(worth: np.ndarray, inputs: np.ndarray, weights: np.ndarray, patterns) -> float:
+    return shared_n_tuple(worth, inputs, weights, [[pattern] for pattern in patterns])
+
+
+def shared_n_tuple(
+    worth: np.ndarray, inputs: np.ndarray, weights: np.ndarray, tables, phase=0, phases=1
+) -> float:
+    """Each of `tables` is a list of the placements that read it, and has a part for each phase."""
     reader, value = _Reader(weights), material(worth, inputs)
-    for pattern in patterns:
-        digits = [sum(1 + k for k, index in enumerate(place) if inputs[index]) for place in pattern]
-        value += reader.take(*(len(place) + 1 for place in reversed(pattern)))[tuple(reversed(digits))]
+    for placements in tables:
+        table = reader.take(phases, *(len(place) + 1 for place in reversed(placements[0])))[phase]
+        for placement in placements:
+            digits = [sum(1 + k for k, index in enumerate(place) if inputs[index]) for place in placement]
+            value += table[tuple(reversed(digits))]
     assert reader.rest.size == 0
     return value
 

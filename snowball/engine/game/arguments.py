@@ -1,6 +1,7 @@
 """Checking the plain values from which a game is made."""
 
 import contextlib
+import operator
 import re
 from typing import Any
 
@@ -54,7 +55,9 @@ def places(game: str, given: Any) -> dict[str, tuple[int, ...]]:
 
 def _input_images(game: str, images: Any, places: list[tuple[int, ...]]) -> tuple[int, ...]:
     with contextlib.suppress(TypeError, ValueError):
-        if places and sorted(images) == list(range(len(places))):
+        # A dict or a set has no dimension, and its own order would pass for the identity.
+        is_row = 0 < len(places) == len(images) and np.ndim(images) == 1
+        if is_row and sorted(images) == list(range(len(places))):
             moved = {
                 old: new
                 for place, image in zip(places, images, strict=True)
@@ -70,9 +73,11 @@ def symmetries(game: str, given: Any, places: list[tuple[int, ...]]) -> list[tup
     """The given ones as orders of the inputs, and all that they make together."""
     steps = [_input_images(game, each, places) for each in (given if np.iterable(given) else [given])]
     found = [tuple(range(MAX_INPUTS))]
+    seen = set(found)
     for known in found:
-        for step in steps:
-            if (both := tuple(step[each] for each in known)) not in found:
+        for both in map(operator.itemgetter(*known), steps):
+            if both not in seen:
+                seen.add(both)
                 found.append(both)
         if len(found) > MAX_SYMMETRIES:
             raise SettingError(

@@ -6,31 +6,23 @@ import snowball
 from snowball import checkers
 from snowball.engine.arena.batches import play_games
 from snowball.engine.cluster.venue import Venue
-from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import address_of, aligned_zeros
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import PieceSquare
 from snowball.engine.evaluators.nnue.network import Nnue
 from snowball.engine.evaluators.ntuple.network import NTuple
-from snowball.engine.game.position import Position, call_backward, call_value
 from snowball.engine.learning.lessons import Pupil, Teacher
 from snowball.engine.search.records import NO_SCORE
 from snowball.engine.search.scores import to_value
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Context
 from snowball.evolution.strategies.lifetime import Lifetime
-from tests.core import inputs_of, random_boards, random_fixtures, random_squad
+from tests.core import inputs_of, random_boards, random_fixtures, random_squad, write_slopes
 from tests.small import evolve, small_recipe
 from tests.twins import learning as twin
 from tests.twins import networks
 
 GAMES = pytest.mark.parametrize("game", [checkers.GAME, morris.GAME], ids=lambda game: game.name)
-
-
-@kernel("void(int64, int64, int64, int64, int64, int64, int64)")
-def _write_slopes(forward, backward, own, foe, extra, memory, gradient):
-    call_value(forward, (Position(own, foe, extra), memory))
-    call_backward(backward, (Position(own, foe, extra), memory, gradient, np.float32(2)))
 
 
 def plain_value(evaluator, board):
@@ -56,7 +48,7 @@ def test_gradients_equal_the_twins_differences(game, kind, options):
         memory[:] = template
         memory[places] += weights
         kernels = (each.address for each in evaluator.gradient)
-        _write_slopes(*kernels, *board.position, address_of(memory), address_of(gradient))
+        write_slopes(*kernels, *board.position, address_of(memory), address_of(gradient))
         found = gradient[places] / 2
         tried = [*rng.choice(np.flatnonzero(found), 60), *rng.integers(len(found), size=120)]
         expected = twin.slopes(plain_value(evaluator, board), weights.astype(float), tried)
@@ -162,7 +154,8 @@ def test_learners_that_meet_a_hall_of_fame_beat_material(tmp_path):
         ({"evaluator": "spatial"}, "has no gradient"),
         ({"strategy.survivors": 5}, "more than the population"),
         ({"evaluator": {"kind": "nnue", "hidden": [64]}}, "two sizes"),
-        ({"evaluator": {"kind": "n-tuple", "patterns": "4x4"}}, "unknown set of checkers patterns"),
+        ({"evaluator": {"kind": "n-tuple", "patterns": "4x4"}}, "the limit is 2,000,000"),
+        ({"evaluator": {"kind": "n-tuple", "patterns": "windows"}}, "unknown set of checkers patterns"),
         ({"evaluator": {"kind": "n-tuple", "patterns": []}}, "evaluator.patterns must be text"),
     ],
 )

@@ -10,6 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from snowball.engine.evaluators.ntuple.patterns import Place, Placement
+from snowball.support.limits import MAX_WEIGHTS
+
+# One large table that is read in thousands of orders would otherwise fill the memory.
+_MOST_ADDITIONS = 2 * MAX_WEIGHTS
 
 
 class Lookup(NamedTuple):
@@ -44,6 +48,7 @@ def fold(lookups: list[Lookup], end: int) -> Folded:
         groups.setdefault(frozenset(lookup.placement), []).append(lookup)
     folded, targets, sources = [], [np.zeros(0, int)], [np.zeros(0, int)]
     made: dict[object, int] = {}
+    additions = 0
     for first, *others in groups.values():
         host = first.placement
         if not others:
@@ -53,7 +58,11 @@ def fold(lookups: list[Lookup], end: int) -> Folded:
         parts = tuple(sorted((start, tuple(map(host.index, each))) for start, each in (first, *others)))
         # Mirror images have the same parts, and so share their sum too.
         if (bases, parts) not in made:
+            if additions + len(parts) * math.prod(bases) > _MOST_ADDITIONS:
+                folded += [first, *others]
+                continue
             made[bases, parts] = end
+            additions += len(parts) * math.prod(bases)
             for start, order in parts:
                 sources.append(start + _indices_within(bases, order))
                 targets.append(end + np.arange(math.prod(bases)))

@@ -30,7 +30,7 @@ _USUAL_PATTERNS = "2x2"
 _PLAYING, _LEARNING = range(2)
 
 
-def _rows(lookups: list[Lookup], plan: Plan) -> np.ndarray:
+def _index_rows(lookups: list[Lookup], plan: Plan) -> np.ndarray:
     rows = aligned_zeros((MAX_INPUTS + 1) * plan.lanes, f"u{plan.bits // 8}").reshape(-1, plan.lanes)
     for lane, (_, placement) in enumerate(lookups):
         digit = 1
@@ -102,6 +102,28 @@ class NTuple(Evaluator):
             for lookups, offset in zip(lists, offsets, strict=False)
         ]
 
+    # Every player reads the same copy of these two, which so stays in the CPU's cache. A layout holds only
+    # their addresses, so they are made once, and live as long as the evaluator.
+    @functools.cached_property
+    def _rows(self) -> list[np.ndarray]:
+        return [_index_rows(*each) for each in self._readers]
+
+    @functools.cached_property
+    def _worths(self) -> np.ndarray:
+        material = self.game.material
+        worths = np.pad(np.rint(material / self._unit).astype(np.int64), (0, MAX_INPUTS - len(material)))
+        return np.stack([-worths, worths], 1)
+
+    @property
+    def _unit(self) -> float:
+        """As whole numbers of this, material's sums are exact whatever came before."""
+        return 2.0 ** (np.frexp(np.abs(self.game.material).max())[1] - 40)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is quick to make again, so that a parcel for a cluster stays small."""
+        derived = ("_lookups", "_folded", "_readers", "_rows", "_worths")
+        return {name: value for name, value in super().__getstate__().items() if name not in derived}
+
     @property
     def value(self) -> Kernel:  # type: ignore[override]
         return value_kernel(self._readers[_PLAYING][1])
@@ -118,16 +140,8 @@ class NTuple(Evaluator):
     def lay_out(self) -> Layout:
         game, folded = self.game, self._folded
         game._check_places(self.patterns, {place for _, placement in self._lookups for place in placement})
-        # As integers, material's sums are exact whatever came before.
-        unit = 2.0 ** (np.frexp(np.abs(game.material).max())[1] - 40)
-        worths = np.pad(np.rint(game.material / unit).astype(np.int64), (0, MAX_INPUTS - len(game.material)))
-        # Every player reads the same copy of these, which so stays in the CPU's cache.
-        self._worths, self._rows = np.stack([-worths, worths], 1), [_rows(*each) for each in self._readers]
-
-        readers, at = (
-            np.zeros(len(self._rows), READER),
-            padded(HEADER.itemsize + 2 * READER.itemsize, CACHE_LINE),
-        )
+        readers = np.zeros(len(self._rows), READER)
+        at = padded(HEADER.itemsize + 2 * READER.itemsize, CACHE_LINE)
         for reader, rows in zip(readers, self._rows, strict=True):
             reader["rows"], reader["indices"] = address_of(rows), at
             at += 2 * rows[0].nbytes
@@ -149,7 +163,7 @@ class NTuple(Evaluator):
                 "sources": address_of(folded.sources),
                 "additions": len(folded.targets),
                 "worths": address_of(self._worths),
-                "material_unit": unit,
+                "material_unit": self._unit,
             },
         )
         return layout

@@ -58,6 +58,8 @@ def _own_table(game: Game, term: str) -> Table:
             raise SettingError(
                 f"the pattern {brief(term)} names {brief(name)}, and {game.name} has no such place"
             )
+    if any(len(set(placement)) < len(placement) for placement in names):
+        raise SettingError(f"the pattern {brief(term)} names a place twice")
     table = [tuple(game.places[name] for name in placement) for placement in names]
     if len({tuple(map(len, placement)) for placement in table}) > 1:
         raise SettingError(f"the placements of {brief(term)} share a table, so they need as many places each")
@@ -91,13 +93,16 @@ def _shared(game: Game, tables: list[Table]) -> Iterator[Table]:
             yield list(images)
 
 
+def _check_count(tables: list[Table]) -> None:
+    if sum(map(len, tables)) > MAX_PLACEMENTS:
+        raise SettingError(f"these patterns have more than the limit of {MAX_PLACEMENTS:,} placements")
+
+
 def read_patterns(game: Game, text: str, symmetric: bool) -> list[Table]:
     tables: list[Table] = []
-    placements = 0
     for term in [text] if text in game.patterns else map(str.strip, text.split("+")):
         found = _tables_of(game, term)
-        found = list(_shared(game, found)) if symmetric else found
-        tables, placements = tables + found, placements + sum(map(len, found))
-        if placements > MAX_PLACEMENTS:
-            raise SettingError(f"these patterns have more than the limit of {MAX_PLACEMENTS:,} placements")
+        _check_count(found)  # before the symmetries multiply them
+        tables += _shared(game, found) if symmetric else found
+        _check_count(tables)
     return tables
