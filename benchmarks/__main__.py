@@ -7,6 +7,7 @@ from snowball.players.runs.writer import versions
 
 NAMES = (
     "games",
+    "othello",
     "release",
     "cores",
     "overhead",

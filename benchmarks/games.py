@@ -11,6 +11,7 @@ from benchmarks.measuring import moves_per_second, ratios, spread
 
 BASELINES = Path(__file__).parent / "baselines"
 KINDS = ("material", "piece-square", "dense", "spatial")
+FLAGS = ("-O3", "-march=native", "-ffast-math")
 GAMES, TURNS = 200, 5
 
 
@@ -26,8 +27,7 @@ def main() -> None:
     native, ours, plain = [], [], []
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "native"
-        flags = ("-O3", "-march=native", "-ffast-math")
-        subprocess.run(["g++", *flags, BASELINES / "native.cpp", "-o", program], check=True)
+        subprocess.run(["g++", *FLAGS, BASELINES / "native.cpp", "-o", program], check=True)
         for turn in range(TURNS):
             native.append(reported_speeds(program, str(GAMES)))
             ours.append([moves_per_second(kind, GAMES, 1) for kind in reversed(KINDS)][::-1])
