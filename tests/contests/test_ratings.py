@@ -97,8 +97,9 @@ def test_sprt_holds_its_error_rates(test):
 @pytest.mark.parametrize(
     ("test", "level", "lost", "won"),
     [
-        (Sprt(), 0, 0, 1),
-        (Sprt(), 0, 0, 0.75),
+        # With no level pairs, the usual bounds take thousands of pairs to part.
+        (Sprt(0, 50), 0, 0, 1),
+        (Sprt(0, 50), 0, 0, 0.75),
         (Sprt(), 0.8, 0.25, 0.75),
         (Sprt(), 0.98, 0, 1),
         (Sprt(-20, 0), 0.98, 0, 1),

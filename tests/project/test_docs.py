@@ -13,6 +13,16 @@ import snowball
 from tests.paths import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These tests prove that the examples run, which takes far fewer games than their figures do.
+FEW_GAMES = "from snowball.support import limits; limits.DEFAULT_GAMES = 20"
+SHORTER = {
+    "snowball evolve --resume": "--generations 2",
+    "snowball evolve blondie24": "--generations 1 --set measure.games=2 --set measure.final_games=2",
+    "snowball evolve": "--generations 10 --set measure.games=2 --set measure.final_games=2",
+    "snowball match": "--games 4",
+    "snowball tournament": "--games 4",
+    "snowball report": "--games 2 --depth 1",
+}
 
 
 def blocks(page, language):
@@ -43,15 +53,17 @@ def test_the_readmes_commands_run(checkout):
     commands = [line for line in lines if line[0] in programs]
     assert len(commands) > 5
     for program, *arguments in [*commands, ["python", "experiments/tournament.py", "--games", "10"]]:
-        shorter = ["--generations", "20"] if arguments == ["evolve"] else []
+        line = " ".join([program, *arguments])
+        shorter = next((flags.split() for start, flags in SHORTER.items() if line.startswith(start)), [])
         command = [sys.executable, *programs[program], *arguments, *shorter]
         done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
         assert done.returncode == 0, (arguments, done.stderr)
 
 
 def test_the_blondie24_experiment_runs_and_goes_on(checkout):
+    script = f"{FEW_GAMES}; import runpy; runpy.run_path('experiments/blondie24.py', run_name='__main__')"
     for generations in ("1", "2"):
-        command = [sys.executable, "experiments/blondie24.py", "--seeds", "4", "--generations", generations]
+        command = [sys.executable, "-c", script, "--seeds", "4", "--generations", generations]
         done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
         assert f"Seed 4: {generations} generations" in done.stdout, done.stderr
 
@@ -61,6 +73,11 @@ def test_notebooks_run_and_are_saved_with_their_output(name, checkout):
     notebook = nbformat.read(checkout / "notebooks" / name, as_version=4)
     saved = [bool(cell.outputs) for cell in notebook.cells if cell.cell_type == "code"]
     assert saved[-1]
+    for cell in notebook.cells:
+        cell.source = re.sub(
+            r"\bgames=(\d[\d_]*)", lambda found: f"games={int(found[1]) // 20 * 2 + 2}", cell.source
+        )
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(FEW_GAMES))
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": checkout / "notebooks"}}).execute()
 
 

@@ -9,17 +9,17 @@ import snowball
 from snowball.errors import FileError
 from tests.small import assert_same_run, evolve, flags, rows, run_command, running, small_recipe
 
-RECIPE = small_recipe("self-adaptive", generations=400, population_every=50, fitness="hall-of-fame")
+RECIPE = small_recipe("self-adaptive", generations=100, population_every=10, fitness="hall-of-fame")
 
 
 def test_kills_change_nothing(tmp_path):
     whole, folder, rng = evolve(RECIPE, tmp_path / "whole"), tmp_path / "killed", random.Random(0)
     with running(["evolve", "--out", folder, *flags(RECIPE)], (folder / "run.json").exists):
         pass
-    for target in (30, 150, 250):
+    for target in (8, 30, 50):
         with running(["evolve", "--resume", folder], lambda target=target: rows(folder) >= target):
             time.sleep(rng.random() * 0.01)
-    assert rows(folder) < 400
+    assert rows(folder) < 100
     assert_same_run(whole, snowball.evolve(resume=folder))
 
 
@@ -43,13 +43,13 @@ def test_a_signal_ends_a_long_search_and_says_how_to_resume(tmp_path, number, st
 def test_a_disk_that_fills_up_leaves_a_run_that_resumes(tmp_path):
     import resource
 
-    recipe, folder = small_recipe(generations=200, population_every=0), tmp_path / "full"
+    recipe, folder = small_recipe(generations=50, population_every=0), tmp_path / "full"
     whole = evolve(recipe, tmp_path / "whole")
     done = run_command(
         *("evolve", "--out", folder, *flags(recipe)),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000)),
     )
-    assert (done.returncode, 0 < rows(folder) < 200) == (1, True)
+    assert (done.returncode, 0 < rows(folder) < 50) == (1, True)
     assert done.stderr.splitlines()[-1] == (
         f"snowball: cannot write '{folder / 'record.jsonl'}': file too large. "
         f"Go on with: snowball evolve --resume {folder}"

@@ -258,19 +258,21 @@ def test_it_says_so_when_the_last_worker_dies_during_a_batch(tmp_path):
 
 
 def test_workers_come_and_go_and_then_the_scheduler_is_lost(tmp_path):
-    recipe, folder = small_recipe("self-adaptive", generations=25, search={"depth": 6}), tmp_path / "far"
+    recipe, folder = small_recipe("self-adaptive", generations=1000, search={"depth": 4}), tmp_path / "far"
     with Cluster(tmp_path) as own, distributed.Client(own.address, set_as_default=False) as watcher:
         arguments = ["evolve", "--out", folder, *flags(recipe), "--scheduler", own.address]
         with running(arguments, (folder / "run.json").exists) as process:
-            for target in (3, 8):
+            for _ in range(2):
+                target = max(rows(folder), 0) + 2
                 own.add_worker()
                 wait_until(
                     lambda target=target: rows(folder) >= target and any(watcher.call_stack().values())
                 )
                 own.workers[-1].kill()
+            target = rows(folder) + 3
             for _ in range(2):
                 own.add_worker()
-            wait_until(lambda: rows(folder) >= 15)
+            wait_until(lambda: rows(folder) >= target)
             own.scheduler.kill()
             assert process.wait(100) == 1
             said = process.stderr.read()
@@ -281,7 +283,9 @@ def test_workers_come_and_go_and_then_the_scheduler_is_lost(tmp_path):
         f"Go on with: snowball evolve --scheduler {own.address} --resume {folder}"
     )
     assert np.load(folder / "checkpoint.npz")["about"].item().endswith(f": {rows(folder)}}}")
-    assert_same_run(snowball.evolve(resume=folder), evolve(recipe, tmp_path / "near"))
+    total = rows(folder) + 2
+    near = evolve(recipe, tmp_path / "near", generations=total)
+    assert_same_run(snowball.evolve(resume=folder, generations=total), near)
 
 
 @pytest.mark.parametrize("address", ["", 8786, "nonsense://127.0.0.1:1", "127.0.0.1:port"])

@@ -15,16 +15,16 @@ TWINS = [
     "tests/engine/evaluators/test_values.py",
     "tests/engine/evaluators/test_tanh.py",
     "tests/engine/compiled/test_bits.py",
-    *(
-        f"tests/engine/game/test_game_suite.py::{name}"
-        for name in ("test_arena_games_replay", "test_n_tuples_equal_their_twin")
-    ),
+    "tests/engine/evaluators/test_ntuple.py::test_values_equal_the_twins_whatever_came_before",
+    "tests/engine/game/test_game_suite.py::test_arena_games_replay",
     "tests/engine/game/test_game_suite.py::test_nnue_equals_its_twin_whatever_it_saw_before",
 ]
 DIGEST = """
 import zlib, snowball
 for evaluator, strategy in (("spatial", "self-adaptive"), ("dense", "mirrored")):
-    run = snowball.evolve(snowball.Recipe(evaluator=evaluator, strategy=strategy), generations=2)
+    measure = {"games": 2, "final_games": 2}
+    recipe = snowball.Recipe(evaluator=evaluator, strategy=strategy, measure=measure)
+    run = snowball.evolve(recipe, generations=2)
     print(run.log["moves"], zlib.crc32(run.best().weights), run.best().evaluate(snowball.checkers.Board()))
 """
 POSIX_ONLY = {
