@@ -5,8 +5,10 @@ from snowball.engine.compiled.kernel import inline
 from snowball.engine.evaluators.custom import evaluator
 from snowball.engine.game.checks import check
 from snowball.engine.game.diagram import Diagram
-from snowball.engine.game.interface import Board, Game
+from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.game.position import DRAWN, FORCING, LOST, QUIET, WON, Position, add_move
+from snowball.engine.game.reading import read_transcripts
+from snowball.engine.game.transcript import Transcript
 
 __all__ = [
     "DRAWN",
@@ -17,7 +19,9 @@ __all__ = [
     "Board",
     "Diagram",
     "Game",
+    "Move",
     "Position",
+    "Transcript",
     "add_move",
     "check",
     "evaluator",
@@ -25,5 +29,6 @@ __all__ = [
     "inline",
     "lowest_bit",
     "popcount",
+    "read_transcripts",
     "shift_right",
 ]

@@ -1,11 +1,13 @@
 """Othello, written on `snowball.kit` as a user's game would be."""
 
-from snowball.kit import Game, evaluator
-from snowball.othello import heuristics, rules
-from snowball.othello.board import Board
-from snowball.othello.geometry import SQUARES, SYMMETRIES
+import functools
 
-__all__ = ["GAME", "Board"]
+from snowball.kit import Game, evaluator, read_transcripts
+from snowball.othello import heuristics, measures, published, rules
+from snowball.othello.board import Board, compact
+from snowball.othello.geometry import SQUARES, SYMMETRIES, canonical
+
+__all__ = ["GAME", "Board", "compact"]
 
 GAME = Game(
     "othello",
@@ -15,8 +17,12 @@ GAME = Game(
     inputs=rules.inputs,
     material=rules.INPUT_VALUES,
     sides=("Black", "White"),
-    quiet_limit=2,
+    quiet_limit=2,  # never reached: every move makes progress, even a pass
     opening_plies=6,
+    canonical=canonical,
+    read=functools.partial(read_transcripts, Board),
+    player_formats=published.FORMATS,
+    measures=measures.MEASURES,
     phase=rules.phase,
     phases=rules.PHASES,
     places={name: (square, 64 + square) for square, name in enumerate(SQUARES)},

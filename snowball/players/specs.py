@@ -1,6 +1,6 @@
 """From what a user types to a player.
 
-NAME, RUN, RUN@GENERATION, FILE or MODULE:NAME, each with an optional :DEPTH, time or nodes.
+NAME, RUN, RUN@GENERATION, FILE, FORMAT:FILE or MODULE:NAME, each with an optional :DEPTH, time or nodes.
 """
 
 import os
@@ -20,6 +20,7 @@ from snowball.engine.evaluators.catalogue import (
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import SPELLING, Budget
 from snowball.errors import FileError, SettingError, brief, unknown
+from snowball.players.foreign import foreign_file
 from snowball.players.original_weights import is_original_weights
 from snowball.players.outside import OutsidePlayer, picks_moves
 from snowball.players.player import Player, read_player
@@ -134,6 +135,8 @@ def _object_named(text: str, game: str | Game | None) -> object:
     chosen, (scheme, _, rest) = find_game(game or DEFAULT_GAME), text.partition(":")
     if rest and scheme in chosen.outsiders:
         return chosen.outsiders[scheme](rest)
+    if file := foreign_file(text, chosen):
+        return file.read(text)
     return import_reference(text) if is_reference(text) else _from_text(text, chosen)
 
 
@@ -179,7 +182,7 @@ def load_player(
 def load_named_player(spec: str, usual: Budget, game: Game) -> Player:
     """For a name that came from a recipe, which must not run code, and must repeat."""
     name, budget = own_budget(spec)
-    if is_reference(name):
+    if is_reference(name) and not foreign_file(name, game):
         raise SettingError(
             f"a recipe runs no code, so it cannot name {brief(spec)}: give its bare name{OWN_CODE_HINT}"
         )
@@ -192,6 +195,8 @@ def _own_game(spec: object) -> Game | None:
     """The game that a spec is for, unless it could be for any."""
     if isinstance(spec, str | os.PathLike) and not isinstance(spec, Run):
         text = own_budget(os.fspath(spec))[0]
+        if file := foreign_file(text, find_game(DEFAULT_GAME)):
+            return file.game
         if not (is_reference(text) or os.path.exists(user_path(_own_generation(text)[0]))):
             return None
         spec = _object_named(text, None)
@@ -208,7 +213,9 @@ def load_population(spec: PlayerSpec | Population, game: Game) -> tuple[Populati
     """A saved population, or any player as a population of one; and a lasting name for it."""
     if isinstance(spec, Population):
         return spec, repr(spec)
-    is_file = isinstance(spec, str | os.PathLike) and os.path.isfile(spec)
+    is_file = (
+        isinstance(spec, str | os.PathLike) and os.path.isfile(spec) and not foreign_file(str(spec), game)
+    )
     if is_file and not is_original_weights(str(spec)) and POPULATION.describes(read_archive(str(spec))[0]):
         return read_population(str(spec)), str(spec)
     player = load_player(spec, game=game)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from snowball.engine.evaluators.catalogue import built_in_games, find_game
+from snowball.players.foreign import foreign_file
 from snowball.players.runs.folder import Folder
 from snowball.players.specs import own_budget
 from snowball.support.files.outputs import check_writable
@@ -25,7 +26,9 @@ def _player_files(spec: str, game: str | None) -> Iterator[str | os.PathLike[str
     name = own_budget(spec)[0]
     games = [*built_in_games(), *([find_game(game)] if game else [])]
     yield from (each.players[name] for each in games if name in each.players)
-    if is_reference(name) and not any(name.partition(":")[0] in each.outsiders for each in games):
+    if file := foreign_file(name, games[-1]):
+        yield user_path(file.path)
+    elif is_reference(name) and not any(name.partition(":")[0] in each.outsiders for each in games):
         import_reference(name)  # its file, and those that it imports, now count as inputs
     for place in filter(None, (name, name.rpartition("@")[0])):
         path = user_path(place)

@@ -34,7 +34,7 @@ def add_venue(parser: ArgumentParser) -> None:
 
 
 def add_game(parser: ArgumentParser) -> None:
-    text = "checkers, morris or your own; default: a saved player's game, or checkers"
+    text = "checkers, morris, othello or your own; default: a saved player's game, or checkers"
     parser.add_argument("--game", metavar="G", help=text)
 
 

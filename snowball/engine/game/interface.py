@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, SupportsFloat
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from snowball.engine.compiled.kernel import Kernel
 from snowball.engine.game import arguments
@@ -39,6 +40,8 @@ _MAX_QUIET_LIMIT = 1_000_000
 
 # A pattern is a few places, and a place is the inputs of which at most one is on.
 Patterns = Sequence[Sequence[Sequence[int]]]
+# From a file's path and text to a recipe's `[evaluator]` table and its weights.
+PlayerFormat = Callable[[Path, str], tuple[Mapping[str, Any], ArrayLike]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +145,10 @@ class Board(ABC):
         choices = ", ".join(map(str, legal)) or "none"
         raise PositionError(f"{brief(str(move))} is not legal in {self.fen()}; legal moves: {choices}")
 
+    def parse_moves(self, word: str) -> Iterator[Move]:
+        """The moves that one word of a record stands for. A game may let it hold several."""
+        yield self.parse_move(word)
+
     def play(self, move: Move | str) -> Self:
         """The board after a move, given as a `Move` or in notation."""
         children = self._successors[1]
@@ -223,7 +230,8 @@ class Game:
     `places` gives the inputs of each place of the diagram, from which any other set is made. A row of
     `symmetries` says, by their numbers, which place each one becomes.
     `measures` are functions of a position that a `graph` may read by name, the lead in material first.
-    `players` are player files by name.
+    `players` are player files by name. `player_formats` read other programs' players: the key `.abc` is for
+    files that end so, and the key `abc` for players named `abc:PATH`.
     `read` streams the games of a file, and `tags` go on each game that is written.
     `cache` keeps the compiled rules on disk.
 
@@ -258,6 +266,7 @@ class Game:
         cache: bool = False,
         places: Mapping[str, Sequence[int]] | None = None,
         symmetries: Sequence[Sequence[int]] = (),
+        player_formats: Mapping[str, PlayerFormat] | None = None,
     ) -> None:
         if not (isinstance(name, str) and name):
             raise SettingError(f"a game's name is text, not {brief(name)}")
@@ -287,6 +296,7 @@ class Game:
         # Each gives every input's image. The first is the identity.
         self.symmetries = arguments.symmetries(name, symmetries, list(self.places.values()))
         self.books, self.players = dict(books or {}), dict(players or {})
+        self.player_formats = dict(player_formats or {})
         self.material: np.ndarray[Any, Any] = arguments.material(name, material)
         # No game is long enough to tell a larger limit from this one, and each search has room for it.
         self.quiet_limit = min(whole_number(f"{name}: quiet_limit", quiet_limit, 1, 2**63), _MAX_QUIET_LIMIT)
