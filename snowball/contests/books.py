@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -11,11 +10,12 @@ import numpy as np
 from snowball.engine.arena.openings import after_forced_moves, one_ply_on, positions_after
 from snowball.engine.evaluators.catalogue import built_in_games
 from snowball.engine.game.interface import Board, Game
+from snowball.engine.game.reading import read_transcripts
 from snowball.engine.game.transcript import Transcript
-from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
+from snowball.errors import SettingError, brief, whole_number
 from snowball.support.files.formats import PathLike
-from snowball.support.files.text import as_typed, read_text, user_path
-from snowball.support.limits import MAX_BOOK_BYTES, MAX_GAME_PLIES
+from snowball.support.files.text import user_path
+from snowball.support.limits import MAX_GAME_PLIES
 from snowball.support.streams import stream
 
 BookSpec = PathLike | Iterable[Transcript | Board | str]
@@ -47,20 +47,8 @@ class Openings:
 
 
 def read_games(game: Game, path: PathLike) -> Iterator[Transcript]:
-    """With the game's own reader, or else as one position a line."""
-    if game.read:
-        yield from game.read(path)
-        return
-    for number, line in enumerate(read_text(path, MAX_BOOK_BYTES).split("\n"), 1):
-        if line.lstrip().startswith("["):
-            raise FileError(f"{path}: {game.name} reads a position from each line, and cannot read games")
-        # A game's own text may hold a #, so a remark needs a space before it.
-        position = re.split(r"(?:^|\s)#", line)[0].strip()
-        if as_typed(position).strip(" \t,;"):
-            try:
-                yield Transcript(game.board(position), [])
-            except PositionError as error:
-                raise FileError(f"{path}, line {number}: {error}") from None
+    """With the game's own reader, or else the one that fits any game."""
+    yield from game.read(path) if game.read else read_transcripts(game.board, path)
 
 
 def _opening_of(game: Game, entry: object, plies: int, faults: list[str], doubts: list[str]) -> Board | None:
