@@ -5,6 +5,7 @@ import pytest
 
 from snowball.engine.compiled.bits import (
     float_bits,
+    highest_bit,
     lowest_bit,
     popcount,
     reverse_bits,
@@ -26,6 +27,11 @@ def _popcount(word):
 @kernel("int64(int64)")
 def _lowest_bit(word):
     return lowest_bit(word)
+
+
+@kernel("int64(int64)")
+def _highest_bit(word):
+    return highest_bit(word)
 
 
 @kernel("int64(int64, int64)")
@@ -50,6 +56,11 @@ def set_bits(word, width=64):
 def test_popcount():
     for word in WORDS:
         assert _popcount(word) == popcount(word) == len(set_bits(word))
+
+
+def test_highest_bit():
+    for word in WORDS:
+        assert _highest_bit(word) == highest_bit(word) == max(set_bits(word), default=-1)
 
 
 def test_lowest_bit():

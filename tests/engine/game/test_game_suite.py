@@ -5,7 +5,7 @@ import random
 import pytest
 
 import morris
-from snowball import checkers, kit
+from snowball import checkers, kit, othello
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import Material, PieceSquare, Random
 from snowball.engine.evaluators.nnue.network import Nnue
@@ -23,7 +23,7 @@ from tests.core import (
 )
 from tests.twins import networks as twin
 
-GAMES = [checkers.GAME, morris.GAME]
+GAMES = [checkers.GAME, morris.GAME, othello.GAME]
 
 pytestmark = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
 
