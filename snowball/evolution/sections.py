@@ -13,8 +13,9 @@ from snowball.support import limits
 from snowball.support.settings import Chance, Depth, Generations, Text, between
 
 _Plies = Annotated[int, between(0, limits.MAX_OPENING_PLIES)]
+# Not tuple[_Plies, _Plies]: msgspec 0.23 crashes on that in a union with a bounded int.
 _Lengths = Annotated[
-    _Plies | tuple[_Plies, _Plies],
+    _Plies | Annotated[tuple[_Plies, ...], Meta(min_length=2, max_length=2)],
     Meta(description=f"a whole number from 0 to {limits.MAX_OPENING_PLIES}, or a list of two"),
 ]
 

@@ -11,7 +11,7 @@ from snowball.engine.compiled.memory import Address, address_of, words
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import LOST, MAX_MOVES, call_status, child_at, list_children, position_at
 
-Lengths = int | tuple[int, int]  # of openings: one, or the fewest plies and the most
+Lengths = int | tuple[int, ...]  # of openings: one, or the fewest plies and the most
 _CHUNK = 1024
 _LONGEST_FORCED_LINE = 200  # one may go round in a circle
 
