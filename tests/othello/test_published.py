@@ -31,7 +31,7 @@ TEXT = f"""{{ 2
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("mine.player", "Burrow2011ETDL.player", "mine"):
+    for name in ("mine.player", "Burrow2011ETDL.player", "SWH.PLAYER", "mine"):
         Path(name).write_text(TEXT)
 
 
@@ -51,6 +51,7 @@ def worths(text, boards, mode):
         ("negation:mine.player", "negation"),
         ("negation:mine", "negation"),
         ("Burrow2011ETDL.player", "negation"),
+        ("SWH.PLAYER", "negation"),
         ("inversion:Burrow2011ETDL.player", "inversion"),
     ],
 )

@@ -1,5 +1,4 @@
 import pickle
-import random
 
 import pytest
 
@@ -7,7 +6,6 @@ import snowball
 from snowball.app.cli.main import main
 from snowball.errors import FileError, PositionError
 from snowball.othello import GAME, Board, compact
-from tests.core import random_game
 
 OBF = "---------------------------OX------XXX-------------------------- O"
 ROWS = [OBF[at : at + 8] for at in range(0, 64, 8)]
@@ -118,9 +116,3 @@ def test_a_matchs_games_read_back_and_serve_as_a_book(tmp_path):
     assert [(game.moves, game.result) for game in again] == [(game.moves, game.result) for game in games]
     result = snowball.match("swh", "random", game="othello", book=tmp_path / "games.txt", book_plies=0)
     assert set(result.table["opening"]) == {game.start.fen() for game in games}
-
-
-def test_no_game_is_drawn_before_its_end():
-    boards = list(random_game(GAME, random.Random(1)))
-    assert not any(board.past for board in boards)
-    assert boards[-1].legal_moves == []

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 import morris
 import snowball
 from morris.letters import letters, read_letters
-from snowball import Recipe
+from snowball import Recipe, othello
 from snowball.app.cli.recipe_options import parse_settings
 from snowball.checkers import GAME, Board, parse_pdn, read_pdn
 from snowball.checkers.protocol import digits
@@ -175,6 +175,21 @@ def test_any_pdn_file_or_book(folder, data):
             assert [again.moves for again in parse_pdn(str(game))] == [game.moves]
     with value_or_one_line():
         book(GAME, path)
+
+
+@quick
+@given(
+    texts(othello.Board.start),
+    files(f'f5d6c3\n{othello.Board.start} f5\n[Result "9-2"]\n1. f5 {{a}} d6 *\n'),
+    files("{ 1 { 1 2 { 0 } { 63 } { -1 0 0.5 } } }"),
+)
+def test_any_othello_text(folder, fen, games, player):
+    with value_or_one_line():
+        assert othello.Board(othello.Board(fen).fen()) == othello.Board(fen)
+    with value_or_one_line():
+        book(othello.GAME, saved(folder, games))
+    with value_or_one_line():
+        snowball.load_player(f"negation:{saved(folder, player)}")
 
 
 @quick

@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
         "subject",
         nargs="?",
         metavar="FEN|FILE",
-        help="a position, or a file of games or FENs (default: the start)",
+        help="a position in quotes, or a file of games or FENs (default: the start)",
     )
     add("--player", metavar="PLAYER", help=PLAYER_HELP)
     add_budget(parser, f"{DEFAULT_ANALYSIS_DEPTH} plies")
