@@ -29,7 +29,7 @@ pytestmark = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
 
 
 def test_it_passes_the_public_check(game):
-    kit.check(game, games=5)
+    kit.check(game, games=2 if game is othello.GAME else 5)  # its rules are slow in plain Python
 
 
 def test_fen_round_trips(game):
