@@ -5,7 +5,7 @@ import random
 import pytest
 
 import morris
-from snowball import checkers, kit
+from snowball import checkers, kit, othello
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import Material, PieceSquare, Random
 from snowball.engine.evaluators.nnue.network import Nnue
@@ -23,13 +23,13 @@ from tests.core import (
 )
 from tests.twins import networks as twin
 
-GAMES = [checkers.GAME, morris.GAME]
+GAMES = [checkers.GAME, morris.GAME, othello.GAME]
 
 pytestmark = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
 
 
 def test_it_passes_the_public_check(game):
-    kit.check(game, games=5)
+    kit.check(game, games=2 if game is othello.GAME else 5)  # its rules are slow in plain Python
 
 
 def test_fen_round_trips(game):
