@@ -21,6 +21,7 @@ GAME = Game(
     opening_plies=6,
     canonical=canonical,
     read=functools.partial(read_transcripts, Board),
+    greedy=True,
     player_formats=published.FORMATS,
     measures=measures.MEASURES,
     phase=rules.phase,

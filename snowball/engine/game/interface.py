@@ -233,6 +233,7 @@ class Game:
     `players` are player files by name. `player_formats` read other programs' players: the key `.abc` is for
     files that end so, and the key `abc` for players named `abc:PATH`.
     `read` streams the games of a file, and `tags` go on each game that is written.
+    With `greedy`, a search of 1 ply only compares the evaluator's values, even where a move ends the game.
     `cache` keeps the compiled rules on disk.
 
     A short form of `check` runs before the rules are first used.
@@ -267,6 +268,7 @@ class Game:
         places: Mapping[str, Sequence[int]] | None = None,
         symmetries: Sequence[Sequence[int]] = (),
         player_formats: Mapping[str, PlayerFormat] | None = None,
+        greedy: bool = False,
     ) -> None:
         if not (isinstance(name, str) and name):
             raise SettingError(f"a game's name is text, not {brief(name)}")
@@ -296,7 +298,7 @@ class Game:
         # Each gives every input's image. The first is the identity.
         self.symmetries = arguments.symmetries(name, symmetries, list(self.places.values()))
         self.books, self.players = dict(books or {}), dict(players or {})
-        self.player_formats = dict(player_formats or {})
+        self.player_formats, self.greedy = dict(player_formats or {}), bool(greedy)
         self.material: np.ndarray[Any, Any] = arguments.material(name, material)
         # No game is long enough to tell a larger limit from this one, and each search has room for it.
         self.quiet_limit = min(whole_number(f"{name}: quiet_limit", quiet_limit, 1, 2**63), _MAX_QUIET_LIMIT)

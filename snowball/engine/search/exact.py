@@ -17,7 +17,16 @@ from snowball.engine.game.position import (
     position_at,
     result_of,
 )
-from snowball.engine.search.nodes import CHOOSE, NODE, call_node, leaf_score, list_moves, moves_at, open_root
+from snowball.engine.search.nodes import (
+    CHOOSE,
+    NODE,
+    call_node,
+    leaf_score,
+    list_moves,
+    moves_at,
+    open_root,
+    tie_break,
+)
 from snowball.engine.search.ordering import (
     NO_MOVE,
     SORTED_MOVES,
@@ -138,13 +147,6 @@ def exact_node(address: Address, child: Address, ply: int, depth: int, alpha: in
     return best
 
 
-@inline
-def _tie_break(moves: Address, index: int, seed: int) -> int:
-    """Of equal moves, the one with the highest wins. It comes from the seed and the move alone, so the order
-    of the search cannot change the choice."""
-    return scramble(seed ^ scramble(child_at(moves, index).move))
-
-
 @kernel(CHOOSE)
 def choose_exactly(address: Address, position: Position, seed: int, wants_score: int) -> int:
     searcher = searcher_at(address, 0)
@@ -158,20 +160,20 @@ def choose_exactly(address: Address, position: Position, seed: int, wants_score:
     table_move = entry.slot if entry.check == key ^ searcher.salt else NO_MOVE
 
     # Shallower searches of the same parity cost little, and order the moves for the last.
-    best = best_index = best_tie_break = 0
+    best = best_index = best_luck = 0
     for depth in range(2 - searcher.depth % 2, searcher.depth + 1, 2):
         best = -INFINITY
         for index in range(count):
             if index == 0:
                 pick_move(searcher, moves, index, count, 0, table_move)
-            elif depth > 1 or searcher.depth > 1:
+            else:
                 # After the first, a move that would win a tie needs a wider window, so take those early.
                 top = index
                 for other in range(index + 1, count):
-                    top = other if _tie_break(moves, other, seed) > _tie_break(moves, top, seed) else top
+                    top = other if tie_break(moves, other, seed) > tie_break(moves, top, seed) else top
                 swap_moves(moves, index, top)
-            tie_break = _tie_break(moves, index, seed)
-            alpha = best - 1 if index and tie_break > best_tie_break else best
+            luck = tie_break(moves, index, seed)
+            alpha = best - 1 if index and luck > best_luck else best
             beta = alpha + 1 if index and depth >= _NULL_WINDOW_DEPTH else INFINITY
             while True:
                 score = -_score(address, moves + index * CHILD_BYTES, 1, depth - 1, -beta, -alpha)
@@ -181,7 +183,7 @@ def choose_exactly(address: Address, position: Position, seed: int, wants_score:
                     break
                 beta = INFINITY
             if score > alpha:
-                best, best_index, best_tie_break = score, index, tie_break
+                best, best_index, best_luck = score, index, luck
                 extend_line(searcher, 0, child_at(moves, index).move)
         table_move = move_slot(child_at(moves, best_index).move)
         credit_move(searcher, table_move, 0, depth)

@@ -2,6 +2,7 @@
 
 from numba import int64
 
+from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import caller, inline
 from snowball.engine.compiled.memory import Address
 from snowball.engine.game.position import (
@@ -11,6 +12,7 @@ from snowball.engine.game.position import (
     Position,
     call_generate,
     call_value,
+    child_at,
 )
 from snowball.engine.search.ordering import swap_moves
 from snowball.engine.search.records import BAD_VALUE, MOVES_A_PLY, TOO_MANY_MOVES, Searcher
@@ -49,6 +51,13 @@ def open_root(searcher: Searcher, position: Position) -> int:
         swap_moves(searcher.moves, 0, searcher.only - 1)
         count = 1
     return 0 if searcher.fault else count
+
+
+@inline
+def tie_break(moves: Address, index: int, seed: int) -> int:
+    """Of equal moves, the one with the highest wins. It comes from the seed and the move alone, so the order
+    of the search cannot change the choice."""
+    return scramble(seed ^ scramble(child_at(moves, index).move))
 
 
 @inline

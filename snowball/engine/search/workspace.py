@@ -14,6 +14,7 @@ from snowball.engine.game.successors import too_many_moves
 from snowball.engine.search import records
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.exact import choose_exactly, exact_node
+from snowball.engine.search.greedy import choose_greedily
 from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.records import BAD_VALUE, HISTORY_PLACES, MAX_PLY, TOO_MANY_MOVES
 from snowball.engine.search.selective import choose_in_budget, selective_node
@@ -21,7 +22,15 @@ from snowball.errors import KernelError, SettingError
 
 _DEEPEST = MAX_PLY - 28  # leaves room to search out captures
 _NODES_A_SECOND = 10_000_000
-_EXACT, _SELECTIVE = (choose_exactly, exact_node), (choose_in_budget, selective_node)
+
+
+def _search_for(evaluator: Evaluator, budget: Budget) -> tuple[Address, Address]:
+    """The kernels that choose a move, and that search a node."""
+    if evaluator.searches and budget.deepens:
+        return choose_in_budget.address, selective_node.address
+    if evaluator.searches and budget.depth == 1 and evaluator.game.greedy:
+        return choose_greedily.address, 0
+    return choose_exactly.address, exact_node.address
 
 
 def _table_bits(budget: Budget) -> int:
@@ -73,8 +82,7 @@ class Lineup:
         )
         rows["template"], rows["template_floats"] = address_of(template), len(template)
         rows["runs"], rows["run_count"] = address_of(evaluator.runs), len(evaluator.runs)
-        search = _SELECTIVE if budget.deepens and evaluator.searches else _EXACT
-        rows["choose"], rows["node"] = (part.address for part in search)
+        rows["choose"], rows["node"] = _search_for(evaluator, budget)
         rows["depth"] = (budget.depth or _DEEPEST) if evaluator.searches else evaluator.fixed_depth
         rows["nanoseconds"], rows["node_budget"] = round(1e9 * (budget.seconds or 0)), budget.nodes or 0
         rows["table_bits"] = _table_bits(budget)
