@@ -143,7 +143,7 @@ class NTuple(Evaluator):
         lookups, plan = self._readers[-1]
         inputs = input_bits(self.game, positions).astype(np.float32)
         # Whole numbers this small add up exactly as floats, in any order.
-        indices = inputs @ _rows(lookups, plan)[: inputs.shape[1], : len(lookups)].astype(np.float32)
+        indices = inputs @ self._rows[-1][: inputs.shape[1], : len(lookups)].astype(np.float32)
         sizes = np.repeat(self._sizes, [len(table) for table in self.tables])
         phases = np.array(
             [[self.game.phase(Position(*row))] for row in positions.tolist()] if self.phased else 0
