@@ -35,6 +35,7 @@ GAME = Game(
     patterns={name: [[(p, p + 18) for p in points] for points in each] for name, each in _PATTERNS.items()},
     places={name: (point, point + 18) for point, name in enumerate(POINTS)},
     symmetries=SYMMETRIES,
+    swapped=[*range(18, 36), *range(18), *range(44, 52), *range(36, 44)],
     measures=measures.FOR_FORMULAS,
     cache=True,
 )

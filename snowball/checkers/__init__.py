@@ -32,6 +32,7 @@ GAME = Game(
     phases=patterns.PHASES,
     patterns=patterns.PATTERNS,
     places=patterns.PLACES,
+    swapped=patterns.SWAPPED,
     measures=leads.MEASURES,
     cache=True,
 )

@@ -29,6 +29,8 @@ def windows(side: int) -> list[list[int]]:
 
 # A square has an input in each of the four planes.
 PLACES = {str(square + 1): range(square, 128, 32) for square in range(32)}
+# The other side has the planes in another order, and the board turned round.
+SWAPPED = [32 * (plane ^ 2) + 31 - square for plane in range(4) for square in range(32)]
 PATTERNS: dict[str, Patterns] = {
     f"{side}x{side}": [[range(square, 128, 32) for square in window] for window in windows(side)]
     for side in (3, 2)

@@ -28,6 +28,7 @@ GAME = Game(
     phases=rules.PHASES,
     places={name: (square, 64 + square) for square, name in enumerate(SQUARES)},
     symmetries=SYMMETRIES,
+    swapped=[*range(64, 128), *range(64)],
     cache=True,
 )
 

@@ -86,6 +86,15 @@ def symmetries(game: str, given: Any, places: list[tuple[int, ...]]) -> list[tup
     return found
 
 
+def swapped(game: str, given: Any) -> tuple[int, ...]:
+    """For every input, or empty if none was given."""
+    with contextlib.suppress(TypeError, IndexError):
+        if (count := len(given)) <= MAX_INPUTS and all(given[given[at]] == at for at in range(count)):
+            images = [whole_number(f"{game}: a swapped input", each, 0, count - 1) for each in given]
+            return (*images, *range(count, MAX_INPUTS)) if images else ()
+    raise SettingError(f"{game}: swapped lists each input's partner on the other side, not {brief(given)}")
+
+
 def measures(game: str, given: Any) -> dict[str, Any]:
     """By name, as a formula prints them."""
     functions = given if isinstance(given, list | tuple) else [None]

@@ -228,7 +228,8 @@ class Game:
     `phase(position)`, compiled too, gives a number below `phases`, and `nnue` has a head for each.
     `patterns` are the sets that `n-tuple` may use, the usual one first. `books` are openings by name.
     `places` gives the inputs of each place of the diagram, from which any other set is made. A row of
-    `symmetries` says, by their numbers, which place each one becomes.
+    `symmetries` says, by their numbers, which place each one becomes. `swapped` gives each input's number
+    as the other side sees it.
     `measures` are functions of a position that a `graph` may read by name, the lead in material first.
     `players` are player files by name. `player_formats` read other programs' players: the key `.abc` is for
     files that end so, and the key `abc` for players named `abc:PATH`.
@@ -269,6 +270,7 @@ class Game:
         symmetries: Sequence[Sequence[int]] = (),
         player_formats: Mapping[str, PlayerFormat] | None = None,
         greedy: bool = False,
+        swapped: Sequence[int] = (),
     ) -> None:
         if not (isinstance(name, str) and name):
             raise SettingError(f"a game's name is text, not {brief(name)}")
@@ -297,6 +299,7 @@ class Game:
         self.places = arguments.places(name, places or {})
         # Each gives every input's image. The first is the identity.
         self.symmetries = arguments.symmetries(name, symmetries, list(self.places.values()))
+        self.swapped = arguments.swapped(name, swapped)
         self.books, self.players = dict(books or {}), dict(players or {})
         self.player_formats, self.greedy = dict(player_formats or {}), bool(greedy)
         self.material: np.ndarray[Any, Any] = arguments.material(name, material)

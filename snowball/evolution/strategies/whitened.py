@@ -23,12 +23,13 @@ from snowball.support.settings import between
 _MOST_GAMES, _MOST_CHOICES = 800, 30_000
 
 
-def contrasts(entries: np.ndarray, others: np.ndarray, size: int) -> np.ndarray:
-    """For each weight, the sum over the rows of (times read in `entries` - times read in `others`)²."""
-    rows, lanes = np.nonzero(entries != others)
-    keys = np.concatenate([rows * size + each[rows, lanes] for each in (entries, others)])
+def contrasts(network: NTuple, positions: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each weight, the sum over the rows of (times read in `positions` - times read in `others`)²."""
+    entries, size = [network.entries(each) for each in (positions, others)], network.size
+    rows, lanes = np.nonzero(entries[0] != entries[1])
+    keys = np.concatenate([rows * size + each[rows, lanes] for each in entries])
     distinct, inverse = np.unique(keys, return_inverse=True)
-    differences = np.bincount(inverse, np.repeat([1, -1], len(rows)))
+    differences = np.bincount(inverse, np.concatenate([network.signs[lanes], -network.signs[lanes]]))
     return np.bincount(distinct % size, differences**2, minlength=size)
 
 
@@ -60,7 +61,7 @@ class Whitened(Mirrored):
         positions, plies = positions_of(played)
         chosen = random.permutation(np.flatnonzero(plies))[:_MOST_CHOICES]
         others = random_steps(network.game, positions[chosen - 1], random)
-        return contrasts(network.entries(positions[chosen]), network.entries(others), network.size)
+        return contrasts(network, positions[chosen], others)
 
     def _sigmas(self) -> np.ndarray:
         # The style of play settles, so count again only when the run's length has doubled.

@@ -9,10 +9,11 @@ from llvmlite import ir
 
 from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import Kernel, inline, instruction, kernel
-from snowball.engine.compiled.memory import Address, Record, floats, ints, words
+from snowball.engine.compiled.memory import Address, Record, floats, words
 from snowball.engine.compiled.rows import REGISTER_BITS, row_instructions
 from snowball.engine.evaluators.base import LOAD, padded
 from snowball.engine.evaluators.incremental import Accumulated, changes_since
+from snowball.engine.evaluators.ntuple.folding import addition_at
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs, call_phase
 
 _SUMS = 4  # additions in flight
@@ -26,9 +27,8 @@ class Header(Record):
     phases: int
     tables: int  # where the first phase's start, in bytes from here
     phase_bytes: int
-    targets: Address  # with `sources`, the additions that make the folded tables
-    sources: Address
-    additions: int
+    additions: Address  # that make the folded tables
+    addition_count: int
     worths: Address  # each input's material in `material_unit`s, as it goes off, and as it comes on
     material_unit: np.float32
 
@@ -50,6 +50,7 @@ class Plan(NamedTuple):
     """All that a kernel knows of its network."""
 
     starts: tuple[int, ...]  # of each lookup's table
+    signs: tuple[int, ...]
     bits: int  # of an index: the fewer, the less to add for each input that changes
     reader: int  # where its `Reader` lies, in bytes
     has_material: bool
@@ -82,7 +83,7 @@ def _entries(builder: Any, starts: tuple[int, ...], bits: int, tables: Address, 
 
 @functools.cache
 def value_kernel(plan: Plan) -> Kernel:
-    starts, bits, reader_offset, has_material, is_phased = plan
+    starts, signs, bits, reader_offset, has_material, is_phased = plan
     load_row, store_row, add_row, any_above = row_instructions(bits, plan.lanes)
     row_bytes = plan.lanes * bits // 8
 
@@ -90,7 +91,8 @@ def value_kernel(plan: Plan) -> Kernel:
     def add_weights(builder: Any, first: np.float32, tables: Address, indices: Address) -> np.float32:
         sums = [first, *[ir.FloatType()(-0.0)] * (_SUMS - 1)]
         for lane, entry in enumerate(_entries(builder, starts, bits, tables, indices)):
-            sums[lane % _SUMS] = builder.fadd(sums[lane % _SUMS], builder.load(entry, typ=ir.FloatType()))
+            add = builder.fadd if signs[lane] > 0 else builder.fsub
+            sums[lane % _SUMS] = add(sums[lane % _SUMS], builder.load(entry, typ=ir.FloatType()))
         return builder.fadd(builder.fadd(*sums[:2]), builder.fadd(*sums[2:]))
 
     def ntuple_value(position: Position, memory: Address) -> np.float32:
@@ -126,14 +128,15 @@ def value_kernel(plan: Plan) -> Kernel:
 
 @functools.cache
 def backward_kernel(plan: Plan) -> Kernel:
-    starts, bits, reader_offset, _, is_phased = plan
+    starts, signs, bits, reader_offset, _, is_phased = plan
     load_row, _, _, any_above = row_instructions(bits, plan.lanes)
     row_bytes = plan.lanes * bits // 8
 
     @instruction(numba.void(numba.float32, numba.int64, numba.int64))
     def add_to_each(builder: Any, factor: np.float32, tables: Address, indices: Address) -> None:
-        for entry in _entries(builder, starts, bits, tables, indices):
-            builder.store(builder.fadd(builder.load(entry, typ=ir.FloatType()), factor), entry)
+        for sign, entry in zip(signs, _entries(builder, starts, bits, tables, indices), strict=True):
+            add = builder.fadd if sign > 0 else builder.fsub
+            builder.store(add(builder.load(entry, typ=ir.FloatType()), factor), entry)
 
     def ntuple_backward(position: Position, memory: Address, gradient: Address, factor: np.float32) -> None:
         reader = _reader_at(memory + reader_offset, 0)
@@ -147,8 +150,8 @@ def backward_kernel(plan: Plan) -> Kernel:
 @kernel(LOAD)
 def fold_tables(memory: Address) -> None:
     header = _header_at(memory, 0)
-    targets, sources = ints(header.targets), ints(header.sources)
     for phase in range(header.phases):
         entries = floats(memory + header.tables + phase * header.phase_bytes)
-        for index in range(header.additions):
-            entries[targets[index]] += entries[sources[index]]
+        for index in range(header.addition_count):
+            addition = addition_at(header.additions, index)
+            entries[addition.target] += addition.sign * entries[addition.source]

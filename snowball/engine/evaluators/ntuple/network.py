@@ -19,7 +19,7 @@ from snowball.engine.evaluators.ntuple.kernels import (
     fold_tables,
     value_kernel,
 )
-from snowball.engine.evaluators.ntuple.patterns import read_patterns
+from snowball.engine.evaluators.ntuple.patterns import image, read_patterns
 from snowball.engine.game.encoding import input_bits
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import MAX_INPUTS, Position
@@ -33,7 +33,7 @@ _PLAYING, _LEARNING = range(2)
 
 def _index_rows(lookups: list[Lookup], plan: Plan) -> np.ndarray:
     rows = aligned_zeros((MAX_INPUTS + 1) * plan.lanes, f"u{plan.bits // 8}").reshape(-1, plan.lanes)
-    for lane, (_, placement) in enumerate(lookups):
+    for lane, (_, placement, _) in enumerate(lookups):
         digit = 1
         for place in placement:
             rows[list(place), lane] += (digit * np.arange(1, len(place) + 1)).astype(rows.dtype)
@@ -47,6 +47,7 @@ class NTuple(Evaluator):
     digit of the index, and is 0 when empty, or else 1 + its input's number.
 
     With `symmetric`, a pattern's mirror images share its table. With `phased`, each phase has its own tables.
+    With `antisymmetric`, the foe's view of each placement is read too, and subtracted.
     """
 
     kind = "n-tuple"
@@ -59,11 +60,13 @@ class NTuple(Evaluator):
         symmetric: bool = False,
         phased: bool = False,
         material: bool = True,
+        antisymmetric: bool = False,
     ) -> None:
         super().__init__(game)
         self.patterns = patterns or next(iter(game.patterns), _USUAL_PATTERNS)
-        self.symmetric, self.phased, self.material = symmetric, phased, material
-        self.tables = read_patterns(game, self.patterns, symmetric)
+        self.symmetric, self.antisymmetric = symmetric, antisymmetric
+        self.phased, self.material = phased, material
+        self.tables = read_patterns(game, self.patterns, symmetric, antisymmetric)
         self._phases = game.phases if phased else 1
         self._sizes = [math.prod(radices(table[0])) for table in self.tables]
         shapes = {
@@ -75,7 +78,7 @@ class NTuple(Evaluator):
             raise SettingError(f"these patterns need {self.size:,} weights; the limit is {MAX_WEIGHTS:,}")
 
     def description(self) -> dict[str, Any]:
-        usual = {"symmetric": False, "phased": False, "material": True}
+        usual = {"symmetric": False, "antisymmetric": False, "phased": False, "material": True}
         options = {name: getattr(self, name) for name in usual if getattr(self, name) != usual[name]}
         return {"kind": self.kind, "patterns": self.patterns, **options}
 
@@ -85,9 +88,12 @@ class NTuple(Evaluator):
     @functools.cached_property
     def _lookups(self) -> list[Lookup]:
         starts = np.cumsum([0, *self._sizes[:-1]]).tolist()
-        return [
+        own = [
             Lookup(start, each) for start, table in zip(starts, self.tables, strict=True) for each in table
         ]
+        if not self.antisymmetric:
+            return own
+        return own + [Lookup(start, image(each, self.game.swapped), -1) for start, each, _ in own]
 
     @functools.cached_property
     def _folded(self) -> Folded:
@@ -98,10 +104,11 @@ class NTuple(Evaluator):
         bits = 8 * np.min_scalar_type(max(self._sizes) - 1).itemsize
         lists = [self._folded.lookups, self._lookups] if self.load else [self._lookups]
         offsets = (HEADER.itemsize + number * READER.itemsize for number in (_PLAYING, _LEARNING))
-        return [
-            (lookups, Plan(tuple(start for start, _ in lookups), bits, offset, self.material, self.phased))
-            for lookups, offset in zip(lists, offsets, strict=False)
-        ]
+        readers = []
+        for lookups, offset in zip(lists, offsets, strict=False):
+            starts, _, signs = zip(*lookups, strict=True)
+            readers.append((lookups, Plan(starts, signs, bits, offset, self.material, self.phased)))
+        return readers
 
     # Every player reads the same copy of these two, which so stays in the CPU's cache. A layout holds only
     # their addresses, so they are made once, and live as long as the evaluator.
@@ -131,12 +138,17 @@ class NTuple(Evaluator):
 
     @property
     def load(self) -> Kernel | None:  # type: ignore[override]
-        return fold_tables if len(self._folded.targets) else None
+        return fold_tables if len(self._folded.additions) else None
 
     @property
     def gradient(self) -> Gradient:  # type: ignore[override]
         _, plan = self._readers[-1]
         return Gradient(value_kernel(plan), backward_kernel(plan))
+
+    @property
+    def signs(self) -> np.ndarray:
+        """With which each column of `entries` counts."""
+        return np.array([lookup.sign for lookup in self._lookups])
 
     def entries(self, positions: np.ndarray) -> np.ndarray:
         """For each row of three words, the number of the weight that each placement reads."""
@@ -144,7 +156,7 @@ class NTuple(Evaluator):
         inputs = input_bits(self.game, positions).astype(np.float32)
         # Whole numbers this small add up exactly as floats, in any order.
         indices = inputs @ self._rows[-1][: inputs.shape[1], : len(lookups)].astype(np.float32)
-        sizes = np.repeat(self._sizes, [len(table) for table in self.tables])
+        sizes = np.array([math.prod(radices(lookup.placement)) for lookup in lookups])
         phases = np.array(
             [[self.game.phase(Position(*row))] for row in positions.tolist()] if self.phased else 0
         )
@@ -152,7 +164,7 @@ class NTuple(Evaluator):
 
     def lay_out(self) -> Layout:
         game, folded = self.game, self._folded
-        game._check_places(self.patterns, {place for _, placement in self._lookups for place in placement})
+        game._check_places(self.patterns, {place for _, placement, _ in self._lookups for place in placement})
         readers = np.zeros(len(self._rows), READER)
         at = padded(HEADER.itemsize + 2 * READER.itemsize, CACHE_LINE)
         for reader, rows in zip(readers, self._rows, strict=True):
@@ -172,9 +184,8 @@ class NTuple(Evaluator):
                 "phases": self._phases,
                 "tables": at,
                 "phase_bytes": FLOAT_BYTES * folded.end,
-                "targets": address_of(folded.targets),
-                "sources": address_of(folded.sources),
-                "additions": len(folded.targets),
+                "additions": address_of(folded.additions),
+                "addition_count": len(folded.additions),
                 "worths": address_of(self._worths),
                 "material_unit": self._unit,
             },

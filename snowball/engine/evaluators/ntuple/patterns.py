@@ -1,12 +1,15 @@
 """From a text such as `4 + 2x2` to the tables of a network, and the placements that read each.
 
 Terms are joined by `+`. A term is one of the game's named sets; `N`, every straight run of N places; `WxH`,
-every such rectangle; or the names of one pattern's places. `a1 b1 = h8 g8` makes two placements of one table.
+every such rectangle; or the names of one pattern's places. `a1 b1 = h8 g8` makes two placements of one table,
+and after a `*` they share it with every shift of themselves.
 """
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
 
 from snowball.engine.game.interface import Game
 from snowball.errors import SettingError, brief, unknown
@@ -66,6 +69,15 @@ def _own_table(game: Game, term: str) -> Table:
     return table
 
 
+def _shifts(grid: _Grid, placement: Placement) -> Iterator[Placement]:
+    where = {place: at for at, place in grid.items()}
+    cells = np.array([where[place] for place in placement])
+    for at in grid:
+        shifted = [grid.get(tuple(cell), ()) for cell in (cells - cells[0] + at).tolist()]
+        if all(shifted) and list(map(len, shifted)) == list(map(len, placement)):
+            yield tuple(shifted)
+
+
 def _tables_of(game: Game, term: str) -> list[Table]:
     if term in game.patterns:
         return [[tuple(map(tuple, pattern))] for pattern in game.patterns[term]]
@@ -73,24 +85,35 @@ def _tables_of(game: Game, term: str) -> list[Table]:
         grid, length = _grid(game), int(found[1])
         tables = _distinct(_rectangles(grid, (length, int(found[2]))) if found[2] else _runs(grid, length))
     else:
-        tables = [_own_table(game, term)]
+        tables = [_own_table(game, term.removeprefix("*").strip())]
     if not (tables and tables[0][0]):
         raise SettingError(f"the term {brief(term)} of these patterns covers no place of {game.name}")
+    if term.startswith("*"):
+        _check_count(tables)
+        grid = _grid(game)
+        return [list(dict.fromkeys(shift for each in tables[0] for shift in _shifts(grid, each)))]
     return tables
 
 
-def _shared(game: Game, tables: list[Table]) -> Iterator[Table]:
-    """Each table with all its mirror images, unless an earlier table's images cover its places."""
-    covered: set[frozenset[Place]] = set()
+def image(placement: Placement, images: Sequence[int]) -> Placement:
+    return tuple(tuple(images[each] for each in place) for place in placement)
+
+
+def covering(placement: Placement) -> frozenset[frozenset[int]]:
+    """The places, whatever their order and that of their inputs."""
+    return frozenset(map(frozenset, placement))
+
+
+def _shared(
+    tables: list[Table], symmetries: Sequence[Sequence[int]], swapped: Sequence[int]
+) -> Iterator[Table]:
+    """Each table with all its mirror images, unless an earlier table covers its places for either side."""
+    covered: set[object] = set()
     for table in tables:
-        if frozenset(table[0]) not in covered:
-            images = dict.fromkeys(
-                tuple(tuple(symmetry[each] for each in place) for place in placement)
-                for symmetry in game.symmetries
-                for placement in table
-            )
-            covered.update(map(frozenset, images))
-            yield list(images)
+        if covering(table[0]) not in covered:
+            images = list(dict.fromkeys(image(each, symmetry) for symmetry in symmetries for each in table))
+            covered.update(map(covering, images), (covering(image(each, swapped)) for each in images))
+            yield images
 
 
 def _check_count(tables: list[Table]) -> None:
@@ -98,11 +121,15 @@ def _check_count(tables: list[Table]) -> None:
         raise SettingError(f"these patterns have more than the limit of {MAX_PLACEMENTS:,} placements")
 
 
-def read_patterns(game: Game, text: str, symmetric: bool) -> list[Table]:
+def read_patterns(game: Game, text: str, symmetric: bool, antisymmetric: bool) -> list[Table]:
+    if antisymmetric and not game.swapped:
+        raise SettingError(f"an antisymmetric network needs {game.name} to say how its inputs are swapped")
+    symmetries = game.symmetries if symmetric else game.symmetries[:1]
+    swapped = game.swapped if antisymmetric else game.symmetries[0]
     tables: list[Table] = []
     for term in [text] if text in game.patterns else map(str.strip, text.split("+")):
         found = _tables_of(game, term)
         _check_count(found)  # before the symmetries multiply them
-        tables += _shared(game, found) if symmetric else found
+        tables += _shared(found, symmetries, swapped) if symmetric or antisymmetric else found
         _check_count(tables)
     return tables
