@@ -47,7 +47,11 @@ class Training:
     random_plies: _Plies | None = None
 
     def __post_init__(self) -> None:
-        checked_lengths("search.opening_plies", self.opening_plies)
+        plies = checked_lengths("search.opening_plies", self.opening_plies)
+        if (self.random_plies or 0) > (fewest := plies[0] if isinstance(plies, tuple) else plies):
+            raise SettingError(
+                f"search.random_plies cannot be more than the shortest opening's {fewest} plies"
+            )
 
     @property
     def budget(self) -> Budget:

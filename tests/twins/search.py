@@ -27,6 +27,8 @@ def minimax(board: Board, depth: int, leaf: Leaf, ply: int = 0) -> float:
 
 
 def move_values(board: Board, depth: int, leaf: Leaf, ply: int = 0) -> dict[Move, float]:
+    if board.game.greedy and (depth, ply) == (1, 0):
+        return {move: -leaf(board.play(move).position) for move in board.legal_moves}
     return {move: -minimax(board.play(move), depth - 1, leaf, ply + 1) for move in board.legal_moves}
 
 

@@ -4,7 +4,10 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-RECIPE_HELP = "quick (the default), blondie24, champion, morris, morris-champion, a TOML file, or MODULE:NAME"
+RECIPE_HELP = (
+    "quick (the default), blondie24, champion, neat, morris, morris-champion, morris-formula, othello, "
+    "othello-champion, a TOML file, or MODULE:NAME"
+)
 PLAYER_HELP = (
     "a built-in name, a run folder, RUN@GENERATION, a player file or MODULE:NAME; "
     "add :DEPTH, :0.5s or :20000n for its own limit"

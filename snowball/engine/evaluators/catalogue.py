@@ -28,7 +28,8 @@ SHARED_NAMES = frozenset({Graph.kind})
 def find_game(game: object) -> Game:
     if isinstance(game, Game):
         return game
-    if isinstance(game, str) and game in _GAME_MODULES:
+    # The name `othello` was free in the release, so a user's game may have it.
+    if isinstance(game, str) and game in _GAME_MODULES and not (game == "othello" and game in Game.defined):
         return importlib.import_module(_GAME_MODULES[game]).GAME
     if isinstance(game, str) and game in Game.defined:
         return Game.defined[game]

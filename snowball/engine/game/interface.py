@@ -310,7 +310,10 @@ class Game:
         # Makers of outside players, for names of the form SCHEME:ARGUMENT.
         self.outsiders: dict[str, Callable[[str], object]] = {}
         self.canonical, self.read, self.tags = canonical, read, dict(tags or {})
-        board.game = Game.defined[name] = self
+        board.game = self
+        # One of ours may be imported at any time, and must not take its name from a user's.
+        if not (is_ours(self._home) and name in Game.defined):
+            Game.defined[name] = self
 
     @contextlib.contextmanager
     def _being_checked(self) -> Iterator[None]:

@@ -4,22 +4,29 @@ import numpy as np
 from numba import float32, int64
 
 from snowball.engine.compiled.bits import scramble
-from snowball.engine.compiled.kernel import caller, kernel
+from snowball.engine.compiled.kernel import caller, inline, kernel
 from snowball.engine.compiled.memory import FLOAT_BYTES, Address, floats, ints
 from snowball.engine.evaluators.base import LOAD
 from snowball.engine.game.position import Position, call_value
 from snowball.engine.search.nodes import call_choose
 from snowball.engine.search.ordering import NO_MOVE
-from snowball.engine.search.records import HISTORY_PLACES, MAX_PLY, entrant_at, frame_at, run_at, searcher_at
+from snowball.engine.search.records import (
+    HISTORY_PLACES,
+    MAX_PLY,
+    Entrant,
+    Searcher,
+    entrant_at,
+    frame_at,
+    run_at,
+    searcher_at,
+)
 
 _SEAT = int64(int64, int64, int64)
 call_seat, _call_load = caller(_SEAT), caller(LOAD)
 
 
-@kernel(_SEAT)
-def seat(address: Address, entrants: Address, index: int) -> int:
-    """Give a searcher an entrant's weights and depth, and have it forget earlier games."""
-    searcher, entrant = searcher_at(address, 0), entrant_at(entrants, index)
+@inline
+def _load_weights(searcher: Searcher, entrant: Entrant) -> None:
     memory, template = floats(searcher.memory), floats(entrant.template)
     sign, done = np.float32(entrant.sign), 0
     for number in range(entrant.run_count + 1):
@@ -42,6 +49,14 @@ def seat(address: Address, entrants: Address, index: int) -> int:
     if entrant.load:
         _call_load(entrant.load, (searcher.memory,))
 
+
+@kernel(_SEAT)
+def seat(address: Address, entrants: Address, index: int) -> int:
+    """Give a searcher an entrant's weights and depth, and have it forget earlier games."""
+    searcher, entrant = searcher_at(address, 0), entrant_at(entrants, index)
+    # Loading can cost as much as a game. With no `load`, it may be a user's code that writes to its weights.
+    if not (entrant.load and searcher.entrant == index):
+        _load_weights(searcher, entrant)
     history = ints(searcher.history)
     for i in range(2 * HISTORY_PLACES):
         history[i] = 0

@@ -21,6 +21,7 @@ from snowball.engine.search.selective import choose_in_budget, selective_node
 from snowball.errors import KernelError, SettingError
 
 _DEEPEST = MAX_PLY - 28  # leaves room to search out captures
+_NOBODY = -1
 _NODES_A_SECOND = 10_000_000
 
 
@@ -106,6 +107,7 @@ class Workspace:
     def __init__(self, lineup: Lineup, sides: int, stop: np.ndarray) -> None:
         self.lineup = lineup
         self.searchers = aligned_zeros(sides, records.SEARCHER)
+        self.searchers["entrant"] = _NOBODY
         self.searchers["generate"] = lineup.game.generate.address
         self.searchers["status"] = lineup.game.status.address
         self.searchers["stop"] = address_of(stop)

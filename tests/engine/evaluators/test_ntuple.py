@@ -134,6 +134,68 @@ def test_a_symmetric_network_values_every_mirror_image_alike():
         assert np.ptp(values(NETWORKS["8 bits"], board)) < 1e-5 < np.ptp(values(NETWORKS["16 bits"], board))
 
 
+SLIDING = NTuple(checkers.GAME, "1x1 + * 1 6 10 = 2 6 9 + * 1 5 6 = 1 6 5", antisymmetric=True)
+
+
+def test_a_star_shares_one_table_among_all_shifts():
+    (table,) = squares(NTuple(GAME, "* d4 e4 d5"))
+    assert sorted(table) == [[at, at + 1, at + 8] for at in GRID[:7, :7].ravel()]
+    # Sixteen squares and their opposites; 36 diagonals of three; 21 forks, each read both ways round.
+    assert [len(table) for table in SLIDING.tables] == [*[1] * 16, 36, 42]
+
+
+def test_an_antisymmetric_network_is_the_movers_sum_less_the_foes():
+    squad, rng = random_squad(SLIDING, 1), np.random.default_rng(0)
+    weights, session, (template, places) = squad.weights[0], Session(squad), SLIDING.layout
+    for board in list(random_game(checkers.GAME, random.Random(3)))[::6]:
+        fen = board.fen()
+        views = inputs_of(board), inputs_of(checkers.Board("BW"[fen[0] == "B"] + fen[1:]))
+
+        def plain(w, views=views):
+            own, foe = (networks.shared_n_tuple(0 * each, each, w, SLIDING.tables) for each in views)
+            return networks.material(checkers.GAME.material, views[0]) + own - foe
+
+        assert session.value(board.position) == pytest.approx(plain(weights), abs=1e-4)
+        memory, gradient = (aligned_zeros(len(template), np.float32) for _ in range(2))
+        memory[:] = template
+        kernels = (each.address for each in SLIDING.gradient)
+        write_slopes(*kernels, *board.position, address_of(memory), address_of(gradient))
+        tried = rng.choice(np.flatnonzero(gradient[places]), 4) if gradient.any() else [0]
+        expected = learning.slopes(plain, weights.astype(float), tried)
+        np.testing.assert_allclose(gradient[places][tried] / 2, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("network", [*NETWORKS.values(), SLIDING], ids=[*NETWORKS, "antisymmetric"])
+def test_the_entries_that_a_position_reads_add_up_to_its_value(network):
+    boards = list(random_game(network.game, random.Random(2)))[::5]
+    player = snowball.Player(network, random_squad(network, 1).weights[0])
+    material = [network.material * network.game.material @ inputs_of(board) for board in boards]
+    entries = network.entries(np.array([board.position for board in boards]))
+    np.testing.assert_allclose(
+        player.weights[entries] @ network.signs + material, player.evaluate(boards), atol=1e-4
+    )
+
+
+@pytest.mark.parametrize("game", [GAME, morris.GAME], ids=str)
+def test_swapped_inputs_are_the_foes(game):
+    for board in list(random_game(game, random.Random(4)))[:30]:
+        own, foe, _ = position = board.position
+        swapped = morris.rules.swap(position) if game is morris.GAME else (foe, own, 0)
+        seen = inputs_of(game.board.from_position(swapped, 1 - board.turn))
+        assert seen[list(game.swapped[: len(seen)])].tolist() == inputs_of(board).tolist()
+
+
+@pytest.mark.parametrize("swapped", [3, [1, 2, 0], [1], [-1], [1.0, 0.0], "10", range(10**12)], ids=str)
+def test_bad_swapped_inputs_are_refused(swapped):
+    with pytest.raises(SettingError, match="swapped"):
+        noughts.make(swapped=swapped)
+
+
+def test_antisymmetry_needs_swapped_inputs():
+    with pytest.raises(SettingError, match="swapped"):
+        NTuple(noughts.make(places=CELLS), "0 1", antisymmetric=True)
+
+
 def test_folding_leaves_one_lookup_for_each_set_of_squares(monkeypatch):
     network = NETWORKS["8 bits"]
     assert len(network._lookups) > len(network._folded.lookups) == len(straight(4) | blocks(2, 2))
@@ -181,7 +243,7 @@ def test_laying_out_again_frees_nothing_that_the_first_layout_points_to():
     [
         *(
             ({"patterns": text}, "covers no place")
-            for text in ("0", "9", "0x3", "9x2", "9999x9999", "4+", "=")
+            for text in ("0", "9", "0x3", "9x2", "9999x9999", "4+", "=", "*")
         ),
         ({"patterns": "rows"}, "unknown set of othello patterns"),
         ({"patterns": "a1 i9"}, "names 'i9'"),

@@ -20,9 +20,9 @@ from snowball.engine.evaluators.ntuple.kernels import (
     value_kernel,
 )
 from snowball.engine.evaluators.ntuple.patterns import image, read_patterns
-from snowball.engine.game.encoding import input_bits
+from snowball.engine.game.encoding import input_bits, phases_of
 from snowball.engine.game.interface import Game
-from snowball.engine.game.position import MAX_INPUTS, Position
+from snowball.engine.game.position import MAX_INPUTS
 from snowball.errors import SettingError
 from snowball.support.limits import MAX_WEIGHTS
 
@@ -157,9 +157,7 @@ class NTuple(Evaluator):
         # Whole numbers this small add up exactly as floats, in any order.
         indices = inputs @ self._rows[-1][: inputs.shape[1], : len(lookups)].astype(np.float32)
         sizes = np.array([math.prod(radices(lookup.placement)) for lookup in lookups])
-        phases = np.array(
-            [[self.game.phase(Position(*row))] for row in positions.tolist()] if self.phased else 0
-        )
+        phases = phases_of(self.game, positions)[:, None] if self.phased else 0
         return self._phases * np.array(plan.starts) + phases * sizes + indices.astype(np.int64)
 
     def lay_out(self) -> Layout:
