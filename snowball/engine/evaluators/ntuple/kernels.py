@@ -14,8 +14,10 @@ from snowball.engine.compiled.rows import REGISTER_BITS, row_instructions
 from snowball.engine.evaluators.base import LOAD, padded
 from snowball.engine.evaluators.incremental import Accumulated, changes_since
 from snowball.engine.evaluators.ntuple.folding import addition_at
-from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs, call_phase
+from snowball.engine.evaluators.ntuple.patterns import AHEAD, BEHIND
+from snowball.engine.game.position import BACKWARD, VALUE, Position, call_inputs, call_phase
 
+LIMITS_ROW = BEHIND + 1
 _SUMS = 4  # additions in flight
 
 
@@ -31,6 +33,7 @@ class Header(Record):
     addition_count: int
     worths: Address  # each input's material in `material_unit`s, as it goes off, and as it comes on
     material_unit: np.float32
+    least_lead: int  # in those units
 
 
 class Reader(Accumulated):
@@ -54,6 +57,7 @@ class Plan(NamedTuple):
     bits: int  # of an index: the fewer, the less to add for each input that changes
     reader: int  # where its `Reader` lies, in bytes
     has_material: bool
+    reads_lead: bool
     is_phased: bool
 
     @property
@@ -83,9 +87,11 @@ def _entries(builder: Any, starts: tuple[int, ...], bits: int, tables: Address, 
 
 @functools.cache
 def value_kernel(plan: Plan) -> Kernel:
-    starts, signs, bits, reader_offset, has_material, is_phased = plan
+    starts, signs, bits, reader_offset, has_material, reads_lead, is_phased = plan
     load_row, store_row, add_row, any_above = row_instructions(bits, plan.lanes)
     row_bytes = plan.lanes * bits // 8
+
+    keeps_balance = has_material or reads_lead
 
     @instruction(numba.float32(numba.float32, numba.int64, numba.int64))
     def add_weights(builder: Any, first: np.float32, tables: Address, indices: Address) -> np.float32:
@@ -103,7 +109,7 @@ def value_kernel(plan: Plan) -> Kernel:
         # 1. Only the inputs that differ change the indices.
         latest = reader.latest
         low_changes, high_changes = changes_since(reader, low, high)
-        if has_material and reader.latest != latest:
+        if keeps_balance and reader.latest != latest:
             reader.balance, reader.other_balance = reader.other_balance, reader.balance
         at, balance = memory + reader.indices + reader.latest * row_bytes, reader.balance
         indices = load_row(at)
@@ -113,22 +119,27 @@ def value_kernel(plan: Plan) -> Kernel:
                 changed &= changed - 1
                 is_on = inputs >> bit & 1
                 indices = add_row(indices, reader.rows + (first + bit) * row_bytes, is_on)
-                if has_material:
+                if keeps_balance:
                     balance += words(header.worths)[2 * (first + bit) + is_on]
+        if reads_lead:
+            for lead, sign in ((AHEAD, 1), (BEHIND, -1)):
+                is_on = int(sign * balance >= header.least_lead)
+                if is_on != (sign * reader.balance >= header.least_lead):
+                    indices = add_row(indices, reader.rows + lead * row_bytes, is_on)
         store_row(at, indices)
         reader.balance = balance
-        if any_above(indices, reader.rows + MAX_INPUTS * row_bytes):  # two inputs of one place are on
+        if any_above(indices, reader.rows + LIMITS_ROW * row_bytes):  # two inputs of one place are on
             return np.float32(np.nan)
 
         # 2. Each index picks a weight.
-        return add_weights(np.float32(balance) * header.material_unit, tables, at)
+        return add_weights(np.float32(balance if has_material else 0) * header.material_unit, tables, at)
 
     return Kernel(ntuple_value, VALUE)
 
 
 @functools.cache
 def backward_kernel(plan: Plan) -> Kernel:
-    starts, signs, bits, reader_offset, _, is_phased = plan
+    starts, signs, bits, reader_offset, _, _, is_phased = plan
     load_row, _, _, any_above = row_instructions(bits, plan.lanes)
     row_bytes = plan.lanes * bits // 8
 
@@ -141,7 +152,7 @@ def backward_kernel(plan: Plan) -> Kernel:
     def ntuple_backward(position: Position, memory: Address, gradient: Address, factor: np.float32) -> None:
         reader = _reader_at(memory + reader_offset, 0)
         at = memory + reader.indices + reader.latest * row_bytes
-        if not any_above(load_row(at), reader.rows + MAX_INPUTS * row_bytes):
+        if not any_above(load_row(at), reader.rows + LIMITS_ROW * row_bytes):
             add_to_each(factor, gradient + _tables_for(memory, position, is_phased), at)
 
     return Kernel(ntuple_backward, BACKWARD)

@@ -13,13 +13,14 @@ from snowball.engine.evaluators.layers import weight_count
 from snowball.engine.evaluators.ntuple.folding import Folded, Lookup, fold, radices
 from snowball.engine.evaluators.ntuple.kernels import (
     HEADER,
+    LIMITS_ROW,
     READER,
     Plan,
     backward_kernel,
     fold_tables,
     value_kernel,
 )
-from snowball.engine.evaluators.ntuple.patterns import image, read_patterns
+from snowball.engine.evaluators.ntuple.patterns import LEAD, image, read_patterns, swapped_inputs
 from snowball.engine.game.encoding import input_bits, phases_of
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import MAX_INPUTS
@@ -32,13 +33,13 @@ _PLAYING, _LEARNING = range(2)
 
 
 def _index_rows(lookups: list[Lookup], plan: Plan) -> np.ndarray:
-    rows = aligned_zeros((MAX_INPUTS + 1) * plan.lanes, f"u{plan.bits // 8}").reshape(-1, plan.lanes)
+    rows = aligned_zeros((LIMITS_ROW + 1) * plan.lanes, f"u{plan.bits // 8}").reshape(-1, plan.lanes)
     for lane, (_, placement, _) in enumerate(lookups):
         digit = 1
         for place in placement:
             rows[list(place), lane] += (digit * np.arange(1, len(place) + 1)).astype(rows.dtype)
             digit *= len(place) + 1
-        rows[MAX_INPUTS, lane] = digit - 1
+        rows[LIMITS_ROW, lane] = digit - 1
     return rows
 
 
@@ -93,7 +94,8 @@ class NTuple(Evaluator):
         ]
         if not self.antisymmetric:
             return own
-        return own + [Lookup(start, image(each, self.game.swapped), -1) for start, each, _ in own]
+        swapped = swapped_inputs(self.game)
+        return own + [Lookup(start, image(each, swapped), -1) for start, each, _ in own]
 
     @functools.cached_property
     def _folded(self) -> Folded:
@@ -104,10 +106,12 @@ class NTuple(Evaluator):
         bits = 8 * np.min_scalar_type(max(self._sizes) - 1).itemsize
         lists = [self._folded.lookups, self._lookups] if self.load else [self._lookups]
         offsets = (HEADER.itemsize + number * READER.itemsize for number in (_PLAYING, _LEARNING))
-        readers = []
+        readers, reads_lead = [], any(LEAD in table[0] for table in self.tables)
         for lookups, offset in zip(lists, offsets, strict=False):
             starts, _, signs = zip(*lookups, strict=True)
-            readers.append((lookups, Plan(starts, signs, bits, offset, self.material, self.phased)))
+            readers.append(
+                (lookups, Plan(starts, signs, bits, offset, self.material, reads_lead, self.phased))
+            )
         return readers
 
     # Every player reads the same copy of these two, which so stays in the CPU's cache. A layout holds only
@@ -126,6 +130,12 @@ class NTuple(Evaluator):
     def _unit(self) -> float:
         """As whole numbers of this, material's sums are exact whatever came before."""
         return 2.0 ** (np.frexp(np.abs(self.game.material).max())[1] - 40)
+
+    @property
+    def _least_lead(self) -> int:
+        """A lead is at least the smallest worth of any input."""
+        worths = np.abs(self._worths)
+        return int(worths[worths > 0].min(initial=worths.max() or 1))
 
     def __getstate__(self) -> dict[str, Any]:
         """Without what is quick to make again, so that a parcel for a cluster stays small."""
@@ -153,16 +163,20 @@ class NTuple(Evaluator):
     def entries(self, positions: np.ndarray) -> np.ndarray:
         """For each row of three words, the number of the weight that each placement reads."""
         lookups, plan = self._readers[-1]
-        inputs = input_bits(self.game, positions).astype(np.float32)
+        bits = np.pad(input_bits(self.game, positions), ((0, 0), (0, MAX_INPUTS - len(self.game.material))))
+        balances = bits @ self._worths[:, 1]
+        inputs = np.column_stack([bits, balances >= self._least_lead, balances <= -self._least_lead])
         # Whole numbers this small add up exactly as floats, in any order.
-        indices = inputs @ self._rows[-1][: inputs.shape[1], : len(lookups)].astype(np.float32)
+        indices = inputs.astype(np.float32) @ self._rows[-1][:LIMITS_ROW, : len(lookups)].astype(np.float32)
         sizes = np.array([math.prod(radices(lookup.placement)) for lookup in lookups])
         phases = phases_of(self.game, positions)[:, None] if self.phased else 0
         return self._phases * np.array(plan.starts) + phases * sizes + indices.astype(np.int64)
 
     def lay_out(self) -> Layout:
         game, folded = self.game, self._folded
-        game._check_places(self.patterns, {place for _, placement, _ in self._lookups for place in placement})
+        game._check_places(
+            self.patterns, {place for _, placement, _ in self._lookups for place in placement} - {LEAD}
+        )
         readers = np.zeros(len(self._rows), READER)
         at = padded(HEADER.itemsize + 2 * READER.itemsize, CACHE_LINE)
         for reader, rows in zip(readers, self._rows, strict=True):
@@ -185,6 +199,7 @@ class NTuple(Evaluator):
                 "additions": address_of(folded.additions),
                 "addition_count": len(folded.additions),
                 "worths": address_of(self._worths),
+                "least_lead": self._least_lead,
                 "material_unit": self._unit,
             },
         )

@@ -2,7 +2,8 @@
 
 Terms are joined by `+`. A term is one of the game's named sets; `N`, every straight run of N places; `WxH`,
 every such rectangle; or the names of one pattern's places. `a1 b1 = h8 g8` makes two placements of one table,
-and after a `*` they share it with every shift of themselves.
+and after a `*` they share it with every shift of themselves. A term that ends in `by lead` has entries for
+when the mover is level in material, ahead and behind.
 """
 
 import itertools
@@ -12,12 +13,15 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from snowball.engine.game.interface import Game
+from snowball.engine.game.position import MAX_INPUTS
 from snowball.errors import SettingError, brief, unknown
 from snowball.support.limits import MAX_PLACEMENTS
 
 Place = tuple[int, ...]  # inputs, of which at most one is on
 Placement = tuple[Place, ...]
 Table = list[Placement]
+# The lead is read as one more place, whose two inputs come after the game's.
+LEAD = AHEAD, BEHIND = MAX_INPUTS, MAX_INPUTS + 1
 _Grid = dict[tuple[int, int], Place]
 
 
@@ -99,6 +103,12 @@ def image(placement: Placement, images: Sequence[int]) -> Placement:
     return tuple(tuple(images[each] for each in place) for place in placement)
 
 
+def swapped_inputs(game: Game) -> tuple[int, ...]:
+    if not game.swapped:
+        raise SettingError(f"an antisymmetric network needs {game.name} to say how its inputs are swapped")
+    return (*game.swapped, BEHIND, AHEAD)
+
+
 def covering(placement: Placement) -> frozenset[frozenset[int]]:
     """The places, whatever their order and that of their inputs."""
     return frozenset(map(frozenset, placement))
@@ -122,13 +132,14 @@ def _check_count(tables: list[Table]) -> None:
 
 
 def read_patterns(game: Game, text: str, symmetric: bool, antisymmetric: bool) -> list[Table]:
-    if antisymmetric and not game.swapped:
-        raise SettingError(f"an antisymmetric network needs {game.name} to say how its inputs are swapped")
-    symmetries = game.symmetries if symmetric else game.symmetries[:1]
-    swapped = game.swapped if antisymmetric else game.symmetries[0]
+    symmetries = [(*each, *LEAD) for each in (game.symmetries if symmetric else game.symmetries[:1])]
+    swapped = swapped_inputs(game) if antisymmetric else symmetries[0]
     tables: list[Table] = []
     for term in [text] if text in game.patterns else map(str.strip, text.split("+")):
-        found = _tables_of(game, term)
+        shape = term if term in game.patterns else re.sub(r"(?<=\s)by\s+lead$", "", term).strip()
+        found = _tables_of(game, shape)
+        if shape != term:
+            found = [[(*each, LEAD) for each in table] for table in found]
         _check_count(found)  # before the symmetries multiply them
         tables += _shared(found, symmetries, swapped) if symmetric or antisymmetric else found
         _check_count(tables)
