@@ -134,7 +134,12 @@ def test_a_symmetric_network_values_every_mirror_image_alike():
         assert np.ptp(values(NETWORKS["8 bits"], board)) < 1e-5 < np.ptp(values(NETWORKS["16 bits"], board))
 
 
-SLIDING = NTuple(checkers.GAME, "1x1 + * 1 6 10 = 2 6 9 + * 1 5 6 = 1 6 5", antisymmetric=True)
+SLIDING = NTuple(checkers.GAME, "1x1 + * 1 6 10 = 2 6 9 by lead + * 1 5 6 = 1 6 5", antisymmetric=True)
+
+
+def with_lead(inputs):
+    lead = checkers.GAME.material @ inputs
+    return np.append(inputs, [lead >= 1, lead <= -1])
 
 
 def test_a_star_shares_one_table_among_all_shifts():
@@ -147,12 +152,16 @@ def test_a_star_shares_one_table_among_all_shifts():
 def test_an_antisymmetric_network_is_the_movers_sum_less_the_foes():
     squad, rng = random_squad(SLIDING, 1), np.random.default_rng(0)
     weights, session, (template, places) = squad.weights[0], Session(squad), SLIDING.layout
-    for board in list(random_game(checkers.GAME, random.Random(3)))[::6]:
+    boards = list(random_game(checkers.GAME, random.Random(2)))[::5]
+    assert len({tuple(with_lead(inputs_of(board))[-2:]) for board in boards}) == 3
+    for board in boards:
         fen = board.fen()
         views = inputs_of(board), inputs_of(checkers.Board("BW"[fen[0] == "B"] + fen[1:]))
 
         def plain(w, views=views):
-            own, foe = (networks.shared_n_tuple(0 * each, each, w, SLIDING.tables) for each in views)
+            own, foe = (
+                networks.shared_n_tuple(0 * each, each, w, SLIDING.tables) for each in map(with_lead, views)
+            )
             return networks.material(checkers.GAME.material, views[0]) + own - foe
 
         assert session.value(board.position) == pytest.approx(plain(weights), abs=1e-4)
@@ -243,7 +252,7 @@ def test_laying_out_again_frees_nothing_that_the_first_layout_points_to():
     [
         *(
             ({"patterns": text}, "covers no place")
-            for text in ("0", "9", "0x3", "9x2", "9999x9999", "4+", "=", "*")
+            for text in ("0", "9", "0x3", "9x2", "9999x9999", "4+", "=", "*", "* by lead")
         ),
         ({"patterns": "rows"}, "unknown set of othello patterns"),
         ({"patterns": "a1 i9"}, "names 'i9'"),
