@@ -1,32 +1,38 @@
-"""Rate the published checkers players and samuel on the ballots, at equal depth and then at equal time."""
+"""Play the published checkers players against samuel on the ballots: at equal depth, then equal time."""
 
 import argparse
+import statistics
 import sys
 from pathlib import Path
 
 import snowball
+from snowball.contests.statistics.student_t import mean_interval
 
 PUBLISHED = Path(__file__).parents[1] / "generations" / "published"
-RUNS = {
-    "Blondie24": "blondie24-seed-1",
-    "quick": "quick",
-    "evolution alone": "evolution-alone",
-    "learning alone": "learning-alone",
-}
+SINGLES = {"champion": "champion", "quick": PUBLISHED / "quick", "Blondie24": PUBLISHED / "blondie24-seed-1"}
+SINGLES |= {"material": "material"}
+METHODS, SEEDS = ("learning-and-selection", "learning-alone", "evolution-alone"), (1, 2, 3)
 DEPTH, TIMING_GAMES = 6, 20
 
 
+def over_seeds(title: str, scores: list[float]) -> None:
+    low, high = mean_interval(scores) or (scores[0], scores[0])
+    each = ", ".join(f"{score:.1%}" for score in scores)
+    print(f"{title}: {statistics.fmean(scores):.1%} ({low:.1%} to {high:.1%}); by seed {each}", flush=True)
+
+
 def at_equal_depth(samuel: object, games: int | None) -> None:
-    players = {"random": "random", "material": "material"}
-    players |= {name: PUBLISHED / folder for name, folder in RUNS.items()}
-    players |= {"champion": "champion", "samuel": samuel}
-    ladder = snowball.tournament(
-        players, depth=DEPTH, book="ballots", games=games, anchor="samuel", progress=True
-    )
-    print(ladder)
-    for result in ladder.matches.values():
-        if result.b.name in ("samuel", "champion"):
-            print(result)
+    def play(a: object, b: object) -> snowball.MatchResult:
+        return snowball.match(a, b, depth=DEPTH, book="ballots", games=games, progress=True)
+
+    runs = {method: [PUBLISHED / f"{method}-seed-{seed}" for seed in SEEDS] for method in METHODS}
+    for method in METHODS:
+        over_seeds(method, [play(run, samuel).score for run in runs[method]])
+    pairs = zip(runs["learning-and-selection"], runs["learning-alone"], strict=True)
+    over_seeds("selection against none", [play(a, b).score for a, b in pairs])
+    for name, player in SINGLES.items():
+        result = play(player, samuel)
+        print("{}: {:.1%} ({:.1%} to {:.1%})".format(name, result.score, *result.interval), flush=True)
 
 
 def at_equal_time(timed: object, samuel: object, games: int | None) -> None:

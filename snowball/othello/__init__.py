@@ -1,6 +1,7 @@
 """Othello, written on `snowball.kit` as a user's game would be."""
 
 import functools
+from pathlib import Path
 
 from snowball.kit import Game, evaluator, read_transcripts
 from snowball.othello import heuristics, measures, published, rules
@@ -22,6 +23,7 @@ GAME = Game(
     canonical=canonical,
     read=functools.partial(read_transcripts, Board),
     greedy=True,
+    players={name: Path(__file__).with_name(f"{name}.npz") for name in ("champion", "evolved")},
     player_formats=published.FORMATS,
     measures=measures.MEASURES,
     phase=rules.phase,
