@@ -55,12 +55,11 @@ def table(folder: Path, league_games: int) -> Iterator[dict[str, object]]:
         yield {"player": name} | scores(run.best(), folder, league_games) | cost(run, run.generations)
 
 
-def curves(folder: Path) -> Iterator[dict[str, object]]:
-    for name in ("evolved", "champion"):
-        run = snowball.load_run(PUBLISHED / OURS[name])
-        for generation in run.saved_generations[1:]:
-            field, _ = score_against(run.best(generation), folder)
-            yield {"player": name, "generation": generation, "field": round(field, 4)} | cost(run, generation)
+def curve(folder: Path) -> Iterator[dict[str, object]]:
+    run = snowball.load_run(PUBLISHED / OURS["evolved"])
+    for generation in run.saved_generations:
+        field, _ = score_against(run.best(generation), folder)
+        yield {"generation": generation, "field": round(field, 4)} | cost(run, generation)
 
 
 def write(path: Path, rows: list[dict[str, object]]) -> None:
@@ -86,7 +85,7 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="write table.csv, and curves.csv by generation"
+        "--out", type=Path, metavar="DIR", help="write table.csv, and curve.csv of evolved's field score"
     )
     parser.add_argument("--league-games", type=int, default=LEAGUE_GAMES, metavar="N")
     options = parser.parse_args()
@@ -95,7 +94,7 @@ def main() -> None:
     rows = list(shown(table(options.folder, options.league_games)))
     if options.out:
         write(options.out / "table.csv", rows)
-        write(options.out / "curves.csv", list(curves(options.folder)))
+        write(options.out / "curve.csv", list(curve(options.folder)))
 
 
 if __name__ == "__main__":

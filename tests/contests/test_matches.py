@@ -114,7 +114,12 @@ def test_a_player_chooses_the_shot():
 
 
 @pytest.mark.parametrize(
-    ("game", "recipe", "rival"), [("checkers", "champion", "quick"), ("morris", "morris-champion", "morris"), ("othello", "othello-champion", "othello-league")]
+    ("game", "recipe", "rival"),
+    [
+        ("checkers", "champion", "quick"),
+        ("morris", "morris-champion", "morris"),
+        ("othello", "othello-champion", "othello-league"),
+    ],
 )
 def test_each_champion_is_its_published_runs_last_player_and_the_default(request, game, recipe, rival):
     published = request.config.rootpath / "generations" / "published"
