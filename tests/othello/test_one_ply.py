@@ -1,8 +1,14 @@
+import runpy
 import subprocess
 import sys
 
+import pytest
+
 import snowball
 from snowball.othello import Board
+from tests.paths import ROOT
+
+FOLDER = ROOT.parent / "shared" / "othello"
 
 # c1 takes White's last disc, and wins. It is also the only move.
 WIPE_OUT = Board("XO" + "-" * 62 + " X")
@@ -30,3 +36,22 @@ import snowball.othello
 assert find_game("othello") is own
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_evolved_is_its_recipes_last_player_and_beats_swh():
+    run, evolved = (
+        snowball.load_run(ROOT / "generations/published/othello"),
+        snowball.load_player("evolved", game="othello"),
+    )
+    assert snowball.Recipe(**run.recipe) == snowball.Recipe.load("othello")
+    assert evolved.weights.tobytes() == run.best().weights.tobytes()
+    assert snowball.match(evolved, "swh", depth=1, games=400).interval[0] > 0.65
+
+
+@pytest.mark.skipif(not FOLDER.is_dir(), reason="the published players are not in ../shared")
+def test_the_replay_of_the_record_holder_gives_its_known_scores():
+    protocols = runpy.run_path(str(ROOT / "experiments/othello/protocols.py"))
+    record = protocols["published"](FOLDER, protocols["RECORD_HOLDER"])
+    # One of the field is enough here, as each compiles a kernel of its own.
+    assert protocols["score_against"](record, FOLDER, ("SWH",))[0] == pytest.approx(1 - 0.214, abs=0.02)
+    assert protocols["league_score"](record, 4000) == pytest.approx(0.734, abs=0.025)
