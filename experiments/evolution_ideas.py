@@ -34,7 +34,7 @@ def without_ideas(recipe: snowball.Recipe, more: dict[str, dict[str, object]]) -
 def othello() -> dict[str, snowball.Recipe]:
     measure = {"against": str(PUBLISHED / "othello@250"), "depth": 1, "final_games": 4000}
     recipe = short(snowball.Recipe(base="othello"), 256, 0.1, measure)
-    return without_ideas(recipe, {"random openings": {"search.opening_plies": 18, "search.random_plies": 18}})
+    return without_ideas(recipe, {"random openings": {"search.random_plies": "all"}})
 
 
 def checkers() -> dict[str, snowball.Recipe]:

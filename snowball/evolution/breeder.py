@@ -103,7 +103,7 @@ class Breeder:
     def _openings(self, count: int, random: np.random.Generator) -> tuple[np.ndarray, list[Played]]:
         """Where the games start, and any games that it took to get there."""
         search = self.recipe.search
-        if search.random_plies is None:
+        if not isinstance(search.random_plies, int):
             return random_openings(self.recipe.game, count, search.opening_plies, random), []
         best = Squad(self.recipe.evaluator, self.driver.best[None], search.budget)
         openings, played = played_openings(

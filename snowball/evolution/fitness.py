@@ -45,8 +45,10 @@ class Scheme(ABC):
         return self.rounds * self.pairings_in_a_round(size) * (2 if self.both_colours else 1)
 
     def check(self, size: int) -> None:
-        if not self.loss <= self.draw <= self.win or (self.loss == self.win and not self.margin):
+        if not self.loss <= self.draw <= self.win:
             raise SettingError("fitness.win, fitness.draw and fitness.loss must fall in that order")
+        if self.loss == self.win and not self.margin:
+            raise SettingError("fitness.win equals fitness.loss, so with no fitness.margin nothing is scored")
         if (games := self.games(size)) > MAX_GAMES:
             raise SettingError(f"this fitness needs {games:,} games a generation; the limit is {MAX_GAMES:,}")
 

@@ -21,6 +21,9 @@ def _as_table(section: str, value: object) -> Any:
     return {"kind": value} if section in ("evaluator", "fitness") and isinstance(value, str) else value
 
 
+_PAIRED = ("mirrored", "whitened")
+
+
 def _nested(changes: Mapping[str, Any]) -> dict[str, Any]:
     """`table.key` stands for a key in that table."""
     nested = {key: _as_table(key, value) for key, value in changes.items() if "." not in key}
@@ -52,7 +55,8 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
         result[key] = new
     # Only mirrored individuals come in pairs, so another strategy goes back to its own usual fitness.
     inherits_pairs = _kind(base, "fitness") == "pairs" and _kind(nested, "fitness") is None
-    if inherits_pairs and _kind(result, "strategy") != _kind(base, "strategy"):
+    old, new = _kind(base, "strategy"), _kind(result, "strategy")
+    if inherits_pairs and old != new and not (old in _PAIRED and new in _PAIRED):
         result["fitness"] = {"function": base["fitness"].get("function"), **(nested.get("fitness") or {})}
     # A budget takes the place of the number of generations, unless both are given.
     budget = nested.get("budget")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -17,6 +17,10 @@ _Plies = Annotated[int, between(0, limits.MAX_OPENING_PLIES)]
 _Lengths = Annotated[
     int | tuple[int, int],
     Meta(description=f"a whole number from 0 to {limits.MAX_OPENING_PLIES}, or a list of two"),
+]
+_RandomPlies = Annotated[
+    _Plies | Literal["all"] | None,
+    Meta(description=f"a whole number from 0 to {limits.MAX_OPENING_PLIES}, or all"),
 ]
 
 
@@ -44,13 +48,17 @@ class Training:
     max_plies: Annotated[int, between(1, limits.MAX_GAME_PLIES)] = DEFAULT_MAX_PLIES
     random_moves: Chance = 0.0
     # If given, only this many of an opening's plies are random, and the best player so far makes the rest.
-    random_plies: _Plies | None = None
+    random_plies: _RandomPlies = None
 
     def __post_init__(self) -> None:
+        if self.random_plies == "all":
+            object.__setattr__(self, "random_plies", None)
         plies = checked_lengths("search.opening_plies", self.opening_plies)
-        if (self.random_plies or 0) > (fewest := plies[0] if isinstance(plies, tuple) else plies):
+        fewest = plies[0] if isinstance(plies, tuple) else plies
+        if isinstance(self.random_plies, int) and self.random_plies > fewest:
             raise SettingError(
-                f"search.random_plies cannot be more than the shortest opening's {fewest} plies"
+                f"search.random_plies is {self.random_plies}, and an opening may have only {fewest} plies: "
+                "lower it, or set it to all"
             )
 
     @property

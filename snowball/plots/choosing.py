@@ -9,6 +9,7 @@ from snowball.players.runs.choosing import Points as Points
 from snowball.players.runs.choosing import chosen_generations as chosen_generations
 from snowball.players.runs.choosing import yardstick as yardstick
 from snowball.players.runs.folder import Folder
+from snowball.players.runs.origin import describe_terms
 from snowball.players.runs.reader import Run, load_run
 from snowball.support.files.formats import PathLike
 from snowball.support.files.text import user_path
@@ -50,3 +51,12 @@ def listed(runs: Runs) -> list[Run]:
     if not found:
         raise SettingError("give at least one run")
     return list(found.values())
+
+
+def score_label(run: Run) -> str:
+    name, depth = yardstick(run)
+    return f"score against {name}, depth {depth}{terms_of(run)}"
+
+
+def terms_of(run: Run) -> str:
+    return describe_terms(run.recipe.get("measure", {}))

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from snowball.errors import SettingError
 from snowball.players.runs.reader import Run
-from snowball.plots.choosing import HasRuns, Runs, listed, yardstick
+from snowball.plots.choosing import HasRuns, Runs, listed, score_label, terms_of, yardstick
 from snowball.plots.curves import logged_scores
 from snowball.plots.style import as_scores, axes, by_generation, check_x, curve, legend
 
@@ -37,9 +37,9 @@ def _by_recipe(runs: list[Run]) -> dict[str, list[Run]]:
     return groups
 
 
-def standard(run: Run) -> tuple[str, str, int]:
+def standard(run: Run) -> tuple[str, str, int, str]:
     """Scores compare only between runs for which this is the same."""
-    return str(run.recipe.get("game")), *yardstick(run)
+    return str(run.recipe.get("game")), *yardstick(run), terms_of(run)
 
 
 def _aligned(runs: list[Run], x: str) -> tuple[np.ndarray, np.ndarray]:
@@ -70,7 +70,7 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str =
     first, *others = (run for group in groups.values() for run in group)
     for other in others:
         if standard(other) != standard(first):
-            a, b = ("{} against {} at depth {}".format(*standard(run)) for run in (first, other))
+            a, b = ("{} against {} at depth {}{}".format(*standard(run)) for run in (first, other))
             raise SettingError(f"these scores do not compare: {first.path} plays {a}, and {other.path} {b}")
     ax = axes(ax)
     for label, group in groups.items():
@@ -83,4 +83,4 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str =
     as_scores(ax)
     legend(ax, least=1)
     title = "Mean strength, with the range across runs" if ax.collections else "Strength"
-    return by_generation(ax, title, "score against {}, depth {}".format(*yardstick(first)), x=x)
+    return by_generation(ax, title, score_label(first), x=x)

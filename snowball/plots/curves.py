@@ -12,7 +12,7 @@ from snowball.errors import SettingError
 from snowball.players.player import Player
 from snowball.players.runs.reader import Run, load_run
 from snowball.players.specs import PlayerSpec, load_player
-from snowball.plots.choosing import Points, chosen_generations, name_of, yardstick
+from snowball.plots.choosing import Points, chosen_generations, name_of, score_label, yardstick
 from snowball.plots.style import SIZE, as_scores, axes, by_generation, check_x, curve, legend
 from snowball.support.files.atomic import replacing
 from snowball.support.files.formats import PathLike
@@ -69,7 +69,7 @@ def strength(
     if against is None:
         if any(option is not None for option in (depth, games, points)):
             raise SettingError(f"depth, games and points are for new matches: add against={name!r}")
-        curves, label = [(name_of(run), logged_scores(run, x))], f"score against {name}, depth {plies}"
+        curves, label = [(name_of(run), logged_scores(run, x))], score_label(run)
     else:
         specs = against if isinstance(against, Sequence) and not isinstance(against, str) else [against]
         if not specs:

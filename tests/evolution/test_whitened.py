@@ -85,7 +85,18 @@ def test_more_random_plies_than_an_opening_has_are_refused():
         SHORT.replace({"search.random_plies": 9})
 
 
+def test_all_brings_back_wholly_random_openings():
+    assert (
+        SHORT.replace({"search.random_plies": "all", "search.opening_plies": 4}).search.random_plies is None
+    )
+
+
+def test_the_fitness_stays_between_the_two_strategies_of_pairs():
+    plain = SHORT.replace(strategy="mirrored")
+    assert plain.fitness == SHORT.fitness == plain.replace(strategy="whitened").fitness
+
+
 def test_the_margin_alone_is_a_fitness():
     assert SHORT.replace({"fitness.win": 0, "fitness.loss": 0}).fitness.margin == 1
-    with pytest.raises(SettingError, match="in that order"):
+    with pytest.raises(SettingError, match="nothing is scored"):
         SHORT.replace({"fitness.win": 0, "fitness.loss": 0, "fitness.margin": 0})

@@ -38,7 +38,7 @@ def _announce(options: Namespace, run: Run) -> None:
     print(f"Evolving {recipe['name']} with seed {recipe['seed']} in {run.path}", file=sys.stderr, flush=True)
 
 
-def _print_summary(summary: dict[str, Any], imports: str) -> None:
+def _print_summary(summary: dict[str, Any], imports: str, is_greedy: bool) -> None:
     from snowball.players.runs.origin import describe_terms, special_terms
 
     (low, high), folder = summary["interval"], summary["run"]
@@ -56,7 +56,11 @@ def _print_summary(summary: dict[str, Any], imports: str) -> None:
     print(f"Learning curve: {summary['learning_curve']}")
     against = shlex.quote(summary["against"])
     terms = "".join(f" --{key.replace('_', '-')} {value}" for key, value in special_terms(summary).items())
-    print(f"Next: snowball match {folder} {against} --depth {summary['depth'] + 2}{terms}{imports}")
+    # A greedy player's values only rank one position's moves, so they may not serve a deeper search.
+    more = (
+        "--depth 1 --games 2000" if is_greedy and summary["depth"] == 1 else f"--depth {summary['depth'] + 2}"
+    )
+    print(f"Next: snowball match {folder} {against} {more}{terms}{imports}")
     if "formula" in summary:
         print(f"Formula: {summary['formula']}")
 
@@ -71,8 +75,9 @@ def run(options: Namespace) -> None:
     given = values_of(options, "out", "seed", "threads", "scheduler", "start_from", "resume")
     given |= values_of(options, "generations", "games", "cpu_seconds")
     announce = functools.partial(_announce, options)
-    summary = summarise(evolve(recipe, callback=callbacks_of(options), on_start=announce, **given))
+    finished = evolve(recipe, callback=callbacks_of(options), on_start=announce, **given)
+    summary = summarise(finished)
     if options.json:
         print_json(summary)
     else:
-        _print_summary(summary, import_flags(options))
+        _print_summary(summary, import_flags(options), finished.best().game.greedy)

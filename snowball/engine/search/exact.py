@@ -71,7 +71,10 @@ def _score(address: Address, child: Address, ply: int, depth: int, alpha: int, b
 
 @inline
 def _score_leaves(searcher: Searcher, moves: Address, count: int, alpha: int, beta: int) -> tuple[int, int]:
-    """The best score of the quiet children, and how many others are left to search, first in the list."""
+    """The best score of the quiet children, and how many others are left to search, first in the list.
+
+    Those lose their moves' codes, which only a line or a deeper node would read.
+    """
     best, others = -INFINITY, 0
     for index in range(count):
         position = position_at(moves, index)

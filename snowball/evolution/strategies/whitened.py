@@ -13,6 +13,7 @@ import numpy as np
 from snowball.engine.arena.openings import random_steps
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.ntuple.network import NTuple
+from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError
 from snowball.evolution.self_play import play_itself, positions_of
@@ -63,12 +64,15 @@ class Whitened(Mirrored):
         others = random_steps(network.game, positions[chosen - 1], random)
         return contrasts(network, positions[chosen], others)
 
-    def _sigmas(self) -> np.ndarray:
+    def ask(self) -> MirroredPairs:
         # The style of play settles, so count again only when the run's length has doubled.
         if self.context.generation.bit_count() == 1 and (counts := self._counts()).any():
             variances = 1 / (counts + self.damping * counts.mean())
             # In all, the steps disturb the values of moves as much as `sigma` for every weight would.
             self.scales = np.sqrt(variances * counts.sum() / np.sum(counts * variances)).astype(np.float32)
+        return super().ask()
+
+    def _sigmas(self) -> np.ndarray:
         return self.sigma * self.scales
 
     def _step(self, leads: np.ndarray) -> np.ndarray:

@@ -77,7 +77,7 @@ def test_runs_and_rectangles_cover_each_set_of_squares_once(patterns, expected):
 
 
 def test_the_published_networks_have_their_sizes():
-    sizes = [NTuple(GAME, patterns, symmetric=True).size for patterns in ("2", "3", "4", "4+2x2", " 4 + 2x2")]
+    sizes = [NTuple(GAME, patterns, symmetric=True).size for patterns in (2, "3", "4", "4+2x2", " 4 + 2x2")]
     assert sizes == [288, 648, 1701, 2511, 2511]
 
 
@@ -254,6 +254,7 @@ def test_laying_out_again_frees_nothing_that_the_first_layout_points_to():
             ({"patterns": text}, "covers no place")
             for text in ("0", "9", "0x3", "9x2", "9999x9999", "4+", "=", "*", "* by lead")
         ),
+        ({"patterns": "* 2x2"}, "before the names of places"),
         ({"patterns": "rows"}, "unknown set of othello patterns"),
         ({"patterns": "a1 i9"}, "names 'i9'"),
         ({"patterns": "a1 b1 a1"}, "names a place twice"),
@@ -271,7 +272,7 @@ def test_bad_settings_are_refused(settings, reason):
 
 
 def test_runs_need_a_diagram():
-    with pytest.raises(SettingError, match="a diagram"):
+    with pytest.raises(SettingError, match="Board.diagram"):
         NTuple(noughts.make(places=CELLS), "3")
 
 

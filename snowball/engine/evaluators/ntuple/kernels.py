@@ -87,7 +87,8 @@ def _entries(builder: Any, starts: tuple[int, ...], bits: int, tables: Address, 
 
 @functools.cache
 def value_kernel(plan: Plan) -> Kernel:
-    starts, signs, bits, reader_offset, has_material, reads_lead, is_phased = plan
+    starts, signs, bits, reader_offset = plan.starts, plan.signs, plan.bits, plan.reader
+    has_material, reads_lead, is_phased = plan.has_material, plan.reads_lead, plan.is_phased
     load_row, store_row, add_row, any_above = row_instructions(bits, plan.lanes)
     row_bytes = plan.lanes * bits // 8
 
@@ -139,7 +140,13 @@ def value_kernel(plan: Plan) -> Kernel:
 
 @functools.cache
 def backward_kernel(plan: Plan) -> Kernel:
-    starts, signs, bits, reader_offset, _, _, is_phased = plan
+    starts, signs, bits, reader_offset, is_phased = (
+        plan.starts,
+        plan.signs,
+        plan.bits,
+        plan.reader,
+        plan.is_phased,
+    )
     load_row, _, _, any_above = row_instructions(bits, plan.lanes)
     row_bytes = plan.lanes * bits // 8
 

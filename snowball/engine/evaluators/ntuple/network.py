@@ -2,6 +2,7 @@
 
 import functools
 import math
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -57,14 +58,14 @@ class NTuple(Evaluator):
     def __init__(
         self,
         game: Game,
-        patterns: str = "",
+        patterns: str | int = "",
         symmetric: bool = False,
         phased: bool = False,
         material: bool = True,
         antisymmetric: bool = False,
     ) -> None:
         super().__init__(game)
-        self.patterns = patterns or next(iter(game.patterns), _USUAL_PATTERNS)
+        self.patterns = str(patterns) or next(iter(game.patterns), _USUAL_PATTERNS)
         self.symmetric, self.antisymmetric = symmetric, antisymmetric
         self.phased, self.material = phased, material
         self.tables = read_patterns(game, self.patterns, symmetric, antisymmetric)
@@ -82,6 +83,14 @@ class NTuple(Evaluator):
         usual = {"symmetric": False, "antisymmetric": False, "phased": False, "material": True}
         options = {name: getattr(self, name) for name in usual if getattr(self, name) != usual[name]}
         return {"kind": self.kind, "patterns": self.patterns, **options}
+
+    def __str__(self) -> str:
+        """A published player's patterns run to thousands of characters."""
+        return (
+            super()
+            .__str__()
+            .replace(self.patterns, textwrap.shorten(self.patterns, 100, placeholder=" …"), 1)
+        )
 
     def failure(self, position: object, weights: np.ndarray) -> str:
         return "met two inputs that are on together in one place of a pattern"

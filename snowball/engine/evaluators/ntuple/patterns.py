@@ -22,6 +22,7 @@ Placement = tuple[Place, ...]
 Table = list[Placement]
 # The lead is read as one more place, whose two inputs come after the game's.
 LEAD = AHEAD, BEHIND = MAX_INPUTS, MAX_INPUTS + 1
+_SIZE = r"([0-9]{1,4})(?:x([0-9]{1,4}))?"
 _Grid = dict[tuple[int, int], Place]
 
 
@@ -29,7 +30,10 @@ def _grid(game: Game) -> _Grid:
     """Each place, by its column and row in the game's diagram."""
     diagram = game.board().diagram()
     if not (game.places and diagram and game.places.keys() <= diagram.places.keys()):
-        raise SettingError(f"runs and rectangles need {game.name} to have places, and a diagram of them")
+        raise SettingError(
+            f"{game.name} needs places, and a Board.diagram() with their names, for runs, rectangles (such as the "
+            "default 2x2) and shifts"
+        )
     return {diagram.places[name]: inputs for name, inputs in game.places.items()}
 
 
@@ -85,7 +89,11 @@ def _shifts(grid: _Grid, placement: Placement) -> Iterator[Placement]:
 def _tables_of(game: Game, term: str) -> list[Table]:
     if term in game.patterns:
         return [[tuple(map(tuple, pattern))] for pattern in game.patterns[term]]
-    if found := re.fullmatch(r"([0-9]{1,4})(?:x([0-9]{1,4}))?", term):
+    if re.fullmatch(rf"\*\s*{_SIZE}", term) and term[1:].strip() not in game.places:
+        raise SettingError(
+            f"in {brief(term)}, * must go before the names of places, such as * {min(game.places, default='a1')}"
+        )
+    if found := re.fullmatch(_SIZE, term):
         grid, length = _grid(game), int(found[1])
         tables = _distinct(_rectangles(grid, (length, int(found[2]))) if found[2] else _runs(grid, length))
     else:
