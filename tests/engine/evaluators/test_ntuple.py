@@ -272,7 +272,7 @@ def test_bad_settings_are_refused(settings, reason):
 
 
 def test_runs_need_a_diagram():
-    with pytest.raises(SettingError, match="Board.diagram"):
+    with pytest.raises(SettingError, match="diagram"):
         NTuple(noughts.make(places=CELLS), "3")
 
 

@@ -31,8 +31,8 @@ def _grid(game: Game) -> _Grid:
     diagram = game.board().diagram()
     if not (game.places and diagram and game.places.keys() <= diagram.places.keys()):
         raise SettingError(
-            f"{game.name} needs places, and a Board.diagram() with their names, for runs, rectangles (such as the "
-            "default 2x2) and shifts"
+            f"runs, rectangles (such as the default 2x2) and shifts need {game.name} to have places, "
+            "and a Board.diagram() with their names"
         )
     return {diagram.places[name]: inputs for name, inputs in game.places.items()}
 
@@ -90,9 +90,7 @@ def _tables_of(game: Game, term: str) -> list[Table]:
     if term in game.patterns:
         return [[tuple(map(tuple, pattern))] for pattern in game.patterns[term]]
     if re.fullmatch(rf"\*\s*{_SIZE}", term) and term[1:].strip() not in game.places:
-        raise SettingError(
-            f"in {brief(term)}, * must go before the names of places, such as * {min(game.places, default='a1')}"
-        )
+        raise SettingError(f"in {brief(term)}, * must go before the names of places, not before a size")
     if found := re.fullmatch(_SIZE, term):
         grid, length = _grid(game), int(found[1])
         tables = _distinct(_rectangles(grid, (length, int(found[2]))) if found[2] else _runs(grid, length))
