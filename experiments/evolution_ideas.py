@@ -12,13 +12,14 @@ import snowball
 
 HERE = Path(__file__).resolve().parent
 PUBLISHED = HERE.parent / "generations" / "published"
-GENERATIONS = 300
 
 
-def short(recipe: snowball.Recipe, pairs: int, rate: float, measure: dict[str, object]) -> snowball.Recipe:
-    strategy = {"pairs": pairs, "rate": rate, "anneal": GENERATIONS}
-    measure = measure | {"every": GENERATIONS, "games": 2}
-    return recipe.replace(generations=GENERATIONS, strategy=strategy, measure=measure)
+def short(
+    recipe: snowball.Recipe, generations: int, pairs: int, rate: float, measure: dict[str, object]
+) -> snowball.Recipe:
+    strategy = {"pairs": pairs, "rate": rate, "anneal": generations}
+    measure = measure | {"every": generations, "games": 2}
+    return recipe.replace(generations=generations, strategy=strategy, measure=measure)
 
 
 def without_ideas(recipe: snowball.Recipe, more: dict[str, dict[str, object]]) -> dict[str, snowball.Recipe]:
@@ -33,13 +34,13 @@ def without_ideas(recipe: snowball.Recipe, more: dict[str, dict[str, object]]) -
 
 def othello() -> dict[str, snowball.Recipe]:
     measure = {"against": str(PUBLISHED / "othello@250"), "depth": 1, "final_games": 4000}
-    recipe = short(snowball.Recipe(base="othello"), 256, 0.1, measure)
+    recipe = short(snowball.Recipe(base="othello"), 500, 512, 0.1, measure)
     return without_ideas(recipe, {"random openings": {"search.random_plies": "all"}})
 
 
 def checkers() -> dict[str, snowball.Recipe]:
     measure = {"against": str(PUBLISHED / "quick"), "depth": 4, "final_games": 1000}
-    recipe = short(snowball.Recipe.load(HERE / "evolution-alone.toml"), 64, 0.005, measure)
+    recipe = short(snowball.Recipe.load(HERE / "evolution-alone.toml"), 300, 64, 0.005, measure)
     more = {"no antisymmetry": {"evaluator.antisymmetric": False}, "no shifts": {"evaluator.patterns": "2x2"}}
     return without_ideas(recipe, more)
 
