@@ -45,12 +45,25 @@ def checkers() -> dict[str, snowball.Recipe]:
     return without_ideas(recipe, more)
 
 
+def morris() -> dict[str, snowball.Recipe]:
+    recipe = snowball.Recipe(
+        game="morris",
+        population_every=0,
+        evaluator={"kind": "n-tuple", "symmetric": True},
+        strategy={"kind": "whitened", "sigma": 0.03},
+        fitness={"margin": 0.2},
+        search={"depth": 2, "opening_plies": 8, "max_plies": 50},
+    )
+    measure = {"against": "improved", "depth": 2, "final_games": 2000}
+    return without_ideas(short(recipe, 300, 128, 0.005, measure), {})
+
+
 def main() -> None:
-    studies = {"othello": othello, "checkers": checkers}
+    studies = {"othello": othello, "checkers": checkers, "morris": morris}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("games", nargs="*", metavar="GAME", help=f"{' or '.join(studies)} (default: both)")
+    parser.add_argument("games", nargs="*", metavar="GAME", help=f"{', '.join(studies)} (default: all)")
     for game in parser.parse_args().games or studies:
         if game not in studies:
             parser.error(f"there is no study for {game}")
