@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -21,6 +21,7 @@ from snowball.engine.evaluators.layers import join_layers, split_weights
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.session import Session
+from snowball.engine.search.settings import DEFAULTS, as_row, checked_settings
 from snowball.engine.search.valuing import values_of
 from snowball.engine.search.workspace import Squad, bad_value
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
@@ -34,6 +35,7 @@ class Player:
     """Get one from `load_player` or from a run, or give your own weights to an evaluator.
 
     `evaluator` is a kind's name or a recipe's `[evaluator]` table; `game` is then checkers unless given.
+    `search` has any settings of the selective search that are not to be the defaults.
     """
 
     def __init__(
@@ -44,6 +46,7 @@ class Player:
         name: str = "",
         *,
         game: str | Game = DEFAULT_GAME,
+        search: Mapping[str, float] | None = None,
     ) -> None:
         if not isinstance(evaluator, Evaluator):
             evaluator = make_evaluator(find_game(game), evaluator)
@@ -52,6 +55,7 @@ class Player:
         self.weights.flags.writeable = False
         self.budget = (depth if isinstance(depth, Budget) else Budget(depth)) or Budget(DEFAULT_DEPTH)
         self.name = name or evaluator.kind
+        self._search = checked_settings({} if search is None else search)
 
     @property
     def game(self) -> Game:
@@ -63,6 +67,15 @@ class Player:
         return self.budget.depth
 
     @property
+    def search(self) -> dict[str, float]:
+        """A copy of the settings that it searches with, under a limit of time or nodes."""
+        return dict(self._search)
+
+    def with_search(self, settings: Mapping[str, float] | None) -> Player:
+        """The same player with these search settings, and the defaults for the rest."""
+        return Player(self.evaluator, self.weights, self.budget, self.name, search=settings)
+
+    @property
     def layers(self) -> dict[str, np.ndarray]:
         """A copy of the weights, as named arrays."""
         return split_weights(self.evaluator.shapes, self.weights)
@@ -72,36 +85,45 @@ class Player:
         if not isinstance(layers, Mapping):
             raise SettingError(f"layers must be a dict of names and arrays, not {brief(layers)}")
         weights = join_layers(self.evaluator.shapes, {**self.layers, **layers})
-        return Player(self.evaluator, weights, self.budget, self.name)
+        return Player(self.evaluator, weights, self.budget, self.name, search=self._search)
 
     def with_budget(
         self, depth: int | None = None, seconds: float | None = None, nodes: int | None = None
     ) -> Player:
         """The same player with only these limits for each move, or with its own if none is given."""
         budget = Budget(depth, seconds, nodes)
-        return Player(self.evaluator, self.weights, budget, self.name) if budget else self
+        return (
+            Player(self.evaluator, self.weights, budget, self.name, search=self._search) if budget else self
+        )
 
     def with_depth(self, depth: int | None) -> Player:
         return self.with_budget(depth)
 
     def with_name(self, name: str) -> Player:
-        return Player(self.evaluator, self.weights, self.budget, name)
+        return Player(self.evaluator, self.weights, self.budget, name, search=self._search)
 
     def choose(self, board: Board, seed: int = 0) -> Move:
         """The best move. The seed decides between moves of equal value."""
         return self.analyse(board, seed).move
 
     def analyse(
-        self, board: Board, seed: int = 0, only: Move | str | None = None, stop: threading.Event | None = None
+        self,
+        board: Board,
+        seed: int = 0,
+        only: Move | str | Sequence[Move | str] | None = None,
+        stop: threading.Event | None = None,
     ) -> Analysis:
-        """The best move with its score and line, or those of `only` one move.
+        """The best move with its score and line, or the best of `only` one move or a list of them.
 
         Setting `stop`, from another thread, ends the search with `Stopped`.
         """
         seed = whole_number("seed", seed, 0, MAX_SEED)
         if not (legal := self._own(board).legal_moves):
             raise PositionError(f"there is no legal move in {board.fen()}")
-        index = None if only is None else legal.index(board.parse_move(only))
+        moves = only if isinstance(only, list | tuple) and not isinstance(only, Move) else [only]
+        if not moves:
+            raise SettingError("only must name a move")
+        index = None if only is None else [legal.index(board.parse_move(move)) for move in moves]
         seed ^= hash(board.position) & MAX_SEED
         return Analysis.of(
             board, Session(squad_of(self)).search(board.position, seed, index, board.past, stop)
@@ -134,7 +156,7 @@ class Player:
         return board
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update({"_search": DEFAULTS} | state)
         self.weights.flags.writeable = False
 
     def __str__(self) -> str:
@@ -145,7 +167,7 @@ class Player:
 
 
 def squad_of(player: Player) -> Squad:
-    return Squad(player.evaluator, player.weights[None], player.budget)
+    return Squad(player.evaluator, player.weights[None], player.budget, as_row(player.search)[None])
 
 
 def architecture(evaluator: Evaluator) -> dict[str, Any]:

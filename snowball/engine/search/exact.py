@@ -95,10 +95,10 @@ def exact_node(address: Address, child: Address, ply: int, depth: int, alpha: in
     searcher, position = searcher_at(address, 0), position_at(child, 0)
 
     # 1. The table may settle the node, but only from the same depth.
-    check, entry, table_move = 0, entry_for(searcher, searcher.table, 0), NO_MOVE
+    check, entry, table_move = 0, entry_for(searcher.table, searcher.table_shift, 0), NO_MOVE
     if depth > 0:
         key = position_key(position)
-        check, entry = key ^ searcher.salt, entry_for(searcher, searcher.table, key)
+        check, entry = key ^ searcher.salt, entry_for(searcher.table, searcher.table_shift, key)
         if entry.check == check:
             table_move, score = entry.slot, shift_win(entry.score, -ply)
             # Settling a node of the expected line would cut the line short.
@@ -159,7 +159,7 @@ def choose_exactly(address: Address, position: Position, seed: int, wants_score:
     if searcher.depth == 0 or (count == 1 and not wants_score):
         return scramble(seed) % count
     key = position_key(position)
-    entry = entry_for(searcher, searcher.table, key)
+    entry = entry_for(searcher.table, searcher.table_shift, key)
     table_move = entry.slot if entry.check == key ^ searcher.salt else NO_MOVE
 
     # Shallower searches of the same parity cost little, and order the moves for the last.

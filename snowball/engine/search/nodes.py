@@ -4,7 +4,7 @@ from numba import int64
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import caller, inline
-from snowball.engine.compiled.memory import Address
+from snowball.engine.compiled.memory import Address, words
 from snowball.engine.game.position import (
     CHILD_BYTES,
     MAX_MOVES,
@@ -47,9 +47,10 @@ def open_root(searcher: Searcher, position: Position) -> int:
     """List the root's moves, and return how many there are to search."""
     count = list_moves(searcher, position, searcher.moves)
     searcher.score = searcher.finished_depth = 0
-    if searcher.only and count:
-        swap_moves(searcher.moves, 0, searcher.only - 1)
-        count = 1
+    if searcher.only_count and count:
+        count = searcher.only_count
+        for place in range(count):
+            swap_moves(searcher.moves, place, words(searcher.only)[place])
     return 0 if searcher.fault else count
 
 
@@ -75,7 +76,7 @@ def leaf_score(searcher: Searcher, position: Position) -> int:
     if not searcher.costly:
         return _evaluate(searcher, position)
     key = position_key(position)
-    entry = entry_for(searcher, searcher.values, key)
+    entry = entry_for(searcher.values, searcher.values_shift, key)
     if entry.check == key ^ searcher.salt:
         return entry.score
     score = _evaluate(searcher, position)

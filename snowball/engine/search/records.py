@@ -6,6 +6,7 @@ from snowball.engine.game.position import MAX_MOVES, HasPosition
 MAX_PLY = 128
 MOVE_SLOTS = 1024
 HISTORY_PLACES = 1 + MOVE_SLOTS
+HISTORY_BITS = 13  # the selective search's histories share this many bits of a hash
 MOVES_A_PLY = MAX_MOVES + 10  # room; a power of two would put every ply's list in the same cache sets
 
 # Why a search gave up.
@@ -18,7 +19,7 @@ EXACT, LOWER_BOUND, UPPER_BOUND = 0, 1, 2
 NO_SCORE = -(2**63)
 
 
-class SearchSettings(Record):
+class Method(Record):
     """How one player searches. Seating copies these from an entrant to a searcher."""
 
     value: Address  # the evaluator's kernel
@@ -29,9 +30,10 @@ class SearchSettings(Record):
     depth: int
     nanoseconds: int  # for each move; 0 is no limit
     node_budget: int  # likewise
+    settings: Address  # of the selective search
 
 
-class Entrant(SearchSettings):
+class Entrant(Method):
     """One player. Its weights are `weights[i] + sign × (sigma[i] × noise[i])`, with no noise if sign is 0."""
 
     template: Address  # with `runs`, the evaluator's `Layout`
@@ -44,6 +46,7 @@ class Entrant(SearchSettings):
     sigma: Address
     sign: int
     table_bits: int
+    values_bits: int
 
 
 class WeightRun(Record):
@@ -54,7 +57,7 @@ class WeightRun(Record):
     length: int
 
 
-class Searcher(SearchSettings):
+class Searcher(Method):
     """One side's search, on one thread."""
 
     generate: Address
@@ -69,8 +72,20 @@ class Searcher(SearchSettings):
     lines: Address  # the principal variations, or 0
     entrant: int
     table_shift: int
+    values_shift: int
     salt: int
-    only: int  # 1 + the index of the one root move to search, or 0 for all
+    only: Address  # the indices of the root moves to search, in rising order
+    only_count: int  # 0 for all
+    # From here to `drawn_count`, the fields are the selective search's.
+    start: Address  # the game's first position
+    swing: float
+    age: int  # the searches made in this game
+    histories: Address
+    ranks: Address
+    root_count: int
+    best: int  # the index of the root's best move so far
+    hurry: Address  # a word that another thread sets, or 0
+    aim: int  # the nanoseconds that a clock suggests, or 0
     deadline: int
     last_node: int
     clock: Address
@@ -93,7 +108,10 @@ class Searcher(SearchSettings):
 class Frame(Record):
     """What a search keeps for each ply."""
 
-    killer: int  # as `move_slot` gives it
+    killer: int
+    excluded: int
+    static: int
+    forcing: int
     key: int
     quiet: int  # plies since the last progress
 

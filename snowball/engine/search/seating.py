@@ -67,8 +67,9 @@ def seat(address: Address, entrants: Address, index: int) -> int:
     searcher.depth, searcher.table_shift = entrant.depth, 63 - entrant.table_bits
     searcher.choose, searcher.nanoseconds = entrant.choose, entrant.nanoseconds
     searcher.node, searcher.node_budget = entrant.node, entrant.node_budget
+    searcher.values_shift, searcher.settings = 63 - entrant.values_bits, entrant.settings
     searcher.salt = scramble(searcher.salt)
-    searcher.nodes = searcher.evaluations = 0
+    searcher.nodes = searcher.evaluations = searcher.age = 0
     return 0
 
 

@@ -9,10 +9,14 @@ import numpy as np
 from snowball.engine.compiled.memory import address_of
 from snowball.engine.compiled.threads import run_on_threads
 from snowball.engine.game.position import Position
+from snowball.engine.search.budget import Budget
 from snowball.engine.search.pv import ROW
 from snowball.engine.search.seating import choose_once, seat, value_once
-from snowball.engine.search.workspace import Lineup, Squad, Workspace
+from snowball.engine.search.timing import Clock, Hurry
+from snowball.engine.search.workspace import DEEPEST, Lineup, Squad, Workspace
 from snowball.errors import PositionError, Stopped
+
+_INSTANT = 1e-6  # seconds, as 0 would be no limit
 
 
 class SearchResult(NamedTuple):
@@ -28,10 +32,14 @@ class SearchResult(NamedTuple):
 
 
 class Session:
-    """The first player of a squad, seated in a workspace of its own."""
+    """The first player of a squad, seated in a workspace of its own.
+
+    It lasts a game: a player that deepens keeps its table and histories from one search to the next.
+    """
 
     def __init__(self, squad: Squad) -> None:
-        self._stop = np.zeros(1, np.int64)
+        self._stop, self._budget = np.zeros(1, np.int64), squad.budget
+        self._deepens = squad.budget.deepens and squad.evaluator.searches
         lineup = Lineup([squad])
         self._workspace = Workspace(lineup, 1, self._stop)
         self._lines = np.zeros((ROW, ROW), np.int64)
@@ -41,23 +49,40 @@ class Session:
     def value(self, position: Position) -> float:
         return value_once(self._workspace.address, *position)
 
+    def _limit(self, budget: Budget, clock: Clock | None, hurry: Hurry | None) -> None:
+        searchers, aim, seconds = self._workspace.searchers, 0.0, budget.seconds
+        if clock:
+            aim, most = (max(each, _INSTANT) for each in clock.allot())
+            seconds = min(seconds or most, most)
+        searchers[["depth", "node_budget"]] = budget.depth or DEEPEST, budget.nodes or 0
+        searchers[["aim", "nanoseconds"]] = round(1e9 * aim), round(1e9 * (seconds or 0))
+        searchers["hurry"] = address_of(hurry.word) if hurry else 0
+
     def search(
         self,
         position: Position,
         seed: int,
-        only: int | None = None,
+        only: int | Sequence[int] | None = None,
         past: Sequence[Position] = (),
         stop: threading.Event | None = None,
+        *,
+        budget: Budget | None = None,
+        clock: Clock | None = None,
+        hurry: Hurry | None = None,
     ) -> SearchResult:
-        """Search a position that has a legal move: all its moves, or `only` the one at this index.
+        """Search a position that has a legal move: all its moves, or `only` those at these indices.
 
         `past` is a board's. Setting `stop`, from another thread, raises `Stopped`.
+        For a player that deepens, `budget` takes the place of its own, and `clock` and `hurry` limit it too.
         """
         workspace, chosen = self._workspace, []
         seen = [(*each, 0) for each in (*past, position)][-len(workspace.seen) :]
         workspace.seen[: len(seen)] = seen
         self._stop[0] = 0
-        workspace.searchers["only"] = 0 if only is None else only + 1
+        indices = np.unique(np.array([] if only is None else only, np.int64))
+        workspace.searchers[["only", "only_count"]] = address_of(indices), len(indices)
+        if self._deepens:
+            self._limit(self._budget if budget is None else budget, clock, hurry)
         workspace.searchers["quiet"] = len(seen) - 1
         workspace.searchers[["fault", "nodes", "evaluations"]] = 0
 

@@ -1,4 +1,4 @@
-"""The transposition table, which holds bounds on positions. The cache of leaf values is built alike.
+"""The exact search's transposition table, which holds bounds on positions. The cache of leaf values is built alike.
 
 A new game changes the salt in place of clearing the tables. Entries are always replaced, so what an
 earlier game left can change nothing.
@@ -7,7 +7,7 @@ earlier game left can change nothing.
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.compiled.memory import Address
 from snowball.engine.game.position import Position
-from snowball.engine.search.records import EXACT, LOWER_BOUND, UPPER_BOUND, Searcher, TableEntry, entry_at
+from snowball.engine.search.records import EXACT, LOWER_BOUND, UPPER_BOUND, TableEntry, entry_at
 
 
 @inline
@@ -18,8 +18,8 @@ def position_key(position: Position) -> int:
 
 
 @inline
-def entry_for(searcher: Searcher, table: Address, key: int) -> TableEntry:
-    return entry_at(table, (key & 0x7FFFFFFFFFFFFFFF) >> searcher.table_shift)
+def entry_for(table: Address, shift: int, key: int) -> TableEntry:
+    return entry_at(table, (key & 0x7FFFFFFFFFFFFFFF) >> shift)
 
 
 @inline

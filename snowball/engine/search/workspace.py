@@ -8,6 +8,7 @@ import numpy as np
 from snowball.engine.compiled.clock import clock_address
 from snowball.engine.compiled.memory import FLOAT_BYTES, Address, address_of, aligned_zeros
 from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.game.encoding import as_children
 from snowball.engine.game.interface import Board
 from snowball.engine.game.position import CHILD
 from snowball.engine.game.successors import too_many_moves
@@ -17,11 +18,14 @@ from snowball.engine.search.exact import choose_exactly, exact_node
 from snowball.engine.search.greedy import choose_greedily
 from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.records import BAD_VALUE, HISTORY_PLACES, MAX_PLY, TOO_MANY_MOVES
-from snowball.engine.search.selective import choose_in_budget, selective_node
+from snowball.engine.search.selective.node import selective_node
+from snowball.engine.search.selective.root import choose_in_budget
+from snowball.engine.search.settings import DEFAULTS, SETTINGS, as_row
 from snowball.errors import KernelError, SettingError
 
-_DEEPEST = MAX_PLY - 28  # leaves room to search out captures
+DEEPEST = MAX_PLY - 28  # leaves room to search out captures
 _NOBODY = -1
+_VALUES_BITS = 15  # a value that must come from beyond the CPU's cache is no quicker than a new one
 _NODES_A_SECOND = 10_000_000
 
 
@@ -37,7 +41,7 @@ def _search_for(evaluator: Evaluator, budget: Budget) -> tuple[Address, Address]
 def _table_bits(budget: Budget) -> int:
     """Small tables stay in the CPU's cache, so each is only as large as its search needs."""
     nodes = min(budget.nodes or math.inf, _NODES_A_SECOND * (budget.seconds or math.inf), 1 << 19)
-    return min(8 + (budget.depth or _DEEPEST), max(int(nodes).bit_length(), 10))
+    return min(8 + (budget.depth or DEEPEST), max(int(nodes).bit_length(), 10))
 
 
 def bad_value(evaluator: Evaluator, weights: np.ndarray, board: Board) -> KernelError:
@@ -46,11 +50,21 @@ def bad_value(evaluator: Evaluator, weights: np.ndarray, board: Board) -> Kernel
 
 
 class Squad:
-    """Players that differ only in their weights: one for each row. A plain number is a depth."""
+    """Players with one evaluator and budget. A plain number is a depth.
+
+    Each has a row of `weights` and a row of search `settings`, where a single row serves them all.
+    """
 
     def __init__(
-        self, evaluator: Evaluator, weights: np.ndarray | MirroredPairs, budget: Budget | int
+        self,
+        evaluator: Evaluator,
+        weights: np.ndarray | MirroredPairs,
+        budget: Budget | int,
+        settings: np.ndarray | None = None,
     ) -> None:
+        self.settings = np.ascontiguousarray(
+            as_row(DEFAULTS)[None] if settings is None else settings, np.float32
+        )
         self.evaluator = evaluator
         self.budget = budget if isinstance(budget, Budget) else Budget(budget)
         if not self.budget:
@@ -61,7 +75,7 @@ class Squad:
             self.weights = evaluator.checked(weights, dimensions=2)
 
     def __len__(self) -> int:
-        return len(self.weights)
+        return len(self.weights) * len(self.settings)
 
 
 class Lineup:
@@ -84,16 +98,19 @@ class Lineup:
         rows["template"], rows["template_floats"] = address_of(template), len(template)
         rows["runs"], rows["run_count"] = address_of(evaluator.runs), len(evaluator.runs)
         rows["choose"], rows["node"] = _search_for(evaluator, budget)
-        rows["depth"] = (budget.depth or _DEEPEST) if evaluator.searches else evaluator.fixed_depth
+        rows["depth"] = (budget.depth or DEEPEST) if evaluator.searches else evaluator.fixed_depth
         rows["nanoseconds"], rows["node_budget"] = round(1e9 * (budget.seconds or 0)), budget.nodes or 0
-        rows["table_bits"] = _table_bits(budget)
+        rows["table_bits"] = rows["values_bits"] = _table_bits(budget)
+        if budget.deepens:
+            rows["values_bits"] = min(_table_bits(budget), _VALUES_BITS)
+        rows["settings"] = address_of(squad.settings) + SETTINGS.itemsize * np.arange(len(squad.settings))
         if isinstance(weights, MirroredPairs):
             self._noise_tables.append(weights.table)
             rows["weights"], rows["sigma"] = address_of(weights.mean), address_of(weights.sigma)
             rows["noise"] = address_of(self._noise_tables[-1]) + FLOAT_BYTES * np.repeat(weights.offsets, 2)
             rows["sign"] = np.tile([1, -1], len(weights.offsets))
         else:
-            rows["weights"] = address_of(weights) + FLOAT_BYTES * evaluator.size * np.arange(len(squad))
+            rows["weights"] = address_of(weights) + FLOAT_BYTES * evaluator.size * np.arange(len(weights))
         return rows
 
     def evaluator_of(self, entrant: int) -> Evaluator:
@@ -116,8 +133,13 @@ class Workspace:
         self.seen = np.empty(lineup.game.quiet_limit + 2, CHILD)
         self.searchers["seen"], self.searchers["quiet_limit"] = address_of(self.seen), lineup.game.quiet_limit
         self.searchers["clock"] = clock_address()
-        entries = 1 << int(lineup.entrants["table_bits"].max())
-        self._arrays = [stop]
+        start, ranks = (
+            as_children([lineup.game.board().position]),
+            np.empty((MAX_PLY + 1) * records.MOVES_A_PLY, np.int64),
+        )
+        self.searchers["start"], self.searchers["ranks"] = address_of(start), address_of(ranks)
+        entries, values = (1 << int(lineup.entrants[bits].max()) for bits in ("table_bits", "values_bits"))
+        self._arrays = [stop, start, ranks]
         for side in range(sides):
             for name, array in (
                 ("memory", aligned_zeros(int(lineup.entrants["template_floats"].max()), np.float32)),
@@ -126,7 +148,8 @@ class Workspace:
                 ("drawn_keys", aligned_zeros(len(self.seen), np.int64)),
                 ("clock_buffer", aligned_zeros(1, np.int64)),
                 ("table", aligned_zeros(entries, records.TABLE_ENTRY)),
-                ("values", aligned_zeros(entries, records.TABLE_ENTRY)),
+                ("histories", aligned_zeros(1 << records.HISTORY_BITS, np.int32)),
+                ("values", aligned_zeros(values, records.TABLE_ENTRY)),
             ):
                 self._arrays.append(array)
                 self.searchers[name][side] = address_of(array)

@@ -1,0 +1,95 @@
+"""Iterative deepening, with aspiration windows."""
+
+from snowball.engine.compiled.bits import scramble
+from snowball.engine.compiled.clock import nanoseconds
+from snowball.engine.compiled.kernel import inline, kernel
+from snowball.engine.compiled.memory import Address, ints, words
+from snowball.engine.game.position import CHILD_BYTES, Position, child_at
+from snowball.engine.search.nodes import CHOOSE, call_node, open_root
+from snowball.engine.search.ordering import NO_MOVE, swap_moves
+from snowball.engine.search.records import HISTORY_BITS, OUT_OF_BUDGET, Searcher, frame_at, searcher_at
+from snowball.engine.search.scores import INFINITY, NOT_FINITE, WIN
+from snowball.engine.search.selective.stopping import NEVER, list_repetitions
+from snowball.engine.search.selective.units import PLY, measure_swing, raised
+from snowball.engine.search.settings import settings_at
+from snowball.engine.search.tt import position_key
+
+_ASPIRATION_DEPTH = 4  # shallower scores jump about too much to aim at
+_WIDEST_WINDOW = 8  # swings
+_AGES = 2**15
+
+
+@inline
+def _begin_game(searcher: Searcher) -> None:
+    """Forget the last game, so that this one depends on its fixture alone."""
+    for word in range(2 << 63 - searcher.table_shift):
+        words(searcher.table)[word] = 0
+    for place in range(1 << HISTORY_BITS):
+        ints(searcher.histories)[place] = 0
+    searcher.swing = measure_swing(searcher)
+
+
+@inline
+def _iterate(address: Address, root: Address, depth: int) -> None:
+    """Search in a window about the last score, and widen whichever side of it the new one falls beyond."""
+    searcher = searcher_at(address, 0)
+    width, score = float(settings_at(searcher.settings, 0).window), searcher.score
+    alpha, beta = -INFINITY, INFINITY
+    if depth >= _ASPIRATION_DEPTH and abs(score) < NOT_FINITE and width < _WIDEST_WINDOW:
+        alpha, beta = raised(searcher, score, -width) - 1, raised(searcher, score, width) + 1
+    while True:
+        score = call_node(searcher.node, (address, root, 0, depth * PLY, alpha, beta))
+        if searcher.fault or alpha < score < beta:
+            return
+        width *= 2
+        is_open = abs(score) >= NOT_FINITE or width >= _WIDEST_WINDOW
+        if score <= alpha:
+            alpha = -INFINITY if is_open else raised(searcher, score, -width) - 1
+        else:
+            beta = INFINITY if is_open else raised(searcher, score, width) + 1
+
+
+@kernel(CHOOSE)
+def choose_in_budget(address: Address, position: Position, seed: int, wants_score: int) -> int:
+    """The first iteration always finishes, so that there is a move."""
+    searcher = searcher_at(address, 0)
+    began = nanoseconds(searcher.clock, searcher.clock_buffer) if searcher.nanoseconds else 0
+    first_node, count = searcher.nodes, open_root(searcher, position)
+    if count == 0:
+        return -1
+    if count == 1 and not wants_score:
+        return 0
+    if searcher.age == 0:
+        _begin_game(searcher)
+    searcher.age = searcher.age % (_AGES - 1) + 1
+    frame_at(searcher.frames, 0).key = position_key(position)
+    list_repetitions(searcher)
+    # Of equal moves the first one searched wins, so the seed decides their order.
+    for index in range(1, count):
+        swap_moves(searcher.moves, index, scramble(seed + index) % (index + 1))
+    searcher.root_count, searcher.best, searcher.last_node, searcher.deadline = count, NO_MOVE, NEVER, NEVER
+    root = searcher.seen + searcher.quiet * CHILD_BYTES
+    child_at(root, 0).move = NO_MOVE
+    unrest = 0.0
+    for depth in range(1, searcher.depth + 1):
+        # An unfinished iteration still counts: it changes the move only for one that it proved better.
+        earlier = searcher.best
+        _iterate(address, root, depth)
+        if searcher.fault:
+            break
+        searcher.finished_depth = depth
+        if WIN - abs(searcher.score) <= depth:
+            break
+        if searcher.nanoseconds:
+            searcher.deadline = began + searcher.nanoseconds
+        if searcher.node_budget:
+            searcher.last_node = first_node + searcher.node_budget
+        # On a clock, a move that keeps changing earns more time, and a settled one less.
+        unrest = unrest / 2 + (searcher.best != earlier)
+        if searcher.aim:
+            spent = nanoseconds(searcher.clock, searcher.clock_buffer) - began
+            if count == 1 or spent > searcher.aim * (0.6 + unrest):
+                break
+    if searcher.fault == OUT_OF_BUDGET:
+        searcher.fault = 0
+    return -1 if searcher.fault else searcher.best
