@@ -1,5 +1,7 @@
 """Typed views of raw addresses. Python allocates with NumPy; kernels see only the address."""
 
+from llvmlite import ir
+from numba.core import cgutils
 from collections.abc import Callable
 from typing import Annotated, Any, Protocol, Self, SupportsIndex, TypeVar, get_type_hints
 
@@ -97,3 +99,13 @@ def read_shared(builder: Any, address: Address) -> int:
     """Read a word that another thread may change."""
     pointer = builder.inttoptr(address, _WORD.as_pointer())
     return builder.load_atomic(pointer, "monotonic", WORD_BYTES, typ=_WORD)
+
+
+@instruction(numba.void(numba.int64))
+def prefetch(builder: Any, address: Address) -> None:
+    """Have the CPU begin to fetch a cache line that will be read soon."""
+    byte, small = ir.IntType(8).as_pointer(), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [byte, small, small, small])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    for_reading, in_every_cache, as_data = small(0), small(3), small(1)
+    builder.call(function, [builder.inttoptr(address, byte), for_reading, in_every_cache, as_data])

@@ -28,38 +28,38 @@ def _gene(default: float, step: float, low: float, high: float) -> Any:
 
 
 class Settings(Record):
-    window: np.float32 = _gene(0.2, 0.1, 0.01, 1000)
+    window: np.float32 = _gene(0.3, 0.1, 0.01, 1000)
     # the table
     depth_preference: np.float32 = _gene(1, 0.3, 0, 10)
     # order
     reply_weight: np.float32 = _gene(1, 0.4, 0, 10)
-    history_bonus: np.float32 = _gene(0.01, 0.004, 0.0001, 1)
+    history_bonus: np.float32 = _gene(0.02, 0.004, 0.0001, 1)
     history_malus: np.float32 = _gene(1, 0.4, 0, 10)
     killer: np.float32 = _gene(0.5, 0.3, 0, 10)
     offer_rank: np.float32 = _gene(0.0, 0.3, -10, 10)
     value_rank: np.float32 = _gene(0.0, 0.5, 0, 100)
     value_depth: np.float32 = _gene(4, 1, 0, 100)
     # margins
-    futility: np.float32 = _gene(0.2, 0.15, 0, 1000)
+    futility: np.float32 = _gene(0.4, 0.15, 0, 1000)
     futility_per_ply: np.float32 = _gene(0.3, 0.1, 0, 1000)
-    deficit_reduction: np.float32 = _gene(0.0, 0.3, 0, 10)
+    deficit_reduction: np.float32 = _gene(0.5, 0.3, 0, 10)
     probcut: np.float32 = _gene(0.3, 0.15, 0, 1000)
     probcut_per_ply: np.float32 = _gene(0.05, 0.02, 0, 1000)
     probcut_share: np.float32 = _gene(0.4, 0.1, 0, 0.75)
     probcut_depth: np.float32 = _gene(3, 1, 1, 100)
     # reductions
-    reduction: np.float32 = _gene(0.5, 0.3, -10, 10)
+    reduction: np.float32 = _gene(1, 0.3, -10, 10)
     reduction_growth: np.float32 = _gene(0.25, 0.08, 0, 2)
     reduction_depth: np.float32 = _gene(0.0, 0.15, -2, 2)
-    pv_relief: np.float32 = _gene(0.5, 0.3, -10, 10)
+    pv_relief: np.float32 = _gene(0, 0.3, -10, 10)
     history_relief: np.float32 = _gene(0.5, 0.4, -10, 10)
-    offer_reduction: np.float32 = _gene(0, 0.3, -10, 10)
+    offer_reduction: np.float32 = _gene(0.5, 0.3, -10, 10)
     capture_reduction: np.float32 = _gene(0, 0.4, -10, 10)
     unknown_reduction: np.float32 = _gene(0, 0.3, 0, 2)
     # extensions
     single_extension: np.float32 = _gene(0.5, 0.25, 0, 1)
     exchange_extension: np.float32 = _gene(0, 0.25, 0, 1)
-    singular_extension: np.float32 = _gene(0, 0.3, 0, 1)
+    singular_extension: np.float32 = _gene(1, 0.3, 0, 1)
     singular_margin: np.float32 = _gene(0.2, 0.1, 0, 1000)
     fade: np.float32 = _gene(0, 0.2, 0, 1)
     twofold: np.float32 = _gene(0, 0.2, 0, 1)

@@ -28,7 +28,7 @@ from snowball.engine.search.selective.history import (
     ranks_at,
 )
 from snowball.engine.search.selective.stopping import is_drawn, poll
-from snowball.engine.search.selective.table import check_of, probe, store
+from snowball.engine.search.selective.table import check_of, expect, probe, store
 from snowball.engine.search.selective.units import PLY, log2, raised, swings_between, to_depth
 from snowball.engine.search.settings import settings_at
 from snowball.engine.search.tt import bound_of, is_settled, position_key
@@ -142,6 +142,8 @@ def selective_node(address: Address, child: Address, ply: int, depth: int, alpha
     ranks = ranks_at(searcher, ply)
     for index in range(count):
         ranks[index] = index
+        if next_depth > 0:
+            expect(searcher, position_key(position_at(moves, index)))
     if has_table_move:
         ranks[0], ranks[table_move] = table_move, 0
     best, best_place, floor = -INFINITY, 0, alpha

@@ -5,7 +5,7 @@ shallowest, where each move played since an entry was written counts against its
 """
 
 from snowball.engine.compiled.kernel import inline
-from snowball.engine.compiled.memory import CACHE_LINE, Int16, Int32, Record
+from snowball.engine.compiled.memory import CACHE_LINE, Int16, Int32, Record, prefetch
 from snowball.engine.search.records import Searcher
 from snowball.engine.search.selective.units import PLY
 from snowball.engine.search.settings import settings_at
@@ -21,7 +21,8 @@ class Entry(Record):
 
 
 _entry_at = Entry.view()
-_BUCKET = CACHE_LINE // Entry.dtype().itemsize
+_ENTRY_BYTES = Entry.dtype().itemsize
+_BUCKET = CACHE_LINE // _ENTRY_BYTES
 _PLIES_A_MOVE = 4
 
 
@@ -31,9 +32,20 @@ def check_of(key: int) -> int:
 
 
 @inline
+def _first_of_bucket(searcher: Searcher, key: int) -> int:
+    return (key & 0x7FFFFFFFFFFFFFFF) >> searcher.table_shift & -_BUCKET
+
+
+@inline
+def expect(searcher: Searcher, key: int) -> None:
+    """A large table lies beyond the CPU's caches, and a bucket takes as long to come as a node to search."""
+    prefetch(searcher.table + _first_of_bucket(searcher, key) * _ENTRY_BYTES)
+
+
+@inline
 def probe(searcher: Searcher, key: int) -> Entry:
     """The position's entry, or else the one that it would replace."""
-    first = (key & 0x7FFFFFFFFFFFFFFF) >> searcher.table_shift & -_BUCKET
+    first = _first_of_bucket(searcher, key)
     for index in range(first, first + _BUCKET):
         if _entry_at(searcher.table, index).check == check_of(key):
             return _entry_at(searcher.table, index)
