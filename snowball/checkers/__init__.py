@@ -5,13 +5,14 @@ from pathlib import Path
 from snowball.checkers import leads, patterns, rules
 from snowball.checkers.ballots import ballots
 from snowball.checkers.board import Board
+from snowball.checkers.hub.player import HubPlayer
 from snowball.checkers.material import INPUT_VALUES, PieceCount
 from snowball.checkers.pdn import parse_pdn, read_pdn, write_pdn
 from snowball.checkers.protocol.file_player import FilePlayer
 from snowball.checkers.spatial import Spatial
 from snowball.engine.game.interface import Game
 
-__all__ = ["GAME", "Board", "FilePlayer", "parse_pdn", "read_pdn", "write_pdn"]
+__all__ = ["GAME", "Board", "FilePlayer", "HubPlayer", "parse_pdn", "read_pdn", "write_pdn"]
 
 GAME = Game(
     "checkers",
@@ -37,3 +38,4 @@ GAME = Game(
     cache=True,
 )
 GAME.outsiders["comm"] = FilePlayer
+GAME.outsiders["hub"] = HubPlayer

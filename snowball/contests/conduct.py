@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from snowball.contests.time_control import TimeControl
 from snowball.players.outside import OutsidePlayer
 from snowball.players.specs import Contestant
 
@@ -21,16 +22,17 @@ class Conduct:
     seconds: np.ndarray
     moves: np.ndarray
     time_limit: float | None
+    control: TimeControl | None = None
 
     @classmethod
     def of(
-        cls, endings: list[int], seconds: list[list[float]], plies: list[int], time_limit: float | None
+        cls, endings: list[int], seconds: list[list[float]], plies: list[int], time_limit: float | None, control: TimeControl | None = None
     ) -> Self:
         """Each game's `seconds` begin with the side that had the move: `a`, and in the next game `b`."""
         thought, moves = np.reshape(seconds, (-1, 2)), (np.array(plies, np.int64)[:, None] + [1, 0]) // 2
         for table in (thought, moves):
             table[1::2] = table[1::2, ::-1]
-        return cls(np.array(endings, np.int64), thought, moves, time_limit)
+        return cls(np.array(endings, np.int64), thought, moves, time_limit, control)
 
     def mirrored(self) -> Self:
         order = np.arange(len(self.endings)) ^ 1
@@ -46,6 +48,11 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1e6:.3g} us"
 
 
+def describe_clock(clock: str | None) -> str:
+    """The end of a result's title."""
+    return f", on a clock of {clock} s" if clock else ""
+
+
 def describe_endings(endings: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {count}" for name, count in endings.items() if count)
 
@@ -56,9 +63,10 @@ def cap_decided_many(endings: Mapping[str, int]) -> bool:
 
 def overrun_notes(players: Sequence[Contestant], seconds: Sequence[float], limit: float | None) -> list[str]:
     """Nothing can stop an outside player's thinking, so the limit binds only its opponents."""
+    limits = (player.budget.seconds if player.budget else limit for player in players)
     return [
         f"{player} overran the time limit: it took {duration(mean)} a move, "
-        f"{mean / limit:.1f} times the {duration(limit)} allowed"
-        for player, mean in zip(players, seconds, strict=True)
-        if limit and isinstance(player, OutsidePlayer) and mean > _OVERRUN * limit
+        f"{mean / allowed:.1f} times the {duration(allowed)} allowed"
+        for player, mean, allowed in zip(players, seconds, limits, strict=True)
+        if allowed and isinstance(player, OutsidePlayer) and mean > _OVERRUN * allowed
     ]

@@ -1,7 +1,8 @@
 """Two players, and the same openings with both colours."""
 
+import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,9 +10,10 @@ import numpy as np
 
 from snowball.contests.books import BookSpec, Openings, choose_openings
 from snowball.contests.conduct import Conduct
-from snowball.contests.referee import referee
+from snowball.contests.referee import in_order, referee, seated
 from snowball.contests.results import MatchResult
 from snowball.contests.statistics.sprt import Sprt
+from snowball.contests.time_control import ClockSpec, TimeControl
 from snowball.engine.arena.arrays import search_values
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, schedule, with_both_colours
 from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
@@ -39,6 +41,9 @@ class _GameResults(NamedTuple):
     seconds: list[list[float]]  # of the side that had the move, and of the other
     forfeits: dict[int, str]
     kernel_seconds: float
+
+
+_Batches = Generator[_GameResults, None, None]
 
 
 def pair_count(name: str, games: int) -> int:
@@ -75,6 +80,7 @@ class Terms:
     max_plies: int
     venue: Venue
     time_limit: float | None = None
+    control: TimeControl | None = None
 
     def __post_init__(self) -> None:
         for name, low, high in (("seed", 0, limits.MAX_SEED), ("max_plies", 1, limits.MAX_GAME_PLIES)):
@@ -82,7 +88,7 @@ class Terms:
 
     def _compiled(
         self, a: Player, b: Player, fixtures: np.ndarray, show: Show, stride: int
-    ) -> Iterator[_GameResults]:
+    ) -> _Batches:
         def show_after(earlier: int, done: int) -> None:
             show(earlier + done)
 
@@ -103,26 +109,28 @@ class Terms:
             codes, values = played.move_codes(), search_values(played)
             yield _GameResults(results, codes, values, endings, seconds.tolist(), {}, played.kernel_seconds)
 
-    def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> Iterator[_GameResults]:
+    def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> _Batches:
         if isinstance(a, OutsidePlayer) and a.shares_state_with(b):
             raise SettingError(f"{a} follows one game at a time, so it cannot play itself: make a second one")
-        for index, seeds in enumerate(fixtures["seed"].reshape(-1, 2).tolist()):
-            games = [
-                referee(players, self.openings.board(index), seed, self.max_plies, self.openings.random_moves)
-                for players, seed in zip([(a, b), (b, a)], seeds, strict=True)
-            ]
-            forfeits = {2 * index + number: game.forfeit for number, game in enumerate(games) if game.forfeit}
-            codes = [np.array(game.codes, np.int64) for game in games]
-            values = [np.full(len(game.codes), np.nan, np.float32) for game in games]
-            endings, seconds = [game.ending for game in games], [game.seconds for game in games]
-            yield _GameResults(
-                [game.result for game in games], codes, values, endings, seconds, forfeits, 0.0
-            )
+        terms = self.max_plies, self.openings.random_moves, self.control
+        games = (
+            functools.partial(referee, (b, a) if number % 2 else (a, b), self.openings.board(number // 2), seed, *terms)
+            for number, seed in enumerate(fixtures["seed"].tolist())
+        )
+        # An outside player may follow one game at a time, and be unsafe on threads.
+        threads = 1 if any(isinstance(each, OutsidePlayer) for each in (a, b)) else self.venue.threads
+        with seated([a, b], self.openings.board(0)), contextlib.closing(in_order(games, threads)) as played:
+            for index, pair in enumerate(zip(played, played, strict=True)):
+                forfeits = {2 * index + number: game.forfeit for number, game in enumerate(pair) if game.forfeit}
+                codes = [np.array(game.codes, np.int64) for game in pair]
+                values = [np.full(len(game.codes), np.nan, np.float32) for game in pair]
+                endings, seconds = [game.ending for game in pair], [game.seconds for game in pair]
+                yield _GameResults([game.result for game in pair], codes, values, endings, seconds, forfeits, 0.0)
 
     def play(self, a: Contestant, b: Contestant, show: Show, test: Sprt | None = None) -> MatchResult:
         seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))
         fixtures = with_both_colours(schedule(0, 1, self.openings.positions, seeds))
-        if isinstance(a, Player) and isinstance(b, Player):
+        if isinstance(a, Player) and isinstance(b, Player) and not self.control:
             stride = _SPRT_STRIDE if test else _CLUSTER_STRIDE if self.venue.client else _STRIDE
             batches = self._compiled(a, b, fixtures, show, stride)
         else:
@@ -133,23 +141,25 @@ class Terms:
         endings: list[int] = []
         seconds: list[list[float]] = []
         forfeits: dict[int, str] = {}
-        for batch in batches:
-            tested = len(points)
-            points = np.concatenate([points, 0.5 + np.reshape(batch.results, (-1, 2)) * [0.5, -0.5]])
-            codes += batch.codes
-            values += batch.values
-            forfeits |= batch.forfeits
-            endings += batch.endings
-            seconds += batch.seconds
-            kernel_seconds += batch.kernel_seconds
-            show(len(codes))
-            if test and (enough := test.settled_after(points.mean(axis=1), tested)):
-                points = points[:enough]
-                break
+        with contextlib.closing(batches):
+            for batch in batches:
+                tested = len(points)
+                points = np.concatenate([points, 0.5 + np.reshape(batch.results, (-1, 2)) * [0.5, -0.5]])
+                codes += batch.codes
+                values += batch.values
+                forfeits |= batch.forfeits
+                endings += batch.endings
+                seconds += batch.seconds
+                kernel_seconds += batch.kernel_seconds
+                show(len(codes))
+                if test and (enough := test.settled_after(points.mean(axis=1), tested)):
+                    points = points[:enough]
+                    break
         report = test.report(points.mean(axis=1)) if test else None
         count = points.size
         codes, values = codes[:count], values[:count]
-        conduct = Conduct.of(endings[:count], seconds[:count], list(map(len, codes)), self.time_limit)
+        plies = list(map(len, codes))
+        conduct = Conduct.of(endings[:count], seconds[:count], plies, self.time_limit, self.control)
         return MatchResult(
             a, b, points, self.seed, kernel_seconds, self.openings, codes, forfeits, report, conduct, values
         )
@@ -162,6 +172,7 @@ def match(
     depth: int | None = None,
     seconds: float | None = None,
     nodes: int | None = None,
+    clock: ClockSpec | None = None,
     games: int | None = None,
     seed: int = 0,
     game: str | Game | None = None,
@@ -177,6 +188,7 @@ def match(
 ) -> MatchResult:
     """Play `a` against `b`; each is anything that `load_player` takes, or any object that picks moves.
 
+    `clock` is each side's seconds for a game and its increment for a move: `"10+0.1"` or `(10, 0.1)`.
     `book` is a file or a list of games or positions; a game gives its position after `book_plies`.
     `opening_plies` gives shorter openings than the game's own, and 0 plays from the start.
     `random_moves` is the chance that any one move, of either side, is made at random.
@@ -184,10 +196,11 @@ def match(
     `scheduler` is a Dask scheduler's address, or a `Client`.
     """
     test = Sprt.of(sprt)
-    budget = Budget(depth, seconds, nodes)
-    first, second = load_contestants([a, b], budget, game)
+    budget, control = Budget(depth, seconds, nodes), TimeControl.of(clock)
+    first, second = load_contestants([a, b], budget, game, has_clock=bool(control))
     if test and games is None and book is None:
         games = limits.DEFAULT_SPRT_GAMES
     openings = openings_for(first.game, games, seed, book, book_plies, opening_plies, random_moves)
     with open_venue(threads, scheduler) as venue, Progress(2 * len(openings), "games", shown=progress) as bar:
-        return Terms(openings, seed, max_plies, venue, budget.seconds).play(first, second, bar.show, test)
+        terms = Terms(openings, seed, max_plies, venue, budget.seconds, control)
+        return terms.play(first, second, bar.show, test)

@@ -1,17 +1,32 @@
-"""One game at a time in Python, for when a side is an outside player."""
+"""Games played move by move in Python, for when there is a clock or a side is an outside player."""
 
+import collections
+import contextlib
+import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import NamedTuple
 
+from snowball.contests.conduct import duration
+from snowball.contests.time_control import TimeControl
 from snowball.engine.game.interface import Board, Move
+from snowball.engine.search.budget import Budget
 from snowball.engine.search.records import BY_FORFEIT, BY_PLY_CAP, BY_RULES, ENDINGS
 from snowball.engine.search.session import Session
-from snowball.errors import Forfeit
+from snowball.engine.search.timing import Clock
+from snowball.errors import Forfeit, Stopped
 from snowball.players.outside import OutsidePlayer
-from snowball.players.player import squad_of
+from snowball.players.paced import PacedPlayer
+from snowball.players.player import Player, squad_of
 from snowball.players.specs import Contestant
 from snowball.support.streams import stream
+
+_GAMES_AHEAD = 4  # for each thread, so that one long game leaves none idle
+_OUT_OF_TIME = "it ran out of time"
+# Gives a move and the seconds that it took, from the board, the ply and the mover's clock.
+_Mover = Callable[[Board, int, Clock | None], tuple[Move, float]]
 
 
 class Refereed(NamedTuple):
@@ -25,34 +40,90 @@ class Refereed(NamedTuple):
     forfeit: str | None = None
 
 
-def _mover(player: Contestant, seed: int) -> Callable[[Board, int], tuple[Move, float]]:
-    """A function that gives a move and the seconds that it took, without any spent on compiling."""
-    if isinstance(player, OutsidePlayer):
+def _outside_mover(player: OutsidePlayer) -> _Mover:
+    def move(board: Board, ply: int, clock: Clock | None) -> tuple[Move, float]:
+        began = time.perf_counter()
+        return player.choose(board, clock), time.perf_counter() - began
 
-        def ask(board: Board, ply: int) -> tuple[Move, float]:
-            began = time.perf_counter()
-            return player.choose(board), time.perf_counter() - began
+    return move
 
-        return ask
+
+@contextlib.contextmanager
+def _flag(clock: Clock | None, stop: threading.Event) -> Iterator[None]:
+    """Stop a search to a fixed depth, which reads no clock, a second after it has lost on time."""
+    timer = threading.Timer(clock.left + 1 if clock else 0, stop.set)
+    if clock:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _reads_clock(player: Player) -> bool:
+    return isinstance(player, PacedPlayer) or player.budget.deepens
+
+
+def _own_mover(player: Player, seed: int, control: TimeControl | None, stop: threading.Event) -> _Mover:
+    """Only the search is timed, and so no compiling is."""
+    budget = None
+    if control and isinstance(player, PacedPlayer):
+        player, budget = player.with_budget(seconds=control.long_move), Budget()
     session = Session(squad_of(player))
 
-    def move(board: Board, ply: int) -> tuple[Move, float]:
+    def move(board: Board, ply: int, clock: Clock | None) -> tuple[Move, float]:
         legal = board.legal_moves
         if len(legal) == 1:
             return legal[0], 0.0
-        found = session.search(board.position, seed ^ ply, past=board.past)
+        with _flag(None if _reads_clock(player) else clock, stop):
+            found = session.search(
+                board.position, seed ^ ply, past=board.past, stop=stop, budget=budget, clock=clock
+            )
         return board.move_with_code(found.code), found.seconds
 
     return move
 
 
+def _after(clock: Clock | None, spent: float) -> Clock | None:
+    if clock and spent > clock.left:
+        raise Forfeit(f"{_OUT_OF_TIME}, taking {duration(spent)} with {duration(clock.left)} left")
+    return clock and replace(clock, left=clock.left - spent + clock.increment)
+
+
+@contextlib.contextmanager
+def seated(players: Sequence[Contestant], board: Board) -> Iterator[None]:
+    """Around a match's games. Our players compile before any clock runs; outside ones hear of the end."""
+    try:
+        for player in players:
+            if isinstance(player, Player) and board.legal_moves:
+                (player.with_budget(nodes=1) if _reads_clock(player) else player.with_depth(1)).analyse(board)
+        yield
+    finally:
+        for player in players:
+            if isinstance(player, OutsidePlayer):
+                player.end_match()
+
+
 def referee(
-    players: Sequence[Contestant], start: Board, seed: int, max_plies: int, random_moves: float = 0.0
+    players: Sequence[Contestant],
+    start: Board,
+    seed: int,
+    max_plies: int,
+    random_moves: float,
+    control: TimeControl | None,
+    stop: threading.Event,
 ) -> Refereed:
-    """`players[0]` has the move. Any move is made at random with the chance `random_moves`."""
+    """`players[0]` has the move. Any move is made at random with the chance `random_moves`.
+
+    Setting `stop` ends the game as if the mover's time were up.
+    """
     random = stream(seed % 2**64, "random moves")
     outsiders = {side: player for side, player in enumerate(players) if isinstance(player, OutsidePlayer)}
-    movers, board, side = [_mover(player, seed) for player in players], start, 0
+    movers = [
+        _own_mover(player, seed, control, stop) if isinstance(player, Player) else _outside_mover(player)
+        for player in players
+    ]
+    board, side, clocks = start, 0, [control.start() if control else None] * 2
     codes: list[int] = []
     seconds = [0.0, 0.0]
     try:
@@ -60,22 +131,24 @@ def referee(
             outsiders[side].begin_game(start)
         while not board.outcome and len(codes) < max_plies:
             side = len(codes) % 2
+            if stop.is_set():
+                raise Stopped
             is_random = random.random() < random_moves and len(legal := board.legal_moves) > 1
             if is_random:
                 move, spent = legal[random.integers(len(legal))], 0.0
             else:
-                move, spent = movers[side](board, len(codes))
+                move, spent = movers[side](board, len(codes), clocks[side])
             seconds[side] += spent
+            clocks[side] = _after(clocks[side], spent)
             codes.append(move.code)
             board = board.play(move)
             if is_random and side in outsiders and not board.outcome and len(codes) < max_plies:
                 # One that follows the game expects to have made its own moves, so it starts afresh here.
                 outsiders[side].end_game(board)
                 outsiders[side].begin_game(board)
-    except Forfeit as reason:
-        return Refereed(
-            -1 if side == 0 else 1, codes, BY_FORFEIT, seconds, f"{players[side]} forfeits: {reason}"
-        )
+    except (Forfeit, Stopped) as fault:
+        reason = f"{players[side]} forfeits: {fault if isinstance(fault, Forfeit) else _OUT_OF_TIME}"
+        return Refereed(-1 if side == 0 else 1, codes, BY_FORFEIT, seconds, reason)
     finally:
         for player in outsiders.values():
             player.end_game(board)
@@ -84,3 +157,32 @@ def referee(
     winner, why = board.outcome.winner, board.outcome.reason
     result = 0 if not winner else 1 if winner == start.game.sides[start.turn] else -1
     return Refereed(result, codes, ENDINGS.index(why) if why in ENDINGS else BY_RULES, seconds)
+
+
+def in_order(
+    games: Iterable[Callable[[threading.Event], Refereed]], threads: int
+) -> Generator[Refereed, None, None]:
+    """Play each game, given its `stop`. Searches release the GIL, so threads play side by side."""
+    if threads == 1:
+        yield from (game(threading.Event()) for game in games)
+        return
+    ahead = collections.deque[tuple[Future[Refereed], threading.Event]]()
+
+    def oldest() -> Refereed:
+        result = ahead[0][0].result()
+        ahead.popleft()
+        return result
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            for game in games:
+                stop = threading.Event()
+                ahead.append((pool.submit(game, stop), stop))
+                if len(ahead) > _GAMES_AHEAD * threads:
+                    yield oldest()
+            while ahead:
+                yield oldest()
+        finally:
+            for future, stop in ahead:
+                future.cancel()
+                stop.set()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from snowball.contests.books import Openings
-from snowball.contests.conduct import Conduct, cap_decided_many, describe_endings, duration, overrun_notes
+from snowball.contests.conduct import Conduct, cap_decided_many, describe_clock, describe_endings, duration, overrun_notes
 from snowball.contests.statistics import rating, sprt
 from snowball.engine.arena.arrays import Recording, move_arrays
 from snowball.engine.game.transcript import Transcript
@@ -79,6 +79,11 @@ class MatchResult:
     def random_moves(self) -> float:
         """The chance that any one move was made at random."""
         return self._openings.random_moves
+
+    @property
+    def clock(self) -> str | None:
+        """Each side's seconds and increment, such as `10+0.1`, if there was a clock."""
+        return str(self._conduct.control) if self._conduct.control else None
 
     @property
     def endings(self) -> dict[str, int]:
@@ -173,6 +178,8 @@ class MatchResult:
                 names, first_sides_points = [str(self.b), str(self.a)], 1 - points
             tags = {"Event": f"{self.a} against {self.b}", "Round": str(number + 1)}
             tags |= dict(zip(start.game.sides, names, strict=True))
+            if self.clock:
+                tags["TimeControl"] = self.clock
             if self.random_moves:
                 tags["RandomMoves"] = f"{self.random_moves:g}"
             ending = str(self.forfeits.get(number) or board.outcome or "Drawn at the ply cap")
@@ -189,11 +196,12 @@ class MatchResult:
         figures = ("games", "wins", "draws", "losses", "score", "interval", "elo", "elo_interval")
         table = {"a": str(self.a), "b": str(self.b), "game": self.a.game.name, "book": self._openings.book}
         rest = ("endings", "seconds_per_move", "opening_plies", "seed", "sprt", "notes")
-        chance = ["random_moves"] if self.random_moves else []
-        return table | {name: getattr(self, name) for name in (*figures, *chance, *rest)}
+        terms = [name for name in ("random_moves", "clock") if getattr(self, name)]
+        return table | {name: getattr(self, name) for name in (*figures, *terms, *rest)}
 
     def _title(self) -> str:
-        return f"{self.a} against {self.b}, {self.games} games from {self._openings}"
+        games = f"{self.games} games from {self._openings}{describe_clock(self.clock)}"
+        return f"{self.a} against {self.b}, {games}"
 
     def _footnotes(self) -> list[str]:
         a, b = map(duration, self.seconds_per_move)

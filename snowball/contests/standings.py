@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from snowball.contests.books import Openings
-from snowball.contests.conduct import cap_decided_many, describe_endings, duration, overrun_notes
+from snowball.contests.conduct import cap_decided_many, describe_clock, describe_endings, duration, overrun_notes
 from snowball.contests.results import MatchResult
 from snowball.contests.statistics import rating
 from snowball.contests.statistics.cycles import Cycles, find_cycles
@@ -45,6 +45,7 @@ class Standings:
     ) -> None:
         self.players, self.matches = list(players), _Matches(matches)
         self._openings, self._anchor = openings, anchor
+        self.clock = next(iter(matches.values())).clock
         self.scores = np.full((len(players), len(players)), np.nan)
         self._counts = np.zeros((len(players), 3), np.int64)
         self._endings = np.zeros((len(players), len(ENDINGS)), np.int64)
@@ -150,6 +151,7 @@ class Standings:
         return {
             "game": self._openings.game.name,
             **({"random_moves": self._openings.random_moves} if self._openings.random_moves else {}),
+            **({"clock": self.clock} if self.clock else {}),
             "zero": [str(self.players[index]) for index in self._zero],
             "players": list(tabular.records(table)),
             "matches": [result.to_dict() for result in self.matches.values()],
@@ -158,7 +160,8 @@ class Standings:
         }
 
     def _title(self) -> str:
-        return f"{len(self.players)} players, {2 * len(self._openings)} games a pairing from {self._openings}"
+        games = f"{2 * len(self._openings)} games a pairing from {self._openings}"
+        return f"{len(self.players)} players, {games}{describe_clock(self.clock)}"
 
     def _rows(self) -> list[list[str]]:
         table = self.table

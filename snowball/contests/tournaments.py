@@ -7,6 +7,7 @@ from snowball.contests.books import BookSpec
 from snowball.contests.matches import Terms, openings_for
 from snowball.contests.results import MatchResult
 from snowball.contests.standings import Standings
+from snowball.contests.time_control import ClockSpec, TimeControl
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
 from snowball.engine.cluster.venue import Scheduler, open_venue
 from snowball.engine.game.interface import Game
@@ -46,6 +47,7 @@ def tournament(
     depth: int | None = None,
     seconds: float | None = None,
     nodes: int | None = None,
+    clock: ClockSpec | None = None,
     games: int | None = None,
     seed: int = 0,
     game: str | Game | None = None,
@@ -68,8 +70,8 @@ def tournament(
     specs = list(players.values() if isinstance(players, Mapping) else players)
     if not 2 <= len(specs) <= MAX_TOURNAMENT_PLAYERS:
         raise SettingError(f"a tournament takes 2 to {MAX_TOURNAMENT_PLAYERS} players, not {len(specs)}")
-    budget = Budget(depth, seconds, nodes)
-    field = load_contestants(specs, budget, game)
+    budget, control = Budget(depth, seconds, nodes), TimeControl.of(clock)
+    field = load_contestants(specs, budget, game, has_clock=bool(control))
     if isinstance(players, Mapping):
         field = [player.with_name(str(name)) for name, player in zip(players, field, strict=True)]
     field = _told_apart(field)
@@ -82,7 +84,7 @@ def tournament(
         raise SettingError(f"this tournament needs {total:,} games; the limit is {MAX_GAMES:,}")
     matches: dict[tuple[int, int], MatchResult] = {}
     with open_venue(threads, scheduler) as venue, Progress(total, "games", shown=progress) as bar:
-        terms = Terms(openings, seed, max_plies, venue, budget.seconds)
+        terms = Terms(openings, seed, max_plies, venue, budget.seconds, control)
         for i, j in pairings:
             matches[i, j] = terms.play(field[i], field[j], lambda done: bar.show(each * len(matches) + done))
     return Standings(field, matches, openings, zero)

@@ -23,6 +23,7 @@ from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.players.foreign import foreign_file
 from snowball.players.original_weights import is_original_weights
 from snowball.players.outside import OutsidePlayer, picks_moves
+from snowball.players.paced import PacedPlayer
 from snowball.players.player import Player, read_player
 from snowball.players.runs.folder import DEFAULT_PARENT
 from snowball.players.runs.population import Population, read_population
@@ -30,6 +31,7 @@ from snowball.players.runs.reader import Run, load_run
 from snowball.support.files.formats import POPULATION, read_archive
 from snowball.support.files.text import user_path
 from snowball.support.importing import import_reference, is_reference
+from snowball.support.limits import DEFAULT_DEPTH
 from snowball.support.streams import stream
 
 PlayerSpec = str | os.PathLike[str] | Player | Run | Evaluator
@@ -110,6 +112,8 @@ def _from_text(text: str, game: Game) -> Player:
 
 
 def _from_object(thing: object, game: str | Game | None) -> Contestant:
+    if isinstance(thing, PacedPlayer):
+        return thing.unpaced
     if isinstance(thing, Player | OutsidePlayer):
         return thing
     if isinstance(thing, Run):
@@ -140,8 +144,10 @@ def _object_named(text: str, game: str | Game | None) -> object:
     return import_reference(text) if is_reference(text) else _from_text(text, chosen)
 
 
-def load_contestant(spec: object, game: str | Game | None = None, budget: Budget = _OWN_BUDGET) -> Contestant:
-    """As `load_player`, or else an outside player, which sets its own limits."""
+def load_contestant(
+    spec: object, game: str | Game | None = None, budget: Budget = _OWN_BUDGET, has_clock: bool = False
+) -> Contestant:
+    """As `load_player`, or else an outside player. A clock, like a budget, replaces a `Player`'s limits."""
     own = _OWN_BUDGET
     if isinstance(spec, str | os.PathLike) and not isinstance(spec, Run):
         text, own = own_budget(os.fspath(spec))
@@ -150,10 +156,12 @@ def load_contestant(spec: object, game: str | Game | None = None, budget: Budget
     if game is not None and player.game is not find_game(game):
         raise SettingError(f"{player.name} plays {player.game.name}, not {find_game(game).name}")
     if isinstance(player, Player):
-        return player.with_budget(*astuple(own or budget))
-    if own:
+        is_paced = has_clock and not (own or budget)
+        return PacedPlayer(player) if is_paced else player.with_budget(*astuple(own or budget))
+    if own and not player.takes_limits:
         raise SettingError(f"{player} is an outside player, and sets its own depth or time")
-    return player
+    usual = _OWN_BUDGET if has_clock else player.budget or Budget(DEFAULT_DEPTH)
+    return player.told(own or player.own_budget or budget or usual)
 
 
 def load_player(
@@ -173,7 +181,7 @@ def load_player(
     player = load_contestant(spec, game, Budget(depth, seconds, nodes))
     if isinstance(player, OutsidePlayer):
         raise SettingError(
-            f"{player} only picks moves, so it can play but not be used here; "
+            f"{player.name} only picks moves, so it can play but not be used here; "
             "to make a function an evaluator, decorate it with snowball.kit.evaluator"
         )
     return player
@@ -182,6 +190,9 @@ def load_player(
 def load_named_player(spec: str, usual: Budget, game: Game) -> Player:
     """For a name that came from a recipe, which must not run code, and must repeat."""
     name, budget = own_budget(spec)
+    scheme, colon, _ = name.partition(":")
+    if colon and scheme in game.outsiders:
+        raise SettingError(f"a recipe runs no code, so it cannot name the outside player {brief(spec)}")
     if is_reference(name) and not foreign_file(name, game):
         raise SettingError(
             f"a recipe runs no code, so it cannot name {brief(spec)}: give its bare name{OWN_CODE_HINT}"
@@ -203,10 +214,10 @@ def _own_game(spec: object) -> Game | None:
     return _game_of(spec.best() if isinstance(spec, Run) else spec)
 
 
-def load_contestants(specs: Sequence[object], budget: Budget, game: str | Game | None) -> list[Contestant]:
+def load_contestants(specs: Sequence[object], budget: Budget, game: str | Game | None, has_clock: bool = False) -> list[Contestant]:
     """Players of one game. With no `game`, built-in names follow the first saved player."""
     game = game or next(filter(None, map(_own_game, specs)), None)
-    return [load_contestant(spec, game, budget) for spec in specs]
+    return [load_contestant(spec, game, budget, has_clock) for spec in specs]
 
 
 def load_population(spec: PlayerSpec | Population, game: Game) -> tuple[Population, str]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 def add_terms(parser: ArgumentParser, row: str) -> None:
     add = parser.add_argument
     add_budget(parser, f"{DEFAULT_DEPTH} plies")
+    add("--clock", metavar="S+I", help="seconds for each side's game, and more for each move, such as 10+0.1")
     add(
         "--games",
         type=int,
@@ -53,7 +54,7 @@ def terms(options: Namespace, players: list[str]) -> dict[str, Any]:
 
     check_outputs([options.csv, options.pdn], players, options.book, options)
     keys = ["depth", "seconds", "nodes", "games", "seed", "game", "book", "book_plies", "max_plies"]
-    keys += ["opening_plies", "random_moves", "threads", "scheduler"]
+    keys += ["clock", "opening_plies", "random_moves", "threads", "scheduler"]
     return {key: getattr(options, key) for key in keys} | {"progress": True}
 
 

@@ -1,7 +1,9 @@
-"""Play checkers as the engine of the original Snowball's file protocol."""
+"""Play checkers as an engine, by the original Snowball's file protocol or by Hub."""
 
 from __future__ import annotations
 
+import contextlib
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
@@ -11,14 +13,18 @@ from snowball.errors import SettingError
 
 if TYPE_CHECKING:
     from snowball.players.analysis import Analysis
+    from snowball.players.player import Player
 
 _DEFAULT_SECONDS = 1.0
+_HUB_LONG_MOVE_SECONDS = 2.0  # sets the size of the table, as a client's levels are not yet known
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("player", nargs="?", metavar="PLAYER", help=PLAYER_HELP)
-    add("--comm", default="comm", metavar="DIR", help="the folder shared with the interface (default: comm)")
+    protocol = parser.add_mutually_exclusive_group().add_argument
+    protocol("--comm", default="comm", metavar="DIR", help="shared with the interface (default: comm)")
+    protocol("--hub", action="store_true", help="speak Hub, on standard input and output")
     add_budget(parser)
     add("--stay", action="store_true", help="when a game ends, wait for the next")
 
@@ -37,22 +43,51 @@ def _statistics(analysis: Analysis) -> str:
     )
 
 
+def _player(options: Namespace, seconds: float | None) -> Player:
+    from snowball.checkers import GAME
+    from snowball.players.specs import OtherGame, default_player, load_player
+
+    spec = default_player(GAME) if options.player is None else options.player
+    try:
+        return load_player(spec, options.depth, GAME, seconds=seconds, nodes=options.nodes)
+    except OtherGame as error:
+        raise SettingError(error.reason) from None
+
+
+def _speak_hub(options: Namespace) -> None:
+    from snowball.checkers.hub.engine import Engine
+    from snowball.engine.search.budget import Budget
+    from snowball.engine.search.session import Session
+    from snowball.players.player import squad_of
+    from snowball.players.specs import own_budget
+
+    most = own_budget(options.player or "")[1] or Budget(options.depth, options.seconds, options.nodes)
+    output, lines = sys.stdout, (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
+    # Clients read both outputs as protocol, so the notice of compiling and a user's prints go nowhere.
+    with (
+        open(os.devnull, "w", encoding="utf-8") as nowhere,
+        contextlib.redirect_stdout(nowhere),
+        contextlib.redirect_stderr(nowhere),
+    ):
+        squad = squad_of(_player(options, options.seconds).with_budget(seconds=_HUB_LONG_MOVE_SECONDS))
+        Engine(lambda: Session(squad), most, output).serve(lines)
+
+
 def run(options: Namespace) -> None:
+    (_speak_hub if options.hub else _share_files)(options)
+
+
+def _share_files(options: Namespace) -> None:
     from snowball.checkers import GAME, Board
     from snowball.checkers.protocol.comm import Comm
     from snowball.checkers.protocol.digits import COLOURS
     from snowball.checkers.protocol.engine_side import play_game
     from snowball.engine.game.interface import Move
-    from snowball.players.specs import OtherGame, default_player, load_player
 
     comm, seconds = Comm(options.comm), options.seconds
     if options.depth is None and seconds is None and options.nodes is None:
         seconds = _DEFAULT_SECONDS
-    spec = default_player(GAME) if options.player is None else options.player
-    try:
-        player = load_player(spec, options.depth, GAME, seconds=seconds, nodes=options.nodes)
-    except OtherGame as error:
-        raise SettingError(error.reason) from None
+    player = _player(options, seconds)
     # Compile before the handshake, so that the first move takes no longer than the others.
     player.with_depth(1).analyse(Board())
 

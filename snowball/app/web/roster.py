@@ -53,8 +53,9 @@ def _limits(budget: Budget) -> dict[str, float]:
     return {name: limit for name, limit in zip(_LIMITS, astuple(budget), strict=True) if limit is not None}
 
 
-def _checkers_player(spec: object) -> Contestant:
-    player = load_contestant(spec, GAME if isinstance(spec, str) and spec in built_in_names(GAME) else None)
+def _checkers_player(spec: object, budget: Budget) -> Contestant:
+    game = GAME if isinstance(spec, str) and spec in built_in_names(GAME) else None
+    player = load_contestant(spec, game, budget)
     if player.game is not GAME:
         raise SettingError(f"{player.name} plays {player.game.name}, and the board is for checkers only")
     return player
@@ -62,7 +63,7 @@ def _checkers_player(spec: object) -> Contestant:
 
 def _named_offer(spec: object, budget: Budget) -> Offer:
     try:
-        player = _checkers_player(spec)
+        player = _checkers_player(spec, budget)
     except OtherGame as error:
         raise SettingError(f"{error.reason}: the board is for checkers only") from None
     if isinstance(spec, str):

@@ -5,14 +5,11 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from typing import Annotated
-
-from msgspec import Meta
 
 from snowball.checkers.board import Board
 from snowball.checkers.protocol.comm import POLL_SECONDS, SPELLINGS, Comm, delete, look, write
 from snowball.checkers.protocol.digits import format_board, parse_move
-from snowball.checkers.protocol.process import Command, EngineProcess, checked_command
+from snowball.checkers.protocol.process import Command, EngineProcess, Seconds, checked_command
 from snowball.checkers.protocol.watch import Watch
 from snowball.engine.game.interface import Game, Move
 from snowball.errors import FileError, Forfeit, PositionError, brief, unknown
@@ -20,7 +17,6 @@ from snowball.support.settings import checked
 
 # For an engine to read the last board, before it is stopped or the folder is cleared.
 _GRACE_SECONDS = 0.25
-_Seconds = Annotated[float, Meta(gt=0, description="a number of seconds above 0")]
 
 
 class _HostedGame:
@@ -117,7 +113,7 @@ class FilePlayer:
             raise unknown("spelling", spelling, SPELLINGS)
         self._comm: Comm = Comm(comm)
         self._spelling: str = spelling
-        self._timeout: float = checked("timeout", timeout, _Seconds)
+        self._timeout: float = checked("timeout", timeout, Seconds)
         self._command: list[str] | None = None if command is None else checked_command(command)
         self.name = f"comm:{os.fspath(comm)}"
         self._start: Board | None = None

@@ -6,10 +6,14 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from typing import IO, Annotated
+
+from msgspec import Meta
 
 from snowball.errors import Forfeit, SettingError, brief
 
 Command = Sequence[str | os.PathLike[str]]
+Seconds = Annotated[float, Meta(gt=0, description="a number of seconds above 0")]
 _STOP_SECONDS = 2.0
 _TAIL_BYTES = 300
 
@@ -22,6 +26,14 @@ def checked_command(command: Command) -> list[str]:
     if not shutil.which(words[0]):
         raise SettingError(f"there is no program {brief(words[0], 200)}")
     return words
+
+
+def last_words(errors: IO[bytes]) -> list[str]:
+    """The last line, if any, in the file that took a program's standard error."""
+    with contextlib.suppress(ValueError):  # closed on another thread
+        errors.seek(max(0, errors.seek(0, os.SEEK_END) - _TAIL_BYTES))
+        return errors.read().decode(errors="replace").strip().splitlines()[-1:]
+    return []
 
 
 class EngineProcess:
@@ -40,11 +52,7 @@ class EngineProcess:
         """How it exited, with its last words, or None while it runs."""
         if (status := self._process.poll()) is None:
             return None
-        words: list[str] = []
-        with contextlib.suppress(ValueError):  # closed by `stop` on another thread
-            self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - _TAIL_BYTES))
-            words = self._errors.read().decode(errors="replace").strip().splitlines()[-1:]
-        return ": ".join([f"its program exited with status {status}", *words])
+        return ": ".join([f"its program exited with status {status}", *last_words(self._errors)])
 
     def stop(self, grace: float) -> None:
         """Give it `grace` seconds to exit by itself."""

@@ -1,0 +1,1 @@
+"""Hub, the text protocol of draughts engines, from both sides."""

@@ -1,0 +1,48 @@
+"""A game's clock: seconds for each side, and more for each move made."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from snowball.engine.search.timing import Clock
+from snowball.errors import SettingError, brief
+from snowball.support.limits import MAX_CLOCK_SECONDS, MAX_MOVE_SECONDS
+from snowball.support.settings import between, check_fields
+
+ClockSpec = str | float | tuple[float, float]
+_NUMBER = r"\s*([0-9]{1,9}\.?[0-9]{0,9}|\.[0-9]{1,9})\s*s?\s*"
+
+
+@dataclass(frozen=True)
+class TimeControl:
+    seconds: Annotated[float, between(0.001, MAX_CLOCK_SECONDS)]
+    increment: Annotated[float, between(0, MAX_MOVE_SECONDS)] = 0.0
+
+    def __post_init__(self) -> None:
+        check_fields(self, "a clock's ")
+
+    @classmethod
+    def of(cls, spec: ClockSpec | None) -> Self | None:
+        """From `"10+0.1"` or `(10, 0.1)`, or the seconds alone."""
+        if spec is None:
+            return None
+        if isinstance(spec, str) and (found := re.fullmatch(rf"{_NUMBER}(?:\+{_NUMBER})?", spec)):
+            return cls(float(found[1]), float(found[2] or 0))
+        if isinstance(spec, tuple | list) and len(spec) == 2:
+            return cls(*spec)
+        if isinstance(spec, str | tuple | list):
+            raise SettingError(f"a clock is seconds and an increment, such as 10+0.1, not {brief(spec)}")
+        return cls(spec)
+
+    @property
+    def long_move(self) -> float:
+        """About the most that one move gets, for which a player's table needs room."""
+        return min(max(self.seconds / 10 + self.increment, 0.001), MAX_MOVE_SECONDS)
+
+    def start(self) -> Clock:
+        return Clock(self.seconds, self.increment)
+
+    def __str__(self) -> str:
+        """As PDN's TimeControl tag has it."""
+        parts = (self.seconds, self.increment) if self.increment else (self.seconds,)
+        return "+".join(f"{part:.9f}".rstrip("0").rstrip(".") for part in parts)
