@@ -26,7 +26,12 @@ class Conduct:
 
     @classmethod
     def of(
-        cls, endings: list[int], seconds: list[list[float]], plies: list[int], time_limit: float | None, control: TimeControl | None = None
+        cls,
+        endings: list[int],
+        seconds: list[list[float]],
+        plies: list[int],
+        time_limit: float | None,
+        control: TimeControl | None = None,
     ) -> Self:
         """Each game's `seconds` begin with the side that had the move: `a`, and in the next game `b`."""
         thought, moves = np.reshape(seconds, (-1, 2)), (np.array(plies, np.int64)[:, None] + [1, 0]) // 2

@@ -86,9 +86,7 @@ class Terms:
         for name, low, high in (("seed", 0, limits.MAX_SEED), ("max_plies", 1, limits.MAX_GAME_PLIES)):
             object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
 
-    def _compiled(
-        self, a: Player, b: Player, fixtures: np.ndarray, show: Show, stride: int
-    ) -> _Batches:
+    def _compiled(self, a: Player, b: Player, fixtures: np.ndarray, show: Show, stride: int) -> _Batches:
         def show_after(earlier: int, done: int) -> None:
             show(earlier + done)
 
@@ -114,18 +112,24 @@ class Terms:
             raise SettingError(f"{a} follows one game at a time, so it cannot play itself: make a second one")
         terms = self.max_plies, self.openings.random_moves, self.control
         games = (
-            functools.partial(referee, (b, a) if number % 2 else (a, b), self.openings.board(number // 2), seed, *terms)
+            functools.partial(
+                referee, (b, a) if number % 2 else (a, b), self.openings.board(number // 2), seed, *terms
+            )
             for number, seed in enumerate(fixtures["seed"].tolist())
         )
         # An outside player may follow one game at a time, and be unsafe on threads.
         threads = 1 if any(isinstance(each, OutsidePlayer) for each in (a, b)) else self.venue.threads
         with seated([a, b], self.openings.board(0)), contextlib.closing(in_order(games, threads)) as played:
             for index, pair in enumerate(zip(played, played, strict=True)):
-                forfeits = {2 * index + number: game.forfeit for number, game in enumerate(pair) if game.forfeit}
+                forfeits = {
+                    2 * index + number: game.forfeit for number, game in enumerate(pair) if game.forfeit
+                }
                 codes = [np.array(game.codes, np.int64) for game in pair]
                 values = [np.full(len(game.codes), np.nan, np.float32) for game in pair]
                 endings, seconds = [game.ending for game in pair], [game.seconds for game in pair]
-                yield _GameResults([game.result for game in pair], codes, values, endings, seconds, forfeits, 0.0)
+                yield _GameResults(
+                    [game.result for game in pair], codes, values, endings, seconds, forfeits, 0.0
+                )
 
     def play(self, a: Contestant, b: Contestant, show: Show, test: Sprt | None = None) -> MatchResult:
         seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))

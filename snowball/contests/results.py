@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from snowball.contests.books import Openings
-from snowball.contests.conduct import Conduct, cap_decided_many, describe_clock, describe_endings, duration, overrun_notes
+from snowball.contests.conduct import (
+    Conduct,
+    cap_decided_many,
+    describe_clock,
+    describe_endings,
+    duration,
+    overrun_notes,
+)
 from snowball.contests.statistics import rating, sprt
 from snowball.engine.arena.arrays import Recording, move_arrays
 from snowball.engine.game.transcript import Transcript

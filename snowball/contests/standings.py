@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from snowball.contests.books import Openings
-from snowball.contests.conduct import cap_decided_many, describe_clock, describe_endings, duration, overrun_notes
+from snowball.contests.conduct import (
+    cap_decided_many,
+    describe_clock,
+    describe_endings,
+    duration,
+    overrun_notes,
+)
 from snowball.contests.results import MatchResult
 from snowball.contests.statistics import rating
 from snowball.contests.statistics.cycles import Cycles, find_cycles

@@ -214,7 +214,9 @@ def _own_game(spec: object) -> Game | None:
     return _game_of(spec.best() if isinstance(spec, Run) else spec)
 
 
-def load_contestants(specs: Sequence[object], budget: Budget, game: str | Game | None, has_clock: bool = False) -> list[Contestant]:
+def load_contestants(
+    specs: Sequence[object], budget: Budget, game: str | Game | None, has_clock: bool = False
+) -> list[Contestant]:
     """Players of one game. With no `game`, built-in names follow the first saved player."""
     game = game or next(filter(None, map(_own_game, specs)), None)
     return [load_contestant(spec, game, budget, has_clock) for spec in specs]

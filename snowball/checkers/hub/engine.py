@@ -6,6 +6,7 @@ from dataclasses import astuple
 from typing import TextIO
 
 from snowball.checkers.board import Board
+from snowball.checkers.hub.lag import Lag
 from snowball.checkers.hub.levels import Level, parse_level
 from snowball.checkers.hub.lines import read_line, write_line
 from snowball.checkers.hub.notation import NO_MOVE, parse_pos
@@ -33,7 +34,7 @@ class Engine:
         self._session: Session | None = None
         self._search: Search | None = None
         self._board: Board | None = Board()
-        self._level = Level(most or _USUAL_BUDGET)
+        self._level, self._lag = Level(most or _USUAL_BUDGET), Lag()
 
     def serve(self, lines: Iterable[str]) -> None:
         """Until `quit`, or the end of the lines."""
@@ -86,6 +87,7 @@ class Engine:
 
     def _new_game(self) -> Session:
         self._stop()
+        self._lag.new_game()
         self._session = self._new_session()
         return self._session
 
@@ -111,4 +113,4 @@ class Engine:
             self._say("error", {"message": error})
             self._say("done", {"move": NO_MOVE})
         else:
-            self._search = Search(session, self._board, self._level, mode, self._say)
+            self._search = Search(session, self._board, self._level, mode, self._lag, self._say)

@@ -24,7 +24,7 @@ def format_position(board: Board) -> str:
 def parse_position(text: str) -> Board:
     if not re.fullmatch("[WB][wbWBe]{32}", text):
         raise PositionError(f"a position is W or B, then 32 squares of w, b, W, B or e, not {brief(text)}")
-    turn, *pieces = text.translate(_SWAP)
+    turn, pieces = text[0].translate(_SWAP), text[1:].translate(_SWAP)
 
     def squares(colour: str) -> str:
         own = (pair for pair in zip(_SQUARES, pieces, strict=True) if pair[1].upper() == colour)

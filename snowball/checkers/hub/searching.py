@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from snowball.checkers.board import Board
+from snowball.checkers.hub.lag import Lag
 from snowball.checkers.hub.levels import Level
 from snowball.checkers.hub.notation import NO_MOVE, format_moves
 from snowball.engine.search.budget import Budget
@@ -31,9 +32,9 @@ def score_in_men(score: int) -> float:
 class Search:
     """`mode` is `think`, `ponder` or `analyze`. Whatever happens, it says `done` once."""
 
-    def __init__(self, session: Session, board: Board, level: Level, mode: str, say: Say) -> None:
+    def __init__(self, session: Session, board: Board, level: Level, mode: str, lag: Lag, say: Say) -> None:
         self._session, self._board, self._level, self._mode, self._say = session, board, level, mode, say
-        self._began, self._nodes = time.perf_counter(), 0
+        self._lag, self._began, self._nodes = lag, time.perf_counter(), 0
         self._pondered, self._stopped = threading.Event(), threading.Event()
         self._end_pondering, self._end_search = Hurry(), Hurry()
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -68,9 +69,17 @@ class Search:
             self._pondered.wait()
             if self._stopped.is_set():
                 return self._report(found).line
-        if len(legal := self._board.legal_moves) == 1:
-            return [legal[0].code]
-        return self._report(self._search(*self._level, self._end_search)).line
+        return self._think()
+
+    def _think(self) -> list[int]:
+        began, (budget, clock), turn = time.perf_counter(), self._level, self._board.turn
+        usable = clock and self._lag.allowing_for(turn, clock)
+        line = [move.code for move in self._board.legal_moves]
+        if len(line) > 1:
+            line = self._report(self._search(budget, usable, self._end_search)).line
+        if clock:
+            self._lag.spent(turn, clock, time.perf_counter() - began)
+        return line
 
     def _search(self, budget: Budget, clock: Clock | None, hurry: Hurry) -> SearchResult:
         position, past = self._board.position, self._board.past
