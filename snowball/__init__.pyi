@@ -24,6 +24,7 @@ from .evolution.studies.runner import study as study
 from .players.analysis import Analysis as Analysis
 from .players.annotation import analyse as analyse
 from .players.player import Player as Player
+from .players.review import Review as Review
 from .players.runs.population import Population as Population
 from .players.runs.reader import Run as Run
 from .players.runs.reader import load_run as load_run

@@ -1,7 +1,7 @@
 """A search's findings, as people read them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from snowball.engine.game.interface import Board, Move
@@ -20,6 +20,7 @@ class Analysis:
     """`score` is the evaluator's value at the end of `line`, for the side to move on `board`.
 
     It is infinite for a forced win or loss, which is then `plies_to_end` away.
+    `alternatives` are the next best moves, in order, if more than one was asked for.
     """
 
     board: Board
@@ -31,6 +32,7 @@ class Analysis:
     nodes: int
     evaluations: int
     seconds: float
+    alternatives: list["Analysis"] = field(default_factory=list)
 
     @classmethod
     def of(cls, board: Board, searched: SearchResult) -> Self:
@@ -51,6 +53,7 @@ class Analysis:
             "score": None if is_forced else self.score,
             "winner": self.board.game.sides[self.board.turn ^ (self.score < 0)] if is_forced else None,
             "line": [str(move) for move in self.line],
+            "alternatives": [other.to_dict() for other in self.alternatives],
         } | {
             name: getattr(self, name) for name in ("plies_to_end", "depth", "nodes", "evaluations", "seconds")
         }
@@ -60,9 +63,13 @@ class Analysis:
         return f"{score_text(self.score, self.plies_to_end)} for {self.board.game.sides[self.board.turn]}"
 
     def __repr__(self) -> str:
+        others = (
+            f"\nmove {place:<4} {other.move}, {other.verdict}: {' '.join(map(str, other.line))}"
+            for place, other in enumerate(self.alternatives, 2)
+        )
         return (
             f"best move {self.move}\n"
             f"score     {self.verdict}\n"
             f"line      {' '.join(map(str, self.line))}\n"
             f"nodes     {self.nodes:,} to depth {self.depth} in {self.seconds:.3f} s"
-        )
+        ) + "".join(others)

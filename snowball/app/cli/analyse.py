@@ -1,4 +1,4 @@
-"""Give the best move, score and line for a position, or annotate games."""
+"""Give the best moves of a position, or mark the mistakes in games."""
 
 from __future__ import annotations
 
@@ -7,18 +7,18 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from snowball.app.cli.options import PLAYER_HELP, add_budget, add_game, add_json, print_json
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, whole_number
-from snowball.support.limits import DEFAULT_ANALYSIS_DEPTH
+from snowball.support.limits import DEFAULT_ANALYSIS_DEPTH, MAX_BEST_MOVES
 
 if TYPE_CHECKING:
     from snowball.engine.game.transcript import Transcript
     from snowball.players.player import Player
+    from snowball.players.review import Review
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -31,36 +31,39 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--player", metavar="PLAYER", help=PLAYER_HELP)
     add_budget(parser, f"{DEFAULT_ANALYSIS_DEPTH} plies")
+    add("--best", type=int, default=1, metavar="N", help="give the best N moves (default: 1)")
     add("--number", type=int, metavar="N", help="only the file's Nth game")
     add("--out", metavar="FILE", help="write the annotated games here")
     add_game(parser)
     add_json(parser)
 
 
-def _annotated(player: Player, options: Namespace) -> Iterator[Transcript]:
-    """A record with no moves gets the best line from its position as a comment."""
+def _annotated(player: Player, options: Namespace) -> Iterator[tuple[int, Review]]:
+    """Each game, with its number in the file."""
     from snowball.contests.books import read_games
     from snowball.players.annotation import analyse
 
-    games = read_games(player.game, options.subject)
+    games: Iterator[tuple[int, Transcript]] = enumerate(read_games(player.game, options.subject), 1)
     if options.number is not None:
         number = whole_number("--number", options.number, 1, 10**9)
         games = itertools.islice(games, number - 1, number)
     game = None
-    for game in games:
+    for number, game in games:
         options.faults += len(game.errors)
         for problem in (*game.errors, *game.warnings):
             print(f"snowball: {options.subject}: {problem}", file=sys.stderr)
-        if game.errors and not game.moves:
-            continue
-        if game.moves or not game.start.legal_moves:
-            yield analyse(game, player, progress=True)
-        else:
-            found = player.analyse(game.start)
-            finding = f"{found.verdict}: {' '.join(map(str, found.line))}"
-            yield replace(game, comments={0: f"{finding}. {game.comments.get(0, '')}".removesuffix(". ")})
+        if game.moves or not game.errors:
+            yield number, analyse(game, player, best=options.best, progress=True)
     if game is None:
         raise FileError(f"{options.subject} has no game {options.number or ''}".strip())
+
+
+def _summed_up(games: Iterable[tuple[int, Review]]) -> Iterator[Review]:
+    """A summary follows each game, on standard error, so that standard output holds only PDN."""
+    for number, game in games:
+        yield game
+        if game.choices:
+            print(f"game {number}\n{game.report()}\n", file=sys.stderr)
 
 
 def _annotate_file(player: Player, options: Namespace) -> None:
@@ -69,12 +72,16 @@ def _annotate_file(player: Player, options: Namespace) -> None:
 
     check_outputs([options.out], [options.player or player.name], options.subject, options)
     options.faults = 0
-    if options.out:
-        write_transcripts(options.out, _annotated(player, options))
-    elif options.json:
-        print_json({"games": [_as_dict(game) for game in _annotated(player, options)]})
+    games = _annotated(player, options)
+    if options.json:
+        reviews = [game for _, game in games]
+        if options.out:
+            write_transcripts(options.out, reviews)
+        print_json({"games": [_as_dict(game) for game in reviews]})
+    elif options.out:
+        write_transcripts(options.out, _summed_up(games))
     else:
-        for game in _annotated(player, options):
+        for game in _summed_up(games):
             print(str(game).rstrip(), end="\n\n", flush=True)
     if options.faults:
         raise FileError(
@@ -82,28 +89,34 @@ def _annotate_file(player: Player, options: Namespace) -> None:
         )
 
 
-def _as_dict(game: Transcript) -> dict[str, object]:
+def _as_dict(game: Review) -> dict[str, object]:
     moves, errors = [str(move) for move in game.moves], [str(fault) for fault in game.errors]
     return {
         "tags": game.tags,
         "fen": game.start.fen(),
         "moves": moves,
         "comments": game.comments,
+        "marks": game.marks,
+        "choices": game.choices,
+        "summary": game.summary,
         "errors": errors,
         "warnings": [str(warning) for warning in game.warnings],
     }
 
 
 def run(options: Namespace) -> None:
-    from snowball.players.annotation import analyst
+    from snowball.players.annotation import analyse, analyst
 
+    whole_number("--best", options.best, 1, MAX_BEST_MOVES)
     budget = Budget(options.depth, options.seconds, options.nodes)
     player, subject = analyst(options.player, budget, options.game), options.subject
     if subject and (os.path.exists(subject) or re.search(r"\.[a-z]{2,4}$", subject, re.IGNORECASE)):
         _annotate_file(player, options)
     elif options.number is not None or options.out:
         raise SettingError("--number and --out are for a file of games")
-    elif options.json:
-        print_json(player.analyse(player.game.board(subject)).to_dict() | {"player": str(player)})
     else:
-        print(player.analyse(player.game.board(subject)))
+        found = analyse(player.game.board(subject), player, best=options.best)
+        if options.json:
+            print_json(found.to_dict() | {"player": str(player)})
+        else:
+            print(found)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from snowball.checkers.pdn.tokens import Token, find_moves, result_of, tag_parts
-from snowball.engine.game.transcript import Problem, unescaped
+from snowball.checkers.pdn.tokens import Token, find_marks, find_moves, result_of, tag_parts
+from snowball.engine.game.transcript import MARKS, Problem, unescaped
 from snowball.errors import FileError, brief
 
 MAX_NESTING = 100
@@ -21,6 +21,7 @@ class WrittenGame:
         self.tag_lines: dict[str, int] = {}
         self.moves: list[str] = []
         self.move_lines: list[int] = []
+        self.marks: dict[int, str] = {}
         self.comments: dict[int, list[str]] = {}
         self.prose: dict[int, list[str]] = {}  # by line
         self.result: str | None = None
@@ -86,6 +87,9 @@ class WrittenGame:
             self.result = result_of(text)
         elif kind != "one":
             moves = find_moves(text) if kind == "moves" else [text]
+            if kind == "moves" and ("?" in text or "!" in text):
+                marks = enumerate(find_marks(text), len(self.moves) + 1)
+                self.marks.update((ply, mark) for ply, mark in marks if mark in MARKS)
             self.moves += moves
             self.move_lines += [line] * len(moves)
         self.last_line = line

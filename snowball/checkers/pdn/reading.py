@@ -105,6 +105,7 @@ def _transcript(written: WrittenGame) -> Transcript:
     for line, words in written.prose.items():
         written.add_warning(line, f"skipped {brief(' '.join(words))}, which is not PDN")
     game.comments = {ply: " ".join(said) for ply, said in written.comments.items() if ply <= len(game.moves)}
+    game.marks = {ply: mark for ply, mark in written.marks.items() if ply <= len(game.moves)}
     game.errors = sorted(written.errors, key=lambda problem: problem.line)
     game.warnings = sorted(written.warnings, key=lambda problem: problem.line)
     return game

@@ -47,7 +47,9 @@ _TAG_PARTS = re.compile(r"\[\s*(\w+)\s*(.*)")
 _ESCAPE = re.compile(r'\\(["\\])')
 _DRAW = re.compile(r"1/2|1\u20442|½|0\.5")
 
-find_moves = re.compile(rf"(?<![0-9])[0-9]{{1,2}}(?:{_JOIN}[0-9]{{1,2}})++").findall
+_WRITTEN_MOVE = rf"(?<![0-9])[0-9]{{1,2}}(?:{_JOIN}[0-9]{{1,2}})++"
+find_moves = re.compile(_WRITTEN_MOVE).findall
+find_marks = re.compile(rf"{_WRITTEN_MOVE}\**+([!?]*+)").findall  # one for each move, and most are empty
 
 
 def tag_parts(text: str) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from snowball.engine.game.interface import Board
-from snowball.engine.game.transcript import RESULTS, Problem, Transcript, unescaped
+from snowball.engine.game.transcript import MARKS, RESULTS, Problem, Transcript, unescaped
 from snowball.errors import FileError, PositionError, brief
 from snowball.support.files.text import as_typed, read_text, user_path
 from snowball.support.limits import MAX_BOOK_BYTES
@@ -71,9 +71,18 @@ class _Draft:
         if result and (word in RESULTS or is_score):
             self.has_result, self.game.result = True, self.game.result if word == "*" else result
         elif not self.game.errors:
-            for move in self.board.parse_moves(word):
-                self.game.moves.append(move)
-                self.board = self.board.play(move)
+            self._moves(word)
+
+    def _moves(self, word: str) -> None:
+        bare = word.rstrip("!?")
+        # A game's own notation may end as a mark does.
+        if not bare or (bare != word and word in self.board.legal_moves):
+            bare = word
+        for move in self.board.parse_moves(bare):
+            self.game.moves.append(move)
+            self.board = self.board.play(move)
+        if (mark := word.removeprefix(bare)) in MARKS:
+            self.game.marks[len(self.game.moves)] = mark
 
     def takes(self, text: str, after_gap: bool) -> bool:
         """Whether this line belongs to the game. Without tags, a game is one line."""

@@ -13,6 +13,7 @@ from snowball.errors import SettingError, brief, unknown
 from snowball.support.files.atomic import replacing
 
 RESULTS = ("1-0", "0-1", "1/2-1/2", "0-0", "*")
+MARKS = ("!!", "!", "!?", "?!", "?", "??")
 _WIDTH = 79
 _TAG_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 # These tags are written from `start` and `result`, so that the text cannot contradict itself.
@@ -74,8 +75,9 @@ class Transcript:
     """A game: where it starts, its moves, and what is said about it. Its `str` is its PDN.
 
     `result` is `1-0` if the side that starts the game won, or `0-1`, `1/2-1/2`, `0-0` (both forfeit) or `*`.
-    `comments[n]` follows n moves. If a game read from a file has `errors`, `moves` holds the moves before
-    the first one. Two transcripts are equal if they would be written alike, in any order of tags.
+    `comments[n]` follows n moves, and `marks[n]`, such as `?!`, is on the nth. If a game read from a file has
+    `errors`, `moves` holds the moves before the first one. Two transcripts are equal if they would be written
+    alike, in any order of tags.
     """
 
     start: Board
@@ -85,6 +87,7 @@ class Transcript:
     comments: dict[int, str] = field(default_factory=dict)
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    marks: dict[int, str] = field(default_factory=dict)
 
     def boards(self) -> list[Board]:
         """The start, then the board after each move."""
@@ -110,9 +113,10 @@ class Transcript:
     def _words(self) -> Iterator[str]:
         if self.comments.get(0):
             yield from _comment(self.comments[0])
-        for index, move in enumerate(self.moves):
+        for index in range(len(self.moves)):
+            move = f"{self.moves[index]}{self.marks.get(index + 1, '')}"
             # Either side's first move is `1.`, as in the published collections; some readers trip on `1...`.
-            yield str(move) if index % 2 else f"{index // 2 + 1}. {move}"
+            yield move if index % 2 else f"{index // 2 + 1}. {move}"
             if self.comments.get(index + 1):
                 yield from _comment(self.comments[index + 1])
         yield self.result
@@ -122,12 +126,15 @@ class Transcript:
             raise unknown("result", self.result, RESULTS)
         if stray := [place for place in self.comments if place not in range(len(self.moves) + 1)]:
             raise SettingError(f"a comment follows 0 to {len(self.moves)} moves here, not {brief(stray[0])}")
+        if odd := [mark for mark in self.marks.values() if mark not in MARKS]:
+            raise unknown("mark", odd[0], MARKS)
         tags = (_tag(name, value) for name, value in self._header().items())
         return "\n".join([*tags, "", *_wrapped(self._words())])
 
     def _content(self) -> tuple[object, ...]:
         comments = {place: text for place, text in self.comments.items() if text}
-        return self.start, list(self.moves), self._header(), comments
+        marks = [self.marks.get(ply) for ply in range(1, len(self.moves) + 1)]
+        return self.start, list(self.moves), self._header(), comments, marks
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Transcript) and self._content() == other._content()
