@@ -120,7 +120,7 @@ class Player:
         seed = whole_number("seed", seed, 0, MAX_SEED)
         if not (legal := self._own(board).legal_moves):
             raise PositionError(f"there is no legal move in {board.fen()}")
-        moves = only if isinstance(only, list | tuple) and not isinstance(only, Move) else [only]
+        moves: Any = only if isinstance(only, list | tuple) and not isinstance(only, Move) else [only]
         if not moves:
             raise SettingError("only must name a move")
         index = None if only is None else [legal.index(board.parse_move(move)) for move in moves]

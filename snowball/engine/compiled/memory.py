@@ -1,12 +1,12 @@
 """Typed views of raw addresses. Python allocates with NumPy; kernels see only the address."""
 
-from llvmlite import ir
-from numba.core import cgutils
 from collections.abc import Callable
 from typing import Annotated, Any, Protocol, Self, SupportsIndex, TypeVar, get_type_hints
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numpy.typing import DTypeLike
 
 from snowball.engine.compiled.kernel import instruction, llvm_type

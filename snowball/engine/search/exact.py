@@ -103,7 +103,7 @@ def exact_node(address: Address, child: Address, ply: int, depth: int, alpha: in
             table_move, score = entry.slot, shift_win(entry.score, -ply)
             # Settling a node of the expected line would cut the line short.
             cuts_line = searcher.lines and alpha < score < beta
-            if entry.depth == depth and is_settled(entry, score, alpha, beta) and not cuts_line:
+            if entry.depth == depth and is_settled(entry.bound, score, alpha, beta) and not cuts_line:
                 return score
     if read_shared(searcher.stop):
         searcher.fault = STOPPED

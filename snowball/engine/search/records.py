@@ -76,13 +76,12 @@ class Searcher(Method):
     salt: int
     only: Address  # the indices of the root moves to search, in rising order
     only_count: int  # 0 for all
-    # From here to `drawn_count`, the fields are the selective search's.
+    # From here to `drawn_count`, the fields serve the selective search.
     start: Address  # the game's first position
-    swing: float
+    swing: float  # the unit of its margins
     age: int  # the searches made in this game
     histories: Address
-    ranks: Address
-    root_count: int
+    ranks: Address  # of each ply's moves
     best: int  # the index of the root's best move so far
     hurry: Address  # a word that another thread sets, or 0
     aim: int  # the nanoseconds that a clock suggests, or 0
@@ -108,10 +107,7 @@ class Searcher(Method):
 class Frame(Record):
     """What a search keeps for each ply."""
 
-    killer: int
-    excluded: int
-    static: int
-    forcing: int
+    killer: int  # a move, or in the exact search its slot
     key: int
     quiet: int  # plies since the last progress
 

@@ -28,42 +28,38 @@ def _gene(default: float, step: float, low: float, high: float) -> Any:
 
 
 class Settings(Record):
-    window: np.float32 = _gene(0.3, 0.1, 0.01, 1000)
-    # the table
-    depth_preference: np.float32 = _gene(1, 0.3, 0, 10)
-    # order
-    reply_weight: np.float32 = _gene(1, 0.4, 0, 10)
-    history_bonus: np.float32 = _gene(0.02, 0.004, 0.0001, 1)
-    history_malus: np.float32 = _gene(1, 0.4, 0, 10)
-    killer: np.float32 = _gene(0.5, 0.3, 0, 10)
-    offer_rank: np.float32 = _gene(0.0, 0.3, -10, 10)
-    value_rank: np.float32 = _gene(0.0, 0.5, 0, 100)
-    value_depth: np.float32 = _gene(4, 1, 0, 100)
-    # margins
-    futility: np.float32 = _gene(0.4, 0.15, 0, 1000)
-    futility_per_ply: np.float32 = _gene(0.3, 0.1, 0, 1000)
-    deficit_reduction: np.float32 = _gene(0.5, 0.3, 0, 10)
-    probcut: np.float32 = _gene(0.3, 0.15, 0, 1000)
-    probcut_per_ply: np.float32 = _gene(0.05, 0.02, 0, 1000)
-    probcut_share: np.float32 = _gene(0.4, 0.1, 0, 0.75)
-    probcut_depth: np.float32 = _gene(3, 1, 1, 100)
-    # reductions
-    reduction: np.float32 = _gene(1, 0.3, -10, 10)
-    reduction_growth: np.float32 = _gene(0.25, 0.08, 0, 2)
-    reduction_depth: np.float32 = _gene(0.0, 0.15, -2, 2)
-    pv_relief: np.float32 = _gene(0, 0.3, -10, 10)
-    history_relief: np.float32 = _gene(0.5, 0.4, -10, 10)
-    offer_reduction: np.float32 = _gene(0.5, 0.3, -10, 10)
-    capture_reduction: np.float32 = _gene(0, 0.4, -10, 10)
-    unknown_reduction: np.float32 = _gene(0, 0.3, 0, 2)
-    # extensions
-    single_extension: np.float32 = _gene(0.5, 0.25, 0, 1)
-    exchange_extension: np.float32 = _gene(0, 0.25, 0, 1)
-    singular_extension: np.float32 = _gene(1, 0.3, 0, 1)
-    singular_margin: np.float32 = _gene(0.2, 0.1, 0, 1000)
-    fade: np.float32 = _gene(0, 0.2, 0, 1)
-    twofold: np.float32 = _gene(0, 0.2, 0, 1)
-    lmp: np.float32 = _gene(100, 1, 0, 256)
+    # The aspiration window's first half-width.
+    window: float = _gene(0.3, 0.12, 0.01, 1000)
+    # In a full bucket of the table, the moves of age that a ply of depth makes up for.
+    depth_preference: float = _gene(0.25, 0.1, 0, 1000)
+
+    # A best move gains this share of a full history for each ply of depth, squared. Those tried before it
+    # lose `history_malus` times as much.
+    history_bonus: float = _gene(0.02, 0.008, 0, 1)
+    history_malus: float = _gene(1, 0.5, 0, 10)
+    # What the history after the last move, and being the killer, add to a move's plain history.
+    reply_weight: float = _gene(1, 0.5, 0, 10)
+    killer: float = _gene(0.5, 0.3, 0, 10)
+
+    futility: float = _gene(0.5, 0.3, 0, 1000)
+    futility_per_ply: float = _gene(0.5, 0.2, 0, 1000)
+    # ProbCut's margin, the least depth at which it is tried, and the share of the depth that it searches.
+    probcut: float = _gene(0.3, 0.2, 0, 1000)
+    probcut_per_ply: float = _gene(0.03, 0.03, 0, 1000)
+    probcut_depth: float = _gene(4, 1, 1, 1000)
+    probcut_share: float = _gene(0.4, 0.1, 0, 0.75)
+
+    # The terms of a late move's reduction.
+    reduction: float = _gene(1, 0.5, -1000, 10)
+    reduction_growth: float = _gene(0.25, 0.1, 0, 2)
+    deficit_reduction: float = _gene(0.5, 0.4, 0, 10)
+    offer_reduction: float = _gene(0.5, 0.5, -10, 10)
+    pv_relief: float = _gene(0.25, 0.5, -10, 10)
+    history_relief: float = _gene(0.5, 0.6, -10, 10)
+
+    single_extension: float = _gene(1, 0.3, 0, 1)
+    # The share of a value that is lost by the time that lack of progress would draw the game.
+    fade: float = _gene(0.5, 0.25, 0, 1)
 
 
 SETTINGS, settings_at = Settings.dtype(), Settings.view()
@@ -84,7 +80,7 @@ def checked_settings(given: object) -> dict[str, float]:
 
 
 def as_row(settings: Mapping[str, float]) -> np.ndarray:
-    return np.array([settings[name] for name in GENES], np.float32)
+    return np.array([settings[name] for name in GENES], float)
 
 
 DEFAULTS = {name: float(gene.default) for name, gene in GENES.items()}

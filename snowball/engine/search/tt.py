@@ -1,4 +1,4 @@
-"""The exact search's transposition table, which holds bounds on positions. The cache of leaf values is built alike.
+"""Keys and bounds; and the exact search's transposition table, like which the cache of values is built.
 
 A new game changes the salt in place of clearing the tables. Entries are always replaced, so what an
 earlier game left can change nothing.
@@ -23,10 +23,10 @@ def entry_for(table: Address, shift: int, key: int) -> TableEntry:
 
 
 @inline
-def is_settled(entry: TableEntry, score: int, alpha: int, beta: int) -> bool:
-    """Whether the entry's bound, which is `score` at this ply, answers this window."""
-    may_be_higher = (entry.bound == LOWER_BOUND) & (score < beta)
-    may_be_lower = (entry.bound == UPPER_BOUND) & (score > alpha)
+def is_settled(bound: int, score: int, alpha: int, beta: int) -> bool:
+    """Whether an entry's bound, which is `score` at this ply, answers this window."""
+    may_be_higher = (bound == LOWER_BOUND) & (score < beta)
+    may_be_lower = (bound == UPPER_BOUND) & (score > alpha)
     return not may_be_higher | may_be_lower
 
 

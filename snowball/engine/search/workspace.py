@@ -62,9 +62,7 @@ class Squad:
         budget: Budget | int,
         settings: np.ndarray | None = None,
     ) -> None:
-        self.settings = np.ascontiguousarray(
-            as_row(DEFAULTS)[None] if settings is None else settings, np.float32
-        )
+        self.settings = np.ascontiguousarray(as_row(DEFAULTS)[None] if settings is None else settings, float)
         self.evaluator = evaluator
         self.budget = budget if isinstance(budget, Budget) else Budget(budget)
         if not self.budget:

@@ -3,42 +3,51 @@
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.clock import nanoseconds
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import Address, ints, words
-from snowball.engine.game.position import CHILD_BYTES, Position, child_at
-from snowball.engine.search.nodes import CHOOSE, call_node, open_root
+from snowball.engine.compiled.memory import Address, ints
+from snowball.engine.game.position import Position, call_status
+from snowball.engine.search.nodes import CHOOSE, open_root
 from snowball.engine.search.ordering import NO_MOVE, swap_moves
 from snowball.engine.search.records import HISTORY_BITS, OUT_OF_BUDGET, Searcher, frame_at, searcher_at
 from snowball.engine.search.scores import INFINITY, NOT_FINITE, WIN
+from snowball.engine.search.selective.node import search_moves
 from snowball.engine.search.selective.stopping import NEVER, list_repetitions
+from snowball.engine.search.selective.table import clear_table
 from snowball.engine.search.selective.units import PLY, measure_swing, raised
 from snowball.engine.search.settings import settings_at
 from snowball.engine.search.tt import position_key
 
 _ASPIRATION_DEPTH = 4  # shallower scores jump about too much to aim at
 _WIDEST_WINDOW = 8  # swings
+_SETTLED_SHARE = 0.6  # of the aim; an iteration that begins later would end far past it
 _AGES = 2**15
 
 
 @inline
 def _begin_game(searcher: Searcher) -> None:
     """Forget the last game, so that this one depends on its fixture alone."""
-    for word in range(2 << 63 - searcher.table_shift):
-        words(searcher.table)[word] = 0
+    clear_table(searcher)
     for place in range(1 << HISTORY_BITS):
         ints(searcher.histories)[place] = 0
     searcher.swing = measure_swing(searcher)
 
 
 @inline
-def _iterate(address: Address, root: Address, depth: int) -> None:
-    """Search in a window about the last score, and widen whichever side of it the new one falls beyond."""
+def _iterate(address: Address, count: int, state: int, depth: int) -> None:
+    """Search in a window about the last score, and widen whichever side of it the new one falls beyond.
+
+    The root may lack some of its moves, so it stays out of the table.
+    """
     searcher = searcher_at(address, 0)
     width, score = float(settings_at(searcher.settings, 0).window), searcher.score
     alpha, beta = -INFINITY, INFINITY
     if depth >= _ASPIRATION_DEPTH and abs(score) < NOT_FINITE and width < _WIDEST_WINDOW:
         alpha, beta = raised(searcher, score, -width) - 1, raised(searcher, score, width) + 1
     while True:
-        score = call_node(searcher.node, (address, root, 0, depth * PLY, alpha, beta))
+        score, searcher.best = search_moves(
+            address, 0, depth * PLY, alpha, beta, count, searcher.best, NO_MOVE, state, 0.0
+        )
+        if score > alpha:
+            searcher.score = score
         if searcher.fault or alpha < score < beta:
             return
         width *= 2
@@ -67,14 +76,12 @@ def choose_in_budget(address: Address, position: Position, seed: int, wants_scor
     # Of equal moves the first one searched wins, so the seed decides their order.
     for index in range(1, count):
         swap_moves(searcher.moves, index, scramble(seed + index) % (index + 1))
-    searcher.root_count, searcher.best, searcher.last_node, searcher.deadline = count, NO_MOVE, NEVER, NEVER
-    root = searcher.seen + searcher.quiet * CHILD_BYTES
-    child_at(root, 0).move = NO_MOVE
-    unrest = 0.0
+    searcher.best, searcher.last_node, searcher.deadline = NO_MOVE, NEVER, NEVER
+    state, unrest = call_status(searcher.status, (position,)), 0.0
     for depth in range(1, searcher.depth + 1):
         # An unfinished iteration still counts: it changes the move only for one that it proved better.
         earlier = searcher.best
-        _iterate(address, root, depth)
+        _iterate(address, count, state, depth)
         if searcher.fault:
             break
         searcher.finished_depth = depth
@@ -88,7 +95,7 @@ def choose_in_budget(address: Address, position: Position, seed: int, wants_scor
         unrest = unrest / 2 + (searcher.best != earlier)
         if searcher.aim:
             spent = nanoseconds(searcher.clock, searcher.clock_buffer) - began
-            if count == 1 or spent > searcher.aim * (0.6 + unrest):
+            if count == 1 or spent > searcher.aim * (_SETTLED_SHARE + unrest):
                 break
     if searcher.fault == OUT_OF_BUDGET:
         searcher.fault = 0

@@ -5,7 +5,6 @@ from snowball.engine.compiled.kernel import inline
 from snowball.engine.compiled.memory import read_shared, words
 from snowball.engine.game.position import position_at
 from snowball.engine.search.records import OUT_OF_BUDGET, STOPPED, Searcher, frame_at
-from snowball.engine.search.settings import settings_at
 from snowball.engine.search.tt import position_key
 
 NEVER = 2**63 - 1
@@ -35,7 +34,7 @@ def list_repetitions(searcher: Searcher) -> None:
     keys, count = words(searcher.drawn_keys), 0
     for later in range(searcher.quiet + 1):
         position = position_at(searcher.seen, later)
-        for earlier in range(later - (0 if settings_at(searcher.settings, 0).twofold else 2), -1, -2):
+        for earlier in range(later - 2, -1, -2):
             if position_at(searcher.seen, earlier) == position:
                 # The lowest bit says whose turn it was: the root's side, or the other's.
                 keys[count] = (position_key(position) & ~1) | ((searcher.quiet - later) & 1)

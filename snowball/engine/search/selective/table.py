@@ -1,33 +1,39 @@
 """The selective search's transposition table, which lasts a game.
 
-A position may stand in any entry of its bucket. A new one takes the place of the least useful: the
-shallowest, where each move played since an entry was written counts against its depth.
+A position may stand in any entry of its bucket. A new one takes the place of the least useful, which is
+the oldest, with an allowance for depth.
 """
 
 from snowball.engine.compiled.kernel import inline
-from snowball.engine.compiled.memory import CACHE_LINE, Int16, Int32, Record, prefetch
+from snowball.engine.compiled.memory import CACHE_LINE, WORD_BYTES, Int16, Int32, Record, prefetch, words
 from snowball.engine.search.records import Searcher
 from snowball.engine.search.selective.units import PLY
 from snowball.engine.search.settings import settings_at
 
 
 class Entry(Record):
-    check: Int32  # the bits of the key that do not choose the bucket
+    check: Int32
     score: Int32
     move: Int16  # an index of the position's moves
-    depth: Int16  # 0 in an empty entry
+    depth: Int16
     bound: Int16
-    age: Int16
+    age: Int16  # the number of the search that last used it
 
 
 _entry_at = Entry.view()
 _ENTRY_BYTES = Entry.dtype().itemsize
 _BUCKET = CACHE_LINE // _ENTRY_BYTES
-_PLIES_A_MOVE = 4
+
+
+@inline
+def clear_table(searcher: Searcher) -> None:
+    for word in range(_ENTRY_BYTES // WORD_BYTES << 63 - searcher.table_shift):
+        words(searcher.table)[word] = 0
 
 
 @inline
 def check_of(key: int) -> int:
+    """Never 0, which marks an empty entry."""
     return (key ^ key >> 32) & 0x7FFFFFFF | 1
 
 
@@ -44,24 +50,29 @@ def expect(searcher: Searcher, key: int) -> None:
 
 @inline
 def probe(searcher: Searcher, key: int) -> Entry:
-    """The position's entry, or else the one that it would replace."""
+    """The position's entry, or else one with another `check`."""
+    first, way = _first_of_bucket(searcher, key), 0
+    for other in range(1, _BUCKET):
+        way = other if _entry_at(searcher.table, first + other).check == check_of(key) else way
+    return _entry_at(searcher.table, first + way)
+
+
+@inline
+def _least_useful(searcher: Searcher, key: int) -> Entry:
+    """The key decides between equals."""
     first = _first_of_bucket(searcher, key)
-    for index in range(first, first + _BUCKET):
-        if _entry_at(searcher.table, index).check == check_of(key):
-            return _entry_at(searcher.table, index)
-    if not settings_at(searcher.settings, 0).depth_preference:
-        return _entry_at(searcher.table, first + (key >> 8 & _BUCKET - 1))
-    least = 1 << 62
+    preference, least = settings_at(searcher.settings, 0).depth_preference, 1 << 62
     for way in range(_BUCKET):
-        entry = _entry_at(searcher.table, first + way)
+        entry = _entry_at(searcher.table, first + (way ^ key & _BUCKET - 1))
         # The way rides in the low bits, so that one `min` finds the worth and its entry.
-        least = min(least, (entry.depth + _PLIES_A_MOVE * PLY * entry.age) * _BUCKET + way)
-    return _entry_at(searcher.table, first + (least & _BUCKET - 1))
+        least = min(least, (int(preference * entry.depth) + PLY * entry.age) * _BUCKET + way)
+    return _entry_at(searcher.table, first + ((least ^ key) & _BUCKET - 1))
 
 
 @inline
 def store(searcher: Searcher, key: int, score: int, move: int, depth: int, bound: int) -> None:
-    # The search below this node may have given its entry to another position.
     entry = probe(searcher, key)
+    if entry.check != check_of(key):
+        entry = _least_useful(searcher, key)
     entry.check, entry.score, entry.move = check_of(key), score, move
     entry.depth, entry.bound, entry.age = depth, bound, searcher.age

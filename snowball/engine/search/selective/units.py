@@ -33,7 +33,7 @@ def raised(searcher: Searcher, score: int, swings: float) -> int:
 
 @inline
 def swings_between(searcher: Searcher, score: int, other: int) -> float:
-    return (float(from_score(score)) - from_score(other)) / searcher.swing
+    return float((from_score(score) - from_score(other)) / searcher.swing)
 
 
 @inline
