@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import astuple
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from snowball.engine.arena.batches import Played, schedule
 from snowball.engine.arena.openings import random_openings
 from snowball.engine.cluster.venue import Venue
 from snowball.engine.search.noise import MirroredPairs
-from snowball.engine.search.workspace import Squad
 from snowball.errors import FileError
 from snowball.evolution.driver import Driver, State, digest, seeded_globals
 from snowball.evolution.games import Games
@@ -18,6 +18,7 @@ from snowball.evolution.generation import Generation
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.self_play import played_openings
 from snowball.evolution.strategies.base import Candidates, Context, Strategy, first_objective
+from snowball.players.genomes import SearchGenome, individual, individuals
 from snowball.players.player import Player, squad_of
 from snowball.players.runs.population import Population
 
@@ -43,19 +44,22 @@ class Breeder:
         self, recipe: Recipe, start_from: Population | None, opponents: Sequence[Player], venue: Venue
     ) -> None:
         self.recipe, self.start_from, self.opponents, self.venue = recipe, start_from, opponents, venue
+        # Only the start knows whose search settings are evolved.
+        is_search = start_from and isinstance(start_from.evaluator, SearchGenome)
+        self.genome = start_from.evaluator if start_from and is_search else recipe.evaluator
         self.driver = self._new_driver()
         nobody = np.zeros((0, recipe.evaluator.size), np.float32)
         self.past = recipe.fitness.remember(nobody, self.driver.best, 0)
 
     def _new_driver(self) -> Driver:
         recipe = self.recipe
-        context = Context(recipe.evaluator, recipe.seed, self.start_from, self.venue.threads)
+        context = Context(self.genome, recipe.seed, self.start_from, self.venue.threads)
         context.venue = self.venue
         return Driver(recipe.strategy.fresh(), str(recipe.strategy.kind), context)
 
     @property
     def best(self) -> Player:
-        return Player(self.recipe.evaluator, self.driver.best, self.recipe.measure.depth)
+        return individual(self.genome, self.driver.best).with_budget(*astuple(self.recipe.measure.budget))
 
     def snapshot(self) -> Callable[[], State]:
         """All that the next generation needs. Each part's state lies under its own prefix."""
@@ -105,7 +109,7 @@ class Breeder:
         search = self.recipe.search
         if not isinstance(search.random_plies, int):
             return random_openings(self.recipe.game, count, search.opening_plies, random), []
-        best = Squad(self.recipe.evaluator, self.driver.best[None], search.budget)
+        best = individuals(self.genome, self.driver.best[None], search.budget)
         openings, played = played_openings(
             self.venue, best, count, search.opening_plies, search.random_plies, random
         )
@@ -118,11 +122,11 @@ class Breeder:
         scheme.check(len(candidates))
         outsiders = [squad_of(opponent) for opponent in self.opponents]
         if len(self.past):
-            outsiders.append(Squad(recipe.evaluator, self.past, search.budget))
+            outsiders.append(individuals(self.genome, self.past, search.budget))
         pairings = scheme.pairings(len(candidates), sum(map(len, outsiders)), random)
         openings, preparation = self._openings(pairings.opening_count, random)
         played = self.venue.play(
-            [Squad(recipe.evaluator, candidates, search.budget), *outsiders],
+            [individuals(self.genome, candidates, search.budget), *outsiders],
             pairings.fixtures_from(openings, random, scheme.both_colours),
             max_plies=search.max_plies,
             keep=recipe.strategy.learns,
@@ -158,8 +162,6 @@ class Breeder:
             objectives = fitness if fitness.ndim == 2 else None
             parents = None if lineage is None else np.asarray(lineage, np.int64)
             weights = np.asarray(candidates)
-            return Population(
-                recipe.evaluator, weights, points, best, sigmas, generation, parents, objectives
-            )
+            return Population(self.genome, weights, points, best, sigmas, generation, parents, objectives)
 
         return Generation(generation, row, self.best, games, driver.strategy, population)

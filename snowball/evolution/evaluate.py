@@ -22,6 +22,7 @@ from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError, brief, unknown, whole_number
 from snowball.evolution.games import Games
 from snowball.evolution.sections import checked_lengths
+from snowball.players.genomes import individuals
 from snowball.players.player import Player, squad_of
 from snowball.players.runs.population import Population
 from snowball.players.specs import PlayerSpec, load_contestants, load_player
@@ -85,7 +86,7 @@ def _squads(members: list[Any], given: Budget, game: str | Game | None) -> list[
 
     def squad(member: Any) -> Squad:
         if isinstance(member, Population):
-            return Squad(member.evaluator, member.weights, usual)
+            return individuals(member.evaluator, member.weights, usual)
         player: Any = next(loaded)
         if isinstance(member, Player):
             player = member.with_budget(given.depth, nodes=given.nodes)

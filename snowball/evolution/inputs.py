@@ -8,16 +8,35 @@ from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError
 from snowball.evolution.fitness import FixedOpponents
 from snowball.evolution.recipe import Recipe
+from snowball.players.genomes import SearchGenome, individual
 from snowball.players.player import Player, architecture, read_player
 from snowball.players.runs.population import Population, read_population
-from snowball.players.specs import PlayerSpec, load_named_player, load_population, own_budget
+from snowball.players.specs import PlayerSpec, default_player, load_named_player, load_population, own_budget
 
+OWN_START = "start"  # as the yardstick of search settings, the player as it was
 _START, _YARDSTICK = "start.npz", "yardstick.npz"
 
 
 def _opponent_specs(recipe: Recipe) -> dict[str, str]:
     specs = recipe.fitness.opponents if isinstance(recipe.fitness, FixedOpponents) else ()
     return {f"opponent-{number}.npz": spec for number, spec in enumerate(specs, 1)}
+
+
+def _start_of(recipe: Recipe, spec: PlayerSpec | Population | None) -> tuple[Population | None, str | None]:
+    """The population that a run starts from, and its name. Search settings always need a player."""
+    evolves_search = isinstance(recipe.evaluator, SearchGenome)
+    if spec is None and not evolves_search:
+        return None, None
+    given = default_player(recipe.game) if spec is None else spec
+    start, name = load_population(
+        given, recipe.game, Population.of_settings if evolves_search else Population.of
+    )
+    if architecture(start.evaluator) != architecture(recipe.evaluator):
+        raise SettingError(
+            f"{name} does not fit the recipe: it is {start.evaluator.game.name} {start.evaluator}, "
+            f"and {recipe.name} evolves {recipe.game.name} {recipe.evaluator}"
+        )
+    return start, name
 
 
 @dataclass(frozen=True)
@@ -29,19 +48,17 @@ class Inputs:
 
     @classmethod
     def gather(cls, recipe: Recipe, start_from: PlayerSpec | Population | None) -> Self:
-        yardstick = load_named_player(recipe.measure.against, Budget(recipe.measure.depth), recipe.game)
+        start, name = _start_of(recipe, start_from)
+        against, own = own_budget(recipe.measure.against)
+        if start and isinstance(start.evaluator, SearchGenome) and against == OWN_START:
+            unchanged = individual(start.evaluator, start.best).with_name(against)
+            yardstick = unchanged.with_budget(*astuple(own or recipe.measure.budget))
+        else:
+            yardstick = load_named_player(recipe.measure.against, recipe.measure.budget, recipe.game)
         specs = _opponent_specs(recipe)
         opponents = {
             file: load_named_player(spec, recipe.search.budget, recipe.game) for file, spec in specs.items()
         }
-        if start_from is None:
-            return cls(yardstick, opponents)
-        start, name = load_population(start_from, recipe.game)
-        if architecture(start.evaluator) != architecture(recipe.evaluator):
-            raise SettingError(
-                f"{name} does not fit the recipe: it is {start.evaluator.game.name} {start.evaluator}, "
-                f"and {recipe.name} evolves {recipe.game.name} {recipe.evaluator}"
-            )
         return cls(yardstick, opponents, start, name)
 
     @classmethod
@@ -51,7 +68,7 @@ class Inputs:
             return read_player(directory / file, name).with_budget(*astuple(own or usual))
 
         return cls(
-            player(_YARDSTICK, recipe.measure.against, Budget(recipe.measure.depth)),
+            player(_YARDSTICK, recipe.measure.against, recipe.measure.budget),
             {
                 file: player(file, spec, recipe.search.budget)
                 for file, spec in _opponent_specs(recipe).items()

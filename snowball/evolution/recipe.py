@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 from snowball.contests.matches import pair_count
-from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game
 from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.merging import merged
@@ -19,6 +19,7 @@ from snowball.evolution.sections import Allowance, Measure, Training
 from snowball.evolution.strategies.choice import STRATEGIES, read_strategy
 from snowball.evolution.strategies.graphs import check_kinds_fit
 from snowball.evolution.strategies.own import OwnStrategy
+from snowball.players.genomes import SearchGenome, make_genome
 from snowball.support import limits
 from snowball.support.files.text import as_typed, read_text, user_path
 from snowball.support.settings import (
@@ -35,7 +36,7 @@ from snowball.support.settings import (
 RecipeSpec: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Recipe"
 _BUILT_IN = Path(__file__).parent / "recipes"
 # These names were free in the release, so a user's recipe file may have one.
-_SHARED_NAMES = ("neat", "morris-formula", "othello", "othello-champion")
+_SHARED_NAMES = ("neat", "morris-formula", "othello", "othello-champion", "search")
 _DEFAULTS: dict[str, Any] = {
     "name": "run",
     "game": DEFAULT_GAME,
@@ -94,7 +95,7 @@ class Recipe:
         self.seed = checked("seed", table["seed"], Annotated[int, between(0, limits.MAX_SEED)])
         every = Annotated[int, between(0, limits.MAX_GENERATIONS)]
         self.population_every = checked("population_every", table["population_every"], every)
-        self.evaluator = make_evaluator(self.game, table["evaluator"])
+        self.evaluator = make_genome(self.game, table["evaluator"])
         self.strategy = read_strategy(table["strategy"])
         self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)
         self.search = read_table(Training, "search", table["search"])
@@ -114,6 +115,14 @@ class Recipe:
         check_kinds_fit(self.strategy, self.evaluator)
         self.strategy.check(self.evaluator)
         self.fitness.check(size)
+        if isinstance(self.evaluator, SearchGenome):
+            if self.strategy.learns:
+                raise SettingError(
+                    f"search settings have no gradient, so {self.strategy.kind} cannot learn them"
+                )
+            for name, table in (("search", self.search), ("measure", self.measure)):
+                if not table.nodes:
+                    raise SettingError(f"search settings do nothing at a fixed depth: give {name}.nodes")
         pair_count("measure.games", self.measure.games)
         pair_count("measure.final_games", self.measure.final_games)
 

@@ -70,7 +70,7 @@ class Training:
 class Measure:
     """The match that shows progress. It has no effect on evolution.
 
-    With no `opening_plies`, its openings are the game's own.
+    `nodes` takes the place of `depth`. With no `opening_plies`, its openings are the game's own.
     """
 
     against: Text = "material"
@@ -80,6 +80,11 @@ class Measure:
     final_games: Annotated[int, between(2, limits.MAX_GAMES)] = limits.DEFAULT_GAMES
     opening_plies: _Plies | None = None
     random_moves: Chance = 0.0
+    nodes: Annotated[int, between(1, limits.MAX_MOVE_NODES)] | None = None
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(nodes=self.nodes) if self.nodes else Budget(self.depth)
 
 
 @dataclass(frozen=True)

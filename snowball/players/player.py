@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -144,8 +145,10 @@ class Player:
         return values
 
     def save(self, path: PathLike, origin: Mapping[str, Any] | None = None) -> None:
-        """Write a player file, with a note of where it came from. It holds no depth."""
+        """Write a player file, with its search settings and a note of where it came from, but no limit."""
         about = architecture(self.evaluator) | {"origin": {"snowball": __version__, **(origin or {})}}
+        if self._search != DEFAULTS:
+            about["search"] = self._search
         PLAYER.write_arrays(path, about, {"weights": self.weights})
 
     def _own(self, board: object) -> Board:
@@ -175,23 +178,25 @@ def architecture(evaluator: Evaluator) -> dict[str, Any]:
     return {"game": evaluator.game.name, "evaluator": evaluator.description()}
 
 
-def stored_weights(
-    path: PathLike,
-    about: dict[str, Any],
-    arrays: dict[str, np.ndarray],
-    dimensions: int,
-    key: str = "weights",
-) -> tuple[Evaluator, np.ndarray]:
+@contextlib.contextmanager
+def reading(path: PathLike) -> Iterator[None]:
+    """Whatever is missing or wrong is the file's fault."""
     try:
-        evaluator = make_evaluator(find_game(about["game"]), about["evaluator"])
-        if evaluator.kind in SHARED_NAMES and evaluator.description() != about["evaluator"]:
-            raise SettingError(f"its evaluator is not the built-in {evaluator.kind}{OWN_CODE_HINT}")
-        return evaluator, evaluator.checked(arrays[key], dimensions)
+        yield
     except KeyError as missing:
         raise FileError(f"{path} is damaged: it has no {missing}") from None
     except SettingError as error:
         raise FileError(f"{path}: {error}") from None
 
 
+def stored_evaluator(about: Mapping[str, Any]) -> Evaluator:
+    evaluator = make_evaluator(find_game(about["game"]), about["evaluator"])
+    if evaluator.kind in SHARED_NAMES and evaluator.description() != about["evaluator"]:
+        raise SettingError(f"its evaluator is not the built-in {evaluator.kind}{OWN_CODE_HINT}")
+    return evaluator
+
+
 def read_player(path: PathLike, name: str) -> Player:
-    return Player(*stored_weights(path, *PLAYER.read_arrays(path), dimensions=1), name=name)
+    about, arrays = PLAYER.read_arrays(path)
+    with reading(path):
+        return Player(stored_evaluator(about), arrays["weights"], name=name, search=about.get("search"))

@@ -5,7 +5,7 @@ NAME, RUN, RUN@GENERATION, FILE, FORMAT:FILE or MODULE:NAME, each with an option
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple
 
 from snowball.engine.evaluators.base import Evaluator
@@ -222,7 +222,9 @@ def load_contestants(
     return [load_contestant(spec, game, budget, has_clock) for spec in specs]
 
 
-def load_population(spec: PlayerSpec | Population, game: Game) -> tuple[Population, str]:
+def load_population(
+    spec: PlayerSpec | Population, game: Game, of_one: Callable[[Player], Population] = Population.of
+) -> tuple[Population, str]:
     """A saved population, or any player as a population of one; and a lasting name for it."""
     if isinstance(spec, Population):
         return spec, repr(spec)
@@ -232,4 +234,4 @@ def load_population(spec: PlayerSpec | Population, game: Game) -> tuple[Populati
     if is_file and not is_original_weights(str(spec)) and POPULATION.describes(read_archive(str(spec))[0]):
         return read_population(str(spec)), str(spec)
     player = load_player(spec, game=game)
-    return Population.of(player), player.name
+    return of_one(player), player.name

@@ -54,8 +54,7 @@ def listed(runs: Runs) -> list[Run]:
 
 
 def score_label(run: Run) -> str:
-    name, depth = yardstick(run)
-    return f"score against {name}, depth {depth}{terms_of(run)}"
+    return f"score against {yardstick(run)[0]}, {terms_of(run)}"
 
 
 def terms_of(run: Run) -> str:

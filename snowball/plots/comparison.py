@@ -37,9 +37,9 @@ def _by_recipe(runs: list[Run]) -> dict[str, list[Run]]:
     return groups
 
 
-def standard(run: Run) -> tuple[str, str, int, str]:
+def standard(run: Run) -> tuple[str, str, str]:
     """Scores compare only between runs for which this is the same."""
-    return str(run.recipe.get("game")), *yardstick(run), terms_of(run)
+    return str(run.recipe.get("game")), yardstick(run)[0], terms_of(run)
 
 
 def _aligned(runs: list[Run], x: str) -> tuple[np.ndarray, np.ndarray]:
@@ -70,7 +70,7 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str =
     first, *others = (run for group in groups.values() for run in group)
     for other in others:
         if standard(other) != standard(first):
-            a, b = ("{} against {} at depth {}{}".format(*standard(run)) for run in (first, other))
+            a, b = ("{} against {} at {}".format(*standard(run)) for run in (first, other))
             raise SettingError(f"these scores do not compare: {first.path} plays {a}, and {other.path} {b}")
     ax = axes(ax)
     for label, group in groups.items():

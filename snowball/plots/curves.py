@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from snowball.contests.matches import match
 from snowball.errors import SettingError
 from snowball.players.player import Player
+from snowball.players.runs.origin import describe_limit
 from snowball.players.runs.reader import Run, load_run
 from snowball.players.specs import PlayerSpec, load_player
 from snowball.plots.choosing import Points, chosen_generations, name_of, score_label, yardstick
@@ -65,7 +66,7 @@ def strength(
     """
     check_x(x)
     run = load_run(run)
-    name, plies = yardstick(run)
+    name, budget = yardstick(run, depth)
     if against is None:
         if any(option is not None for option in (depth, games, points)):
             raise SettingError(f"depth, games and points are for new matches: add against={name!r}")
@@ -74,17 +75,22 @@ def strength(
         specs = against if isinstance(against, Sequence) and not isinstance(against, str) else [against]
         if not specs:
             raise SettingError("against must name at least one opponent")
-        plies = plies if depth is None else depth
+        plies, nodes = budget.depth, budget.nodes
         chosen = chosen_generations(run, _POINTS if points is None else points)
-        players = {generation: run.best(generation, depth=plies) for generation in chosen}
+        players = {generation: run.best(generation).with_budget(plies, nodes=nodes) for generation in chosen}
         game = players[chosen[0]].game
-        opponents = [load_player(spec, depth if isinstance(spec, Player) else plies, game) for spec in specs]
+        opponents = [
+            load_player(spec, depth, game)
+            if isinstance(spec, Player)
+            else load_player(spec, plies, game, nodes=nodes)
+            for spec in specs
+        ]
         games = _GAMES if games is None else games
         curves = [
             (f"against {foe}", _placed(run, _played_scores(players, foe, games, threads), x))
             for foe in opponents
         ]
-        label = f"score at depth {plies}" + (f" {curves[0][0]}" if len(curves) == 1 else "")
+        label = f"score at {describe_limit(plies, nodes)}" + (f" {curves[0][0]}" if len(curves) == 1 else "")
     ax = axes(ax)
     for text, (places, score, *band) in curves:
         curve(ax, places, score, text, band)

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from snowball.contests.crosstables import GAMES, POINTS, Crosstable, crosstable
 from snowball.errors import SettingError
+from snowball.players.runs.origin import describe_limit
 from snowball.players.runs.reader import Run
 from snowball.plots.choosing import Points, name_of
 from snowball.plots.style import DIVERGING, SQUARE, axes, colour_bar, ink, literal
@@ -63,7 +64,11 @@ def generations(
         ylabel="generation",
         title=literal(f"{name_of(table.run)}: generation against generation"),
     )
-    bar = colour_bar(ax, mesh, f"the row's score in {table.matches[0, 1].games} games at depth {table.depth}")
+    bar = colour_bar(
+        ax,
+        mesh,
+        f"the row's score in {table.matches[0, 1].games} games at {describe_limit(table.depth, table.nodes)}",
+    )
     bar.set_ticks(MaxNLocator(6, steps=[1, 2, 5, 10]))
     bar.formatter = PercentFormatter(1, decimals=0)
     return ax

@@ -39,6 +39,7 @@ def _announce(options: Namespace, run: Run) -> None:
 
 
 def _print_summary(summary: dict[str, Any], imports: str, is_greedy: bool) -> None:
+    from snowball.evolution.inputs import OWN_START
     from snowball.players.runs.origin import describe_terms, special_terms
 
     (low, high), folder = summary["interval"], summary["run"]
@@ -47,20 +48,24 @@ def _print_summary(summary: dict[str, Any], imports: str, is_greedy: bool) -> No
     print(
         f"Reached generation {summary['generations']:,}: {summary['training_games']:,} games in "
         f"{summary['seconds']:.0f} s\n"
-        f"Score against {summary['against']} at depth {summary['depth']}{describe_terms(summary)}: "
+        f"Score against {summary['against']} at {describe_terms(summary)}: "
         f"{summary['score']:.1%} "
         f"(95% interval {low:.1%} to {high:.1%}, {summary['games']} games)"
     )
     for caveat in summary["caveats"]:
         print(f"Note: {caveat}")
     print(f"Learning curve: {summary['learning_curve']}")
-    against = shlex.quote(summary["against"])
-    terms = "".join(f" --{key.replace('_', '-')} {value}" for key, value in special_terms(summary).items())
-    # A greedy player's values only rank one position's moves, so they may not serve a deeper search.
-    more = (
-        "--depth 1 --games 2000" if is_greedy and summary["depth"] == 1 else f"--depth {summary['depth'] + 2}"
-    )
-    print(f"Next: snowball match {folder} {against} {more}{terms}{imports}")
+    against, terms = shlex.quote(summary["against"]), special_terms(summary)
+    if nodes := terms.pop("nodes", None):
+        more = f"--nodes {10 * nodes}"
+        against = f"{folder}@0" if against == OWN_START else against
+    elif is_greedy and summary["depth"] == 1:
+        # A greedy player's values only rank one position's moves, so they may not serve a deeper search.
+        more = "--depth 1 --games 2000"
+    else:
+        more = f"--depth {summary['depth'] + 2}"
+    flags = "".join(f" --{key.replace('_', '-')} {value}" for key, value in terms.items())
+    print(f"Next: snowball match {folder} {against} {more}{flags}{imports}")
     if "formula" in summary:
         print(f"Formula: {summary['formula']}")
 

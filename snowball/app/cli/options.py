@@ -6,7 +6,7 @@ from typing import Any
 
 RECIPE_HELP = (
     "quick (the default), blondie24, champion, neat, morris, morris-champion, morris-formula, othello, "
-    "othello-champion, a TOML file, or MODULE:NAME"
+    "othello-champion, search, a TOML file, or MODULE:NAME"
 )
 PLAYER_HELP = (
     "a built-in name, a run folder, RUN@GENERATION, a player file or MODULE:NAME; "

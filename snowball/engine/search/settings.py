@@ -15,7 +15,10 @@ from snowball.support.settings import between, checked
 
 
 class Gene(NamedTuple):
-    """`step` is about the least change that games can notice, and is the unit in which evolution moves."""
+    """`step` is about the least change that games can notice, and is the unit in which evolution moves.
+
+    Stored runs count in these steps, and list the settings in this order.
+    """
 
     default: float
     step: float

@@ -37,7 +37,7 @@ _MOST_PAIRS_SHOWN = 10
 def _final(run: Run) -> Row:
     final, recipe = summarise(run), run.recipe
     stopped = "stopped" in stored_rows(Folder(run.path))[final["generations"]]
-    yardstick = f"{final['against']} at depth {final['depth']}{describe_terms(final)}"
+    yardstick = f"{final['against']} at {describe_terms(final)}"
     return final | {"stopped": stopped, "yardstick": yardstick, "standard": (str(recipe["game"]), yardstick)}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, whole_number
 from snowball.players.runs.reader import Run
 from snowball.support.limits import MAX_GENERATIONS
@@ -11,12 +12,15 @@ from snowball.support.limits import MAX_GENERATIONS
 Points = int | Iterable[int]
 
 
-def yardstick(run: Run) -> tuple[str, int]:
-    """Whom the run was measured against, and at what depth."""
+def yardstick(run: Run, depth: int | None = None) -> tuple[str, Budget]:
+    """Whom the run was measured against; and the limit of that match, unless a `depth` is given."""
     measure = run.recipe.get("measure")
     if not isinstance(measure, dict) or "against" not in measure or type(measure.get("depth")) is not int:
         raise FileError(f"{run.path} is damaged: its recipe names no yardstick")
-    return str(measure["against"]), measure["depth"]
+    nodes = measure.get("nodes") if depth is None else None
+    return str(measure["against"]), Budget(nodes=nodes) if nodes else Budget(
+        measure["depth"] if depth is None else depth
+    )
 
 
 def chosen_generations(run: Run, points: Points) -> list[int]:

@@ -54,7 +54,7 @@ def run_facts(about: Mapping[str, Any], log: Columns) -> dict[str, str]:
         "recipe": f"{recipe.get('name')} ({recipe.get('game')}), seed {recipe.get('seed')}",
         "generations": how_far(log["generation"].max(initial=0), recipe),
         "training": f"{log['games'].sum():,} games in {_duration(np.nansum(log['seconds']))}",
-        "yardstick": f"{measure.get('against')}, depth {measure.get('depth')}{describe_terms(measure)}",
+        "yardstick": f"{measure.get('against')}, {describe_terms(measure)}",
         "score": latest_score(log),
         **{key: settings_text(recipe.get(key)) for key in ("evaluator", "strategy")},
     }

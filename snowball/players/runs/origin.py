@@ -11,7 +11,7 @@ from snowball.errors import brief
 # The other settings change only how long a run is, and what it notes on the way.
 _DECIDING = ("game", "seed", "evaluator", "strategy", "fitness", "search")
 _YARDSTICK = ("against", "depth")
-_USUAL_TERMS = {"opening_plies": None, "random_moves": 0}
+_USUAL_TERMS = {"opening_plies": None, "random_moves": 0, "nodes": None}
 # Each setting that older runs do not name, with the value that does what they did.
 _IMPLIED = {"search.nodes": 0, "fitness.margin": 0, "search.random_moves": 0}
 
@@ -25,10 +25,14 @@ def special_terms(measure: Mapping[str, Any]) -> dict[str, Any]:
     return {key: measure[key] for key, usual in _USUAL_TERMS.items() if measure.get(key, usual) != usual}
 
 
+def describe_limit(depth: object, nodes: int | None = None) -> str:
+    return f"{nodes:,} nodes" if isinstance(nodes, int) else f"depth {depth}"
+
+
 def describe_terms(measure: Mapping[str, Any]) -> str:
-    """To follow the yardstick's depth."""
-    terms = ", ".join(f"{key} {value}" for key, value in special_terms(measure).items())
-    return f" ({terms})" if terms else ""
+    """The limit of the match against the yardstick, and whatever else is unusual in it."""
+    terms = ", ".join(f"{key} {value}" for key, value in special_terms(measure).items() if key != "nodes")
+    return describe_limit(measure.get("depth"), measure.get("nodes")) + (f" ({terms})" if terms else "")
 
 
 def deciding_settings(recipe: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.errors import FileError, brief, whole_number
-from snowball.players.player import Player, architecture, stored_weights
+from snowball.players.genomes import SearchGenome, individual
+from snowball.players.player import Player, architecture, reading, stored_evaluator
 from snowball.players.runs.display import facts_html
 from snowball.support.files.formats import POPULATION, PathLike
 
@@ -38,6 +39,13 @@ class Population:
     def of(cls, player: Player) -> Self:
         return cls(player.evaluator, player.weights[None], np.zeros(1), player.weights)
 
+    @classmethod
+    def of_settings(cls, player: Player) -> Self:
+        """A population of one, whose weights are the player's search settings."""
+        genome = SearchGenome.of(player)
+        genes = genome.encode(player.search)
+        return cls(genome, genes[None], np.zeros(1), genes)
+
     def __len__(self) -> int:
         return len(self.weights)
 
@@ -47,11 +55,14 @@ class Population:
 
     def player(self, index: int, depth: int | None = None) -> Player:
         weights = self.weights[whole_number("index", index, 0, len(self) - 1)]
-        return Player(self.evaluator, weights, name=f"individual {index}").with_depth(depth)
+        return individual(self.evaluator, weights).with_name(f"individual {index}").with_depth(depth)
 
     def save(self, path: PathLike) -> None:
         arrays = {name: getattr(self, name) for name in ("weights", "fitness", "best", "sigmas", *_OPTIONAL)}
         about = architecture(self.evaluator) | {"generation": self.generation}
+        if isinstance(self.evaluator, SearchGenome) and (player := self.evaluator.player):
+            about |= architecture(player.evaluator) | {"genome": SearchGenome.kind}
+            arrays["player"] = player.weights
         POPULATION.write_arrays(path, about, {name: a for name, a in arrays.items() if a is not None})
 
     def __repr__(self) -> str:
@@ -72,9 +83,12 @@ class Population:
 
 def read_population(path: PathLike) -> Population:
     about, arrays = POPULATION.read_arrays(path)
-    evaluator, weights = stored_weights(path, about, arrays, dimensions=2)
-    best = stored_weights(path, about, arrays, dimensions=1, key="best")[1]
-    sigmas = stored_weights(path, about, arrays, 2, key="sigmas")[1] if "sigmas" in arrays else None
+    with reading(path):
+        evaluator = stored_evaluator(about)
+        if about.get("genome") == SearchGenome.kind:
+            evaluator = SearchGenome.of(Player(evaluator, arrays["player"]))
+        weights, best = evaluator.checked(arrays["weights"], 2), evaluator.checked(arrays["best"])
+        sigmas = evaluator.checked(arrays["sigmas"], 2) if "sigmas" in arrays else None
     fitness = arrays.get("fitness", np.zeros(0))
     rows = {(len(weights),), fitness.shape, (len(weights if sigmas is None else sigmas),)}
     if not len(weights) or len(rows) > 1 or fitness.dtype.kind != "f":

@@ -62,7 +62,8 @@ def _in_its_folder(path: Path) -> Path:
 
 def _digest(path: Path) -> str:
     about, arrays = read_archive(path)
-    contents = repr(about.get("evaluator")).encode() + b"".join(array.tobytes() for array in arrays.values())
+    described = "".join(repr(about[key]) for key in ("evaluator", "search") if key in about)
+    contents = described.encode() + b"".join(array.tobytes() for array in arrays.values())
     return hashlib.sha256(contents).hexdigest()[:16]
 
 

@@ -96,8 +96,8 @@ class Format:
             raise FileError(f"{path} is damaged: {error}") from None
 
 
-PLAYER = Format("player", 1)
-POPULATION = Format("population", 1)
+PLAYER = Format("player", 2)
+POPULATION = Format("population", 2)
 CHECKPOINT = Format("checkpoint", 2)
 RUN = Format("run", 2)
 RECORD = Format("record", 1)
