@@ -8,6 +8,7 @@ import numpy as np
 
 import snowball
 from snowball.checkers import GAME
+from snowball.contests.statistics.sprt import describe
 from snowball.engine.arena.openings import random_openings
 from snowball.engine.search import workspace
 from snowball.engine.search.budget import Budget
@@ -85,7 +86,9 @@ def main():
     book = [GAME.board.from_position(start.tolist(), 0) for start in starts[: MOST_GAMES // 2]]
     for idea in options.only or ideas:
         result = test(idea, player, book=book, sprt=ELO_BOUNDS, threads=options.threads)
-        print(f"{idea:28} {result.games:6,} games  Elo {result.elo:+4.0f}  {result.sprt}", flush=True)
+        print(
+            f"{idea:28} {result.games:6,} games  Elo {result.elo:+4.0f}  {describe(result.sprt)}", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -21,6 +21,18 @@ _, _STEPS, _LOWS, _HIGHS = np.array(list(GENES.values()), float).T
 _DECIMALS = 4  # so that a setting reads well, and survives a float32
 
 
+def encode(settings: Mapping[str, float]) -> np.ndarray:
+    return (as_row(settings) / _STEPS).astype(np.float32)
+
+
+def _decode(genes: np.ndarray) -> np.ndarray:
+    return (genes * _STEPS).round(_DECIMALS).clip(_LOWS, _HIGHS)
+
+
+def settings_of(genes: np.ndarray) -> dict[str, float]:
+    return dict(zip(GENES, _decode(genes).tolist(), strict=True))
+
+
 class SearchGenome(Evaluator):
     """It stands in the evaluator's place in a run, with each setting of the search as a weight.
 
@@ -44,13 +56,7 @@ class SearchGenome(Evaluator):
         return genome
 
     def initial_weights(self, random: np.random.Generator) -> np.ndarray:
-        return self.encode(DEFAULTS)
-
-    def encode(self, settings: Mapping[str, float]) -> np.ndarray:
-        return (as_row(settings) / _STEPS).astype(np.float32)
-
-    def decode(self, genes: np.ndarray) -> np.ndarray:
-        return (genes * _STEPS).round(_DECIMALS).clip(_LOWS, _HIGHS)
+        return encode(DEFAULTS)
 
     def lay_out(self) -> Layout:
         raise SettingError("search settings cannot play alone: take a player from their run or population")
@@ -67,11 +73,11 @@ def make_genome(game: Game, description: object) -> Evaluator:
 
 def individual(genome: Evaluator, row: np.ndarray) -> Player:
     if isinstance(genome, SearchGenome) and genome.player:
-        return genome.player.with_search(dict(zip(GENES, genome.decode(row).tolist(), strict=True)))
+        return genome.player.with_search(settings_of(row))
     return Player(genome, row)
 
 
 def individuals(genome: Evaluator, rows: np.ndarray | MirroredPairs, budget: Budget) -> Squad:
     if isinstance(genome, SearchGenome) and (player := genome.player):
-        return Squad(player.evaluator, player.weights[None], budget, genome.decode(np.asarray(rows)))
+        return Squad(player.evaluator, player.weights[None], budget, _decode(np.asarray(rows)))
     return Squad(genome, rows, budget)

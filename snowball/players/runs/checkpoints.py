@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from snowball.engine.search.settings import DEFAULTS
 from snowball.errors import FileError
+from snowball.players.genomes import SearchGenome, settings_of
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.origin import mismatch
 from snowball.support.files.formats import CHECKPOINT, PLAYER, read_archive
@@ -22,13 +24,16 @@ def write_checkpoint(folder: Folder, checkpoint: Checkpoint, origin: dict[str, A
     CHECKPOINT.write_arrays(folder.checkpoint, about, checkpoint.state, folder.earlier_checkpoint)
 
 
-def _is_foreign(folder: Folder, checkpoint: Checkpoint, logged: int) -> bool:
+def _is_foreign(folder: Folder, checkpoint: Checkpoint, origin: dict[str, Any], logged: int) -> bool:
     """Format 1 names no origin, but any checkpoint's best is also a player file."""
     try:
-        best = PLAYER.read_arrays(folder.best(checkpoint.generation))[1].get("weights", ())
+        about, arrays = PLAYER.read_arrays(folder.best(checkpoint.generation))
     except FileError:
         return checkpoint.generation > logged
-    return not np.array_equal(best, checkpoint.state.get("best", ()))
+    best = checkpoint.state.get("best", np.zeros(0))
+    if origin["evaluator"]["kind"] == SearchGenome.kind and best.shape == (SearchGenome.size,):
+        return settings_of(best) != about.get("search", DEFAULTS)
+    return not np.array_equal(arrays.get("weights", ()), best)
 
 
 def _checkpoint_or_damage(path: Path, origin: dict[str, Any]) -> Checkpoint | str:
@@ -53,7 +58,7 @@ def read_checkpoint(folder: Folder, origin: dict[str, Any], logged: int) -> Chec
         if isinstance(found, str):
             damage.append(found)
             continue
-        if _is_foreign(folder, found, logged):
+        if _is_foreign(folder, found, origin, logged):
             best = folder.best(found.generation)
             raise FileError(f"{path} does not fit {best}: one of them is another run's")
         if damage:

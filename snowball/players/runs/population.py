@@ -7,7 +7,7 @@ import numpy as np
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.errors import FileError, brief, whole_number
-from snowball.players.genomes import SearchGenome, individual
+from snowball.players.genomes import SearchGenome, encode, individual
 from snowball.players.player import Player, architecture, reading, stored_evaluator
 from snowball.players.runs.display import facts_html
 from snowball.support.files.formats import POPULATION, PathLike
@@ -42,9 +42,8 @@ class Population:
     @classmethod
     def of_settings(cls, player: Player) -> Self:
         """A population of one, whose weights are the player's search settings."""
-        genome = SearchGenome.of(player)
-        genes = genome.encode(player.search)
-        return cls(genome, genes[None], np.zeros(1), genes)
+        genes = encode(player.search)
+        return cls(SearchGenome.of(player), genes[None], np.zeros(1), genes)
 
     def __len__(self) -> int:
         return len(self.weights)

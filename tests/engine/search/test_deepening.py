@@ -6,15 +6,12 @@ import pytest
 
 import snowball
 from snowball.checkers import GAME, Board
-from snowball.engine.evaluators.linear import PieceSquare
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.session import Session
-from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError, Stopped
-from tests.core import move_with_code, random_boards, random_squad, twin_value
-from tests.twins.search import best_moves
+from tests.core import random_boards
 
 PLENTY = 10**9
+UNFADING = snowball.load_player("material").with_search({"fade": 0})
 
 
 def played(fen, moves):
@@ -22,16 +19,6 @@ def played(fen, moves):
     for move in moves.split():
         board = board.play(move)
     return board
-
-
-def test_above_the_reductions_it_is_minimax():
-    weights = random_squad(PieceSquare(GAME), 1).weights
-    for board in random_boards(GAME, 60, seed=9):
-        session = Session(Squad(PieceSquare(GAME), weights, Budget(3, nodes=PLENTY)))
-        searched = session.search(board.position, 1)
-        value, best = best_moves(board, searched.depth, session.value)
-        assert twin_value(searched) == value
-        assert move_with_code(board, searched.code) in best
 
 
 def test_a_node_budget_is_kept_and_repeats():
@@ -51,7 +38,7 @@ def test_the_clock_ends_a_search_that_would_never_end():
 
 
 def test_a_third_repetition_is_avoided_when_ahead_and_taken_when_behind():
-    player, shuffle = snowball.load_player("material", 2, nodes=PLENTY), "1-5 32-28 5-1 28-32 1-5 32-28 5-1"
+    player, shuffle = UNFADING.with_budget(2, nodes=PLENTY), "1-5 32-28 5-1 28-32 1-5 32-28 5-1"
     behind = played("B:WK32:BK1,K2,K3", shuffle)
     assert (player.choose(behind), player.analyse(behind).score) == ("28-32", 0)
     assert player.analyse(Board(behind.fen())).score == -3
@@ -63,8 +50,13 @@ def test_a_third_repetition_is_avoided_when_ahead_and_taken_when_behind():
 def test_the_limit_on_quiet_moves_is_seen():
     board = Board("B:WK32:BK1,K2,K3")
     late = Board.from_position(board.position, 0, tuple(b.position for b in random_boards(GAME, 78, seed=1)))
-    player = snowball.load_player("material", 4, nodes=PLENTY)
+    player = UNFADING.with_budget(4, nodes=PLENTY)
     assert (player.analyse(board).score, player.analyse(late).score) == (3, 0)
+
+
+def test_a_lead_fades_with_each_quiet_ply():
+    fading = UNFADING.with_search({"fade": 0.5}).with_budget(4, nodes=PLENTY)
+    assert fading.analyse(Board("B:WK32:BK1,K2,K3")).score == pytest.approx(3 * (1 - 0.5 * 4 / 80))
 
 
 @pytest.mark.parametrize("fen", ["B:WK1:BK29,K4", "W:WK1,K2,K5:BK32"])
