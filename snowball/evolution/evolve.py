@@ -21,7 +21,7 @@ from snowball.evolution.generation import Callback
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.loop import Loop
 from snowball.evolution.merging import changes_to_length
-from snowball.evolution.preflight import check_memory, checked_inputs
+from snowball.evolution.preflight import check_memory, checked_inputs, fitted_to_start
 from snowball.evolution.recipe import Recipe, RecipeSpec
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.origin import deciding_settings, mismatch
@@ -43,6 +43,7 @@ def _breeder(recipe: Recipe, inputs: Inputs, venue: Venue) -> Breeder:
 def _new_run(
     recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | Population | None, venue: Venue
 ) -> Iterator[Loop]:
+    recipe = fitted_to_start(recipe, start_from)
     inputs = checked_inputs(recipe, start_from)
     breeder = _breeder(recipe, inputs, venue)
     breeder.snapshot()  # a state that cannot be saved is refused here

@@ -1,15 +1,18 @@
 """What is checked before a run does any work, so that a mistake costs no time and leaves no folder."""
 
+import warnings
+
 import psutil
 
 from snowball.contests.matches import openings_for
+from snowball.engine.evaluators.nnue.network import Nnue
 from snowball.engine.search.records import FIXTURE, STEP
 from snowball.errors import SettingError, whole_number
 from snowball.evolution.fitness import HallOfFame
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.recipe import Recipe
 from snowball.players.runs.population import Population
-from snowball.players.specs import PlayerSpec
+from snowball.players.specs import PlayerSpec, load_population
 from snowball.support.limits import MAX_ARCHIVE_BYTES
 
 # While a generation is made, its arrays stand about this many times.
@@ -39,6 +42,17 @@ def check_memory(recipe: Recipe) -> None:
         raise SettingError(
             f"a hall of fame of {hall:,} would not fit a checkpoint's {MAX_ARCHIVE_BYTES:,} bytes"
         )
+
+
+def fitted_to_start(recipe: Recipe, start_from: PlayerSpec | Population | None) -> Recipe:
+    """An `nnue` run takes the size of the one that it starts from, as the champion's grows between releases."""
+    if start_from is None or not isinstance(recipe.evaluator, Nnue):
+        return recipe
+    start, name = load_population(start_from, recipe.game)
+    if not isinstance(start.evaluator, Nnue) or start.evaluator.shapes == recipe.evaluator.shapes:
+        return recipe
+    warnings.warn(f"{name} is {start.evaluator}, so the run keeps that size", stacklevel=1)
+    return recipe.replace(evaluator=start.evaluator.description())
 
 
 def checked_inputs(recipe: Recipe, start_from: PlayerSpec | Population | None) -> Inputs:

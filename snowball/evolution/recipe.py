@@ -36,7 +36,7 @@ from snowball.support.settings import (
 RecipeSpec: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Recipe"
 _BUILT_IN = Path(__file__).parent / "recipes"
 # These names were free in the release, so a user's recipe file may have one.
-_SHARED_NAMES = ("neat", "morris-formula", "othello", "othello-champion", "search")
+_SHARED_NAMES = ("neat", "morris-formula", "othello", "othello-champion", "checkers-champion", "search")
 _DEFAULTS: dict[str, Any] = {
     "name": "run",
     "game": DEFAULT_GAME,

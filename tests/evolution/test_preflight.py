@@ -60,3 +60,16 @@ def test_a_name_outside_the_locale_still_gets_a_folder(tmp_path):
     assert done.returncode == 0, done.stderr
     (folder,) = (tmp_path / "generations").iterdir()
     assert snowball.load_run(folder).recipe["name"] == "Zoë"
+
+
+def test_a_recipe_for_another_size_of_nnue_still_starts_from_the_champion(tmp_path):
+    champion = snowball.load_player("champion")
+    with pytest.warns(UserWarning, match="keeps that size"):
+        run = evolve(
+            small_recipe(evaluator={"kind": "nnue", "hidden": [8, 4]}),
+            tmp_path,
+            start_from="champion",
+            generations=1,
+        )
+    assert run.recipe["evaluator"] == champion.evaluator.description()
+    assert run.best(0).weights.tobytes() == champion.weights.tobytes()

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 RECIPE_HELP = (
-    "quick (the default), blondie24, champion, neat, morris, morris-champion, morris-formula, othello, "
+    "quick (the default), blondie24, champion, checkers-champion, neat, morris, morris-champion, morris-formula, othello, "
     "othello-champion, search, a TOML file, or MODULE:NAME"
 )
 PLAYER_HELP = (

@@ -46,7 +46,7 @@ def test_with_no_pruning_it_is_minimax(game, depth, count):
 def test_each_setting_changes_the_search():
     def games(settings):
         squad = squad_of(table_player(GAME).with_search(settings).with_budget(nodes=3000))
-        played = play_games([squad], random_fixtures([Board()] * 2, 1, 0), max_plies=30, record=True)
+        played = play_games([squad], random_fixtures([Board()] * 2, 1, 0), max_plies=100, record=True)
         return played.steps.tobytes()
 
     usual = games({})
