@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -16,6 +17,7 @@ from snowball.engine.search.session import Session
 from snowball.players.player import squad_of
 
 NODES, MOST_GAMES, ELO_BOUNDS, CLOCK = 3000, 20_000, (0, 10), "0.2+0.002"
+RELEASED = Path(__file__).parents[1] / "generations/published/champion"
 FLAT = dict.fromkeys(
     ["reduction_growth", "deficit_reduction", "offer_reduction", "pv_relief", "history_relief"], 0
 )
@@ -23,14 +25,15 @@ WITHOUT = {
     "aspiration windows": {"window": 1000},
     "reply history and malus": {"reply_weight": 0, "history_malus": 0},
     "futility pruning": {"futility": 1000},
-    "ProbCut": {"probcut_depth": 1000},
     "graded reductions": FLAT | {"reduction": 2},
     "extension of forced moves": {"single_extension": 0},
     "fading": {"fade": 0},
     "ageing": {"depth_preference": 1000},
     "depth preference": {"depth_preference": 0},
 }
-# Depth preference matters once a search overfills its table, as one of several seconds does.
+# These hardly come into play in a shallow search.
+DEEPER = {"extension of forced moves": 20_000}
+# What a table keeps matters once a search overfills its table, as one of several seconds does.
 SMALL_TABLE_BITS = 6
 
 
@@ -64,12 +67,12 @@ def test(idea, player, **terms):
         # Both are outside players, so that both pay for Python.
         timed = player.with_budget(seconds=0.02)
         return snowball.match(SelfPaced(timed), EvenlyPaced(timed), clock=CLOCK, **terms)
-    player = player.with_budget(nodes=NODES)
+    player = player.with_budget(nodes=DEEPER.get(idea, NODES))
     if idea == "a table that lasts the game":
         # Asked from outside, a player begins each search afresh.
         return snowball.match(player, lambda board: player.choose(board), **terms)
     small = mock.patch.object(workspace, "_table_bits", lambda budget: SMALL_TABLE_BITS)
-    with small if idea == "depth preference" else contextlib.nullcontext():
+    with small if idea in ("ageing", "depth preference") else contextlib.nullcontext():
         return snowball.match(player, player.with_search(WITHOUT[idea]), **terms)
 
 
@@ -77,7 +80,7 @@ def main():
     ideas = ["a table that lasts the game", *WITHOUT, "time management"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=ideas)
-    parser.add_argument("--player", default="champion")
+    parser.add_argument("--player", default=RELEASED, help="default: the first release's champion")
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
     player = snowball.load_player(options.player).with_search(None)

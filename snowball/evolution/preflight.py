@@ -45,7 +45,7 @@ def check_memory(recipe: Recipe) -> None:
 
 
 def fitted_to_start(recipe: Recipe, start_from: PlayerSpec | Population | None) -> Recipe:
-    """An `nnue` run takes the size of the one that it starts from, as the champion's grows between releases."""
+    """An `nnue` run takes the size of the one that it starts from, so any champion will do."""
     if start_from is None or not isinstance(recipe.evaluator, Nnue):
         return recipe
     start, name = load_population(start_from, recipe.game)

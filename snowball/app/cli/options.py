@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 RECIPE_HELP = (
-    "quick (the default), blondie24, champion, checkers-champion, neat, morris, morris-champion, morris-formula, othello, "
-    "othello-champion, search, a TOML file, or MODULE:NAME"
+    "quick (the default), blondie24, champion, checkers-champion, neat, morris, morris-champion, "
+    "morris-formula, othello, othello-champion, search, a TOML file, or MODULE:NAME"
 )
 PLAYER_HELP = (
     "a built-in name, a run folder, RUN@GENERATION, a player file or MODULE:NAME; "

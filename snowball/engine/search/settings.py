@@ -46,11 +46,6 @@ class Settings(Record):
 
     futility: float = _gene(0.5, 0.3, 0, 1000)
     futility_per_ply: float = _gene(0.5, 0.2, 0, 1000)
-    # ProbCut's margin, the least depth at which it is tried, and the share of the depth that it searches.
-    probcut: float = _gene(0.3, 0.2, 0, 1000)
-    probcut_per_ply: float = _gene(0.03, 0.03, 0, 1000)
-    probcut_depth: float = _gene(4, 1, 1, 1000)
-    probcut_share: float = _gene(0.4, 0.1, 0, 0.75)
 
     # The terms of a late move's reduction.
     reduction: float = _gene(1, 0.5, -1000, 10)

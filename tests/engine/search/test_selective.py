@@ -17,7 +17,7 @@ from tests.twins.search import best_moves
 
 PLENTY = 10**9
 # What is left changes the order of the search and its windows, and so never its value.
-UNSELECTIVE = {"futility": 1000, "probcut_depth": 1000, "reduction": -1000, "single_extension": 0, "fade": 0}
+UNSELECTIVE = {"futility": 1000, "reduction": -1000, "single_extension": 0, "fade": 0}
 MIDDLE_GAME = Board("W:W18,21,23,24,26,27,29,30,32:B1,2,5,6,7,9,11,12,16")
 
 

@@ -1,4 +1,4 @@
-"""One node of the selective search, in ten steps. It is a principal variation search, and fails soft."""
+"""One node of the selective search, in nine steps. It is a principal variation search, and fails soft."""
 
 import numpy as np
 
@@ -31,7 +31,7 @@ from snowball.engine.search.selective.history import (
 )
 from snowball.engine.search.selective.stopping import is_drawn, poll
 from snowball.engine.search.selective.table import check_of, expect, probe, store
-from snowball.engine.search.selective.units import PLY, log2, raised, swings_between, to_depth
+from snowball.engine.search.selective.units import PLY, log2, swings_between, to_depth
 from snowball.engine.search.settings import settings_at
 from snowball.engine.search.tt import bound_of, is_settled, position_key
 
@@ -71,30 +71,20 @@ def selective_node(address: Address, child: Address, ply: int, depth: int, alpha
             if entry.depth >= depth and is_settled(entry.bound, score, alpha, beta) and not cuts_line:
                 return score
 
+    # 4. Futility pruning: a lead over beta may be too large to lose in the plies that are left.
     lead = 0.0
-    if depth > 0 and not is_pv and abs(beta) < NOT_FINITE:
-        # 4. Futility pruning: a lead over beta may be too large to lose in the plies that are left.
-        plies = depth / PLY
-        if state == QUIET:
-            score = _static_score(searcher, position, ply)
-            lead = swings_between(searcher, score, beta)
-            if lead >= settings.futility + settings.futility_per_ply * plies:
-                return score
-
-        # 5. ProbCut: a shallow search that beats beta by a margin speaks for the deep one.
-        if plies >= settings.probcut_depth and lead >= 0:
-            margin = settings.probcut + settings.probcut_per_ply * plies
-            bar, shallow = raised(searcher, beta, margin), int(settings.probcut_share * depth)
-            score = call_node(searcher.node, (address, child, ply, shallow, bar - 1, bar))
-            if score >= bar:
-                return score if score > NOT_FINITE else max(raised(searcher, score, -margin), beta)
+    if depth > 0 and state == QUIET and not is_pv and abs(beta) < NOT_FINITE:
+        score = _static_score(searcher, position, ply)
+        lead = swings_between(searcher, score, beta)
+        if lead >= settings.futility + settings.futility_per_ply * depth / PLY:
+            return score
 
     count = list_moves(searcher, position, moves_at(searcher, ply))
     if count == 0 or searcher.fault:
         return ply - WIN
     best, move = search_moves(address, ply, depth, alpha, beta, count, table_move, last_move, state, lead)
 
-    # 10. Remember what was found.
+    # 9. Remember what was found.
     if depth > 0 and not searcher.fault:
         store(searcher, key, shift_win(best, ply), move, depth, bound_of(best, alpha, beta))
     return best
@@ -122,12 +112,12 @@ def search_moves(
         ranks_at(searcher, ply),
     )
 
-    # 6. A move that is forced is no choice, and costs less depth.
+    # 5. A move that is forced is no choice, and costs less depth.
     next_depth = (
         depth - PLY + (to_depth(settings.single_extension) if count == 1 and depth > 0 and ply else 0)
     )
 
-    # 7. Take the table's move first, and rank the others only if it does not settle the node.
+    # 6. Take the table's move first, and rank the others only if it does not settle the node.
     for index in range(count):
         ranks[index] = index
         if next_depth > 0:
@@ -143,7 +133,7 @@ def search_moves(
             pick_move(ranks, place, count)
         reply, is_worth_a_look = moves + (ranks[place] & INDEX) * CHILD_BYTES, True
 
-        # 8. Later moves rarely matter. Each is first only asked whether it is better at all, and less deeply
+        # 7. Later moves rarely matter. Each is first only asked whether it is better at all, and less deeply
         # unless an end is in sight: the less, the later it comes and the worse things look.
         if place and next_depth > 0:
             history = history_of(searcher, child_at(reply, 0).move, ply, last_move) / FULL
@@ -164,7 +154,7 @@ def search_moves(
                 score = -call_node(searcher.node, (address, reply, ply + 1, next_depth, -floor - 1, -floor))
             is_worth_a_look = floor < score < beta and not searcher.fault
 
-        # 9. Search in full, until a move is too good for the foe to allow.
+        # 8. Search in full, until a move is too good for the foe to allow.
         if is_worth_a_look:
             score = -call_node(searcher.node, (address, reply, ply + 1, next_depth, -beta, -floor))
         if searcher.fault:
