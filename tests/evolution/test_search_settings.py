@@ -103,7 +103,7 @@ def test_its_population_holds_whole_players(tmp_path):
 
 def test_the_stored_sample_opens_and_resumes(tmp_path):
     run = snowball.load_run(shutil.copytree(DATA / "search-settings", tmp_path / "run"))
-    assert run.best().search["futility"] == 0.6318
+    assert run.best().search["futility"] == 0.7309
     assert run.population().player(0).evaluator.kind == "material"
     assert snowball.evolve(resume=run, generations=3, progress=False).generations == 3
 

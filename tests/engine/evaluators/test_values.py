@@ -108,7 +108,7 @@ def test_the_champion_plays_within_its_stated_rounding():
             WORTH,
             inputs_of(board),
             player.weights,
-            (128, 16),
+            player.evaluator.description()["hidden"],
             GAME.phase.function(board.position),
             grid=False,
         )

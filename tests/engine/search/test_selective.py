@@ -75,9 +75,10 @@ def test_the_scale_of_an_evaluator_does_not_change_its_search():
 
 
 def test_a_session_remembers_its_earlier_searches():
-    session = Session(squad_of(table_player(GAME).with_budget(10, nodes=PLENTY)))
-    first, second = (session.search(MIDDLE_GAME.position, 0) for _ in range(2))
-    assert second.nodes < first.nodes / 2
+    fresh, used = (Session(squad_of(table_player(GAME).with_budget(12, nodes=PLENTY))) for _ in range(2))
+    used.search(MIDDLE_GAME.position, 0)
+    anew, again = (each.search(MIDDLE_GAME.position, 0, budget=Budget(7)).nodes for each in (fresh, used))
+    assert again < anew / 2
 
 
 def test_a_search_of_some_moves_does_not_mislead_the_next():

@@ -1,5 +1,7 @@
 """One node of the selective search, in nine steps. It is a principal variation search, and fails soft."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from snowball.engine.compiled.kernel import inline, kernel
@@ -36,6 +38,16 @@ from snowball.engine.search.settings import settings_at
 from snowball.engine.search.tt import bound_of, is_settled, position_key
 
 _MOST_DEFICIT = 4.0  # swings
+
+
+class Node(NamedTuple):
+    """What the search of a node's moves needs to know of it."""
+
+    ply: int
+    depth: int
+    state: int  # as the game's `status` gives it
+    last_move: int
+    lead: float  # of its value over beta, in swings; 0 where that is not known
 
 
 @kernel(NODE)
@@ -82,7 +94,8 @@ def selective_node(address: Address, child: Address, ply: int, depth: int, alpha
     count = list_moves(searcher, position, moves_at(searcher, ply))
     if count == 0 or searcher.fault:
         return ply - WIN
-    best, move = search_moves(address, ply, depth, alpha, beta, count, table_move, last_move, state, lead)
+    node = Node(ply, depth, state, last_move, lead)
+    best, move = search_moves(address, node, count, table_move, alpha, beta)
 
     # 9. Remember what was found.
     if depth > 0 and not searcher.fault:
@@ -92,30 +105,19 @@ def selective_node(address: Address, child: Address, ply: int, depth: int, alpha
 
 @inline
 def search_moves(
-    address: Address,
-    ply: int,
-    depth: int,
-    alpha: int,
-    beta: int,
-    count: int,
-    first: int,
-    last_move: int,
-    state: int,
-    lead: float,
+    address: Address, node: Node, count: int, first: int, alpha: int, beta: int
 ) -> tuple[int, int]:
-    """The best score of the `count` moves listed at this ply, and the index of the move that raised alpha
-    to it, or else `first`, which is the one to try first. After a fault, both are from before it."""
-    searcher = searcher_at(address, 0)
-    settings, moves, ranks = (
-        settings_at(searcher.settings, 0),
-        moves_at(searcher, ply),
-        ranks_at(searcher, ply),
-    )
+    """The best score of the node's `count` listed moves, and that move's index.
+
+    `first` is the move to try first, and stays the best if none raises alpha. A fault keeps what is proved.
+    """
+    searcher, ply, depth = searcher_at(address, 0), node.ply, node.depth
+    moves, ranks = moves_at(searcher, ply), ranks_at(searcher, ply)
 
     # 5. A move that is forced is no choice, and costs less depth.
-    next_depth = (
-        depth - PLY + (to_depth(settings.single_extension) if count == 1 and depth > 0 and ply else 0)
-    )
+    next_depth = depth - PLY
+    if count == 1 and depth > 0 and ply > 0:
+        next_depth += to_depth(settings_at(searcher.settings, 0).single_extension)
 
     # 6. Take the table's move first, and rank the others only if it does not settle the node.
     for index in range(count):
@@ -129,26 +131,16 @@ def search_moves(
     for place in range(count):
         if unranked <= place < count - 1:
             if place == unranked:
-                rank_moves(searcher, ply, place, count, last_move)
+                rank_moves(searcher, ply, place, count, node.last_move)
             pick_move(ranks, place, count)
         reply, is_worth_a_look = moves + (ranks[place] & INDEX) * CHILD_BYTES, True
 
         # 7. Later moves rarely matter. Each is first only asked whether it is better at all, and less deeply
-        # unless an end is in sight: the less, the later it comes and the worse things look.
+        # unless an end is in sight.
         if place and next_depth > 0:
-            history = history_of(searcher, child_at(reply, 0).move, ply, last_move) / FULL
-            offers_capture = (
-                state == QUIET and call_status(searcher.status, (position_at(reply, 0),)) == FORCING
-            )
-            reduction = to_depth(
-                settings.reduction
-                + settings.reduction_growth * log2(depth // PLY) * log2(place + 1)
-                + settings.deficit_reduction * min(max(-lead, 0.0), _MOST_DEFICIT)
-                + settings.offer_reduction * offers_capture
-                - settings.pv_relief * (beta > alpha + 1)
-                - settings.history_relief * history
-            )
-            reduced = next_depth - max(reduction, 0) if abs(floor) < NOT_FINITE else next_depth
+            reduced = next_depth
+            if abs(floor) < NOT_FINITE:
+                reduced -= _reduction(searcher, node, reply, place, beta > alpha + 1)
             score = -call_node(searcher.node, (address, reply, ply + 1, reduced, -floor - 1, -floor))
             if score > floor and reduced < next_depth and not searcher.fault:
                 score = -call_node(searcher.node, (address, reply, ply + 1, next_depth, -floor - 1, -floor))
@@ -168,8 +160,25 @@ def search_moves(
     if best <= alpha:
         return best, first
     if depth > 0 and count > 1:
-        credit_moves(searcher, ply, best_place, last_move, depth)
+        credit_moves(searcher, ply, best_place, node.last_move, depth)
     return best, ranks[best_place] & INDEX
+
+
+@inline
+def _reduction(searcher: Searcher, node: Node, reply: Address, place: int, is_pv: bool) -> int:
+    """It grows with the depth, the move's place, and how bad the move and the position look."""
+    settings = settings_at(searcher.settings, 0)
+    history = history_of(searcher, child_at(reply, 0).move, node.ply, node.last_move) / FULL
+    offers_capture = node.state == QUIET and call_status(searcher.status, (position_at(reply, 0),)) == FORCING
+    plies = (
+        settings.reduction
+        + settings.reduction_growth * log2(node.depth // PLY) * log2(place + 1)
+        + settings.deficit_reduction * min(max(-node.lead, 0.0), _MOST_DEFICIT)
+        + settings.offer_reduction * offers_capture
+        - settings.pv_relief * is_pv
+        - settings.history_relief * history
+    )
+    return max(to_depth(plies), 0)
 
 
 @inline

@@ -9,7 +9,7 @@ from snowball.engine.search.nodes import CHOOSE, open_root
 from snowball.engine.search.ordering import NO_MOVE, swap_moves
 from snowball.engine.search.records import HISTORY_BITS, OUT_OF_BUDGET, Searcher, frame_at, searcher_at
 from snowball.engine.search.scores import INFINITY, NOT_FINITE, WIN
-from snowball.engine.search.selective.node import search_moves
+from snowball.engine.search.selective.node import Node, search_moves
 from snowball.engine.search.selective.stopping import NEVER, list_repetitions
 from snowball.engine.search.selective.table import clear_table
 from snowball.engine.search.selective.units import PLY, measure_swing, raised
@@ -39,13 +39,11 @@ def _iterate(address: Address, count: int, state: int, depth: int) -> None:
     """
     searcher = searcher_at(address, 0)
     width, score = float(settings_at(searcher.settings, 0).window), searcher.score
-    alpha, beta = -INFINITY, INFINITY
+    root, alpha, beta = Node(0, depth * PLY, state, NO_MOVE, 0.0), -INFINITY, INFINITY
     if depth >= _ASPIRATION_DEPTH and abs(score) < NOT_FINITE and width < _WIDEST_WINDOW:
         alpha, beta = raised(searcher, score, -width) - 1, raised(searcher, score, width) + 1
     while True:
-        score, searcher.best = search_moves(
-            address, 0, depth * PLY, alpha, beta, count, searcher.best, NO_MOVE, state, 0.0
-        )
+        score, searcher.best = search_moves(address, root, count, searcher.best, alpha, beta)
         if score > alpha:
             searcher.score = score
         if searcher.fault or alpha < score < beta:
