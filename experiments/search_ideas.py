@@ -32,7 +32,7 @@ WITHOUT = {
     "depth preference": {"depth_preference": 0},
 }
 # These hardly come into play in a shallow search.
-DEEPER = {"extension of forced moves": 20_000}
+DEEPER = {"graded reductions": 20_000, "extension of forced moves": 20_000}
 # What a table keeps matters once a search overfills its table, as one of several seconds does.
 SMALL_TABLE_BITS = 6
 

@@ -148,6 +148,7 @@ class Breeder:
         row = {
             "diversity": _diversity(candidates),
             **figures,
+            **(self.best.search if isinstance(self.genome, SearchGenome) else {}),
             "generation": generation,
             "games": sum(len(each.games) for each in batches),
             "moves": sum(int(each.games["plies"].sum()) for each in batches),

@@ -7,6 +7,7 @@ import numpy as np
 from snowball.engine.evaluators.catalogue import find_game
 from snowball.errors import FileError
 from snowball.evolution.old_runs import check_yardstick
+from snowball.players.runs.choosing import search_changes
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.origin import special_terms
 from snowball.players.runs.reader import Run, stored_rows
@@ -52,4 +53,5 @@ def summarise(run: Run) -> dict[str, Any]:
         "caveats": _caveats(recipe),
         "learning_curve": str(Folder(run.path).curve),
         **({"formula": last["formula"]} if "formula" in last else {}),
+        **({"search": changes} if (changes := search_changes(run)) else {}),
     }

@@ -15,6 +15,7 @@ from snowball.engine.search.settings import DEFAULTS, GENES, as_row
 from snowball.engine.search.workspace import Squad
 from snowball.errors import SettingError
 from snowball.players.player import Player
+from snowball.support.files.formats import SEARCH_GENOME
 from snowball.support.settings import read_table, split_kind
 
 _, _STEPS, _LOWS, _HIGHS = np.array(list(GENES.values()), float).T
@@ -40,7 +41,7 @@ class SearchGenome(Evaluator):
     yet: a run has that from where it starts.
     """
 
-    kind = "search-settings"
+    kind = SEARCH_GENOME
     size = len(GENES)
 
     def __init__(self, game: Game) -> None:
@@ -79,5 +80,7 @@ def individual(genome: Evaluator, row: np.ndarray) -> Player:
 
 def individuals(genome: Evaluator, rows: np.ndarray | MirroredPairs, budget: Budget) -> Squad:
     if isinstance(genome, SearchGenome) and (player := genome.player):
+        if not budget.deepens:
+            raise SettingError("search settings do nothing at a fixed depth: give nodes")
         return Squad(player.evaluator, player.weights[None], budget, _decode(np.asarray(rows)))
     return Squad(genome, rows, budget)

@@ -73,7 +73,9 @@ class Player:
         return dict(self._search)
 
     def with_search(self, settings: Mapping[str, float] | None) -> Player:
-        """The same player with these search settings, and the defaults for the rest."""
+        """The same player with these search settings in place of its own. None gives it the defaults."""
+        if isinstance(settings, Mapping):
+            settings = {**self._search, **settings}
         return Player(self.evaluator, self.weights, self.budget, self.name, search=settings)
 
     @property
@@ -147,9 +149,10 @@ class Player:
     def save(self, path: PathLike, origin: Mapping[str, Any] | None = None) -> None:
         """Write a player file, with its search settings and a note of where it came from, but no limit."""
         about = architecture(self.evaluator) | {"origin": {"snowball": __version__, **(origin or {})}}
-        if self._search != DEFAULTS:
-            about["search"] = self._search
-        PLAYER.write_arrays(path, about, {"weights": self.weights})
+        if self._search == DEFAULTS:
+            PLAYER.earlier(1).write_arrays(path, about, {"weights": self.weights})
+        else:
+            PLAYER.write_arrays(path, about | {"search": self._search}, {"weights": self.weights})
 
     def _own(self, board: object) -> Board:
         if not isinstance(board, self.game.board):

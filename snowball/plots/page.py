@@ -19,6 +19,7 @@ from snowball.contests.matches import pair_count
 from snowball.engine.compiled.threads import thread_count
 from snowball.engine.evaluators.graph import Graph
 from snowball.errors import SettingError, SnowballError, brief, whole_number
+from snowball.players.runs.choosing import search_changes
 from snowball.players.runs.display import run_facts, settings_text
 from snowball.players.runs.reader import Run
 from snowball.plots.choosing import Runs, listed, name_of
@@ -75,12 +76,17 @@ def _figures(run: Run, heat_map: Callable[..., Any]) -> Iterator[str]:
     try:
         player = run.best()
         kinds = kinds_of_piece(player.game) if hasattr(player.game.board, "additions") else []
+        changes = search_changes(run)
     except SnowballError as error:
         kinds = []
         yield _note(f"The plots that need its players are not drawn: {error}")
     else:
         caption = "Below the diagonal, blue is progress, and red is forgetting or chance."
         yield _figure(heat_map, run, caption, _BOARD)
+        if changes:
+            # The weights stay as they were, so their plots would say nothing.
+            yield _definitions({name: "{:.3g} → {:.3g}".format(*ends) for name, ends in changes.items()})
+            return
         if isinstance(player.evaluator, Graph):
             yield _figure(network, player, "The latest best. A thicker link has a larger weight.", _BOARD)
     for kind in kinds:

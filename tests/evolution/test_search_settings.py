@@ -29,12 +29,13 @@ def settings(run):
 
 
 def test_a_player_keeps_its_settings(tmp_path):
-    player = snowball.load_player("champion").with_search({"futility": 0.125})
+    player = snowball.load_player("champion").with_search(None).with_search({"futility": 0.125})
     player.save(tmp_path / "player.npz")
     copies = [
         player.with_depth(2),
         player.with_name("x"),
         player.with_layers({}),
+        player.with_search({}),
         pickle.loads(pickle.dumps(player)),
     ]
     for copy in [*copies, snowball.load_player(tmp_path / "player.npz")]:
@@ -98,6 +99,8 @@ def test_its_population_holds_whole_players(tmp_path):
     assert players[0].with_budget(nodes=50).choose(Board()) in Board().legal_moves
     scores = [snowball.evaluate(each, nodes=100, rounds=1, seed=1) for each in (population, players)]
     assert np.array_equal(*scores)
+    with pytest.raises(SettingError, match="give nodes"):
+        snowball.evaluate(population)
     assert evolve(SMALL, tmp_path / "next", start_from=population).best(0).search == run.best().search
 
 
@@ -113,6 +116,12 @@ def test_it_is_measured_and_reported_at_its_nodes(tmp_path, capsys):
     printed = capsys.readouterr().out
     assert "against start at 100 nodes" in printed
     assert f"snowball match {tmp_path} {tmp_path}@0 --nodes 1000" in printed
+    run = snowball.load_run(tmp_path)
+    futility = run.best().search["futility"]
+    assert ["futility", "0.5", f"{futility:.3g}"] in [line.split() for line in printed.splitlines()]
+    assert run.log["futility"][-1] == futility
+    page = snowball.plots.report(run, tmp_path / "page.html", games=2).read_text(encoding="utf-8")
+    assert f"0.5 → {futility:.3g}" in page
     again = snowball.match(tmp_path, f"{tmp_path}@0", nodes=100, games=4)
     assert again.score == snowball.load_run(tmp_path).log["score"][-1]
     assert snowball.crosstable(tmp_path, games=2, points=2).nodes == 100

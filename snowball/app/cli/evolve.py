@@ -66,6 +66,10 @@ def _print_summary(summary: dict[str, Any], imports: str, is_greedy: bool) -> No
         more = f"--depth {summary['depth'] + 2}"
     flags = "".join(f" --{key.replace('_', '-')} {value}" for key, value in terms.items())
     print(f"Next: snowball match {folder} {against} {more}{flags}{imports}")
+    if "search" in summary:
+        print(f"{'setting':20}{'start':>8}{'now':>8}")
+        for name, (start, now) in summary["search"].items():
+            print(f"{name:20}{start:8.3g}{now:8.3g}")
     if "formula" in summary:
         print(f"Formula: {summary['formula']}")
 

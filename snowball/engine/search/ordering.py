@@ -1,4 +1,4 @@
-"""Move ordering: the table's move first, then the killer, then by the history heuristic."""
+"""The exact search's move ordering: the table's move first, then the killer, then by the history heuristic."""
 
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.compiled.memory import INT_BYTES, Address, Ints, ints, read_shared
@@ -23,7 +23,7 @@ def move_slot(move: int) -> int:
 @inline
 def _history(searcher: Searcher, ply: int) -> Ints:
     """One side's counts by slot, after a spare place for NO_MOVE."""
-    return ints(searcher.history + INT_BYTES * ((ply & 1) * HISTORY_PLACES + 1))
+    return ints(searcher.slot_counts + INT_BYTES * ((ply & 1) * HISTORY_PLACES + 1))
 
 
 @inline

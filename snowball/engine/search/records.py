@@ -66,7 +66,7 @@ class Searcher(Method):
     memory: Address  # the evaluator's
     frames: Address
     moves: Address
-    history: Address  # the history heuristic's counts, by side and move slot
+    slot_counts: Address  # the exact search's history heuristic, by side and move slot
     table: Address  # the transposition table
     values: Address  # the cache of leaf values
     lines: Address  # the principal variations, or 0

@@ -57,7 +57,7 @@ def seat(address: Address, entrants: Address, index: int) -> int:
     # Loading can cost as much as a game. With no `load`, it may be a user's code that writes to its weights.
     if not (entrant.load and searcher.entrant == index):
         _load_weights(searcher, entrant)
-    history = ints(searcher.history)
+    history = ints(searcher.slot_counts)
     for i in range(2 * HISTORY_PLACES):
         history[i] = 0
     for ply in range(MAX_PLY):

@@ -142,7 +142,7 @@ class Workspace:
             for name, array in (
                 ("memory", aligned_zeros(int(lineup.entrants["template_floats"].max()), np.float32)),
                 ("frames", aligned_zeros(MAX_PLY + 1, records.FRAME)),
-                ("history", aligned_zeros(2 * HISTORY_PLACES, np.int32)),
+                ("slot_counts", aligned_zeros(2 * HISTORY_PLACES, np.int32)),
                 ("drawn_keys", aligned_zeros(len(self.seen), np.int64)),
                 ("clock_buffer", aligned_zeros(1, np.int64)),
                 ("table", aligned_zeros(entries, records.TABLE_ENTRY)),

@@ -1,4 +1,4 @@
-"""Which of a run's generations to measure, and against whom."""
+"""What to measure in a run: which generations, against whom, and which settings."""
 
 from collections.abc import Iterable
 
@@ -7,6 +7,7 @@ import numpy as np
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, whole_number
 from snowball.players.runs.reader import Run
+from snowball.support.files.formats import SEARCH_GENOME
 from snowball.support.limits import MAX_GENERATIONS
 
 Points = int | Iterable[int]
@@ -35,3 +36,12 @@ def chosen_generations(run: Run, points: Points) -> list[int]:
         return given
     count = min(whole_number("points", points, 2, MAX_GENERATIONS), len(saved))
     return [saved[index] for index in np.linspace(0, len(saved) - 1, count).round().astype(int)]
+
+
+def search_changes(run: Run) -> dict[str, list[float]]:
+    """Each search setting at the start and now, if those are what the run evolves."""
+    evaluator = run.recipe.get("evaluator")
+    if not isinstance(evaluator, dict) or evaluator.get("kind") != SEARCH_GENOME:
+        return {}
+    first, last = run.best(run.saved_generations[0]).search, run.best().search
+    return {name: [first[name], last[name]] for name in last}

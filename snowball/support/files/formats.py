@@ -54,6 +54,10 @@ class Format:
     name: str
     version: int
 
+    def earlier(self, version: int) -> "Format":
+        """For a file that needs nothing newer, so that older releases read it too."""
+        return Format(self.name, version)
+
     def stamped(self, table: Mapping[str, Any]) -> dict[str, Any]:
         return {"format": f"snowball-{self.name}", "version": self.version, **table}
 
@@ -103,3 +107,5 @@ RUN = Format("run", 2)
 RECORD = Format("record", 1)
 STUDY = Format("study", 2)
 MORRIS_TABLE = Format("morris-table", 1)
+# What a recipe and a population call a genome of search settings.
+SEARCH_GENOME = "search-settings"

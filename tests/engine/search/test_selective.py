@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -114,3 +116,15 @@ def test_a_hurried_search_and_an_empty_clock_still_give_a_move():
 def test_a_move_never_takes_half_of_its_clock(left, increment, moves_to_go):
     aim, most = Clock(left, increment, moves_to_go).allot()
     assert left / 25 < aim <= most < left / 2
+
+
+def test_a_search_that_ends_as_its_best_move_rises_keeps_that_moves_line():
+    player = table_player(GAME).with_search({"window": 0.01})
+    found = [player.with_budget(nodes=nodes).analyse(MIDDLE_GAME) for nodes in range(1000, 9000, 40)]
+    steady = [
+        later
+        for earlier, later in itertools.pairwise(found)
+        if later.move == earlier.move and len(earlier.line) > 1
+    ]
+    assert len(steady) > 100
+    assert min(len(each.line) for each in steady) > 1

@@ -1,4 +1,4 @@
-"""One node of the selective search, in nine steps. It is a principal variation search, and fails soft."""
+"""One node of the selective search, step by step. It is a principal variation search, and fails soft."""
 
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ from snowball.engine.search.selective.history import (
     ranks_at,
 )
 from snowball.engine.search.selective.stopping import is_drawn, poll
-from snowball.engine.search.selective.table import check_of, expect, probe, store
+from snowball.engine.search.selective.table import check_of, prefetch_bucket, probe, store
 from snowball.engine.search.selective.units import PLY, log2, swings_between, to_depth
 from snowball.engine.search.settings import settings_at
 from snowball.engine.search.tt import bound_of, is_settled, position_key
@@ -91,13 +91,14 @@ def selective_node(address: Address, child: Address, ply: int, depth: int, alpha
         if lead >= settings.futility + settings.futility_per_ply * depth / PLY:
             return score
 
+    # 5. Search the moves.
     count = list_moves(searcher, position, moves_at(searcher, ply))
     if count == 0 or searcher.fault:
         return ply - WIN
     node = Node(ply, depth, state, last_move, lead)
     best, move = search_moves(address, node, count, table_move, alpha, beta)
 
-    # 9. Remember what was found.
+    # 6. Remember what was found.
     if depth > 0 and not searcher.fault:
         store(searcher, key, shift_win(best, ply), move, depth, bound_of(best, alpha, beta))
     return best
@@ -114,16 +115,16 @@ def search_moves(
     searcher, ply, depth = searcher_at(address, 0), node.ply, node.depth
     moves, ranks = moves_at(searcher, ply), ranks_at(searcher, ply)
 
-    # 5. A move that is forced is no choice, and costs less depth.
+    # 5a. A move that is forced is no choice, and costs less depth.
     next_depth = depth - PLY
     if count == 1 and depth > 0 and ply > 0:
         next_depth += to_depth(settings_at(searcher.settings, 0).single_extension)
 
-    # 6. Take the table's move first, and rank the others only if it does not settle the node.
+    # 5b. Take the table's move first, and rank the others only if it does not settle the node.
     for index in range(count):
         ranks[index] = index
         if next_depth > 0:
-            expect(searcher, position_key(position_at(moves, index)))
+            prefetch_bucket(searcher, position_key(position_at(moves, index)))
     unranked = int(0 <= first < count)
     if unranked:
         ranks[0], ranks[first] = first, 0
@@ -135,8 +136,8 @@ def search_moves(
             pick_move(ranks, place, count)
         reply, is_worth_a_look = moves + (ranks[place] & INDEX) * CHILD_BYTES, True
 
-        # 7. Later moves rarely matter. Each is first only asked whether it is better at all, and less deeply
-        # unless an end is in sight.
+        # 5c. Later moves rarely matter. Each is first only asked whether it is better at all, and less
+        # deeply unless an end is in sight.
         if place and next_depth > 0:
             reduced = next_depth
             if abs(floor) < NOT_FINITE:
@@ -146,7 +147,7 @@ def search_moves(
                 score = -call_node(searcher.node, (address, reply, ply + 1, next_depth, -floor - 1, -floor))
             is_worth_a_look = floor < score < beta and not searcher.fault
 
-        # 8. Search in full, until a move is too good for the foe to allow.
+        # 5d. Search in full, until a move is too good for the foe to allow.
         if is_worth_a_look:
             score = -call_node(searcher.node, (address, reply, ply + 1, next_depth, -beta, -floor))
         if searcher.fault:
@@ -154,7 +155,9 @@ def search_moves(
         best = max(best, score)
         if score > floor:
             floor, best_place = score, place
-            extend_line(searcher, ply, child_at(reply, 0).move)
+            # A bound has no line, so the root's best move keeps its last one.
+            if score < beta or place or ply:
+                extend_line(searcher, ply, child_at(reply, 0).move)
         if score >= beta:
             break
     if best <= alpha:

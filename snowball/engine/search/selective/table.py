@@ -43,7 +43,7 @@ def _first_of_bucket(searcher: Searcher, key: int) -> int:
 
 
 @inline
-def expect(searcher: Searcher, key: int) -> None:
+def prefetch_bucket(searcher: Searcher, key: int) -> None:
     """A large table lies beyond the CPU's caches, and a bucket takes as long to come as a node to search."""
     prefetch(searcher.table + _first_of_bucket(searcher, key) * _ENTRY_BYTES)
 
