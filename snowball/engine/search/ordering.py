@@ -1,4 +1,4 @@
-"""The exact search's move ordering: the table's move first, then the killer, then by the history heuristic."""
+"""The exact search's move ordering: the table's move, the killer, then by the history heuristic."""
 
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.compiled.memory import INT_BYTES, Address, Ints, ints, read_shared

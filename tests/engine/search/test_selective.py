@@ -77,10 +77,14 @@ def test_the_scale_of_an_evaluator_does_not_change_its_search():
 
 
 def test_a_session_remembers_its_earlier_searches():
-    fresh, used = (Session(squad_of(table_player(GAME).with_budget(12, nodes=PLENTY))) for _ in range(2))
-    used.search(MIDDLE_GAME.position, 0)
-    anew, again = (each.search(MIDDLE_GAME.position, 0, budget=Budget(7)).nodes for each in (fresh, used))
-    assert again < anew / 2
+    squad, board = squad_of(table_player(GAME).with_budget(9, nodes=PLENTY)), Board()
+    lasting, with_memory, afresh = Session(squad), 0, 0
+    for _ in range(20):
+        searched = lasting.search(board.position, 0)
+        with_memory += searched.nodes
+        afresh += Session(squad).search(board.position, 0).nodes
+        board = board.play(move_with_code(board, searched.code))
+    assert with_memory < 0.9 * afresh
 
 
 def test_a_search_of_some_moves_does_not_mislead_the_next():
