@@ -1,4 +1,4 @@
-"""How every command behaves: one line for bad input, and a prompt end on Ctrl-C or SIGTERM."""
+"""How every command behaves: one line for bad input, and a prompt end on Ctrl-C, SIGTERM or SIGHUP."""
 
 import argparse
 import contextlib
@@ -27,7 +27,7 @@ class Parser(argparse.ArgumentParser):
 
 
 class _Signalled(KeyboardInterrupt):
-    """Ctrl-C, or SIGTERM from a batch system. Its argument is the exit status."""
+    """Ctrl-C, SIGTERM from a batch system, or SIGHUP from a terminal. Its argument is the exit status."""
 
 
 def resumes_with(command: str) -> None:
@@ -36,12 +36,20 @@ def resumes_with(command: str) -> None:
 
 
 def _say_stopped() -> None:
-    print(f"\nStopped.{_way_on[0]}", file=sys.stderr, flush=True)
+    with contextlib.suppress(OSError):  # the terminal may have closed
+        print(f"\nStopped.{_way_on[0]}", file=sys.stderr, flush=True)
 
 
 def _leave(status: int) -> None:
     _say_stopped()
     os._exit(status)
+
+
+def _stopping_signals() -> list[int]:
+    """Windows has no SIGHUP, and under `nohup` it must stay ignored."""
+    hangup = getattr(signal, "SIGHUP", None)
+    hangups = [hangup] if hangup and signal.getsignal(hangup) != signal.SIG_IGN else []
+    return [signal.SIGINT, signal.SIGTERM, *hangups]
 
 
 @contextlib.contextmanager
@@ -60,7 +68,7 @@ def _prompt_interrupts() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    previous = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
+    previous = {number: signal.signal(number, interrupt) for number in _stopping_signals()}
     try:
         yield
     except Exception:
