@@ -8,11 +8,23 @@ from snowball.engine.game.interface import Board, Move
 from snowball.engine.search.scores import plies_to_end, to_value
 from snowball.engine.search.session import SearchResult
 
+OUTSCORES = "higher, but from a separate search"
+
 
 def score_text(score: float, plies: int | None) -> str:
     if plies is None:
         return f"{round(score, 2) + 0:+.2f}"
     return f"{'win' if score > 0 else 'loss'} in {plies} {'ply' if plies == 1 else 'plies'}"
+
+
+def merit(found: "Analysis") -> tuple[float, float]:
+    """Of two forced ends, the quicker win is better, and the slower loss."""
+    return found.score, -math.copysign(found.plies_to_end or 0, found.score)
+
+
+def caveat(other: "Analysis", best: "Analysis") -> str:
+    """What follows the score of a move that is ranked below `best`. Selective searches can disagree."""
+    return f" ({OUTSCORES})" if merit(other) > merit(best) else ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,7 +65,10 @@ class Analysis:
             "score": None if is_forced else self.score,
             "winner": self.board.game.sides[self.board.turn ^ (self.score < 0)] if is_forced else None,
             "line": [str(move) for move in self.line],
-            "alternatives": [other.to_dict() for other in self.alternatives],
+            "alternatives": [
+                other.to_dict() | ({"note": OUTSCORES} if caveat(other, self) else {})
+                for other in self.alternatives
+            ],
         } | {
             name: getattr(self, name) for name in ("plies_to_end", "depth", "nodes", "evaluations", "seconds")
         }
@@ -64,7 +79,8 @@ class Analysis:
 
     def __repr__(self) -> str:
         others = (
-            f"\nmove {place:<4} {other.move}, {other.verdict}: {' '.join(map(str, other.line))}"
+            f"\nmove {place:<4} {other.move}, {other.verdict}{caveat(other, self)}: "
+            + " ".join(map(str, other.line))
             for place, other in enumerate(self.alternatives, 2)
         )
         return (

@@ -1,14 +1,13 @@
 """What a player makes of a position, or of each move of a game."""
 
 import dataclasses
-import math
 from typing import Any, overload
 
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.game.transcript import Transcript
 from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError, brief, whole_number
-from snowball.players.analysis import Analysis
+from snowball.players.analysis import Analysis, merit
 from snowball.players.mistakes import Judge
 from snowball.players.notes import add_note, move_note, position_note, without_notes
 from snowball.players.player import Player
@@ -18,18 +17,13 @@ from snowball.support.limits import DEFAULT_ANALYSIS_DEPTH, MAX_BEST_MOVES
 from snowball.support.progress import Progress
 
 
-def _merit(found: Analysis) -> tuple[float, float]:
-    """Of two forced ends, the quicker win is better, and the slower loss."""
-    return found.score, -math.copysign(found.plies_to_end or 0, found.score)
-
-
 def _ranked(player: Player, first: Analysis, count: int) -> list[Analysis]:
-    """`first`, and each time the best of the rest. Selective searches can disagree, so they are sorted."""
+    """`first`, which the player would play, and then the best of the rest, by a search for each."""
     found, rest = [first], [move for move in first.board.legal_moves if move != first.move]
     while rest and len(found) < count:
         found.append(player.analyse(first.board, only=rest))
         rest.remove(found[-1].move)
-    return sorted(found, key=_merit, reverse=True)
+    return [first, *sorted(found[1:], key=merit, reverse=True)]
 
 
 def _best_moves(player: Player, board: Board, count: int) -> Analysis:

@@ -74,6 +74,7 @@ class Judge:
     @functools.cached_property
     def _scale(self) -> float:
         """The mean size of the evaluator's values. One that gives only 0 sees only forced ends."""
+        # Not the search's swing, which is how far a value moves in one turn: this is how large a lead gets.
         return float(abs(self._player.evaluate(_sample(self._player.game))).mean(dtype=float)) or 1.0
 
     def expected(self, score: float) -> float:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from snowball.engine.game.transcript import Transcript
-from snowball.players.analysis import Analysis, score_text
+from snowball.players.analysis import OUTSCORES, Analysis, caveat, score_text
 from snowball.players.mistakes import GRADES
 
 
@@ -17,14 +17,15 @@ def _finding(found: Analysis) -> str:
 
 
 def move_note(played: Analysis, better: Sequence[Analysis], mark: str) -> str:
-    others = ", ".join(f"{each.move} {_finding(each)}" for each in better)
+    others = ", ".join(f"{each.move} {_finding(each)}{caveat(each, better[0])}" for each in better)
     parts = _finding(played), others and f"best {others}", mark and GRADES[mark].name
     return "; ".join(filter(None, parts))
 
 
 def position_note(best: Analysis) -> str:
     return "; ".join(
-        f"{each.verdict}: {' '.join(map(str, each.line))}" for each in (best, *best.alternatives)
+        f"{each.verdict}{caveat(each, best)}: {' '.join(map(str, each.line))}"
+        for each in (best, *best.alternatives)
     )
 
 
@@ -41,7 +42,8 @@ def without_notes(game: Transcript) -> tuple[dict[int, str], dict[int, str]]:
     sides = "|".join(map(re.escape, game.start.game.sides))
     finding = rf"(?:[-+][0-9]+\.[0-9]{{2}}|(?:win|loss) in [0-9]+ pl(?:y|ies)) for (?:{sides})"
     names = {grade.name: mark for mark, grade in GRADES.items()}
-    on_move = rf"{finding}(?:; best \S+ {finding}(?:, \S+ {finding})*(?:; (?P<name>{'|'.join(names)}))?)?"
+    other = rf", \S+ {finding}(?: \({OUTSCORES}\))?"
+    on_move = rf"{finding}(?:; best \S+ {finding}(?:{other})*(?:; (?P<name>{'|'.join(names)}))?)?"
     on_position = rf"{finding}: .+?"
     ours = re.compile(rf"(?:{on_move if game.moves else on_position})(?:\. |\Z)")
     comments, marks = {}, dict(game.marks)

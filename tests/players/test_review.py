@@ -17,7 +17,9 @@ from snowball.checkers import GAME, Board, parse_pdn, read_pdn, write_pdn
 from snowball.contests.books import read_games
 from snowball.engine.game.transcript import MARKS, Transcript
 from snowball.errors import SettingError
+from snowball.players.analysis import OUTSCORES, merit
 from snowball.players.mistakes import mark_for
+from snowball.players.notes import position_note
 from tests.core import random_boards
 from tests.twins.search import move_values
 
@@ -50,15 +52,29 @@ def test_quicker_wins_come_first_and_quicker_losses_last():
     assert (best.plies_to_end, best.alternatives[0].plies_to_end) == (6, 2)
 
 
-def test_a_selective_search_is_shown_in_order_and_its_own_moves_lose_nothing():
+def test_a_selective_search_keeps_its_move_on_top_and_its_own_moves_lose_nothing():
     player = snowball.load_player("champion", nodes=300)
-    boards = random_boards(GAME, 10, seed=6)
+    boards, disagreements = random_boards(GAME, 10, seed=6), 0
     for board in boards:
         best = snowball.analyse(board, player, best=4)
-        scores = [each.score for each in (best, *best.alternatives)]
-        assert scores == sorted(scores, reverse=True)
+        scores = [each.score for each in best.alternatives]
+        assert (best.move, scores) == (player.choose(board), sorted(scores, reverse=True))
+        higher = [merit(each) > merit(best) for each in best.alternatives]
+        assert ["note" in each for each in best.to_dict()["alternatives"]] == higher
+        assert repr(best).count(OUTSCORES) == position_note(best).count(OUTSCORES) == sum(higher)
+        disagreements += sum(higher)
         review = snowball.analyse(Transcript(board, [player.choose(board)]), player)
         assert not review.marks and not any(choice["loss"] for choice in review.choices)
+    assert disagreements
+
+
+def test_more_best_moves_change_no_verdict_and_a_second_analysis_replaces_their_notes():
+    game = next(snowball.match("random", "random", games=2, max_plies=30).transcripts())
+    player = snowball.load_player("champion", nodes=300)
+    one, three = (snowball.analyse(game, player, best=count) for count in (1, 3))
+    assert three.choices == one.choices
+    assert any(OUTSCORES in comment for comment in three.comments.values())
+    assert snowball.analyse(three, player).comments == one.comments
 
 
 @pytest.mark.parametrize(
