@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -83,21 +84,22 @@ def _share_files(options: Namespace) -> None:
     from snowball.checkers.protocol.digits import COLOURS
     from snowball.checkers.protocol.engine_side import play_game
     from snowball.engine.game.interface import Move
+    from snowball.players.sitting import Sitting
 
     comm, seconds = Comm(options.comm), options.seconds
     if options.depth is None and seconds is None and options.nodes is None:
         seconds = _DEFAULT_SECONDS
     player = _player(options, seconds)
     # Compile before the handshake, so that the first move takes no longer than the others.
-    player.with_depth(1).analyse(Board())
+    (player.with_budget(nodes=1) if player.budget.deepens else player.with_depth(1)).analyse(Board())
 
-    def choose(board: Board) -> Move:
-        analysis = player.analyse(board)
+    def choose(sitting: Sitting, board: Board) -> Move:
+        analysis = sitting.analyse(board)
         print(_statistics(analysis), flush=True)
         return analysis.move
 
     while True:
-        outcome = play_game(comm, choose, _say).outcome
+        outcome = play_game(comm, lambda: functools.partial(choose, Sitting(player)), _say).outcome
         winner = outcome and outcome.winner
         print(f"{COLOURS[GAME.sides.index(winner)].capitalize()} wins" if winner else outcome, flush=True)
         if not options.stay:

@@ -13,7 +13,7 @@ from snowball.engine.game.interface import Move
 from snowball.errors import SnowballError
 from snowball.players.analysis import Analysis
 from snowball.players.outside import OutsidePlayer
-from snowball.players.player import Player
+from snowball.players.sitting import Sitting
 
 
 @dataclass(frozen=True)
@@ -40,17 +40,17 @@ class Question:
         self.withdrawn = threading.Event()
         self.answer: Answer | None = None
 
-    def put_to(self, player: Player | OutsidePlayer) -> None:
+    def put_to(self, mover: Sitting | OutsidePlayer) -> None:
         if self.withdrawn.is_set():
             return
         began = time.perf_counter()
         try:
-            if isinstance(player, Player):
+            if isinstance(mover, Sitting):
                 # A fresh seed picks among equal moves, so that games differ.
-                found = player.analyse(self.board, random.SystemRandom().getrandbits(31), stop=self.withdrawn)
-                answer = Answer(found.move, found.seconds, found if player.evaluator.searches else None)
+                found = mover.analyse(self.board, random.SystemRandom().getrandbits(31), stop=self.withdrawn)
+                answer = Answer(found.move, found.seconds, found if mover.player.evaluator.searches else None)
             else:
-                answer = Answer(player.choose(self.board), time.perf_counter() - began)
+                answer = Answer(mover.choose(self.board), time.perf_counter() - began)
         except BaseException as error:  # even `sys.exit`: a thread that died would leave the game waiting
             answer = Answer(None, fault=_reason(error))
         self.give(answer, began + self._pace - time.perf_counter())

@@ -87,12 +87,12 @@ class _JoinedGame:
         return board
 
 
-def play_game(comm: Comm, choose: Callable[[Board], Move], say: Say) -> Board:
-    """Play the next game that is played to its end, and return its last board."""
+def play_game(comm: Comm, new_chooser: Callable[[], Callable[[Board], Move]], say: Say) -> Board:
+    """Play until a game reaches its end, each with a new chooser, and return its last board."""
     make_folder(comm.path)
     while True:
         say(f"Waiting for a new game in {comm.path}")
         try:
-            return _JoinedGame(comm, say).play(choose)
+            return _JoinedGame(comm, say).play(new_chooser())
         except _Abandoned:
             say("The interface left the game")

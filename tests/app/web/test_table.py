@@ -7,8 +7,9 @@ import pytest
 from snowball.app.web.history import History
 from snowball.app.web.roster import Seat
 from snowball.checkers import Board, parse_pdn
+from snowball.engine.search.session import Session
 from snowball.errors import PositionError, SettingError
-from snowball.players.player import Player
+from snowball.players.sitting import Sitting
 
 PATIENCE = 120
 
@@ -54,7 +55,7 @@ def test_two_engines_finish_a_game_and_a_take_back_pauses_them(lay_table):
 
 @pytest.mark.parametrize("action", ["pause", "take back", "new game"])
 def test_a_long_search_is_cancelled(lay_table, monkeypatch, action):
-    began, ended, analyse = threading.Event(), threading.Event(), Player.analyse
+    began, ended, analyse = threading.Event(), threading.Event(), Sitting.analyse
 
     def watched(*arguments, **options):
         began.set()
@@ -63,7 +64,7 @@ def test_a_long_search_is_cancelled(lay_table, monkeypatch, action):
         finally:
             ended.set()
 
-    monkeypatch.setattr(Player, "analyse", watched)
+    monkeypatch.setattr(Sitting, "analyse", watched)
     table, _ = lay_table(white=0, named=["material:24"])
     table.open()
     table.move("11-15", Board().fen())
@@ -127,7 +128,7 @@ def test_a_player_that_exits_forfeits_game_after_game(lay_table, method):
 
 
 def test_a_search_that_fails_does_not_leave_the_game_waiting(lay_table, monkeypatch):
-    monkeypatch.setattr(Player, "analyse", lambda *arguments, **options: 1 / 0)
+    monkeypatch.setattr(Sitting, "analyse", lambda *arguments, **options: 1 / 0)
     table, _ = lay_table(black=0)
     table.open()
     assert "ZeroDivisionError" in until(table, lambda state: state["outcome"])["outcome"]["reason"]
@@ -136,3 +137,30 @@ def test_a_search_that_fails_does_not_leave_the_game_waiting(lay_table, monkeypa
 def test_one_follower_of_a_game_cannot_take_both_sides(lay_table):
     with pytest.raises(SettingError, match="cannot be both"):
         lay_table(0, 0, named=[Scripted()])
+
+
+@pytest.mark.parametrize("action", ["pause", "take back", "new players"])
+def test_an_engine_keeps_its_session_until_a_search_may_have_been_withdrawn(lay_table, monkeypatch, action):
+    sessions, search, third, released = [], Session.search, threading.Event(), threading.Event()
+
+    def watched(session, *arguments, **options):
+        sessions.append(session)
+        if len(sessions) == 3:
+            third.set()
+            released.wait(PATIENCE)
+        return search(session, *arguments, **options)
+
+    monkeypatch.setattr(Session, "search", watched)
+    table, roster = lay_table(0, 0, named=["material:200n"])
+    table.open()
+    assert third.wait(PATIENCE)
+    {
+        "pause": lambda: table.pause(True),
+        "take back": table.take_back,
+        "new players": lambda: table.start(None, [roster.seat({"player": 0})] * 2),
+    }[action]()
+    table.pause(False)
+    until(table, lambda state: len(state["steps"]) > 3)
+    released.set()
+    assert sessions[0] is sessions[2] is not sessions[1]
+    assert not set(sessions[:3]) & set(sessions[3:])
