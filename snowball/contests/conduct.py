@@ -8,6 +8,8 @@ import numpy as np
 
 from snowball.contests.time_control import TimeControl
 from snowball.players.outside import OutsidePlayer
+from snowball.players.paced import PacedPlayer
+from snowball.players.player import Player
 from snowball.players.specs import Contestant
 
 _MANY_CAPPED = 0.2  # of the games
@@ -29,12 +31,12 @@ class Conduct:
         cls,
         endings: list[int],
         seconds: list[list[float]],
-        plies: list[int],
+        turns: list[int],
         time_limit: float | None,
         control: TimeControl | None = None,
     ) -> Self:
         """Each game's `seconds` begin with the side that had the move: `a`, and in the next game `b`."""
-        thought, moves = np.reshape(seconds, (-1, 2)), (np.array(plies, np.int64)[:, None] + [1, 0]) // 2
+        thought, moves = np.reshape(seconds, (-1, 2)), (np.array(turns, np.int64)[:, None] + [1, 0]) // 2
         for table in (thought, moves):
             table[1::2] = table[1::2, ::-1]
         return cls(np.array(endings, np.int64), thought, moves, time_limit, control)
@@ -64,6 +66,16 @@ def describe_endings(endings: Mapping[str, int]) -> str:
 
 def cap_decided_many(endings: Mapping[str, int]) -> bool:
     return endings["ply cap"] >= _MANY_CAPPED * sum(endings.values())
+
+
+def differ_only_in_idle_settings(a: Contestant, b: Contestant) -> bool:
+    """Whether two are one player at one fixed depth, but for search settings that only deepening reads."""
+    if not (isinstance(a, Player) and isinstance(b, Player)):
+        return False
+    is_paced = isinstance(a, PacedPlayer) or isinstance(b, PacedPlayer)
+    is_one_depth = a.budget == b.budget and not (a.budget.deepens or is_paced)
+    is_one_evaluator = a.evaluator.description() == b.evaluator.description()
+    return a.search != b.search and is_one_depth and is_one_evaluator and np.array_equal(a.weights, b.weights)
 
 
 def overrun_notes(players: Sequence[Contestant], seconds: Sequence[float], limit: float | None) -> list[str]:

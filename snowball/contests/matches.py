@@ -10,7 +10,8 @@ import numpy as np
 
 from snowball.contests.books import BookSpec, Openings, choose_openings
 from snowball.contests.conduct import Conduct
-from snowball.contests.referee import in_order, referee, seated
+from snowball.contests.pool import in_order
+from snowball.contests.referee import referee, seated
 from snowball.contests.results import MatchResult
 from snowball.contests.statistics.sprt import Sprt
 from snowball.contests.time_control import ClockSpec, TimeControl
@@ -39,6 +40,7 @@ class _GameResults(NamedTuple):
     values: list[np.ndarray]
     endings: list[int]
     seconds: list[list[float]]  # of the side that had the move, and of the other
+    turns: list[int]  # that those seconds were spent on
     forfeits: dict[int, str]
     kernel_seconds: float
 
@@ -105,7 +107,10 @@ class Terms:
                 np.column_stack([played.games[f"{side}_nanoseconds"] for side in ("first", "second")]) / 1e9
             )
             codes, values = played.move_codes(), search_values(played)
-            yield _GameResults(results, codes, values, endings, seconds.tolist(), {}, played.kernel_seconds)
+            turns = list(map(len, codes))
+            yield _GameResults(
+                results, codes, values, endings, seconds.tolist(), turns, {}, played.kernel_seconds
+            )
 
     def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> _Batches:
         if isinstance(a, OutsidePlayer) and a.shares_state_with(b):
@@ -127,9 +132,8 @@ class Terms:
                 codes = [np.array(game.codes, np.int64) for game in pair]
                 values = [np.full(len(game.codes), np.nan, np.float32) for game in pair]
                 endings, seconds = [game.ending for game in pair], [game.seconds for game in pair]
-                yield _GameResults(
-                    [game.result for game in pair], codes, values, endings, seconds, forfeits, 0.0
-                )
+                results, turns = [game.result for game in pair], [game.turns for game in pair]
+                yield _GameResults(results, codes, values, endings, seconds, turns, forfeits, 0.0)
 
     def play(self, a: Contestant, b: Contestant, show: Show, test: Sprt | None = None) -> MatchResult:
         seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))
@@ -144,6 +148,7 @@ class Terms:
         values: list[np.ndarray] = []
         endings: list[int] = []
         seconds: list[list[float]] = []
+        turns: list[int] = []
         forfeits: dict[int, str] = {}
         with contextlib.closing(batches):
             for batch in batches:
@@ -154,6 +159,7 @@ class Terms:
                 forfeits |= batch.forfeits
                 endings += batch.endings
                 seconds += batch.seconds
+                turns += batch.turns
                 kernel_seconds += batch.kernel_seconds
                 show(len(codes))
                 if test and (enough := test.settled_after(points.mean(axis=1), tested)):
@@ -162,8 +168,7 @@ class Terms:
         report = test.report(points.mean(axis=1)) if test else None
         count = points.size
         codes, values = codes[:count], values[:count]
-        plies = list(map(len, codes))
-        conduct = Conduct.of(endings[:count], seconds[:count], plies, self.time_limit, self.control)
+        conduct = Conduct.of(endings[:count], seconds[:count], turns[:count], self.time_limit, self.control)
         return MatchResult(
             a, b, points, self.seed, kernel_seconds, self.openings, codes, forfeits, report, conduct, values
         )

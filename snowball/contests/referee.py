@@ -1,11 +1,9 @@
 """Games played move by move in Python, for when there is a clock or a side is an outside player."""
 
-import collections
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,7 +21,6 @@ from snowball.players.player import Player, squad_of
 from snowball.players.specs import Contestant
 from snowball.support.streams import stream
 
-_GAMES_AHEAD = 4  # for each thread, so that one long game leaves none idle
 _OUT_OF_TIME = "it ran out of time"
 # Gives a move and the seconds that it took, from the board, the ply and the mover's clock.
 _Mover = Callable[[Board, int, Clock | None], tuple[Move, float]]
@@ -31,12 +28,14 @@ _Mover = Callable[[Board, int, Clock | None], tuple[Move, float]]
 
 class Refereed(NamedTuple):
     """`result` is 1, 0 or -1 for the side that had the move, whose thinking is first in `seconds`.
-    `ending` is an index of `ENDINGS`, and `forfeit` says why the loser forfeited."""
+    `ending` is an index of `ENDINGS`, and `forfeit` says why the loser forfeited.
+    `turns` counts the moves, and one more if the loser forfeited while it had the move."""
 
     result: int
     codes: list[int]
     ending: int
     seconds: list[float]
+    turns: int
     forfeit: str | None = None
 
 
@@ -125,19 +124,24 @@ def referee(
     ]
     board, side, clocks = start, 0, [control.start() if control else None] * 2
     codes: list[int] = []
-    seconds = [0.0, 0.0]
+    seconds, turns = [0.0, 0.0], 0
     try:
         for side in outsiders:
             outsiders[side].begin_game(start)
         while not board.outcome and len(codes) < max_plies:
-            side = len(codes) % 2
+            side, turns = len(codes) % 2, turns + 1
             if stop.is_set():
                 raise Stopped
             is_random = random.random() < random_moves and len(legal := board.legal_moves) > 1
             if is_random:
                 move, spent = legal[random.integers(len(legal))], 0.0
             else:
-                move, spent = movers[side](board, len(codes), clocks[side])
+                began = time.perf_counter()
+                try:
+                    move, spent = movers[side](board, len(codes), clocks[side])
+                except (Forfeit, Stopped):
+                    seconds[side] += time.perf_counter() - began  # or one that hangs would seem the quickest
+                    raise
             seconds[side] += spent
             clocks[side] = _after(clocks[side], spent)
             codes.append(move.code)
@@ -148,41 +152,12 @@ def referee(
                 outsiders[side].begin_game(board)
     except (Forfeit, Stopped) as fault:
         reason = f"{players[side]} forfeits: {fault if isinstance(fault, Forfeit) else _OUT_OF_TIME}"
-        return Refereed(-1 if side == 0 else 1, codes, BY_FORFEIT, seconds, reason)
+        return Refereed(-1 if side == 0 else 1, codes, BY_FORFEIT, seconds, turns, reason)
     finally:
         for player in outsiders.values():
             player.end_game(board)
     if not board.outcome:
-        return Refereed(0, codes, BY_PLY_CAP, seconds)
+        return Refereed(0, codes, BY_PLY_CAP, seconds, turns)
     winner, why = board.outcome.winner, board.outcome.reason
     result = 0 if not winner else 1 if winner == start.game.sides[start.turn] else -1
-    return Refereed(result, codes, ENDINGS.index(why) if why in ENDINGS else BY_RULES, seconds)
-
-
-def in_order(
-    games: Iterable[Callable[[threading.Event], Refereed]], threads: int
-) -> Generator[Refereed, None, None]:
-    """Play each game, given its `stop`. Searches release the GIL, so threads play side by side."""
-    if threads == 1:
-        yield from (game(threading.Event()) for game in games)
-        return
-    ahead = collections.deque[tuple[Future[Refereed], threading.Event]]()
-
-    def oldest() -> Refereed:
-        result = ahead[0][0].result()
-        ahead.popleft()
-        return result
-
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            for game in games:
-                stop = threading.Event()
-                ahead.append((pool.submit(game, stop), stop))
-                if len(ahead) > _GAMES_AHEAD * threads:
-                    yield oldest()
-            while ahead:
-                yield oldest()
-        finally:
-            for future, stop in ahead:
-                future.cancel()
-                stop.set()
+    return Refereed(result, codes, ENDINGS.index(why) if why in ENDINGS else BY_RULES, seconds, turns)

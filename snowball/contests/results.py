@@ -12,6 +12,7 @@ from snowball.contests.conduct import (
     cap_decided_many,
     describe_clock,
     describe_endings,
+    differ_only_in_idle_settings,
     duration,
     overrun_notes,
 )
@@ -126,6 +127,11 @@ class MatchResult:
         if self.random_moves and (distinct := self._distinct_games()) < _FEW_DISTINCT * self.games:
             share = f"{distinct} of {self.games}"
             notes.append(f"only {share} games between {self.a} and {self.b} differ, as few moves were random")
+        if differ_only_in_idle_settings(self.a, self.b):
+            notes.append(
+                f"{self.a} and {self.b} differ only in search settings, which do nothing at a fixed depth: "
+                "give --nodes or --time"
+            )
         if self.forfeits:
             share, first = f"{len(self.forfeits)} of {self.games}", next(iter(self.forfeits.values()))
             notes.append(f"{share} games between {self.a} and {self.b} were forfeited; in the first, {first}")

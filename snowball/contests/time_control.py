@@ -10,7 +10,11 @@ from snowball.support.limits import MAX_CLOCK_SECONDS, MAX_MOVE_SECONDS
 from snowball.support.settings import between, check_fields
 
 ClockSpec = str | float | tuple[float, float]
-_NUMBER = r"\s*([0-9]{1,9}\.?[0-9]{0,9}|\.[0-9]{1,9})\s*s?\s*"
+_TIME = r"(?ai:\s*([0-9]{1,9}\.?[0-9]{0,9}|\.[0-9]{1,9})\s*(?:(ms)|s|secs?|seconds?)?\s*)"
+
+
+def _seconds(number: str | None, milliseconds: str | None) -> float:
+    return float(number or 0) / (1000 if milliseconds else 1)
 
 
 @dataclass(frozen=True)
@@ -23,11 +27,11 @@ class TimeControl:
 
     @classmethod
     def of(cls, spec: ClockSpec | None) -> Self | None:
-        """From `"10+0.1"` or `(10, 0.1)`, or the seconds alone."""
+        """From `"10+0.1"`, `"10s+100ms"` or `(10, 0.1)`, or the seconds alone."""
         if spec is None:
             return None
-        if isinstance(spec, str) and (found := re.fullmatch(rf"{_NUMBER}(?:\+{_NUMBER})?", spec)):
-            return cls(float(found[1]), float(found[2] or 0))
+        if isinstance(spec, str) and (found := re.fullmatch(rf"{_TIME}(?:\+{_TIME})?", spec)):
+            return cls(_seconds(found[1], found[2]), _seconds(found[3], found[4]))
         if isinstance(spec, tuple | list) and len(spec) == 2:
             return cls(*spec)
         if isinstance(spec, str | tuple | list):

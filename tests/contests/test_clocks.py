@@ -105,3 +105,9 @@ def test_results_name_the_clock(tmp_path, capsys):
     assert pdn.read_text().count('[TimeControl "600+0.5"]') == 6
     assert "on a clock of 5 s" in str(snowball.match("random", "random", clock=5, max_plies=1, **SHORT))
     assert "clock" not in snowball.match("random", "random", max_plies=1, **SHORT).to_dict()
+
+
+@pytest.mark.parametrize("time", ["500ms", "500 MS", "0.5s", ".5 sec", "0.5secs", "0.5 seconds"])
+def test_a_clock_takes_the_units_of_a_moves_time(time):
+    assert TimeControl.of(time).seconds == TimeControl.of(f"2+{time}").increment == 0.5
+    assert snowball.load_player(f"material:{time}").budget.seconds == 0.5

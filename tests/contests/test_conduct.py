@@ -8,6 +8,8 @@ import pytest
 import snowball
 from snowball.contests import referee
 from snowball.contests.conduct import Conduct, duration
+from snowball.engine.search.settings import DEFAULTS
+from snowball.errors import Forfeit
 
 
 def first_move(board):
@@ -70,3 +72,33 @@ def test_an_outside_player_that_overruns_is_named(monkeypatch, taken, overran):
 def test_durations_have_three_figures():
     seconds = (0, 2.346e-6, 0.00099996, 0.25, 3600)
     assert list(map(duration, seconds)) == ["0 us", "2.35 us", "1 ms", "250 ms", "3600 s"]
+
+
+def test_a_forfeited_move_counts_with_its_time(monkeypatch):
+    clock = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now)
+    monkeypatch.setattr(referee, "time", clock)
+
+    def hung(board):
+        clock.now += 60
+        raise Forfeit("it timed out")
+
+    assert snowball.match(hung, first_move, games=4).seconds_per_move == (60, 0)
+
+
+@pytest.mark.parametrize(
+    ("rival", "terms", "is_noted"),
+    [
+        ("material", {}, True),
+        ("material", {"depth": 2, "clock": 100}, True),
+        ("material", {"nodes": 50}, False),
+        ("material", {"clock": 0.2}, False),
+        ("material:2", {}, False),
+        ("champion", {}, False),
+    ],
+)
+def test_a_note_says_when_search_settings_alone_differ_at_a_fixed_depth(rival, terms, is_noted):
+    plain = snowball.load_player("material")
+    tuned = plain.with_search({name: 0.99 * value for name, value in list(DEFAULTS.items())[:1]})
+    for player, expected in ((tuned, is_noted), (plain, False)):
+        notes = snowball.match(player, rival, games=2, max_plies=1, **terms).notes
+        assert any("give --nodes or --time" in note for note in notes) == expected
