@@ -13,6 +13,10 @@ class SettingError(SnowballError, ValueError):
     """An argument or a recipe value is unknown, of the wrong type, or past a limit."""
 
 
+class NoAnswer(SettingError):
+    """A program that was named as a player has never answered, so there is no game for it to forfeit."""
+
+
 class PositionError(SnowballError, ValueError):
     """A position's text cannot be read, or a move is not legal in it."""
 

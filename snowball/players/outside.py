@@ -8,7 +8,7 @@ from typing import Any
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.timing import Clock
-from snowball.errors import Forfeit, PositionError
+from snowball.errors import Forfeit, NoAnswer, PositionError
 
 _NO_BUDGET = Budget()
 
@@ -22,7 +22,7 @@ def _forfeiting() -> Iterator[None]:
     """A fault in the player loses it the game, and not the user a whole tournament."""
     try:
         yield
-    except Forfeit:
+    except (Forfeit, NoAnswer):
         raise
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]

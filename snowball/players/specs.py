@@ -30,13 +30,14 @@ from snowball.players.runs.population import Population, read_population
 from snowball.players.runs.reader import Run, load_run
 from snowball.support.files.formats import POPULATION, read_archive
 from snowball.support.files.text import user_path
-from snowball.support.importing import import_reference, is_reference
+from snowball.support.importing import import_reference, is_importable, is_reference
 from snowball.support.limits import DEFAULT_DEPTH
 from snowball.support.streams import stream
 
 PlayerSpec = str | os.PathLike[str] | Player | Run | Evaluator
 Contestant = Player | OutsidePlayer
 _OWN_BUDGET = Budget()
+_SHARED_SCHEME = "hub"  # `hub:NAME` meant a user's module before it meant a program
 
 
 class OtherGame(SettingError):
@@ -135,10 +136,28 @@ def _game_of(thing: object) -> Game | None:
     return game if isinstance(game, Game) else None
 
 
+def outsider_game(text: str, game: Game) -> Game | None:
+    """The game, this or a built-in one, for which `text` names another program, as `hub:COMMAND` does."""
+    scheme, _, rest = text.partition(":")
+    if rest and scheme in game.outsiders and scheme != _SHARED_SCHEME:
+        return game
+    if not (rest and scheme.isidentifier()) or os.path.exists(text):
+        return None
+    if is_reference(text) and is_importable(scheme):
+        return None
+    if scheme in game.outsiders:
+        return game
+    return next((other for other in built_in_games() if scheme in other.outsiders), None)
+
+
 def _object_named(text: str, game: str | Game | None) -> object:
     chosen, (scheme, _, rest) = find_game(game or DEFAULT_GAME), text.partition(":")
-    if rest and scheme in chosen.outsiders:
+    if (owner := outsider_game(text, chosen)) is chosen:
         return chosen.outsiders[scheme](rest)
+    if owner:
+        raise SettingError(
+            f"{brief(text)} cannot play {chosen.name}: {scheme} is a protocol for {owner.name}"
+        )
     if file := foreign_file(text, chosen):
         return file.read(text)
     return import_reference(text) if is_reference(text) else _from_text(text, chosen)

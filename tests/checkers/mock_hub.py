@@ -47,5 +47,5 @@ for line in map(str.strip, sys.stdin):
         go(position)
     elif word == "quit":
         break
-    elif fault != "mute" and word in ("hub", "init", "ping"):
+    elif fault not in ("mute", f"no-{word}") and word in ("hub", "init", "ping"):
         say({"hub": "id name=Mock\nwait", "init": "loading\nready", "ping": "pong"}[word])

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import sys
 import threading
 import time
@@ -13,10 +14,11 @@ import snowball
 from snowball.app.web.history import History
 from snowball.app.web.roster import Roster
 from snowball.app.web.table import Table
-from snowball.checkers import Board, HubPlayer
+from snowball.checkers import GAME, Board, HubPlayer
 from snowball.engine.search.budget import Budget
 from snowball.errors import Forfeit, SettingError
-from tests.small import evolve, small_recipe
+from snowball.players.specs import load_named_player, outsider_game
+from tests.small import evolve, run_command, running, small_recipe
 
 START = "pos pos=Wbbbbbbbbbbbbeeeeeeeewwwwwwwwwwww"
 SHORT = {"games": 2, "opening_plies": 0, "max_plies": 2}
@@ -116,8 +118,6 @@ def test_one_that_gives_no_move_loses_on_time(mock, fault):
 
 
 def test_with_no_clock_it_times_out(mock):
-    with pytest.raises(Forfeit, match=r"timed out: no wait in 0\.1 s"):
-        HubPlayer(mock.command("mute"), timeout=0.1).begin_game(Board())
     player = HubPlayer(mock.command("silent"))
     player.begin_game(Board())
     player._timeout = 0.1  # only now, as a busy machine may be slow to start it
@@ -176,3 +176,58 @@ def test_no_shell_reads_the_command(mock, tmp_path):
 def test_a_bad_command_is_refused_before_any_game(spec, cause):
     with pytest.raises(SettingError, match=cause):
         snowball.match(spec, "random")
+
+
+@pytest.mark.parametrize(
+    ("fault", "timeout", "cause"), [("mute", 0.1, "no wait"), ("no-ping", 1, "timed out")]
+)
+def test_one_that_has_never_answered_stops_the_match(mock, fault, timeout, cause):
+    with pytest.raises(SettingError, match=f"does not speak Hub: .*{cause}"):
+        snowball.match(HubPlayer(mock.command(fault), timeout=timeout), "random", **SHORT)
+    assert len(mock.heard("pid")) <= 1
+
+
+def test_one_that_has_answered_before_only_forfeits_a_handshake(mock):
+    player = HubPlayer(mock.command())
+    snowball.match(player, "random", **SHORT)
+    player._command = [sys.executable, "-Sc", "pass"]
+    assert snowball.match(player, "random", **SHORT).endings["forfeit"] == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
+def test_a_closed_terminal_leaves_no_process(mock):
+    usual = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    try:
+        with running(["match", mock.spec("child"), "random"], lambda: len(mock.heard("pid")) == 2) as process:
+            process.send_signal(signal.SIGHUP)
+            assert process.wait(60) == 129
+    finally:
+        signal.signal(signal.SIGHUP, usual)
+    wait_until(lambda: not mock.survivors())
+
+
+def test_a_users_own_module_called_hub_comes_first(tmp_path):
+    code = "def echo(board):\n    return board.legal_moves[0]\n"
+    (tmp_path / "hub.py").write_text(code)
+    arguments = "match", "random", "hub:echo", "--games", 2
+    assert run_command(*arguments, cwd=tmp_path).stdout.startswith("random against echo, 2 games")
+    assert run_command(*arguments, "--csv", "hub.py", cwd=tmp_path).returncode == 1
+    assert (tmp_path / "hub.py").read_text() == code
+
+
+def test_a_module_takes_only_plain_references_to_hub_and_no_recipe_runs_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "hub").mkdir()
+    assert outsider_game("hub:scan", GAME) is GAME
+    for name in ("hub/__init__.py", "comm.py"):
+        (tmp_path / name).write_text("1 / 0")
+    assert outsider_game("hub:scan", GAME) is None
+    assert all(outsider_game(text, GAME) is GAME for text in ("hub:./scan", "hub:scan hub", "comm:folder"))
+    with pytest.raises(SettingError, match="a recipe runs no code"):
+        load_named_player("hub:scan", Budget(2), GAME)
+
+
+@pytest.mark.parametrize("spec", ["hub:./engine --hub", "hub:scan"])
+def test_another_game_is_told_that_hub_is_for_checkers(spec):
+    with pytest.raises(SettingError, match="cannot play morris: hub is a protocol for checkers"):
+        snowball.match("random", spec, game="morris")

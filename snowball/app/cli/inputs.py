@@ -8,7 +8,7 @@ from pathlib import Path
 from snowball.engine.evaluators.catalogue import built_in_games, find_game
 from snowball.players.foreign import foreign_file
 from snowball.players.runs.folder import Folder
-from snowball.players.specs import own_budget
+from snowball.players.specs import outsider_game, own_budget
 from snowball.support.files.outputs import check_writable
 from snowball.support.files.text import user_path
 from snowball.support.importing import import_reference, is_reference
@@ -28,7 +28,7 @@ def _player_files(spec: str, game: str | None) -> Iterator[str | os.PathLike[str
     yield from (each.players[name] for each in games if name in each.players)
     if file := foreign_file(name, games[-1]):
         yield user_path(file.path)
-    elif is_reference(name) and not any(name.partition(":")[0] in each.outsiders for each in games):
+    elif is_reference(name) and not any(outsider_game(name, each) for each in games):
         import_reference(name)  # its file, and those that it imports, now count as inputs
     for place in filter(None, (name, name.rpartition("@")[0])):
         path = user_path(place)

@@ -14,7 +14,7 @@ from snowball.checkers.protocol.process import Command, Seconds, checked_command
 from snowball.engine.game.interface import Game, Move
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.timing import Clock
-from snowball.errors import Forfeit, PositionError, SettingError, brief
+from snowball.errors import Forfeit, NoAnswer, PositionError, SettingError, brief
 from snowball.support.limits import DEFAULT_DEPTH
 from snowball.support.settings import checked
 
@@ -36,6 +36,7 @@ class HubPlayer:
     The program starts with its first game, and lasts the match. `depth`, `seconds` and `nodes` are its own
     limits, in place of the match's, and `params` are sent with `set-param`. It forfeits by an illegal move,
     by exiting, or by an answer that is `timeout` seconds late; the next game then starts it afresh.
+    A program that fails its very first handshake raises `SettingError` instead.
     """
 
     def __init__(
@@ -56,7 +57,7 @@ class HubPlayer:
         self.budget = Budget(depth, seconds, nodes)
         self._level = Level(self.budget or Budget(DEFAULT_DEPTH))
         self._connection: Connection | None = None
-        self._is_choosing = False
+        self._has_answered = self._is_choosing = False
 
     @property
     def game(self) -> Game:
@@ -72,15 +73,22 @@ class HubPlayer:
         engine.expect("ready", self._timeout)
 
     @contextlib.contextmanager
-    def _engine(self) -> Iterator[Connection]:
+    def _engine(self, is_new_game: bool = False) -> Iterator[Connection]:
         """It is started if need be, and killed after any fault, when nobody knows what state it is in."""
         try:
             if not (engine := self._connection):
                 engine = self._connection = Connection(self._command)
                 self._shake_hands(engine)
+            if is_new_game:
+                # Waiting for the pong keeps the clearing of its tables off its clock.
+                engine.send("new-game", "ping")
+                engine.expect("pong", self._timeout)
+            self._has_answered = True
             yield engine
-        except BaseException:
+        except BaseException as fault:
             self._kill()
+            if isinstance(fault, Forfeit) and not self._has_answered:
+                raise NoAnswer(f"{brief(self.name, 200)} does not speak Hub: {fault}") from None
             raise
 
     def _kill(self) -> None:
@@ -89,10 +97,8 @@ class HubPlayer:
             engine.kill()
 
     def begin_game(self, board: Board) -> None:
-        with self._engine() as engine:
-            # Waiting for the pong keeps the clearing of its tables off its clock.
-            engine.send("new-game", "ping")
-            engine.expect("pong", self._timeout)
+        with self._engine(is_new_game=True):
+            pass
 
     def set_limits(self, budget: Budget, clock: Clock | None) -> None:
         self._level = Level(budget, clock)
