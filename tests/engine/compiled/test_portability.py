@@ -53,6 +53,10 @@ def test_avx2_gives_this_cpus_bits(tmp_path):
 def test_the_package_names_nothing_that_windows_lacks():
     sources = [*(ROOT / "snowball").rglob("*.py"), *(ROOT / "morris").rglob("*.py")]
     nodes = [node for source in sources for node in ast.walk(ast.parse(source.read_bytes()))]
+    guards = [
+        node for node in nodes if isinstance(node, ast.If) and ast.unparse(node.test) == "os.name == 'posix'"
+    ]
+    nodes = set(nodes) - {node for guard in guards for line in guard.body for node in ast.walk(line)}
     named = {getattr(node, field, None) for node in nodes for field in ("attr", "name", "module")}
     assert {"SIGTERM", "numpy"} <= named
     assert named & POSIX_ONLY == set()
