@@ -62,6 +62,13 @@ class SelfPaced(EvenlyPaced):
         self.limits = {"budget": Budget(), "clock": clock}
 
 
+def random_book(game, games, plies):
+    """Different openings of random moves, as a game's own are too few, and the ballots are for measuring."""
+    starts = np.unique(random_openings(game, games, plies, np.random.default_rng(0)), axis=0)
+    np.random.default_rng(1).shuffle(starts)
+    return [game.board.from_position(start.tolist(), plies % 2) for start in starts[: games // 2]]
+
+
 def test(idea, player, **terms):
     if idea == "time management":
         # Both are outside players, so that both pay for Python.
@@ -84,9 +91,7 @@ def main():
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
     player = snowball.load_player(options.player).with_search(None)
-    starts = np.unique(random_openings(GAME, MOST_GAMES, 6, np.random.default_rng(0)), axis=0)
-    np.random.default_rng(1).shuffle(starts)
-    book = [GAME.board.from_position(start.tolist(), 0) for start in starts[: MOST_GAMES // 2]]
+    book = random_book(GAME, MOST_GAMES, 6)
     for idea in options.only or ideas:
         result = test(idea, player, book=book, sprt=ELO_BOUNDS, threads=options.threads)
         print(

@@ -1,0 +1,35 @@
+"""What each part of a champion is worth: its evolved settings, and in checkers its new weights."""
+
+import argparse
+
+from search_ideas import RELEASED, random_book
+
+import snowball
+
+TUNED_NODES, WEIGHTS_NODES, OPENING_PLIES = snowball.Recipe.load("search").search.nodes, 5000, 5
+
+
+def play(title, a, b, nodes, games, threads):
+    book = random_book(a.game, games, OPENING_PLIES)
+    result = snowball.match(a, b, nodes=nodes, book=book, threads=threads)
+    score = "{:.1%} ({:.1%} to {:.1%})".format(result.score, *result.interval)
+    elo = "{:+.0f} ({:+.0f} to {:+.0f})".format(result.elo, *result.elo_interval)
+    print(f"{title}, {nodes:,} nodes, {result.games:,} games: {score}, Elo {elo}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--game", default="checkers")
+    parser.add_argument("--games", type=int, default=4000, help="halved for each of the longer matches")
+    parser.add_argument("--threads", type=int)
+    options = parser.parse_args()
+    champion, games = snowball.load_player("champion", game=options.game), options.games
+    plain = champion.with_search(None)
+    play("evolved settings", champion, plain, TUNED_NODES, games, options.threads)
+    if options.game == "checkers":
+        play("weights", plain, snowball.load_player(RELEASED), WEIGHTS_NODES, games // 2, options.threads)
+    play("evolved settings", champion, plain, 10 * TUNED_NODES, games // 2, options.threads)
+
+
+if __name__ == "__main__":
+    main()
