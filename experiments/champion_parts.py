@@ -6,11 +6,13 @@ from search_ideas import RELEASED, random_book
 
 import snowball
 
-TUNED_NODES, WEIGHTS_NODES, OPENING_PLIES = snowball.Recipe.load("search").search.nodes, 5000, 5
+TUNED_NODES, WEIGHTS_NODES = snowball.Recipe.load("search").search.nodes, 5000
+# Enough for thousands of different openings.
+OPENING_PLIES = {"checkers": 5, "morris": 5, "othello": 8}
 
 
 def play(title, a, b, nodes, games, threads):
-    book = random_book(a.game, games, OPENING_PLIES)
+    book = random_book(a.game, games, OPENING_PLIES[a.game.name])
     result = snowball.match(a, b, nodes=nodes, book=book, threads=threads)
     score = "{:.1%} ({:.1%} to {:.1%})".format(result.score, *result.interval)
     elo = "{:+.0f} ({:+.0f} to {:+.0f})".format(result.elo, *result.elo_interval)
@@ -19,7 +21,7 @@ def play(title, a, b, nodes, games, threads):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--game", default="checkers")
+    parser.add_argument("--game", default="checkers", choices=OPENING_PLIES)
     parser.add_argument("--games", type=int, default=4000, help="halved for each of the longer matches")
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()

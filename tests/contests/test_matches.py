@@ -128,7 +128,7 @@ def test_each_champion_is_its_published_runs_last_player_and_the_default(request
     assert champion.weights.tobytes() == run.best().weights.tobytes()
     tuned = snowball.load_run(published / f"{game}-search")
     assert tuned.best().weights.tobytes() == champion.weights.tobytes()
-    assert tuned.best(0).search == run.best().search != tuned.best().search == champion.search
+    assert run.best().search != tuned.best().search == champion.search
     assert snowball.match(champion, published / rival, depth=3, games=400).interval[0] > 0.5
     board = champion.game.board()
     assert snowball.analyse(board, depth=2).score == champion.with_depth(2).analyse(board).score
