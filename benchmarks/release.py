@@ -26,7 +26,6 @@ print(1 / log["seconds"][1:].mean())
 JOBS = {
     "nnue, moves/s": GAMES.format("nnue"),
     "n-tuple, moves/s": GAMES.format("n-tuple"),
-    "champion, generations/s": EVOLVE.format("champion", 2, "champion"),
     # An evolved network's bounds are looser than a random one's.
     "evolved blondie24, generations/s": EVOLVE.format(
         "blondie24", 3, "generations/published/blondie24-seed-1"

@@ -10,7 +10,7 @@ from snowball.contests.statistics.student_t import mean_interval
 
 PUBLISHED = Path(__file__).parents[1] / "generations" / "published"
 SINGLES = {"champion": "champion", "quick": PUBLISHED / "quick", "Blondie24": PUBLISHED / "blondie24-seed-1"}
-SINGLES |= {"material": "material"}
+SINGLES |= {"the first champion": PUBLISHED / "champion", "material": "material"}
 METHODS, SEEDS = ("learning-and-selection", "learning-alone", "evolution-alone"), (1, 2, 3)
 DEPTH, TIMING_GAMES = 6, 20
 
