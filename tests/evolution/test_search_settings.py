@@ -79,7 +79,8 @@ def test_other_strategies_evolve_settings_too(tmp_path, kind):
 
 
 def test_evolution_mends_a_ruinous_setting(tmp_path):
-    reckless = snowball.load_player("champion").with_search({"futility": 0, "futility_per_ply": 0})
+    plain = snowball.load_player("champion").with_search(None)
+    reckless = plain.with_search({"futility": 0, "futility_per_ply": 0})
     changes = {"strategy.pairs": 64, "search.nodes": 500, "search.max_plies": 80, "fitness.margin": 0.3}
     evolved = evolve(SMALL.replace(changes), tmp_path, start_from=reckless).best().search
     assert evolved["futility"] + evolved["futility_per_ply"] > 0.3
