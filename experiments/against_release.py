@@ -93,7 +93,6 @@ class Release:
 def play(options: argparse.Namespace, tree: Path, fens: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The points of each pair of games; and rows of seconds and of moves, for us and for the release."""
     player = snowball.load_player(options.player, game=GAME).with_budget(seconds=options.time)
-    player.with_budget(nodes=10_000).analyse(Board())
     release = Release(tree, options.time, options.seed)
     with release.process:
         result = snowball.match(player, release, book=fens, seed=options.seed)

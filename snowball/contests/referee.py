@@ -17,7 +17,7 @@ from snowball.engine.search.timing import Clock
 from snowball.errors import Forfeit, Stopped
 from snowball.players.outside import OutsidePlayer
 from snowball.players.paced import PacedPlayer
-from snowball.players.player import Player, squad_of
+from snowball.players.player import Player, compile_search, squad_of
 from snowball.players.specs import Contestant
 from snowball.support.streams import stream
 
@@ -95,7 +95,7 @@ def seated(players: Sequence[Contestant], board: Board) -> Iterator[None]:
     try:
         for player in players:
             if isinstance(player, Player) and board.legal_moves:
-                (player.with_budget(nodes=1) if _reads_clock(player) else player.with_depth(1)).analyse(board)
+                compile_search(player, board, _reads_clock(player))
         yield
     finally:
         for player in players:

@@ -18,7 +18,7 @@ from snowball.evolution.generation import Generation
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.self_play import played_openings
 from snowball.evolution.strategies.base import Candidates, Context, Strategy, first_objective
-from snowball.players.genomes import SearchGenome, individual, individuals
+from snowball.players.genomes import SearchGenome, individual, individuals, settings_of
 from snowball.players.player import Player, squad_of
 from snowball.players.runs.population import Population
 
@@ -45,8 +45,9 @@ class Breeder:
     ) -> None:
         self.recipe, self.start_from, self.opponents, self.venue = recipe, start_from, opponents, venue
         # Only the start knows whose search settings are evolved.
-        is_search = start_from and isinstance(start_from.evaluator, SearchGenome)
-        self.genome = start_from.evaluator if start_from and is_search else recipe.evaluator
+        self.genome = recipe.evaluator
+        if start_from and isinstance(start_from.evaluator, SearchGenome):
+            self.genome = start_from.evaluator
         self.driver = self._new_driver()
         nobody = np.zeros((0, recipe.evaluator.size), np.float32)
         self.past = recipe.fitness.remember(nobody, self.driver.best, 0)
@@ -148,7 +149,7 @@ class Breeder:
         row = {
             "diversity": _diversity(candidates),
             **figures,
-            **(self.best.search if isinstance(self.genome, SearchGenome) else {}),
+            **(settings_of(best) if isinstance(self.genome, SearchGenome) else {}),
             "generation": generation,
             "games": sum(len(each.games) for each in batches),
             "moves": sum(int(each.games["plies"].sum()) for each in batches),

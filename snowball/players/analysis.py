@@ -1,12 +1,15 @@
 """A search's findings, as people read them."""
 
 import math
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from snowball.engine.game.interface import Board, Move
 from snowball.engine.search.scores import plies_to_end, to_value
-from snowball.engine.search.session import SearchResult
+from snowball.engine.search.session import SearchResult, Session
+from snowball.support.limits import MAX_SEED
 
 OUTSCORES = "higher, but from a separate search"
 
@@ -89,3 +92,11 @@ class Analysis:
             f"line      {' '.join(map(str, self.line))}\n"
             f"nodes     {self.nodes:,} to depth {self.depth} in {self.seconds:.3f} s"
         ) + "".join(others)
+
+
+def search_board(
+    session: Session, board: Board, seed: int, only: Sequence[int] | None, stop: threading.Event | None
+) -> Analysis:
+    """The position joins the seed, so that one seed does not break every tie alike."""
+    seed ^= hash(board.position) & MAX_SEED
+    return Analysis.of(board, session.search(board.position, seed, only, board.past, stop))

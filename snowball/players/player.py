@@ -26,7 +26,7 @@ from snowball.engine.search.settings import DEFAULTS, as_row, checked_settings
 from snowball.engine.search.valuing import values_of
 from snowball.engine.search.workspace import Squad, bad_value
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
-from snowball.players.analysis import Analysis
+from snowball.players.analysis import Analysis, search_board
 from snowball.support.files.formats import PLAYER, PathLike
 from snowball.support.limits import DEFAULT_DEPTH, MAX_SEED
 from snowball.version import __version__
@@ -127,10 +127,7 @@ class Player:
         if not moves:
             raise SettingError("only must name a move")
         index = None if only is None else [legal.index(board.parse_move(move)) for move in moves]
-        seed ^= hash(board.position) & MAX_SEED
-        return Analysis.of(
-            board, Session(squad_of(self)).search(board.position, seed, index, board.past, stop)
-        )
+        return search_board(Session(squad_of(self)), board, seed, index, stop)
 
     @overload
     def evaluate(self, board: Board) -> float: ...
@@ -174,6 +171,11 @@ class Player:
 
 def squad_of(player: Player) -> Squad:
     return Squad(player.evaluator, player.weights[None], player.budget, as_row(player.search)[None])
+
+
+def compile_search(player: Player, board: Board, deepens: bool) -> None:
+    """The smallest search of the kind that will be used, so that no move waits for the compiler."""
+    (player.with_budget(nodes=1) if deepens else player.with_depth(1)).analyse(board)
 
 
 def architecture(evaluator: Evaluator) -> dict[str, Any]:

@@ -5,9 +5,8 @@ import threading
 
 from snowball.engine.game.interface import Board
 from snowball.engine.search.session import Session
-from snowball.players.analysis import Analysis
+from snowball.players.analysis import Analysis, search_board
 from snowball.players.player import Player, squad_of
-from snowball.support.limits import MAX_SEED
 
 
 class Sitting:
@@ -22,5 +21,4 @@ class Sitting:
         return Session(squad_of(self.player))
 
     def analyse(self, board: Board, seed: int = 0, stop: threading.Event | None = None) -> Analysis:
-        seed ^= hash(board.position) & MAX_SEED
-        return Analysis.of(board, self._session.search(board.position, seed, past=board.past, stop=stop))
+        return search_board(self._session, board, seed, None, stop)

@@ -66,7 +66,7 @@ def strength(
     """
     check_x(x)
     run = load_run(run)
-    name, budget = yardstick(run, depth)
+    name, budget = yardstick(run)
     if against is None:
         if any(option is not None for option in (depth, games, points)):
             raise SettingError(f"depth, games and points are for new matches: add against={name!r}")
@@ -75,7 +75,7 @@ def strength(
         specs = against if isinstance(against, Sequence) and not isinstance(against, str) else [against]
         if not specs:
             raise SettingError("against must name at least one opponent")
-        plies, nodes = budget.depth, budget.nodes
+        plies, nodes = (budget.depth, budget.nodes) if depth is None else (depth, None)
         chosen = chosen_generations(run, _POINTS if points is None else points)
         players = {generation: run.best(generation).with_budget(plies, nodes=nodes) for generation in chosen}
         game = players[chosen[0]].game

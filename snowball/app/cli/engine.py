@@ -84,6 +84,7 @@ def _share_files(options: Namespace) -> None:
     from snowball.checkers.protocol.digits import COLOURS
     from snowball.checkers.protocol.engine_side import play_game
     from snowball.engine.game.interface import Move
+    from snowball.players.player import compile_search
     from snowball.players.sitting import Sitting
 
     comm, seconds = Comm(options.comm), options.seconds
@@ -91,7 +92,7 @@ def _share_files(options: Namespace) -> None:
         seconds = _DEFAULT_SECONDS
     player = _player(options, seconds)
     # Compile before the handshake, so that the first move takes no longer than the others.
-    (player.with_budget(nodes=1) if player.budget.deepens else player.with_depth(1)).analyse(Board())
+    compile_search(player, Board(), player.budget.deepens)
 
     def choose(sitting: Sitting, board: Board) -> Move:
         analysis = sitting.analyse(board)

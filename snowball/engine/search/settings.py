@@ -62,6 +62,10 @@ class Settings(Record):
 
 SETTINGS, settings_at = Settings.dtype(), Settings.view()
 GENES: dict[str, Gene] = {name: gene for name, gene in vars(Settings).items() if isinstance(gene, Gene)}
+DEFAULTS = {name: float(gene.default) for name, gene in GENES.items()}
+_RANGES: dict[str, Any] = {
+    name: Annotated[float, between(gene.low, gene.high)] for name, gene in GENES.items()
+}
 
 
 def checked_settings(given: object) -> dict[str, float]:
@@ -71,14 +75,8 @@ def checked_settings(given: object) -> dict[str, float]:
     for name in given:
         if name not in GENES:
             raise unknown("search setting", name, GENES)
-    return {
-        name: checked(name, given.get(name, gene.default), Annotated[float, between(gene.low, gene.high)])
-        for name, gene in GENES.items()
-    }
+    return DEFAULTS | {name: checked(name, given[name], _RANGES[name]) for name in GENES if name in given}
 
 
 def as_row(settings: Mapping[str, float]) -> np.ndarray:
     return np.array([settings[name] for name in GENES], float)
-
-
-DEFAULTS = {name: float(gene.default) for name, gene in GENES.items()}

@@ -98,9 +98,8 @@ class Lineup:
         rows["choose"], rows["node"] = _search_for(evaluator, budget)
         rows["depth"] = (budget.depth or DEEPEST) if evaluator.searches else evaluator.fixed_depth
         rows["nanoseconds"], rows["node_budget"] = round(1e9 * (budget.seconds or 0)), budget.nodes or 0
-        rows["table_bits"] = rows["values_bits"] = _table_bits(budget)
-        if budget.deepens:
-            rows["values_bits"] = min(_table_bits(budget), _VALUES_BITS)
+        rows["table_bits"] = bits = _table_bits(budget)
+        rows["values_bits"] = min(bits, _VALUES_BITS) if budget.deepens else bits
         rows["settings"] = address_of(squad.settings) + SETTINGS.itemsize * np.arange(len(squad.settings))
         if isinstance(weights, MirroredPairs):
             self._noise_tables.append(weights.table)

@@ -13,15 +13,13 @@ from snowball.support.limits import MAX_GENERATIONS
 Points = int | Iterable[int]
 
 
-def yardstick(run: Run, depth: int | None = None) -> tuple[str, Budget]:
-    """Whom the run was measured against; and the limit of that match, unless a `depth` is given."""
+def yardstick(run: Run) -> tuple[str, Budget]:
+    """Whom the run was measured against, and the limit of that match."""
     measure = run.recipe.get("measure")
     if not isinstance(measure, dict) or "against" not in measure or type(measure.get("depth")) is not int:
         raise FileError(f"{run.path} is damaged: its recipe names no yardstick")
-    nodes = measure.get("nodes") if depth is None else None
-    return str(measure["against"]), Budget(nodes=nodes) if nodes else Budget(
-        measure["depth"] if depth is None else depth
-    )
+    nodes = measure.get("nodes")
+    return str(measure["against"]), Budget(nodes=nodes) if nodes else Budget(measure["depth"])
 
 
 def chosen_generations(run: Run, points: Points) -> list[int]:
