@@ -6,6 +6,7 @@ import io
 import math
 import os
 import string
+import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from html import escape
@@ -38,30 +39,49 @@ from snowball.support.progress import Progress
 from snowball.version import __version__
 
 _CURVE, _BOARD, _WIDE = (6.0, 3.7), (6.0, 4.8), (12.2, 4.4)
+_PHONE_WIDTH, _PHONE_LETTERS = 4.2, 36
+# On a screen this narrow, a plot's labels would fall below about 10 pixels.
+_PHONE_PIXELS = {_CURVE: 520, _BOARD: 520, _WIDE: 900}
 # Text stays text, so that the browser's fonts cover any name. The salt makes the page repeatable.
 _SVG: dict[Any, str] = {"svg.fonttype": "none", "svg.hashsalt": "snowball"}
-_SUMMARY = ("recipe", "generations", "yardstick", "score")
+_SUMMARY = ("score", "yardstick", "recipe", "generations")
 
 
 def _note(text: str) -> str:
     return f'<p class="note">{escape(text)}</p>'
 
 
+def _path(run: Run) -> str:
+    """With a chance to break the line after each folder."""
+    return escape(str(run.path)).replace(os.sep, f"{os.sep}<wbr>")
+
+
+def _svg_address(figure: Figure) -> str:
+    file = io.BytesIO()
+    with matplotlib.rc_context(_SVG), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(file, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode()
+
+
 def _figure(
     draw: Callable[..., Any], subject: object, caption: str, size: tuple[float, float] = _CURVE
 ) -> str:
     """A plot that cannot be drawn says why, and leaves the rest of the page whole."""
-    figure, file = Figure(figsize=size, layout="constrained"), io.BytesIO()
+    figure = Figure(figsize=size, layout="constrained")
     try:
-        title = draw(subject, figure.subplots()).get_title().replace(r"\$", "$")
+        ax = draw(subject, figure.subplots())
     except SnowballError as error:
         return _note(f"Not drawn: {error}")
-    with matplotlib.rc_context(_SVG), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(file, format="svg", metadata={"Date": None})
-    source = "data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode()
+    title, full = ax.get_title().replace(r"\$", "$"), _svg_address(figure)
+    # A phone gets the plot laid out again, as shrinking it would shrink its labels too.
+    figure.set_size_inches(_PHONE_WIDTH, 4.3 if size == _BOARD else 3.4)
+    ax.set_title(textwrap.fill(ax.get_title(), _PHONE_LETTERS), size="medium")
+    ax.set_ylabel(textwrap.fill(ax.get_ylabel(), _PHONE_LETTERS))
     return (
-        f'<figure class="{"wide" if size == _WIDE else ""}"><img alt="{escape(title)}" src="{source}">'
+        f'<figure class="{"wide" if size == _WIDE else ""}"><picture>'
+        f'<source media="(max-width: {_PHONE_PIXELS[size]}px)" srcset="{_svg_address(figure)}">'
+        f'<img alt="{escape(title)}" src="{full}"></picture>'
         f"<figcaption>{escape(caption)}</figcaption></figure>"
     )
 
@@ -114,20 +134,22 @@ def _section(number: int, run: Run, heat_map: Callable[..., Any]) -> str:
     if about.get("started_from"):
         facts["started from"] = str(about["started_from"])
     return (
-        f'<section id="run-{number}"><h2>{escape(str(run.path))}</h2>{_definitions(facts)}'
+        f'<section id="run-{number}"><h2>{_path(run)}</h2>{_definitions(facts)}'
         f'<div class="plots">{"".join(_figures(run, heat_map))}</div></section>'
     )
 
 
 def _overview(runs: list[Run]) -> str:
-    rows = ["<th>run</th>" + "".join(f"<th>{key}</th>" for key in (*_SUMMARY, "games", "CPU seconds"))]
+    columns = (*_SUMMARY, "games", "CPU seconds")
+    rows = ["".join(f"<th>{column}</th>" for column in ("run", *columns))]
     comparable: dict[object, list[Run]] = {}
     for number, run in enumerate(runs, 1):
         log = run.log
         facts, cpu = run_facts(run.about, log), log["cpu_seconds"].sum() if "cpu_seconds" in log else math.nan
         costs = [f"{log['games'].sum():,}", "not logged" if math.isnan(cpu) else f"{cpu:,.1f}"]
-        cells = "".join(f"<td>{escape(cell)}</td>" for cell in [*(facts[key] for key in _SUMMARY), *costs])
-        rows.append(f'<td><a href="#run-{number}">{escape(str(run.path))}</a></td>{cells}')
+        values = zip(columns, [*(facts[key] for key in _SUMMARY), *costs], strict=True)
+        cells = "".join(f'<td data-column="{column}">{escape(value)}</td>' for column, value in values)
+        rows.append(f'<td><a href="#run-{number}">{_path(run)}</a></td>{cells}')
         if logged_scores(run).size:
             comparable.setdefault(standard(run), []).append(run)
     caption = "Seeds of one recipe share a line, which goes as far as the shortest of them."
@@ -136,10 +158,7 @@ def _overview(runs: list[Run]) -> str:
         _figure(by_games, group, caption, _WIDE) for group in comparable.values() if len(group) > 1
     )
     table = "".join(f"<tr>{row}</tr>" for row in rows)
-    return (
-        f'<section><h2>All runs</h2><div class="scroll"><table>{table}</table></div>'
-        f'<div class="plots">{plots}</div></section>'
-    )
+    return f'<section><h2>All runs</h2><table>{table}</table><div class="plots">{plots}</div></section>'
 
 
 def _is_page(path: Path) -> bool:

@@ -80,7 +80,7 @@ def _draw_board(ax: Axes, diagram: Diagram, values: dict[str, float]) -> PatchCo
     decimals = max(0, 2 - math.floor(math.log10(float(np.abs(numbers).max()) or 1)))
     for name, (x, y) in places.items():
         colour = style.ink(float(scale(values.get(name, mean))))
-        ax.text(x, y - 0.23, style.literal(name), ha="center", va="center", size=6, color=colour, alpha=0.8)
+        ax.text(x, y - 0.23, style.literal(name), ha="center", va="center", size=7, color=colour, alpha=0.8)
         if name in values:
             ax.text(
                 x, y + 0.08, f"{values[name]:z.{decimals}f}", ha="center", va="center", size=8.5, color=colour

@@ -9,6 +9,7 @@ from snowball.app.cli.main import main
 from snowball.checkers import Board
 from snowball.engine.search.settings import DEFAULTS
 from snowball.errors import FileError, SettingError
+from snowball.players.runs.choosing import search_changes
 from snowball.support.files.formats import PLAYER
 from tests.paths import DATA
 from tests.small import STRATEGIES, evolve, flags
@@ -84,6 +85,13 @@ def test_evolution_mends_a_ruinous_setting(tmp_path):
     changes = {"strategy.pairs": 64, "search.nodes": 500, "search.max_plies": 80, "fitness.margin": 0.3}
     evolved = evolve(SMALL.replace(changes), tmp_path, start_from=reckless).best().search
     assert evolved["futility"] + evolved["futility_per_ply"] > 0.3
+
+
+def test_changes_are_told_from_generation_0_or_not_at_all(tmp_path):
+    run = evolve(SMALL, tmp_path, start_from="material")
+    assert search_changes(run)["fade"] == [DEFAULTS["fade"], run.best().search["fade"]]
+    (run.path / "best" / "000000.npz").unlink()
+    assert search_changes(run) == {}
 
 
 def test_a_run_repeats_on_any_threads_and_resumes(tmp_path):

@@ -41,5 +41,7 @@ def search_changes(run: Run) -> dict[str, list[float]]:
     evaluator = run.recipe.get("evaluator")
     if not isinstance(evaluator, dict) or evaluator.get("kind") != SEARCH_GENOME:
         return {}
-    first, last = run.best(run.saved_generations[0]).search, run.best().search
+    if 0 not in run.saved_generations:
+        return {}  # a later player would pass for the start
+    first, last = run.best(0).search, run.best().search
     return {name: [first[name], last[name]] for name in last}
