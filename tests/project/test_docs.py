@@ -13,6 +13,7 @@ import snowball
 from tests.paths import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 # These tests prove that the examples run, which takes far fewer games than their figures do.
 FEW_GAMES = "from snowball.support import limits; limits.DEFAULT_GAMES = 20"
 SHORTER = {
@@ -68,7 +69,7 @@ def test_the_blondie24_experiment_runs_and_goes_on(checkout):
         assert f"Seed 4: {generations} generations" in done.stdout, done.stderr
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb")))
+@pytest.mark.parametrize("name", [path.name for path in NOTEBOOKS])
 def test_notebooks_run_and_are_saved_with_their_output(name, checkout):
     notebook = nbformat.read(checkout / "notebooks" / name, as_version=4)
     saved = [bool(cell.outputs) for cell in notebook.cells if cell.cell_type == "code"]
@@ -86,11 +87,28 @@ def test_recipe_examples_are_valid():
     assert recipes
 
 
-def test_links_lead_somewhere():
-    links = [
-        page.parent / target
-        for page in PAGES
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    ]
-    assert links
-    assert [link for link in links if not link.exists()] == []
+def anchors(page):
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+    headings = re.findall(r"(?m)^#+ (.*)", prose)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    """The file and the heading of each link within the project."""
+    text = page.read_text(encoding="utf-8")
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", text):
+        yield (page.parent / path if path else page).resolve(), anchor
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "generations/README.md", *NOTEBOOKS], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    for target, anchor in links(page):
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), target
+
+
+def test_the_readme_leads_to_every_page_and_each_image_is_shown():
+    assert set(PAGES[1:]) <= {target for target, _ in links(PAGES[0])}
+    assert set((ROOT / "docs/images").iterdir()) <= {target for page in PAGES for target, _ in links(page)}

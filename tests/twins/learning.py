@@ -1,4 +1,4 @@
-"""Temporal-difference learning in float64, from the formulas in docs/recipes.md."""
+"""Temporal-difference learning in float64, from the formulas in docs/strategies.md."""
 
 import math
 
