@@ -4,6 +4,7 @@ import functools
 import re
 
 from snowball.checkers.fen import MAX_PIECES, format_fen, parse_fen, to_squares
+from snowball.checkers.guide import CheckersGuide
 from snowball.checkers.rules import row_and_column, square_number, unpack, visited_squares
 from snowball.engine.game import interface as game
 from snowball.engine.game.diagram import Diagram
@@ -52,6 +53,7 @@ class Board(game.Board):
             {name: "dark" if piece in "bB" else "light" for name, piece in pieces.items()},
             crowned=[name for name, piece in pieces.items() if piece.isupper()],
             caption=str(self.outcome or f"{self.game.sides[self.turn]} to move"),
+            guide=CheckersGuide,
         )
 
     def additions(self) -> dict[tuple[str, str], Position]:

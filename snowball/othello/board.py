@@ -7,6 +7,7 @@ from snowball import kit
 from snowball.errors import PositionError, SettingError, brief
 from snowball.kit import Diagram, Move, Position
 from snowball.othello.geometry import SQUARES
+from snowball.othello.guide import OthelloGuide
 from snowball.othello.obf import format_obf, parse_obf
 from snowball.othello.rules import PASS, signed
 
@@ -55,7 +56,7 @@ class Board(kit.Board):
     def diagram(self) -> Diagram:
         marks = zip(SQUARES, self.fen()[:64], strict=True)
         pieces = {name: _SHADES[mark] for name, mark in marks if mark != "-"}
-        return Diagram(_PLACES, pieces, caption=self._caption())
+        return Diagram(_PLACES, pieces, caption=self._caption(), guide=OthelloGuide)
 
     def additions(self) -> dict[tuple[str, str], Position]:
         """By kind and square, each position in which the side to move has one more disc, and flips none."""

@@ -1,73 +1,70 @@
-"""The game so far, and its way to and from PDN."""
+"""The game so far, and what may truly be said about it."""
 
 import datetime
-import itertools
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from typing import Self
 
-from snowball.checkers import GAME, Board, parse_pdn
-from snowball.engine.game.interface import Move, Outcome
-from snowball.engine.game.transcript import Transcript
-from snowball.errors import SettingError, whole_number
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game
+from snowball.engine.game.interface import Board, Game, Move, Outcome
 from snowball.players.analysis import Analysis
-from snowball.support.limits import MAX_GAME_PLIES, MAX_GAMES
+from snowball.support.limits import MAX_GAME_PLIES
 
-_RESULTS = {"Black": "1-0", "White": "0-1", None: "1/2-1/2"}
+# These describe the start or the rules, and are written afresh with each game.
+_NOT_HISTORICAL = ("fen", "setup", "gametype")
 
 
-def _note(game: Transcript) -> str:
-    notes = []
-    if game.errors:
-        notes.append(f"Loaded up to a fault: {game.errors[0]}")
-    elif game.result != "*":
-        # Most recorded games end by resignation or agreement, which the board cannot show.
-        notes.append(f"The record ends here, with the result {game.result}.")
-    if game.warnings:
-        more = f" (and {len(game.warnings) - 1} more)" if len(game.warnings) > 1 else ""
-        notes.append(f"In {game.warnings[0]}{more}.")
-    return " ".join(notes)
+def side_tag(game: Game, side: int) -> str:
+    """A side may have any name, and a tag may not."""
+    is_fit = all(re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) for name in game.sides)
+    return game.sides[side] if is_fit else ("First", "Second")[side]
+
+
+def fresh_tags() -> dict[str, str]:
+    return {"Event": "Snowball game", "Date": f"{datetime.date.today():%Y.%m.%d}"}
 
 
 @dataclass(frozen=True)
 class Ply:
-    """A board, and the move that led to it."""
+    """A board, and the move that led to it. An `engine` made it within a `limit`, or else a person did."""
 
     board: Board
     move: Move | None = None
     seconds: float | None = None
     analysis: Analysis | None = None
+    engine: str = ""
+    limit: str = ""
     comment: str = ""
+    mark: str = ""
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a loaded game says of itself. It holds until another move is played."""
+
+    plies: int
+    note: str = ""
+    problems: tuple[str, ...] = ()
 
 
 @dataclass
 class History:
-    """`result` is what a loaded game claims, and `forfeit` is why the side to move has lost."""
+    """`forfeit` is why the side to move has lost. `undone` is what each take-back removed."""
 
     steps: list[Ply]
     tags: dict[str, str] = field(default_factory=dict)
-    result: str = "*"
+    record: Record | None = None
+    # The result that a record or a person gives the game, by the number of plies at which it holds.
+    claims: dict[int, str] = field(default_factory=dict)
     forfeit: str = ""
-    note: str = ""
+    is_saved: bool = True
+    # The moves before this one came from another game, whose tags now begin with `Original`.
+    own_from: int = 0
+    undone: list[tuple[list[Ply], str]] = field(default_factory=list)
 
     @classmethod
-    def starting(cls, fen: str | None = None) -> Self:
-        return cls([Ply(Board(fen))])
-
-    @classmethod
-    def from_pdn(cls, text: str, number: int = 1) -> Self:
-        """A game with an illegal move is kept up to it. A note says so, and what else was skipped."""
-        whole_number("the game's number", number, 1, MAX_GAMES)
-        game = next(itertools.islice(parse_pdn(text), number - 1, None), None)
-        if game is None:
-            raise SettingError(f"the text has no game {number}")
-        if game.errors and not game.moves:
-            raise SettingError(str(game.errors[0]))
-        if len(game.moves) > MAX_GAME_PLIES:
-            raise SettingError(f"the game is longer than {MAX_GAME_PLIES} plies")
-        steps = [Ply(Board(game.start.fen()), comment=game.comments.get(0, ""))]
-        for ply, move in enumerate(game.moves, 1):
-            steps.append(Ply(steps[-1].board.play(move), move, comment=game.comments.get(ply, "")))
-        return cls(steps, game.tags, "*" if game.errors else game.result, note=_note(game))
+    def starting(cls, fen: str | None = None, game: str | Game = DEFAULT_GAME) -> Self:
+        return cls([Ply(find_game(game).board(fen))])
 
     @property
     def board(self) -> Board:
@@ -80,25 +77,65 @@ class History:
     @property
     def outcome(self) -> Outcome | None:
         if self.forfeit:
-            return Outcome(GAME.sides[1 - self.board.turn], "forfeit")
+            return Outcome(self.board.game.sides[1 - self.board.turn], "forfeit")
         return self.board.outcome or (Outcome(None, "length") if self.plies >= MAX_GAME_PLIES else None)
 
-    def play(self, move: Move, seconds: float, analysis: Analysis | None = None) -> None:
-        self.steps.append(Ply(self.board.play(move), move, seconds, analysis))
-        self.result, self.note = "*", ""
+    @property
+    def _whole_record(self) -> Record | None:
+        return self.record if self.record and self.record.plies == self.plies else None
+
+    @property
+    def result(self) -> str:
+        """A claimed result stands, even where our rules would call a draw."""
+        if (claim := self.claims.get(self.plies, "*")) != "*":
+            return claim
+        first, second = self.board.game.sides
+        return {first: "1-0", second: "0-1", None: "1/2-1/2"}[self.outcome.winner] if self.outcome else "*"
+
+    @property
+    def note(self) -> str:
+        return record.note if (record := self._whole_record) else ""
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return self.record.problems if self.record else ()
+
+    def person(self, side: int) -> str:
+        return self.tags.get(side_tag(self.board.game, side)) or "Person"
+
+    def play(self, ply: Ply) -> None:
+        self._go_on()
+        self.steps.append(ply)
+        self.undone = []
+
+    def lose(self, fault: str) -> None:
+        self._go_on()
+        self.forfeit = fault
+
+    def _go_on(self) -> None:
+        """A record that was unfinished goes on as the same game. Any other becomes the start of a new one."""
+        if self.record and not (self._whole_record and self.claims.get(self.plies) == "*"):
+            self._leave_record()
+        if self.plies < self.own_from:
+            self.own_from, self.tags["OriginalPlies"] = self.plies, str(self.plies)
+        self.record, self.claims, self.is_saved = None, {}, False
+
+    def _leave_record(self) -> None:
+        kept = {name: value for name, value in self.tags.items() if name.lower() not in _NOT_HISTORICAL}
+        original = {f"Original{name}": value for name, value in kept.items()}
+        self.tags = fresh_tags() | original | {"OriginalPlies": str(self.plies)}
+        self.own_from = self.plies
 
     def keep(self, plies: int) -> None:
-        del self.steps[plies + 1 :]
-        self.result, self.forfeit, self.note = "*", "", ""
+        if plies < self.plies:
+            self.undone.append((self.steps[plies + 1 :], self.forfeit))
+        self.steps, self.forfeit = self.steps[: plies + 1], ""
 
-    def to_pdn(self, names: list[str]) -> str:
-        today = f"{datetime.date.today():%Y.%m.%d}"
-        sides = dict(zip(GAME.sides, names, strict=True))
-        tags = (self.tags or {"Event": "Snowball game", "Date": today}) | sides
-        comments = {ply: step.comment for ply, step in enumerate(self.steps) if step.comment}
-        if self.forfeit:
-            comments[self.plies] = f"Forfeit: {self.forfeit}"
-        outcome = self.outcome
-        result = _RESULTS[outcome.winner] if outcome else self.result
-        moves = [step.move for step in self.steps if step.move]
-        return f"{Transcript(self.steps[0].board, moves, tags, result, comments)}\n"
+    def redo(self) -> None:
+        later, self.forfeit = self.undone.pop()
+        self.steps += later
+
+    def annotate(self, comments: dict[int, str], marks: dict[int, str], plies: int) -> None:
+        """New comments and marks for the first `plies` moves."""
+        for ply, step in enumerate(self.steps[: plies + 1]):
+            self.steps[ply] = replace(step, comment=comments.get(ply, ""), mark=marks.get(ply, ""))

@@ -8,8 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from snowball.checkers import Board
-from snowball.engine.game.interface import Move
+from snowball.engine.game.interface import Board, Move
 from snowball.errors import SnowballError
 from snowball.players.analysis import Analysis
 from snowball.players.outside import OutsidePlayer

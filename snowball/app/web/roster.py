@@ -1,4 +1,4 @@
-"""The players on offer. A request picks one by its index, so it can name no file or module."""
+"""The players on offer. A request picks one from the list, so it can name no file or module."""
 
 import contextlib
 import os
@@ -7,17 +7,18 @@ from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from snowball.checkers import GAME
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, make_evaluator
+from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError, SnowballError, brief, whole_number
 from snowball.players.player import Player
 from snowball.players.runs.reader import Run
 from snowball.players.specs import (
     Contestant,
-    OtherGame,
     built_in_names,
     default_player,
     load_contestant,
+    load_contestants,
     own_budget,
 )
 from snowball.support.limits import MAX_DEPTH, MAX_MOVE_NODES, MAX_MOVE_SECONDS
@@ -31,14 +32,10 @@ class Offer:
     """`generation` and `budget` are what a seat gets unless it asks for others."""
 
     name: str
-    source: Contestant | Run
+    source: Contestant | Run | str
     budget: Budget
+    searches: bool
     generation: int | None = None
-
-    @property
-    def searches(self) -> bool:
-        source = self.source
-        return isinstance(source, Run) or (isinstance(source, Player) and source.evaluator.searches)
 
 
 @dataclass(frozen=True)
@@ -48,38 +45,51 @@ class Seat:
     player: Contestant | None = None
     choice: dict[str, Any] = field(default_factory=lambda: {"player": None})
 
+    @property
+    def name(self) -> str:
+        return self.player.name if self.player else ""
+
+    @property
+    def limit(self) -> str:
+        """As it is written after a player's name, such as `0.5s`."""
+        if not self.player or (isinstance(self.player, Player) and not self.player.evaluator.searches):
+            return ""
+        return str(self.player.budget)
+
+    @property
+    def detail(self) -> str:
+        if not isinstance(self.player, Player):
+            return "outside player" if self.player else ""
+        budget = self.player.budget
+        limits = ((budget.depth, "depth {}"), (budget.seconds, "{:g} s a move"), (budget.nodes, "{:,} nodes"))
+        parts = [form.format(limit) for limit, form in limits if limit]
+        return ", ".join(parts) if self.player.evaluator.searches else "no search"
+
 
 def _limits(budget: Budget) -> dict[str, float]:
     return {name: limit for name, limit in zip(_LIMITS, astuple(budget), strict=True) if limit is not None}
 
 
-def _checkers_player(spec: object, budget: Budget) -> Contestant:
-    game = GAME if isinstance(spec, str) and spec in built_in_names(GAME) else None
-    player = load_contestant(spec, game, budget)
-    if player.game is not GAME:
-        raise SettingError(f"{player.name} plays {player.game.name}, and the board is for checkers only")
-    return player
-
-
-def _named_offer(spec: object, budget: Budget) -> Offer:
-    try:
-        player = _checkers_player(spec, budget)
-    except OtherGame as error:
-        raise SettingError(f"{error.reason}: the board is for checkers only") from None
+def _named_offer(spec: object, player: Contestant, budget: Budget) -> Offer:
     if isinstance(spec, str):
         budget = own_budget(spec)[1] or budget
         folder, _, generation = player.name.rpartition("@")
         if generation.isdecimal() and os.path.isdir(folder):
-            return Offer(folder, Run(folder), budget, int(generation))
-    return Offer(player.name, player, budget)
+            return Offer(folder, Run(folder), budget, True, int(generation))
+    return Offer(player.name, player, budget, isinstance(player, Player) and player.evaluator.searches)
 
 
-def _runs_under(parent: Path) -> list[Run]:
+def _built_in_offer(game: Game, name: str, budget: Budget) -> Offer:
+    """It is loaded only when picked, as it may need tables that are large, or not yet made."""
+    return Offer(name, name, budget, name in game.players or make_evaluator(game, name).searches)
+
+
+def _runs_under(parent: Path, game: Game) -> list[Run]:
     runs = []
     for about in sorted(path for pattern in _RUN_PATTERNS for path in parent.glob(pattern)):
         with contextlib.suppress(SnowballError):  # one damaged run should not keep the board shut
             run = Run(about.parent)
-            if run.recipe.get("game", GAME.name) == GAME.name and run.saved_generations:
+            if run.recipe.get("game", DEFAULT_GAME) == game.name and run.saved_generations:
                 runs.append(run)
     return runs
 
@@ -89,28 +99,49 @@ def _identity(offer: Offer) -> object:
 
 
 class Roster:
-    """The named players first, or the default one; then `extras`, the built-in ones, and the runs found."""
+    """The named players first, or the default one; then `extras`, the built-in ones, and the runs found.
+
+    With no `game`, it is the first saved player's, as in other commands.
+    """
 
     def __init__(
-        self, named: Sequence[object], budget: Budget, runs: Path, extras: Sequence[object] = ()
+        self,
+        named: Sequence[object],
+        budget: Budget,
+        runs: Path,
+        extras: Sequence[object] = (),
+        game: str | Game | None = None,
     ) -> None:
-        self.offers = [_named_offer(spec, budget) for spec in (*(named or [default_player(GAME)]), *extras)]
-        others = [_named_offer(name, budget) for name in built_in_names(GAME)]
-        others += [Offer(str(run.path), run, budget) for run in _runs_under(runs)]
+        specs = [*(named or [default_player(game)]), *extras]
+        players = load_contestants(specs, budget, game)
+        self.game, self._budget = players[0].game, budget
+        self.offers = [_named_offer(*pair, budget) for pair in zip(specs, players, strict=True)]
+        others = [_built_in_offer(self.game, name, budget) for name in built_in_names(self.game)]
+        others += [Offer(str(run.path), run, budget, True) for run in _runs_under(runs, self.game)]
         taken = {_identity(offer) for offer in self.offers}
         self.offers += [offer for offer in others if _identity(offer) not in taken]
 
+    def _index(self, index: object, name: object) -> int:
+        """The name decides, as a page may still hold the list of a server that has since started again."""
+        if name is None:
+            return whole_number("a player's index", index, 0, len(self.offers) - 1)
+        if not (fitting := [at for at, offer in enumerate(self.offers) if offer.name == name]):
+            raise SettingError(f"the server no longer offers {brief(name)}")
+        return next((at for at in fitting if at == index), fitting[0])
+
     def seat(self, choice: object) -> Seat:
-        """From `{"player": index or null, "generation": number, "budget": {limit: number}}`."""
+        """From `{"player": index or null, "name": text, "generation": number, "budget": {limit: number}}`."""
         if not isinstance(choice, dict):
             raise SettingError(f"a side is given as an object, not {brief(choice)}")
         if choice.get("player") is None:
             return Seat()
-        index = whole_number("a player's index", choice["player"], 0, len(self.offers) - 1)
+        index = self._index(choice["player"], choice.get("name"))
         offer, limits = self.offers[index], choice.get("budget", {})
         if not (isinstance(limits, dict) and set(limits) <= set(_LIMITS)):
             raise SettingError(f"a budget has depth, seconds or nodes, not {brief(limits)}")
         budget, player, generation = Budget(**limits) or offer.budget, offer.source, None
+        if isinstance(player, str):
+            player = load_contestant(player, self.game)
         if isinstance(player, Run):
             generation = choice.get("generation", offer.generation)
             player = player.best(generation)
@@ -131,4 +162,4 @@ class Roster:
             for offer in self.offers
         ]
         most = {"depth": MAX_DEPTH, "seconds": MAX_MOVE_SECONDS, "nodes": MAX_MOVE_NODES}
-        return {"players": players, "most": most}
+        return {"players": players, "most": most, "usual": _limits(self._budget)}

@@ -7,13 +7,14 @@ from flask import Flask, Response, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from snowball.app.web import view
+from snowball.app.web import advice, first_release, pictures, records
 from snowball.app.web.guards import guard
 from snowball.app.web.history import History
 from snowball.app.web.roster import Roster, Seat
 from snowball.app.web.table import Table
-from snowball.checkers import Board
-from snowball.errors import SettingError, SnowballError
+from snowball.engine.game.guide import guide_of
+from snowball.engine.game.interface import Board
+from snowball.errors import SettingError, SnowballError, whole_number
 from snowball.support.limits import MAX_TEXT_BYTES
 from snowball.support.settings import checked
 
@@ -44,10 +45,14 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
     guard(app, port)
 
     def state() -> dict[str, Any]:
-        return table.state() or {}
+        return first_release.state(roster.game, table.state() or {})
 
     def seats() -> list[Seat]:
-        return [roster.seat(_required(side, dict)) for side in ("black", "white")]
+        names = first_release.SEATS if _optional("first", dict) is None else ("first", "second")
+        return [roster.seat(_required(name, dict)) for name in names]
+
+    def board() -> Board:
+        return roster.game.board(_optional("fen", str))
 
     @app.errorhandler(SnowballError)
     def refuse(error: SnowballError) -> ResponseReturnValue:
@@ -65,7 +70,8 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
     @app.get("/api/state")
     def watch() -> ResponseReturnValue:
         table.open()
-        return table.state(request.args.get("seen", type=int), _POLL_SECONDS) or ("", 204)
+        changed = table.state(request.args.get("seen", type=int), _POLL_SECONDS)
+        return first_release.state(roster.game, changed) if changed else ("", 204)
 
     @app.get("/api/players")
     def players() -> ResponseReturnValue:
@@ -77,16 +83,40 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
 
     @app.post("/api/pdn")
     def load() -> ResponseReturnValue:
-        table.start(History.from_pdn(_required("text", str), _required("number", int)), [Seat(), Seat()])
+        history = records.load(roster.game, _required("text", str), _required("number", int))
+        table.start(history, [Seat(), Seat()])
+        return state()
+
+    @app.post("/api/contents")
+    def contents() -> ResponseReturnValue:
+        return {"games": records.contents(roster.game, _required("text", str))}
+
+    @app.post("/api/saved")
+    def saved() -> ResponseReturnValue:
+        table.saved(_required("text", str))
         return state()
 
     @app.post("/api/position")
     def position() -> ResponseReturnValue:
-        return view.position(Board(_optional("fen", str)))
+        return first_release.position(roster.game, pictures.position(board()))
+
+    @app.post("/api/fen")
+    def fen() -> ResponseReturnValue:
+        turn = whole_number("turn", _required("turn", int), 0, 1)
+        drawn, hands = _required("drawn", dict[str, str]), _required("hands", tuple[int, int])
+        return {"fen": guide_of(roster.game.board()).fen_of(drawn, turn, hands)}
+
+    @app.post("/api/refusal")
+    def refusal() -> ResponseReturnValue:
+        return {"reason": advice.refusal(board(), _required("clicks", list[str]), _required("place", str))}
+
+    @app.post("/api/values")
+    def values() -> ResponseReturnValue:
+        return {"moves": pictures.true_values(board())}
 
     @app.post("/api/new")
     def new_game() -> ResponseReturnValue:
-        table.start(History.starting(_optional("fen", str)), seats())
+        table.start(History.starting(_optional("fen", str), roster.game), seats())
         return state()
 
     @app.post("/api/seats")
@@ -102,6 +132,16 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
     @app.post("/api/pause")
     def pause() -> ResponseReturnValue:
         table.pause(_required("paused", bool))
+        return state()
+
+    @app.post("/api/step")
+    def step() -> ResponseReturnValue:
+        table.pause(False, is_stepping=True)
+        return state()
+
+    @app.post("/api/redo")
+    def redo() -> ResponseReturnValue:
+        table.redo()
         return state()
 
     @app.post("/api/take-back")

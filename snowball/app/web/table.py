@@ -7,12 +7,13 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from snowball.app.web import view
-from snowball.app.web.history import History
+from snowball.app.web import records, view
+from snowball.app.web.history import History, Ply
 from snowball.app.web.movers import Guest, Question
 from snowball.app.web.roster import Seat
-from snowball.checkers import GAME
+from snowball.engine.game.interface import Move
 from snowball.errors import PositionError, SettingError, whole_number
+from snowball.players.analysis import Analysis
 from snowball.players.outside import OutsidePlayer
 from snowball.players.player import Player
 from snowball.players.sitting import Sitting
@@ -31,7 +32,7 @@ class Table:
         self._sittings: dict[int, Sitting] = {}  # by side
         self._guests: dict[OutsidePlayer, Guest] = {}
         self._playing_guests: list[Guest] = []
-        self._is_open = self._is_paused = False
+        self._is_open = self._is_paused = self._is_stepping = False
         self._history, self._seats, self._game = history, _checked(seats), 0
         self._restart_clock()
 
@@ -65,11 +66,12 @@ class Table:
                 raise PositionError("the board has changed since that move was made")
             if not self._awaits_person:
                 raise PositionError("it is not a person's turn to move")
-            self._history.play(board.parse_move(text), self._elapsed)
-            self._restart_clock()
+            self._play(board.parse_move(text), self._elapsed)
 
-    def pause(self, is_paused: bool) -> None:
+    def pause(self, is_paused: bool, is_stepping: bool = False) -> None:
+        """A game that resumes with `is_stepping` pauses again after one move."""
         with self._changing():
+            self._is_stepping = is_stepping
             self._spent, self._since, self._is_paused = self._elapsed, time.monotonic(), is_paused
             # An outside player cannot be asked twice, so its answer waits instead.
             if is_paused and isinstance(self._mover, Player):
@@ -87,9 +89,21 @@ class Table:
                 # Two engines would at once play on.
                 self._is_paused = all(seat.player for seat in self._seats)
 
+    def redo(self) -> None:
+        """Bring back what the latest take-back removed."""
+        with self._changed:
+            if not self._history.undone:
+                raise SettingError("there is no move to bring back")
+            with self._new_line():
+                self._history.redo()
+
     def pdn(self) -> str:
         with self._changed:
-            return self._history.to_pdn([view.name(self._history, self._seats, side) for side in (0, 1)])
+            return f"{records.transcript(self._history, self._seats)}\n"
+
+    def saved(self, text: str) -> None:
+        with self._changing():
+            records.adopt(self._history, self._seats, text)
 
     def state(self, seen: int | None = None, patience: float = 0.0) -> dict[str, Any] | None:
         """All that the page shows; or None, if the version is still `seen` after `patience` seconds."""
@@ -103,7 +117,14 @@ class Table:
                 "paused": self._is_paused,
                 "elapsed": self._elapsed,
                 "canTakeBack": self._take_back_point is not None,
+                "undone": sum(len(steps) for steps, _ in self._history.undone),
             }
+
+    def _play(self, move: Move, seconds: float, analysis: Analysis | None = None) -> None:
+        board, seat = self._history.board, self._seats[self._history.board.turn]
+        self._history.play(Ply(board.play(move), move, seconds, analysis, seat.name, seat.limit))
+        self._restart_clock()
+        self._is_paused, self._is_stepping = self._is_stepping, False
 
     @property
     def _mover(self) -> Player | OutsidePlayer | None:
@@ -140,6 +161,7 @@ class Table:
         with self._changing():
             self._end_line()
             yield
+            self._is_stepping = False
             self._restart_clock()
             for player in dict.fromkeys(seat.player for seat in self._seats):
                 if isinstance(player, OutsidePlayer) and self._is_open and not self._history.outcome:
@@ -171,12 +193,12 @@ class Table:
         if self._question and (answer := self._question.answer):
             self._question = None
             if answer.move:
-                self._history.play(answer.move, answer.seconds, answer.analysis)
-            self._history.forfeit = answer.fault
-            self._restart_clock()
+                self._play(answer.move, answer.seconds, answer.analysis)
+            else:
+                self._history.lose(answer.fault)
         if self._history.outcome:
             self._end_line()
-        elif (player := self._mover) and not self._question:
+        elif (player := self._mover) and not (self._question or self._is_paused):
             self._question = Question(self._history.board, self._pace, self._hear_answer)
             if isinstance(player, Player):
                 sitting = self._sittings.setdefault(self._history.board.turn, Sitting(player))
@@ -186,7 +208,7 @@ class Table:
 
 
 def _checked(seats: Sequence[Seat]) -> list[Seat]:
-    black, white = (seat.player for seat in seats)
-    if isinstance(black, OutsidePlayer) and black.shares_state_with(white):
-        raise SettingError(f"{black} follows one game, so it cannot be both {' and '.join(GAME.sides)}")
+    first, second = (seat.player for seat in seats)
+    if isinstance(first, OutsidePlayer) and first.shares_state_with(second):
+        raise SettingError(f"{first} follows one game, so it cannot be both {' and '.join(first.game.sides)}")
     return list(seats)

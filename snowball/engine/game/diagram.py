@@ -19,7 +19,7 @@ class Diagram:
 
     `places` gives each place's name and its (column, row), counted from 0 at the top left. Places are
     squares, or points if `lines` joins pairs of them. `pieces` says which hold a `dark` or a `light`
-    piece, and those in `crowned` are kings.
+    piece, and those in `crowned` are kings. `guide` is the game's subclass of `Guide`, if it has one.
     """
 
     places: Mapping[str, tuple[int, int]]
@@ -27,6 +27,7 @@ class Diagram:
     crowned: Sequence[str] = ()
     lines: Sequence[tuple[str, str]] = ()
     caption: str = ""
+    guide: type | None = field(default=None, kw_only=True, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.places or min(min(place) for place in self.places.values()) < 0:
