@@ -1,4 +1,4 @@
-"""Morris on 18 points: the eight programs of the exercise, the whole game for Snowball, and its solution."""
+"""Morris on any board: the eight programs of the exercise, the whole game for Snowball, and its solution."""
 
 import lazy_loader
 

@@ -2,6 +2,8 @@ from .formulas import formula_source as formula_source
 from .game import GAME as GAME
 from .game import Board as Board
 from .game import estimate as estimate
+from .game import game_on as game_on
+from .game import read_games as read_games
 from .programs.run import ProgramResult as ProgramResult
 from .programs.run import run_program as run_program
 from .solver.grading import Grades as Grades

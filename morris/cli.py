@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
+from morris.boards import BOARD_HELP
 from morris.programs import PROGRAMS, RULES, Program
 from morris.solver.commands import add_commands
 from snowball.errors import PositionError, unknown
@@ -25,14 +26,14 @@ def _summary(program: Program) -> str:
 
 def _configure(parser: ArgumentParser, program: str) -> None:
     add = parser.add_argument
-    add("input", metavar="INPUT_FILE", help="18 letters: W, B or x")
+    add("input", metavar="INPUT_FILE", help="a letter for each point: W, B or x")
     add("output", metavar="OUTPUT_FILE", help="gets the position after the best move")
     add("depth", type=int, metavar="DEPTH", help="plies to search")
+    add("--board", metavar="NAME_OR_FILE", help=f"{BOARD_HELP}; default: 18")
     add(
         "--rules",
         choices=RULES,
-        default=RULES[0],
-        help="published (the default) has the C++ programs' quirks",
+        help="published has the C++ programs' quirks, and is the default without --board",
     )
     add(
         "--estimate",
@@ -45,31 +46,44 @@ def _configure(parser: ArgumentParser, program: str) -> None:
 
 
 def _run(options: Namespace) -> None:
-    from morris.letters import letters, picture, read_letters
+    from morris.boards.picture import picture
+    from morris.game import GAME, game_on, geometry_of
+    from morris.letters import letters, read_letters
     from morris.programs.run import run_program
 
+    game = GAME if options.board is None else game_on(options.board)
+    geometry, rules = (
+        geometry_of(game),
+        options.rules or ("published" if options.board is None else "standard"),
+    )
     try:
-        board = letters(*read_letters(read_text(options.input)))
+        board = letters(*read_letters(read_text(options.input), geometry, "--board"), geometry)
     except PositionError as error:
         raise PositionError(f"{options.input}: {error}") from None
     estimate: object = options.estimate or None
     if isinstance(estimate, str) and is_reference(estimate):
         estimate = import_reference(estimate)
     # INPUT_FILE is not named here, as a game is played by writing each position over the last.
-    check_writable([options.output or os.curdir], [estimate] if isinstance(estimate, str) else [])
-    result = run_program(options.program, board, options.depth, rules=options.rules, estimate=estimate)
+    inputs = [path for path in (estimate, options.board) if isinstance(path, str)]
+    check_writable([options.output or os.curdir], inputs)
+    result = run_program(options.program, board, options.depth, rules=rules, estimate=estimate, game=game)
     write_text(options.output, result.board)
 
     if options.trace:
-        print(f"{'move':<10}{'position':<20}{'estimate':>15}{'evaluated':>14}", file=sys.stderr)
+        width = geometry.size + 2
+        print(f"{'move':<10}{'position':<{width}}{'estimate':>15}{'evaluated':>14}", file=sys.stderr)
         for move in result.trace:
             value = f"<= {move.estimate}" if move.is_bound else str(move.estimate)
             chosen = "  best" if move.board == result.board else ""
-            print(f"{move.move:<10}{move.board:<20}{value:>15}{move.evaluated:>14}{chosen}", file=sys.stderr)
+            print(
+                f"{move.move:<10}{move.board:<{width}}{value:>15}{move.evaluated:>14}{chosen}",
+                file=sys.stderr,
+            )
     if options.show:
-        before, after = f"Before\n{picture(board)}", f"After\n{picture(result.board)}"
+        before, after = f"Before\n{picture(board, geometry)}", f"After\n{picture(result.board, geometry)}"
+        width = max(map(len, before.splitlines())) + 7
         for left, right in zip(before.splitlines(), after.splitlines(), strict=True):
-            print(f"{left:<34}{right}", file=sys.stderr)
+            print(f"{left:<{width}}{right}", file=sys.stderr)
     print(result)
 
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from morris.game import GAME
-from morris.geometry import EDGES, POINTS
+from morris.game import GAME, geometry_of
 from snowball.engine.evaluators.formula import formula
 from snowball.engine.evaluators.graph import Graph, Node
+from snowball.engine.game.interface import Game
 from snowball.errors import SettingError
 from snowball.players.player import Player
-from snowball.players.specs import PlayerSpec, load_player
+from snowball.players.specs import PlayerSpec, load_player, own_game
 
 _MODULE = """\
 import morris
@@ -25,9 +25,11 @@ def evolved(position):
 _LEAST_WIN = 10_000
 
 
-def _bound(graph: Sequence[Node], names: Sequence[str]) -> float:
+def _bound(graph: Sequence[Node], evaluator: Graph) -> float:
     """No position's value is larger in size."""
-    sizes: list[float] = [len(EDGES) if name.endswith("mobility") else len(POINTS) for name in names]
+    board = geometry_of(evaluator.game)
+    most = max(board.size, len(board.lines))
+    sizes: list[float] = [len(board.edges) if name.endswith("mobility") else most for name in evaluator.names]
     for operation, bias, links in graph:
         terms = [abs(weight) * sizes[source] for source, weight in links]
         combine: Any = {"product": math.prod, "min": max, "max": max}.get(operation, sum)
@@ -35,9 +37,9 @@ def _bound(graph: Sequence[Node], names: Sequence[str]) -> float:
     return sizes[-1]
 
 
-def _divisor(graph: Sequence[Node], names: Sequence[str]) -> int:
+def _divisor(graph: Sequence[Node], evaluator: Graph) -> int:
     """A power of two, as dividing by one is exact, and so changes no move."""
-    return 2 ** math.ceil(math.log2(max(_bound(graph, names) / _LEAST_WIN, 1)))
+    return 2 ** math.ceil(math.log2(max(_bound(graph, evaluator) / _LEAST_WIN, 1)))
 
 
 def below_a_win(player: Player) -> Player:
@@ -45,20 +47,26 @@ def below_a_win(player: Player) -> Player:
     evaluator = player.evaluator
     assert isinstance(evaluator, Graph)
     *rest, (operation, bias, links) = graph = evaluator.decode(player.weights)
-    divisor, count = _divisor(graph, evaluator.names), 1 if operation == "product" else len(links)
+    divisor, count = _divisor(graph, evaluator), 1 if operation == "product" else len(links)
     scaled = [(source, weight / divisor) for source, weight in links[:count]]
     last = Node(operation, bias / divisor, [*scaled, *links[count:]])
     return Player(evaluator, evaluator.encode([*rest, last]), name=player.name)
 
 
+def morris_game_of(player: object) -> Game:
+    """A saved player's own board, or else the default one."""
+    game = own_game(player)
+    return game if game and game.original is GAME else GAME
+
+
 def formula_source(player: PlayerSpec) -> str:
     """A module that defines the estimate `evolved`, from a run or player of `morris-formula`."""
-    found = load_player(player, game=GAME)
+    found = load_player(player, game=morris_game_of(player))
     expression = formula(found.evaluator, found.weights)
     if found.evaluator.description()["inputs"] != "measures":
         raise SettingError(f"{found.name} reads the board's inputs, and an estimate needs named measures")
     assert isinstance(found.evaluator, Graph)
-    if (divisor := _divisor(found.evaluator.decode(found.weights), found.evaluator.names)) > 1:
+    if (divisor := _divisor(found.evaluator.decode(found.weights), found.evaluator)) > 1:
         expression = f"({expression}) / {divisor}"
     used = set(re.findall(r"\w+", expression))
     readings = "".join(f"    {name} = measures.{name}(position)\n" for name in GAME.measures if name in used)

@@ -1,43 +1,87 @@
-"""Morris as a Snowball game."""
+"""Morris as a Snowball game, on any board."""
 
+import functools
 import itertools
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from numpy.typing import ArrayLike
 
 from morris import heuristics, measures, rules
-from morris.board import Board
-from morris.geometry import EDGES, LINES, POINTS, SYMMETRIES
+from morris.binding import bound
+from morris.board import Board, MorrisBoard, board_class
+from morris.boards.files import DEFAULT, built_in_boards, find_board
+from morris.boards.geometry import Geometry
+from morris.records import TAG, board_named, read_records
 from morris.tablebase.perfect import Perfect
-from snowball.kit import Game, evaluator
+from snowball.errors import SettingError
+from snowball.kit import Game, Transcript, evaluator, read_transcripts
 
-_CROSSINGS = [sorted({*a, *b}) for a, b in itertools.combinations(LINES, 2) if {*a} & {*b}]
-_STARS = [sorted({end for edge in EDGES if point in edge for end in edge}) for point in range(len(POINTS))]
-_PATTERNS: dict[str, Sequence[Sequence[int]]] = {"crossings": _CROSSINGS + _STARS, "lines": LINES}
 
-GAME = Game(
-    "morris",
-    board=Board,
-    generate=rules.generate,
-    status=rules.status,
-    inputs=rules.inputs,
-    material=rules.INPUT_VALUES,
-    sides=("White", "Black"),
-    quiet_limit=100,
-    opening_plies=3,
+def _patterns(board: Geometry) -> dict[str, list[list[tuple[int, int]]]]:
+    crossings = [sorted({*a, *b}) for a, b in itertools.combinations(board.lines, 2) if {*a} & {*b}]
+    stars = [sorted({end for edge in board.edges if point in edge for end in edge}) for point in board.points]
+    sets: dict[str, Sequence[Sequence[int]]] = {"crossings": crossings + stars, "lines": board.lines}
+    return {name: [[(p, p + board.size) for p in points] for points in each] for name, each in sets.items()}
+
+
+def _game(board: type[MorrisBoard], **more: Any) -> Game:
+    geometry = board.geometry
+    size, hand = geometry.size, range(1, geometry.pieces + 1)
+    own_hand, foe_hand = ([2 * size + first + held - 1 for held in hand] for first in (0, geometry.pieces))
+    return Game(
+        geometry.game_name,
+        board=board,
+        generate=bound(rules.generate, geometry),
+        status=bound(rules.status, geometry),
+        inputs=bound(rules.inputs, geometry),
+        material=[*[1] * size, *[-1] * size, *hand, *(-held for held in hand)],
+        sides=("White", "Black"),
+        quiet_limit=100,
+        opening_plies=3,
+        canonical=bound(rules.canonical, geometry),
+        phase=rules.phase,
+        phases=4,
+        patterns=_patterns(geometry),
+        places={name: (point, point + size) for point, name in enumerate(geometry.names)},
+        symmetries=geometry.symmetries,
+        swapped=[*range(size, 2 * size), *range(size), *foe_hand, *own_hand],
+        measures=[bound(measure, geometry) for measure in measures.FOR_FORMULAS],
+        read=functools.partial(read_records, board),
+        tags={TAG: geometry.game_name},
+        cache=True,
+        **more,
+    )
+
+
+@functools.cache
+def _variant(board: Geometry) -> Game:
+    parameters = {"board": board.built_in or board.table()}
+    adapt = functools.partial(bound, board=board)
+    return _game(board_class(board), original=GAME, parameters=parameters, adapt=adapt)
+
+
+def game_on(board: Any) -> Game:
+    """The game on a built-in board, such as `"nine"`, or on that of a TOML file or a dict of its keys."""
+    if isinstance(board, Game):
+        if GAME not in (board, board.original):
+            raise SettingError(f"{board.name} is not a game of Morris")
+        return board
+    geometry = find_board(board)
+    return GAME if geometry is DEFAULT else _variant(geometry)
+
+
+def geometry_of(game: Game) -> Geometry:
+    return cast(type[MorrisBoard], game.board).geometry
+
+
+GAME = _game(
+    Board,
     evaluators={"perfect": Perfect},
     players={"champion": Path(__file__).with_name("champion.npz")},
-    canonical=rules.canonical,
-    phase=rules.phase,
-    phases=4,
-    patterns={name: [[(p, p + 18) for p in points] for points in each] for name, each in _PATTERNS.items()},
-    places={name: (point, point + 18) for point, name in enumerate(POINTS)},
-    symmetries=SYMMETRIES,
-    swapped=[*range(18, 36), *range(18), *range(44, 52), *range(36, 44)],
-    measures=measures.FOR_FORMULAS,
-    cache=True,
+    vary=game_on,
 )
 
 evaluator(heuristics.basic, game=GAME, cache=True)
@@ -51,7 +95,8 @@ def estimate(
 ) -> Any:
     """Make `f(position)` or `f(position, weights)` a Morris player, and an estimate for the eight programs.
 
-    A built-in name keeps its meaning, so an estimate called `improved` is known as `my-improved`.
+    It serves on every board. A built-in name keeps its meaning, so an estimate called `improved` is known as
+    `my-improved`.
     """
 
     def decorate(function: Callable[..., Any]) -> Any:
@@ -60,3 +105,12 @@ def estimate(
         return evaluator(function, game=GAME, weights=weights, name=f"my-{wanted}" if is_taken else name)
 
     return decorate if function is None else decorate(function)
+
+
+def read_games(path: str | os.PathLike[str], game: Any = None) -> Iterator[Transcript]:
+    """The games and positions of a file. `game` is as for `game_on`; without it, the first record says."""
+    if game is None:
+        first = next(read_transcripts(Board, path), None)
+        names = {board.game_name for board in built_in_boards()}
+        game = board_named(first) if first and board_named(first) in names else GAME
+    return read_records(game_on(game).board, path)

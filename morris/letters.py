@@ -1,9 +1,10 @@
-"""The 18 letters of a board: reading them as people type them, writing them, and drawing them."""
+"""The letters of a position, one for each point: reading them as people type them, and writing them."""
 
 import re
 import unicodedata
 
-from morris.geometry import POINTS
+from morris.boards.files import DEFAULT, built_in_boards
+from morris.boards.geometry import Geometry
 from snowball.errors import PositionError
 
 # What a spreadsheet, a word processor or Markdown puts between and around the letters.
@@ -12,22 +13,6 @@ _PACKING = re.compile(r"^```\w*$|[,;\"'`\u2018\u2019\u201c\u201d\u200b\u200e\u20
 _PRINTED = re.compile(
     r"Board Position *:|(?:Positions evaluated by static estimation|MINIMAX estimate) *:[ \t]*\S*", re.I
 )
-_PICTURE = r"""
-6 {15}-----------{16}-----------{17}
-  | \         |         / |
-5 |   {12}-------{13}-------{14}   |
-  |   | \     |     / |   |
-4 |   |   {9}---{10}---{11}   |   |
-  |   |   |       |   |   |
-3 |   |   |       {6}---{7}---{8}
-  |   |   |       |   |   |
-2 |   |   {4}-------{5}   |   |
-  |   | /           \ |   |
-1 |   {2}---------------{3}   |
-  | /                   \ |
-0 {0}-----------------------{1}
-  a   b   c   d   e   f   g
-"""
 
 
 def unpacked(text: str) -> str:
@@ -35,8 +20,17 @@ def unpacked(text: str) -> str:
     return _PACKING.sub(" ", unicodedata.normalize("NFKC", text).replace("×", "x"))
 
 
-def read_letters(text: str) -> tuple[int, int]:
-    """White's and Black's points. Blank space, commas, quotes and letter case do not matter."""
+def _boards_that_fit(count: int, flag: str) -> str:
+    fitting = [board for board in built_in_boards() if board.size == count]
+    flags = [f"{flag} {board.built_in if flag == '--board' else board.game_name}" for board in fitting]
+    return f"; {count} letters fit {' or '.join(flags)}" if flags else ""
+
+
+def read_letters(text: str, geometry: Geometry = DEFAULT, flag: str = "--game") -> tuple[int, int]:
+    """White's and Black's points. Blank space, commas, quotes and letter case do not matter.
+
+    `flag` is how the user would ask for another board.
+    """
     text = _PRINTED.sub(lambda found: " " * len(found[0]), unpacked(text))
     white = black = count = 0
     for row, line in enumerate(text.splitlines(), 1):
@@ -45,27 +39,28 @@ def read_letters(text: str) -> tuple[int, int]:
                 continue
             if letter not in "WwBbXx":
                 raise PositionError(f"{letter!r} at line {row}, column {column} is not W, B or x")
-            if count < len(POINTS):
+            if count < geometry.size:
                 white |= (letter in "Ww") << count
                 black |= (letter in "Bb") << count
-            elif count == len(POINTS):
+            elif count == geometry.size:
                 first_extra = f"the first extra one is at line {row}, column {column}"
             count += 1
-    if count != len(POINTS):
-        place = first_extra if count > len(POINTS) else f"it ends before point {count} ({POINTS[count]})"
-        raise PositionError(f"a board has {len(POINTS)} letters, and this has {count}: {place}")
+    if count != geometry.size:
+        place = (
+            first_extra
+            if count > geometry.size
+            else f"it ends before point {count} ({geometry.names[count]})"
+        )
+        others = _boards_that_fit(count, flag)
+        raise PositionError(f"a board has {geometry.size} letters, and this has {count}: {place}{others}")
     return white, black
 
 
-def letters(white: int, black: int) -> str:
-    return "".join("W" if (white >> p) & 1 else "B" if (black >> p) & 1 else "x" for p in range(len(POINTS)))
+def letters(white: int, black: int, geometry: Geometry = DEFAULT) -> str:
+    return "".join("W" if (white >> p) & 1 else "B" if (black >> p) & 1 else "x" for p in geometry.points)
 
 
-def picture(board: str) -> str:
-    return _PICTURE.format(*board.replace("x", ".")).strip("\n")
-
-
-def move_name(origin: int, target: int, removed: int) -> str:
-    """`d6` places, `a0-g0` moves, and `xb1` after either removes. A number past 17 stands for no point."""
-    names = [POINTS[point] if point < len(POINTS) else "" for point in (origin, target, removed)]
+def move_name(origin: int, target: int, removed: int, geometry: Geometry) -> str:
+    """`d6` places, `a0-g0` moves, and `xb1` after either removes. A number past the last is no point."""
+    names = [geometry.names[point] if point < geometry.size else "" for point in (origin, target, removed)]
     return "-".join(filter(None, names[:2])) + (f"x{names[2]}" if names[2] else "")

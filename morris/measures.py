@@ -1,12 +1,23 @@
 """Things to count in a position, for the side to move. `swap` gives the other side's."""
 
-from morris.geometry import ALL, LINES, MILLS, NEIGHBOURS, closing_points, in_mills
+from morris.geometry import (
+    ALL,
+    LINES,
+    MILLS,
+    NEIGHBOURS,
+    POINT_RANGE,
+    POINTS,
+    SIZE,
+    closing_points,
+    removable,
+)
 from morris.geometry import neighbours as _next_to
 from morris.rules import closing_after_lifting, in_hand, is_placing, swap
 from snowball.kit import Position, inline, lowest_bit, popcount
 
 __all__ = [
     "LINES",
+    "POINTS",
     "blocked",
     "closed_mills",
     "foe_blocked",
@@ -37,8 +48,8 @@ def _empty(position: Position) -> int:
 @inline
 def piece_at(position: Position, point: int) -> int:
     """1 for the mover's piece, -1 for the foe's, 0 for none."""
-    if not 0 <= point < 18:
-        raise IndexError("points run from 0 to 17")
+    if not 0 <= point < SIZE:
+        raise IndexError(POINT_RANGE)
     return ((position.own >> point) & 1) - ((position.foe >> point) & 1)
 
 
@@ -46,7 +57,7 @@ def piece_at(position: Position, point: int) -> int:
 def neighbours(points: int) -> int:
     """The set of points next to any of a set, in which point `p` is the bit `1 << p`."""
     if points & ~ALL:
-        raise IndexError("a set of points has only the bits 0 to 17")
+        raise IndexError(POINT_RANGE)
     return _next_to(points)
 
 
@@ -120,7 +131,7 @@ def move_count(position: Position) -> int:
         targets = empty if hops else empty & NEIGHBOURS[origin]
         count += popcount(targets)
         mills += popcount(closing_after_lifting(own, origin, targets & closing))
-    return count + mills * max(popcount(foe & ~in_mills(foe)) - 1, 0) if mills else count
+    return count + mills * max(popcount(removable(foe)) - 1, 0) if mills else count
 
 
 @inline

@@ -8,13 +8,12 @@ for no point.
 
 import numpy as np
 
-from morris.geometry import ALL, NEIGHBOURS, SYMMETRIES, closing_points, in_mills, neighbours, transformed
+from morris.boards.geometry import transformed
+from morris.geometry import ALL, NEIGHBOURS, PIECES, SIZE, SYMMETRIES, closing_points, neighbours, removable
 from snowball.kit import LOST, QUIET, WON, Position, add_move, inline, lowest_bit, popcount
 
-PIECES = 8
 NO_POINT = 31
 PLACING = 1 << 8
-INPUT_VALUES = [1] * 18 + [-1] * 18 + [*range(1, PIECES + 1)] + [*range(-1, -PIECES - 1, -1)]
 
 
 @inline
@@ -43,7 +42,7 @@ def _add_arrivals(moves: int, count: int, left: Position, origin: int, targets: 
         target = lowest_bit(targets)
         targets &= targets - 1
         code = (origin << 10) | (target << 5)
-        prey = foe & ~in_mills(foe) if (closing >> target) & 1 else 0
+        prey = removable(foe) if (closing >> target) & 1 else 0
         if not prey:
             after = Position(foe, own | (1 << target), hands)
             count = add_move(moves, count, after, code | NO_POINT, origin == NO_POINT)
@@ -90,7 +89,8 @@ def status(position: Position) -> int:
 def inputs(position: Position) -> tuple[int, int]:
     """Each side's points, then one input for each number of pieces that a side may hold."""
     own_hand, foe_hand = (1 << in_hand(position)) >> 1, (1 << in_hand(swap(position))) >> 1
-    return position.own | (position.foe << 18) | (own_hand << 36) | (foe_hand << 44), 0
+    hands = own_hand | (foe_hand << PIECES)
+    return position.own | (position.foe << SIZE) | (hands << 2 * SIZE), hands >> (64 - 2 * SIZE)
 
 
 def phase(position: Position) -> int:
@@ -101,7 +101,7 @@ def phase(position: Position) -> int:
 
 
 def canonical(positions: np.ndarray) -> np.ndarray:
-    """For each row, the least of its four symmetric forms."""
+    """For each row, the least of its symmetric forms."""
     own, foe, hands = positions.T
-    least = np.min([(transformed(own, s) << 18) | transformed(foe, s) for s in SYMMETRIES], axis=0)
-    return np.column_stack([least >> 18, least & ALL, hands])
+    least = np.min([(transformed(own, s) << SIZE) | transformed(foe, s) for s in SYMMETRIES], axis=0)
+    return np.column_stack([least >> SIZE, least & ALL, hands])

@@ -4,6 +4,7 @@ import math
 
 from numba import float64, int64
 
+from morris.boards.files import MAX_POINTS
 from morris.geometry import ALL
 from morris.programs.moves import call_list_moves, seen_closing_points
 from morris.rules import PLACING
@@ -13,8 +14,8 @@ from snowball.engine.compiled.memory import WORD_BYTES, Address, Record, read_sh
 from snowball.engine.game.position import Position, call_value
 
 LOWEST, HIGHEST = -2147483648.0, 2147483647.0
-# No position has more: 30 slides or 45 hops, each with at most 15 removals.
-MOST_MOVES = 45 * 15
+# No position has more, as a move's origin, target and removed piece come from three parts of the points.
+MOST_MOVES = (MAX_POINTS // 3) ** 3
 
 
 class Task(Record):

@@ -2,12 +2,12 @@
 
 from numba import int64
 
-from morris.geometry import ALL, NEIGHBOURS, closing_points, in_mills
+from morris.geometry import ALL, NEIGHBOURS, closing_points, removable
 from snowball.engine.compiled.bits import lowest_bit, popcount
 from snowball.engine.compiled.kernel import caller, inline, kernel
 from snowball.engine.compiled.memory import Address, Words, words
 
-# Under the published rules, point 14 does not see its mill with 11 and 17: only its row and its column.
+# Under the published rules, which are for the 18 points alone, point 14 sees only its row and its column.
 _BLIND = 1 << 14
 _ROW = (1 << 12) | (1 << 13)
 _COLUMN = (1 << 3) | (1 << 7)
@@ -26,11 +26,11 @@ def seen_closing_points(pieces: int, published: int) -> int:
 @inline
 def _add_arrivals(out: Words, count: int, own: int, foe: int, targets: int, published: int) -> int:
     closing = seen_closing_points(own, published) & targets
-    removable = foe & ~(in_mills(foe) & ~_unseen(foe, published)) if closing else 0
+    prey = removable(foe) | (foe & _unseen(foe, published)) if closing else 0
     while targets:
         target = targets & -targets
         targets ^= target
-        captures = removable if target & closing else 0
+        captures = prey if target & closing else 0
         if not captures and not (published and target & closing):
             out[count] = own | target | (foe << 32)
             count += 1

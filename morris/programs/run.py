@@ -9,10 +9,10 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from morris.board import Board
+from morris.binding import bound_kernel
+from morris.board import MorrisBoard
 from morris.formulas import below_a_win
-from morris.game import GAME
-from morris.geometry import ALL
+from morris.game import GAME, game_on, geometry_of
 from morris.letters import letters, move_name, read_letters
 from morris.programs import RULES, Program, find_program
 from morris.programs.minimax import FRAME, HIGHEST, LOWEST, MOST_MOVES, TASK, value_after_move, win
@@ -23,6 +23,7 @@ from snowball.engine.compiled.memory import address_of
 from snowball.engine.compiled.threads import run_on_threads
 from snowball.engine.evaluators.custom import FunctionEvaluator
 from snowball.engine.evaluators.graph import Graph
+from snowball.engine.game.interface import Game
 from snowball.engine.game.position import Position
 from snowball.errors import KernelError, PositionError, SettingError, brief, unknown, whole_number
 from snowball.players.player import Player
@@ -65,11 +66,15 @@ def _plain_number(value: float) -> float:
 class _Root:
     """The root of a program's search. `white` is always the side that moves."""
 
-    def __init__(self, program: Program, published: bool, depth: int, estimate: Player | None) -> None:
+    def __init__(
+        self, program: Program, published: bool, depth: int, estimate: Player | None, game: Game
+    ) -> None:
+        self.geometry = geometry_of(game)
+        self.list_moves = bound_kernel(list_moves, self.geometry)
         self.program, self.published, self.depth, self.estimate = program, published, depth, estimate
         self.moves, self.frames = np.empty((depth + 1, MOST_MOVES), np.int64), np.empty(depth + 1, FRAME)
         self.task = np.zeros(1, TASK)
-        self.task[["published", "list_moves"]] = published, list_moves.address
+        self.task[["published", "list_moves"]] = published, self.list_moves.address
         self.task[["places", "prunes", "improved"]] = program.places, program.prunes, program.improved
         self.task[["moves", "frames"]] = address_of(self.moves), address_of(self.frames)
         if estimate:
@@ -77,10 +82,11 @@ class _Root:
             self.memory = template.copy()
             self.memory[places] += estimate.weights
             self.task[["value", "weights"]] = estimate.evaluator.value.address, address_of(self.memory)
-        self.kernel = value_after_move.compile()
+        self.kernel = bound_kernel(value_after_move, self.geometry).compile()
 
     def _letters(self, white: int, black: int) -> str:
-        return letters(black, white) if self.program.for_black else letters(white, black)
+        white, black = (black, white) if self.program.for_black else (white, black)
+        return letters(white, black, self.geometry)
 
     def _failure(self) -> KernelError:
         if self.estimate is None:
@@ -112,7 +118,7 @@ class _Root:
         is_over = not self.program.places and not self.published and fewest < 3
         if self.depth == 0 or is_over:
             return ProgramResult(self._letters(white, black), 1, self._value(white, black, 0, LOWEST)[0])
-        count = list_moves(white, black, self.program.places, self.published, address_of(self.moves))
+        count = self.list_moves(white, black, self.program.places, self.published, address_of(self.moves))
         if count == 0:
             side = "Black" if self.program.for_black else "White"
             raise PositionError(f"{side} has no legal move in {self._letters(white, black)}")
@@ -120,9 +126,10 @@ class _Root:
         trace: list[RootMove] = []
         alpha = LOWEST
         for result in self.moves[0, :count].tolist():
-            own, foe = result & ALL, result >> 32
+            own, foe = result & self.geometry.all, result >> 32
             value, evaluated = self._value(own, foe, self.depth - 1, alpha)
-            name = move_name(lowest_bit(white & ~own), lowest_bit(own & ~white), lowest_bit(black & ~foe))
+            origin, target, removed = map(lowest_bit, (white & ~own, own & ~white, black & ~foe))
+            name = move_name(origin, target, removed, self.geometry)
             is_bound = self.program.prunes and self.depth > 1 and LOWEST < value <= alpha
             trace.append(RootMove(name or "pass", self._letters(own, foe), value, evaluated, is_bound))
             alpha = max(alpha, value)
@@ -132,13 +139,13 @@ class _Root:
         return ProgramResult(best.board, sum(move.evaluated for move in trace), best.estimate, tuple(trace))
 
 
-def _as_estimate(given: object) -> Player | None:
+def _as_estimate(given: object, game: Game) -> Player | None:
     if given is None:
         return None
     if isinstance(function := getattr(given, "py_func", given), types.FunctionType):
-        given = FunctionEvaluator(GAME, function, function.__name__, np.zeros(0), cache=False)
-    if isinstance(given, FunctionEvaluator) and given.game is GAME:
-        return Player(given, given.start)
+        given = FunctionEvaluator(game, function, function.__name__, np.zeros(0), cache=False)
+    if isinstance(given, FunctionEvaluator) and given.game in (game, GAME):
+        return Player(given.for_game(game), given.start)
     # Only a place: the programs' own formulas have no names, and `improved` is not quite theirs.
     is_place = isinstance(given, str) and (os.path.exists(given) or re.search(r"[/\\@]|\.npz$", given))
     if not (is_place or isinstance(given, Player | os.PathLike)):
@@ -146,7 +153,7 @@ def _as_estimate(given: object) -> Player | None:
             "an estimate is a function, plain or with @morris.estimate (module:name to a command), "
             f"or an evolved run or player, not {brief(given)}"
         )
-    player = load_player(cast(PlayerSpec, given), game=GAME)
+    player = load_player(cast(PlayerSpec, given), game=game)
     evaluator = player.evaluator
     if isinstance(evaluator, FunctionEvaluator):
         return player
@@ -155,27 +162,49 @@ def _as_estimate(given: object) -> Player | None:
     raise SettingError(f"{player.name} needs the hands, which the programs lack: give a formula")
 
 
-def _sides(board: object) -> tuple[int, int]:
+def _sides(board: object, game: Game) -> tuple[int, int]:
     """White's and Black's points. The program, not a Board, says who moves and how."""
-    if isinstance(board, Board):
+    if isinstance(board, MorrisBoard):
+        if board.game is not game:
+            raise PositionError(f"this board is of {board.game.name}, not {game.name}")
         board = board.fen().split()[0]
     if not isinstance(board, str):
-        raise PositionError(f"a board is its 18 letters or a morris.Board, not {brief(board)}")
-    return read_letters(board)
+        raise PositionError(f"a board is its letters or a morris.Board, not {brief(board)}")
+    return read_letters(board, geometry_of(game))
+
+
+class _Usual(str):
+    """A default, which can be told from the same word when it is given."""
+
+
+_USUAL_RULES = _Usual("published")
 
 
 def run_program(
-    program: str, board: str | Board, depth: int, *, rules: str = "published", estimate: object = None
+    program: str,
+    board: str | MorrisBoard,
+    depth: int,
+    *,
+    rules: str = _USUAL_RULES,
+    estimate: object = None,
+    game: object = None,
 ) -> ProgramResult:
-    """Search `board`, given as its 18 letters or as a `Board`, as the named program does.
+    """Search `board`, given as its letters or as a `Board`, as the named program does.
 
     `estimate`, a function of the position or an evolved player, replaces the program's formula.
+    `game` names the board, as for `game_on`, and makes the standard rules the usual ones.
     """
     chosen = find_program(program)
     if rules not in RULES:
         raise unknown("rule set", rules, RULES)
-    depth, (white, black) = whole_number("depth", depth, 0, MAX_DEPTH), _sides(board)
-    search, found = _Root(chosen, rules == "published", depth, _as_estimate(estimate)), []
+    if game is None and isinstance(board, MorrisBoard) and board.game is not GAME:
+        game = board.game
+    published = rules == "published" and not (game is not None and rules is _USUAL_RULES)
+    game = GAME if game is None else game_on(game)
+    if published and game is not GAME:
+        raise SettingError(f"the published rules are for the 18-point board alone, not for {game.name}")
+    depth, (white, black) = whole_number("depth", depth, 0, MAX_DEPTH), _sides(board, game)
+    search, found = _Root(chosen, published, depth, _as_estimate(estimate, game), game), []
     sides = (black, white) if search.program.for_black else (white, black)
     run_on_threads([lambda: found.append(search.result(*sides))], search.task["stop"])
     return found[0]

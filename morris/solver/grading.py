@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from morris.game import GAME
+from morris.formulas import morris_game_of
+from morris.game import GAME, game_on, geometry_of
 from morris.heuristics import PHASES
-from morris.rules import PIECES
 from morris.solver.values import MERITS, RatedMoves, entries_of, moves_of
 from morris.tablebase.index import Shape, piece_counts
 from morris.tablebase.tables import Tables, largest_solved, tables_folder
 from snowball.contests.statistics.rating import score_interval
 from snowball.engine.arena.batches import play_games, schedule
+from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
 from snowball.errors import Forfeit, SettingError, brief, whole_number
 from snowball.players.player import Player, squad_of
@@ -46,7 +47,7 @@ def _keeps_value(tables: Tables, positions: np.ndarray, moves: RatedMoves) -> np
 
 def _decisive_positions(tables: Tables, games: int, random: np.random.Generator) -> np.ndarray:
     """Rows of a game's number, the ply and the position, from games of best moves with some slips."""
-    hands = Shape(0, 0, 2 * largest_solved(tables.folder)).hands
+    hands = Shape(0, 0, 2 * largest_solved(tables.folder, tables.board)).hands
     numbers, positions, found = np.arange(games), np.tile([0, 0, hands], (games, 1)), []
     for ply in range(_PLIES):
         moves = moves_of(tables, positions)
@@ -69,19 +70,20 @@ class Exam:
     pieces: np.ndarray
     seed: int
     _good_moves: np.ndarray
+    game: Game
 
     @classmethod
-    def draw(cls, positions: int, seed: int) -> "Exam":
+    def draw(cls, positions: int, seed: int, game: Game = GAME) -> "Exam":
         """Up to `positions` for each phase and piece count, no two from one game or mirror images."""
         positions = whole_number("positions", positions, 1, MAX_POSITIONS)
         seed = whole_number("seed", seed, 0, MAX_SEED)
-        tables, random = Tables(), stream(seed, "exam")
+        tables, random = Tables(board=geometry_of(game)), stream(seed, "exam")
         rows = random.permutation(_decisive_positions(tables, _GAMES_FOR_EACH * positions, random))
         if not len(rows):
             raise SettingError("so few games met no decisive position: ask for more positions")
-        assert GAME.canonical
+        assert game.canonical
         # Each row is packed into one number, for np.unique to find its first appearance.
-        forms = GAME.canonical(rows[:, 2:]) @ [1 << 26, 1 << 8, 1]
+        forms = game.canonical(rows[:, 2:]) @ [1 << (8 + tables.board.size), 1 << 8, 1]
         rows = rows[np.sort(np.unique(forms, return_index=True)[1])]
         groups = np.dot([32, 1], _phases_and_pieces(rows[:, 2:]))
         kept = np.unique(rows[:, 0] * 128 + groups, return_index=True)[1]
@@ -89,10 +91,10 @@ class Exam:
         chosen = np.ascontiguousarray(rows[:, 2:])
         moves = moves_of(tables, chosen)
         good_moves = (moves.parents * _CODES + moves.codes)[_keeps_value(tables, chosen, moves)]
-        return cls(chosen, rows[:, 1] % 2, *_phases_and_pieces(chosen), seed, good_moves)
+        return cls(chosen, rows[:, 1] % 2, *_phases_and_pieces(chosen), seed, good_moves, game)
 
     def _outside_answer(self, player: Any, index: int) -> int:
-        board = GAME.board.from_position(self.positions[index], int(self.turns[index]))
+        board = self.game.board.from_position(self.positions[index], int(self.turns[index]))
         try:
             player.begin_game(board)
             return player.choose(board).code
@@ -131,6 +133,7 @@ class Grades:
 
     table: dict[str, list[Any]]
     pieces_a_side: int
+    _is_whole_game: bool = True
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return tabular.records(self.table)
@@ -141,7 +144,7 @@ class Grades:
     def _title(self) -> str:
         smaller = f"In the game of {self.pieces_a_side} pieces a side, the largest that is solved. "
         title = "Decisive positions in which the move keeps the value, with 95% intervals"
-        return title if self.pieces_a_side == PIECES else smaller + title
+        return title if self._is_whole_game else smaller + title
 
     def _rows(self) -> list[list[str]]:
         lines: dict[tuple[str, str, str], list[str]] = {}
@@ -159,7 +162,7 @@ class Grades:
         return tabular.as_html(self._title(), self._rows())
 
 
-def _entrants(player: object, depths: Iterable[int] | None) -> dict[str, Contestant]:
+def _entrants(player: object, depths: Iterable[int] | None, game: Game) -> dict[str, Contestant]:
     """By name, as a player that ignores its depth is marked only once."""
     if depths is None:
         budgets = [Budget()]
@@ -169,7 +172,7 @@ def _entrants(player: object, depths: Iterable[int] | None) -> dict[str, Contest
         raise SettingError("depths is empty: list some, such as [2, 4], or leave it out")
     elif isinstance(player, str) and own_budget(player)[1]:
         raise SettingError(f"{brief(player)} has a limit of its own: leave out either that or the depths")
-    return {str(entrant): entrant for entrant in (load_contestant(player, GAME, each) for each in budgets)}
+    return {str(entrant): entrant for entrant in (load_contestant(player, game, each) for each in budgets)}
 
 
 def grade(
@@ -180,11 +183,16 @@ def grade(
     seed: int = 0,
     threads: int | None = None,
     progress: bool = False,
+    game: object = None,
 ) -> Grades:
     """Mark a player, at its own limits or at each of `depths`, on up to `positions` decisive positions for
-    each phase and number of pieces on the board. It needs the tables of `solve`."""
-    distinct = _entrants(player, depths)
-    exam, rows = Exam.draw(positions, seed), []
+    each phase and number of pieces on the board. It needs the tables of `solve`.
+
+    `game` names the board, as for `game_on`. A saved player knows its own.
+    """
+    game = morris_game_of(player) if game is None else game_on(game)
+    distinct, board = _entrants(player, depths, game), geometry_of(game)
+    exam, rows = Exam.draw(positions, seed, game), []
     with Progress(len(distinct), "depths", shown=progress) as bar:
         for done, (name, entrant) in enumerate(distinct.items(), 1):
             marks = exam.marks(entrant, threads).astype(float)
@@ -195,4 +203,5 @@ def grade(
             bar.show(done)
     names = ("player", "depth", "phase", "pieces", "positions", "share", "low", "high")
     table = {name: list(column) for name, column in zip(names, zip(*rows, strict=True), strict=True)}
-    return Grades(table, largest_solved(tables_folder()))
+    solved = largest_solved(tables_folder(board), board)
+    return Grades(table, solved, solved == board.pieces)

@@ -8,7 +8,7 @@ reach is drawn.
 
 from numba import int64, void
 
-from morris.geometry import ALL, NEIGHBOURS, in_mills
+from morris.geometry import ALL, NEIGHBOURS, SIZE, in_mills, removable
 from morris.tablebase.index import cell_of, entry_before, entry_of, foe_in_column, least_form, merit
 from snowball.engine.compiled.kernel import inline, kernel
 from snowball.engine.compiled.memory import Address, Record, fetch_and_add, read_shared, signed_bytes, words
@@ -62,7 +62,7 @@ def look_ahead(address: Address, moves: Address) -> None:
         own, cells = words(work.sets)[row], signed_bytes(work.table + row * work.columns)
         for column in range(work.columns):
             foe = foe_in_column(own, work.foe_pieces, column)
-            if least_form(own, foe) == own << 18 | foe:
+            if least_form(own, foe) == own << SIZE | foe:
                 cells[column] = _best_entry(work, Position(own, foe, work.hands), moves)
 
 
@@ -81,7 +81,8 @@ def _every_move_loses(work: Pass, position: Position, moves: Address) -> bool:
 def _settle_parents(work: Pass, own: int, foe: int, is_lost: bool, moves: Address) -> int:
     """Take back each move of the foe's that captured nothing, and count the parents that this decides."""
     empty, hops, found = ALL & ~(own | foe), popcount(foe) == 3, 0
-    targets = foe if in_mills(own) == own else foe & ~in_mills(foe)
+    # A piece that stands in a mill captured on arriving, unless there was nothing to take.
+    targets = foe & ~in_mills(foe) if removable(own) else foe
     while targets:
         target = lowest_bit(targets)
         targets &= targets - 1

@@ -1,13 +1,14 @@
 """What the tables say of positions and their moves: in bulk, and for one board."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numba import int64, void
 
-from morris.board import Board, read_board
-from morris.game import GAME
+from morris.binding import bound_kernel
+from morris.board import MorrisBoard, read_board
+from morris.game import GAME, game_on
 from morris.tablebase.index import entry_before, entry_of, merit, shapes_of
 from morris.tablebase.tables import Tables
 from snowball.engine.compiled.kernel import kernel
@@ -58,7 +59,7 @@ def entries_of(tables: Tables, positions: np.ndarray) -> np.ndarray:
     """For rows of three words. It loads the tables that they need."""
     rows, entries = _as_children(positions), np.empty(len(positions), np.int64)
     tables.load(shapes_of(positions))
-    _look_up(tables.address, address_of(rows), len(rows), address_of(entries))
+    bound_kernel(_look_up, tables.board)(tables.address, address_of(rows), len(rows), address_of(entries))
     return entries
 
 
@@ -75,7 +76,8 @@ class RatedMoves(NamedTuple):
 def moves_of(tables: Tables, positions: np.ndarray) -> RatedMoves:
     rows, counts = _as_children(positions), np.zeros(len(positions), np.int64)
     buffer = np.empty((min(len(rows), _CHUNK) * MAX_MOVES, 4), np.int64)
-    found, rules = [buffer[:0]], (GAME.generate.address, GAME.status.address)
+    game = game_on(tables.board)
+    found, rules = [buffer[:0]], (game.generate.address, game.status.address)
     for start in range(0, len(rows), _CHUNK):
         chunk = rows[start : start + _CHUNK]
         total = _list_moves(
@@ -97,7 +99,7 @@ class Probe:
     """`value` is win, draw or loss for the side to move. `distance` counts the plies to the next capture or
     the end, and is None in a draw. `moves` has the same for each move, the best first."""
 
-    board: Board
+    board: MorrisBoard
     value: str
     distance: int | None
     moves: list[dict[str, Any]]
@@ -118,13 +120,17 @@ class Probe:
         return f"{title}\n{tabular.as_text([['move', 'value', 'distance'], *rows], 2)}"
 
 
-def probe(board: Board | str) -> Probe:
-    """The true value of a board or its text, and of each move. It needs the tables of `solve`."""
+def probe(board: MorrisBoard | str, *, game: object = None) -> Probe:
+    """The true value of a board or its text, and of each move. It needs the tables of `solve`.
+
+    `game` says which board a text is of, as for `game_on`.
+    """
+    kind = cast(type[MorrisBoard], game_on("morris" if game is None else game).board)
     if isinstance(board, str):
-        board = read_board(board)
-    if not isinstance(board, Board):
-        raise PositionError(f"probe takes a Morris board or its text, not {brief(board)}")
-    tables, row = Tables(), np.array([board.position])
+        board = read_board(kind, board)
+    if not isinstance(board, MorrisBoard if game is None else kind):
+        raise PositionError(f"probe takes a {kind.game.name} Board or its text, not {brief(board)}")
+    tables, row = Tables(board=board.geometry), np.array([board.position])
     (entry,), moves = entries_of(tables, row).tolist(), moves_of(tables, row)
     best_first = np.argsort(-MERITS[moves.entries], kind="stable")
     ranked = np.column_stack([moves.codes, moves.entries])[best_first].tolist()

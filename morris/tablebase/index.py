@@ -1,6 +1,6 @@
 """Where each position's entry lies, and what an entry means.
 
-A table holds the positions with given numbers of pieces on the board and in hand. Of a position's four
+A table holds the positions with given numbers of pieces on the board and in hand. Of a position's
 symmetric forms, the least is stored. Its row is its set of own pieces, and its column is the rank of the
 foe's set among the points left. A cell that is no least form stays 0.
 
@@ -14,26 +14,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morris.geometry import ALL, POINTS, SYMMETRIES, transformed
-from morris.rules import PIECES
+from morris.boards.files import MAX_PIECES, MAX_POINTS
+from morris.boards.geometry import Geometry, transformed
+from morris.geometry import ALL, IMAGES, SIZE
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.compiled.memory import ints, signed_bytes, words
 from snowball.kit import Position, lowest_bit, popcount
 
 MAX_DISTANCE = 126
-_POINTS, _COUNTS = len(POINTS), PIECES + 1
-_SETS = np.arange(ALL + 1)
-_SIZES = np.add.reduce([(_SETS >> point) & 1 for point in range(_POINTS)])
-_CHOOSE = np.array([[math.comb(n, k) for k in range(_COUNTS)] for n in range(_POINTS + 1)])
-# For each half of a set, its three other symmetric forms, side by side in one word.
-_IMAGES = np.array(
-    [
-        sum(transformed(_SETS[:512] << shift, s) << _POINTS * k for k, s in enumerate(SYMMETRIES[1:]))
-        for shift in (0, 9)
-    ]
-)
-# A directory is the address of `rows()`, and then that of each table by its number, or 0 if it is not loaded.
-DIRECTORY_WORDS = 1 + (2 * PIECES + 1) * _COUNTS * _COUNTS
+_COUNTS = MAX_PIECES + 1
+_CHOOSE = np.array([[math.comb(n, k) for k in range(_COUNTS)] for n in range(MAX_POINTS + 1)])
+# A directory is the address of each least set's row, and then that of each table by its number, or 0 if it is
+# not loaded.
+DIRECTORY_WORDS = 1 + (2 * MAX_PIECES + 1) * _COUNTS * _COUNTS
 
 
 class Shape(NamedTuple):
@@ -52,43 +45,51 @@ class Shape(NamedTuple):
     def number(self) -> int:
         return _number(*self)
 
-    @property
-    def columns(self) -> int:
-        return math.comb(_POINTS - self.own, self.foe)
+    def columns(self, board: Geometry) -> int:
+        return math.comb(board.size - self.own, self.foe)
 
-    @property
-    def size(self) -> int:
-        return len(least_sets(self.own)) * self.columns
+    def size(self, board: Geometry) -> int:
+        return _row_counts(board)[self.own] * self.columns(board)
+
+
+@functools.cache
+def _row_counts(board: Geometry) -> list[int]:
+    """By the number of own pieces. It is the mean number of sets that a symmetry keeps (Burnside's lemma),
+    so a board that is too large to list can still be measured."""
+    total = np.zeros(board.size + 1, np.int64)
+    for symmetry in board.symmetries:
+        kept, left = np.ones(1, np.int64), set(board.points)
+        while left:
+            point, length = min(left), 0
+            while point in left:
+                left.remove(point)
+                point, length = symmetry[point], length + 1
+            kept = np.convolve(kept, [1, *[0] * (length - 1), 1])  # a set has all of a cycle, or none
+        total += kept
+    return (total // len(board.symmetries)).tolist()
 
 
 def piece_counts(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A `Shape`'s three numbers, for rows of three words."""
     own, foe, hands = positions.T
-    return _SIZES[own], _SIZES[foe], (hands & 15) + (hands >> 4)
+    return np.bitwise_count(own).astype(int), np.bitwise_count(foe).astype(int), (hands & 15) + (hands >> 4)
 
 
 def shapes_of(positions: np.ndarray) -> list[Shape]:
     """The tables that these rows need."""
     own, foe, to_place = piece_counts(positions)
-    present = np.zeros((_COUNTS, _COUNTS, 2 * PIECES + 1), bool)
+    present = np.zeros((_COUNTS, _COUNTS, 2 * MAX_PIECES + 1), bool)
     present[own, foe, to_place] = (to_place > 0) | (np.minimum(own, foe) > 2)
     return [Shape(*counts) for counts in np.argwhere(present).tolist()]
 
 
 @functools.cache
-def least_sets(size: int) -> np.ndarray:
+def least_sets(board: Geometry, size: int) -> np.ndarray:
     """The sets of this many points that are the least of their symmetric forms, in order."""
-    sets = _SETS[size == _SIZES]
-    return sets[sets == np.min([transformed(sets, symmetry) for symmetry in SYMMETRIES], axis=0)]
-
-
-@functools.cache
-def rows() -> np.ndarray:
-    """The row of each least set."""
-    found = np.zeros(ALL + 1, np.int32)
-    for size in range(_COUNTS):
-        found[least_sets(size)] = np.arange(len(least_sets(size)))
-    return found
+    sets = np.flatnonzero(np.bitwise_count(np.arange(board.all + 1, dtype=np.uint32)) == size)
+    for symmetry in board.symmetries[1:]:
+        sets = sets[sets <= transformed(sets, symmetry)]
+    return sets
 
 
 @inline
@@ -99,11 +100,12 @@ def _number(own: int, foe: int, to_place: int) -> int:
 @inline
 def least_form(own: int, foe: int) -> int:
     """Both sets in one word, with `own` on top."""
-    owns = _IMAGES[0, own & 511] | _IMAGES[1, own >> 9]
-    foes = _IMAGES[0, foe & 511] | _IMAGES[1, foe >> 9]
-    least = own << _POINTS | foe
-    for shift in (0, _POINTS, 2 * _POINTS):
-        least = min(least, (owns >> shift & ALL) << _POINTS | (foes >> shift & ALL))
+    least, half = own << SIZE | foe, (SIZE + 1) // 2
+    for word in range(len(IMAGES)):
+        owns = IMAGES[word, 0, own & ((1 << half) - 1)] | IMAGES[word, 1, own >> half]
+        foes = IMAGES[word, 0, foe & ((1 << half) - 1)] | IMAGES[word, 1, foe >> half]
+        for image in range(63 // SIZE):
+            least = min(least, (owns >> SIZE * image & ALL) << SIZE | (foes >> SIZE * image & ALL))
     return least
 
 
@@ -117,8 +119,8 @@ def table_of(directory: int, position: Position) -> int:
 def cell_of(directory: int, position: Position) -> int:
     """The address of the entry, for a position whose table is loaded."""
     least = least_form(position.own, position.foe)
-    own, foe = least >> _POINTS, least & ALL
-    cell, count = ints(words(directory)[0])[own] * _CHOOSE[_POINTS - popcount(own), popcount(foe)], 0
+    own, foe = least >> SIZE, least & ALL
+    cell, count = ints(words(directory)[0])[own] * _CHOOSE[SIZE - popcount(own), popcount(foe)], 0
     while foe:
         count += 1
         cell += _CHOOSE[popcount(((1 << lowest_bit(foe)) - 1) & ~own), count]
@@ -142,8 +144,8 @@ def entry_of(directory: int, position: Position) -> int:
 @inline
 def foe_in_column(own: int, pieces: int, column: int) -> int:
     """The inverse of `cell_of`, within the row of `own`."""
-    foe, free = 0, _POINTS - popcount(own)
-    for point in range(_POINTS - 1, -1, -1):
+    foe, free = 0, SIZE - popcount(own)
+    for point in range(SIZE - 1, -1, -1):
         # Each test is a 0 or a 1 to multiply by, as a branch here could not be predicted.
         is_free = ~own >> point & 1
         free -= is_free

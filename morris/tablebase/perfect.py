@@ -2,12 +2,17 @@
 
 import functools
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
+from morris.binding import bound_kernel
+from morris.board import MorrisBoard
+from morris.boards.geometry import Geometry
+from morris.geometry import PIECES
 from morris.tablebase.index import entry_of, has_table, table_of
-from morris.tablebase.tables import HOW_TO_SOLVE, Tables, largest_solved, tables_folder
-from snowball.engine.compiled.kernel import kernel
+from morris.tablebase.tables import Tables, how_to_solve, largest_solved, tables_folder
+from snowball.engine.compiled.kernel import Kernel, kernel
 from snowball.engine.compiled.memory import words
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Layout
 from snowball.engine.game.position import VALUE, Position
@@ -23,12 +28,12 @@ def _perfect_value(position: Position, memory: int) -> np.float32:
         return np.float32(np.nan)
     entry = entry_of(directory, position)
     pieces = popcount(position.own | position.foe) + (position.extra & 15) + (position.extra >> 4)
-    return np.float32(np.sign(entry) * (128 * (17 - pieces) - abs(entry)))
+    return np.float32(np.sign(entry) * (128 * (2 * PIECES + 1 - pieces) - abs(entry)))
 
 
 @functools.cache
-def _shared_tables(folder: Path, pieces: int) -> Tables:
-    return Tables(folder).load_game(pieces)
+def _shared_tables(folder: Path, board: Geometry, pieces: int) -> Tables:
+    return Tables(folder, board).load_game(pieces)
 
 
 class Perfect(Evaluator):
@@ -36,15 +41,23 @@ class Perfect(Evaluator):
     move."""
 
     kind = "perfect"
-    value = _perfect_value
     fixed_depth = 1
 
+    @property
+    def _board(self) -> Geometry:
+        return cast(type[MorrisBoard], self.game.board).geometry
+
+    @property
+    def value(self) -> Kernel:  # type: ignore[override]
+        return bound_kernel(_perfect_value, self._board)
+
     def lay_out(self) -> Layout:
-        folder = tables_folder()
-        return Layout.blank(HEADER_FLOATS, header=[_shared_tables(folder, largest_solved(folder)).address])
+        folder = tables_folder(self._board)
+        tables = _shared_tables(folder, self._board, largest_solved(folder, self._board))
+        return Layout.blank(HEADER_FLOATS, header=[tables.address])
 
     def verify(self) -> None:
         _ = self.layout
 
     def failure(self, position: Position, weights: np.ndarray) -> str:
-        return f"has only a smaller game's tables ({HOW_TO_SOLVE})"
+        return f"has only a smaller game's tables ({how_to_solve(self._board)})"

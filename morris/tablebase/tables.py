@@ -6,19 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from morris.rules import PIECES
-from morris.tablebase.index import DIRECTORY_WORDS, Shape, rows
+from morris.boards.files import DEFAULT, FEWEST_PIECES
+from morris.boards.geometry import Geometry
+from morris.tablebase.index import DIRECTORY_WORDS, Shape, least_sets
 from snowball.engine.compiled.cache import cache_root
 from snowball.engine.compiled.memory import address_of
-from snowball.errors import FileError
+from snowball.errors import FileError, SettingError
 from snowball.support.files.formats import MORRIS_TABLE
 
-FEWEST_PIECES = 3
-HOW_TO_SOLVE = "run `morris solve`, which takes a minute or two on two cores and 312 MB of disk"
+# All the tables of a game are in memory at once, and the index has a word for each set of points.
+MAX_TABLE_BYTES, MAX_SOLVED_POINTS = 4 * 10**9, 24
 
 
-def tables_folder() -> Path:
-    return Path(os.environ.get("MORRIS_TABLES") or cache_root() / "morris").expanduser()
+def tables_folder(board: Geometry = DEFAULT) -> Path:
+    folder = Path(os.environ.get("MORRIS_TABLES") or cache_root() / "morris").expanduser()
+    return folder if board is DEFAULT else folder / board.game_name
 
 
 def stages(pieces: int) -> Iterator[list[Shape]]:
@@ -32,6 +34,40 @@ def stages(pieces: int) -> Iterator[list[Shape]]:
             yield from ([Shape(own, foe, to_place)] for foe in range(pieces - to_place // 2 + 1))
 
 
+def bytes_needed(board: Geometry, pieces: int) -> int:
+    return sum(shape.size(board) for stage in stages(pieces) for shape in stage)
+
+
+def check_solvable(board: Geometry, pieces: int) -> None:
+    needed = bytes_needed(board, pieces)
+    if needed > MAX_TABLE_BYTES or board.size > MAX_SOLVED_POINTS:
+        fitting = [
+            fewer for fewer in range(FEWEST_PIECES, pieces) if bytes_needed(board, fewer) <= MAX_TABLE_BYTES
+        ]
+        advice = f"; --pieces {fitting[-1]} fits" if fitting and board.size <= MAX_SOLVED_POINTS else ""
+        raise SettingError(
+            f"{board.game_name} is too large to solve: {pieces} pieces a side on {board.size} points need "
+            f"{needed / 1e9:,.2f} GB, and the limits are {MAX_TABLE_BYTES / 1e9:g} GB and "
+            f"{MAX_SOLVED_POINTS} points{advice}"
+        )
+
+
+def solve_command(board: Geometry) -> str:
+    return "morris solve" if board is DEFAULT else f"morris solve --board {board.built_in or 'FILE'}"
+
+
+def how_to_solve(board: Geometry) -> str:
+    if board is DEFAULT:
+        return "run `morris solve`, which takes a minute or two on two cores and 312 MB of disk"
+    try:
+        check_solvable(board, board.pieces)
+    except SettingError as error:
+        return str(error)
+    return (
+        f"run `{solve_command(board)}`, which takes {bytes_needed(board, board.pieces) / 1e6:,.1f} MB of disk"
+    )
+
+
 def _path(folder: Path, shape: Shape) -> Path:
     return folder / "{}-{}-{}.npz".format(*shape)
 
@@ -39,30 +75,39 @@ def _path(folder: Path, shape: Shape) -> Path:
 class Tables:
     """Kernels find each table that is held through `address`."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or tables_folder()
+    def __init__(self, folder: Path | None = None, board: Geometry = DEFAULT) -> None:
+        if board.size > MAX_SOLVED_POINTS:
+            check_solvable(board, board.pieces)
+        self.folder, self.board = folder or tables_folder(board), board
+        # The default board's tables came first, and name none.
+        self._named = {} if board is DEFAULT else {"game": board.game_name}
         self.held: dict[Shape, np.ndarray] = {}
         self._directory = np.zeros(DIRECTORY_WORDS, np.int64)
-        self._directory[0] = address_of(rows())
+        self._rows = np.zeros(board.all + 1, np.int32)
+        self._directory[0] = address_of(self._rows)
         self.address = address_of(self._directory)
 
     def hold(self, shape: Shape, entries: np.ndarray) -> None:
+        sets = least_sets(self.board, shape.own)
+        self._rows[sets] = np.arange(len(sets))
         self.held[shape], self._directory[shape.number] = entries, address_of(entries)
 
     def save(self, shape: Shape) -> None:
-        MORRIS_TABLE.write_arrays(_path(self.folder, shape), shape._asdict(), {"entries": self.held[shape]})
+        about = shape._asdict() | self._named
+        MORRIS_TABLE.write_arrays(_path(self.folder, shape), about, {"entries": self.held[shape]})
 
     def read(self, shape: Shape) -> np.ndarray:
         path = _path(self.folder, shape)
         if not path.exists():
-            raise FileError(f"Morris is not solved in {self.folder}: {HOW_TO_SOLVE}")
+            raise FileError(f"Morris is not solved in {self.folder}: {how_to_solve(self.board)}")
         try:
             about, arrays = MORRIS_TABLE.read_arrays(path)
             entries, named = arrays.get("entries", np.zeros(0)), tuple(map(about.get, Shape._fields))
-            if (entries.dtype, entries.shape, named) != (np.int8, (shape.size,), shape):
+            fits = (entries.dtype, entries.shape, named) == (np.int8, (shape.size(self.board),), shape)
+            if not fits or about.get("game") != self._named.get("game"):
                 raise FileError(f"{path} holds another table")
         except FileError as error:
-            raise FileError(f"{error}: `morris solve` makes it again") from None
+            raise FileError(f"{error}: `{solve_command(self.board)}` makes it again") from None
         return entries
 
     def load(self, shapes: Iterable[Shape]) -> "Tables":
@@ -75,7 +120,7 @@ class Tables:
         return self.load(shape for stage in stages(pieces) for shape in stage)
 
 
-def largest_solved(folder: Path) -> int:
+def largest_solved(folder: Path, board: Geometry) -> int:
     """The pieces a side of the largest game whose last table is made; with none, of the whole game."""
-    sizes = range(PIECES, FEWEST_PIECES - 1, -1)
-    return next((pieces for pieces in sizes if _path(folder, Shape(0, 0, 2 * pieces)).exists()), PIECES)
+    sizes = range(board.pieces, FEWEST_PIECES - 1, -1)
+    return next((pieces for pieces in sizes if _path(folder, Shape(0, 0, 2 * pieces)).exists()), board.pieces)

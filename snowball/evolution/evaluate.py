@@ -38,7 +38,7 @@ def _evaluator(given: object, game: str | Game | None) -> Evaluator:
         raise SettingError(f"decorate {brief(given)} with snowball.kit.evaluator to make it an evaluator")
     if not isinstance(given, Evaluator):
         return make_evaluator(find_game(game or DEFAULT_GAME), given)
-    if game is not None and find_game(game) is not given.game:
+    if game is not None and (given := given.for_game(find_game(game))).game is not find_game(game):
         raise SettingError(f"the evaluator {given} is for {given.game.name}, not {find_game(game).name}")
     return given
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 from snowball.contests.matches import pair_count
-from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, find_game
 from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.merging import merged
@@ -21,9 +20,8 @@ from snowball.evolution.strategies.graphs import check_kinds_fit
 from snowball.evolution.strategies.own import OwnStrategy
 from snowball.players.genomes import SearchGenome, make_genome
 from snowball.support import limits
-from snowball.support.files.text import as_typed, read_text, user_path
+from snowball.support.files.text import user_path
 from snowball.support.settings import (
-    BACKSLASH_HINT,
     Generations,
     Text,
     as_table,
@@ -31,6 +29,7 @@ from snowball.support.settings import (
     checked,
     read_kind,
     read_table,
+    read_toml,
 )
 
 RecipeSpec: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Recipe"
@@ -51,26 +50,6 @@ def built_in_recipes() -> list[str]:
     return sorted(file.stem for file in _BUILT_IN.glob("*.toml"))
 
 
-def _in_context(problem: str, text: str) -> str:
-    """With the line that TOML's message points to."""
-    if not (found := re.search(r"at line ([0-9]+)", problem)):
-        return problem
-    line = text.split("\n")[int(found[1]) - 1].strip()
-    return f"{problem} in {brief(line)}" + (f"; {BACKSLASH_HINT}" if "\\" in line else "")
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
-    for attempt in (text, as_typed(text)):
-        try:
-            return tomllib.loads(attempt)
-        except ValueError as error:
-            problem = _in_context(str(error), attempt)
-        except RecursionError:
-            problem = "it is nested too deeply"
-    raise FileError(f"{path} is not valid TOML: {problem}")
-
-
 class Recipe:
     """Takes a recipe file's keys as arguments, with a dict for each table, and checks them all at once.
 
@@ -82,7 +61,7 @@ class Recipe:
         base = settings.pop("base", None)
         if base is not None and base not in built_in_recipes():
             raise unknown("base recipe", base, built_in_recipes())
-        table = _DEFAULTS | merged(_read_toml(_BUILT_IN / f"{base}.toml") if base else {}, settings)
+        table = _DEFAULTS | merged(read_toml(_BUILT_IN / f"{base}.toml") if base else {}, settings)
         for key in table:
             if key not in _DEFAULTS:
                 if homes := _nested_keys(key):
@@ -142,7 +121,7 @@ class Recipe:
             raise unknown("recipe", os.fspath(recipe), built_in_recipes())
         if os.path.isdir(path):
             raise FileError(f"{path} is a folder, not a recipe: to go on with a run, use --resume")
-        if not (table := _read_toml(path)):
+        if not (table := read_toml(path)):
             raise FileError(f"{path} has no settings")
         try:
             return cls(**{"name": path.stem} | table)
@@ -162,7 +141,7 @@ class Recipe:
             self.strategy.table() if isinstance(self.strategy, OwnStrategy) else as_table(self.strategy)
         )
         return tables | {
-            "game": self.game.name,
+            "game": describe_game(self.game),
             "evaluator": self.evaluator.description(),
             "strategy": strategy,
         }

@@ -15,6 +15,7 @@ from snowball.engine.evaluators.catalogue import (
     DEFAULT_GAME,
     OWN_CODE_HINT,
     SHARED_NAMES,
+    describe_game,
     find_game,
     make_evaluator,
 )
@@ -146,10 +147,10 @@ class Player:
     def save(self, path: PathLike, origin: Mapping[str, Any] | None = None) -> None:
         """Write a player file, with its search settings and a note of where it came from, but no limit."""
         about = architecture(self.evaluator) | {"origin": {"snowball": __version__, **(origin or {})}}
-        if self._search == DEFAULTS:
-            PLAYER.earlier(1).write_arrays(path, about, {"weights": self.weights})
-        else:
-            PLAYER.write_arrays(path, about | {"search": self._search}, {"weights": self.weights})
+        if self._search != DEFAULTS:
+            about["search"] = self._search
+        form = PLAYER.for_game(about["game"], 2 if "search" in about else 1)
+        form.write_arrays(path, about, {"weights": self.weights})
 
     def _own(self, board: object) -> Board:
         if not isinstance(board, self.game.board):
@@ -180,7 +181,7 @@ def compile_search(player: Player, board: Board, deepens: bool) -> None:
 
 def architecture(evaluator: Evaluator) -> dict[str, Any]:
     """What a file must say for its weights to mean something."""
-    return {"game": evaluator.game.name, "evaluator": evaluator.description()}
+    return {"game": describe_game(evaluator.game), "evaluator": evaluator.description()}
 
 
 @contextlib.contextmanager

@@ -171,6 +171,8 @@ def load_contestant(
     if isinstance(spec, str | os.PathLike) and not isinstance(spec, Run):
         text, own = own_budget(os.fspath(spec))
         spec = _object_named(text, game)
+    if game is not None and isinstance(spec, Evaluator):
+        spec = spec.for_game(find_game(game))
     player = _from_object(spec, game)
     if game is not None and player.game is not find_game(game):
         raise SettingError(f"{player.name} plays {player.game.name}, not {find_game(game).name}")
@@ -221,7 +223,7 @@ def load_named_player(spec: str, usual: Budget, game: Game) -> Player:
     return load_player(spec, usual.depth, game, nodes=usual.nodes)
 
 
-def _own_game(spec: object) -> Game | None:
+def own_game(spec: object) -> Game | None:
     """The game that a spec is for, unless it could be for any."""
     if isinstance(spec, str | os.PathLike) and not isinstance(spec, Run):
         text = own_budget(os.fspath(spec))[0]
@@ -237,7 +239,7 @@ def load_contestants(
     specs: Sequence[object], budget: Budget, game: str | Game | None, has_clock: bool = False
 ) -> list[Contestant]:
     """Players of one game. With no `game`, built-in names follow the first saved player."""
-    game = game or next(filter(None, map(_own_game, specs)), None)
+    game = game or next(filter(None, map(own_game, specs)), None)
     return [load_contestant(spec, game, budget, has_clock) for spec in specs]
 
 

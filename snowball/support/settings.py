@@ -6,15 +6,18 @@ import inspect
 import itertools
 import numbers
 import re
+import tomllib
 from collections.abc import Callable, Mapping, Set
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta
 from msgspec import inspect as schema
 
-from snowball.errors import SettingError, brief, unknown
+from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.support import limits
+from snowball.support.files.text import as_typed, read_text
 
 T = TypeVar("T")
 BACKSLASH_HINT = "write a path with / or in single quotes"
@@ -127,3 +130,23 @@ def as_table(section: Any) -> dict[str, Any]:
     values = {field.name: getattr(section, field.name) for field in dataclasses.fields(section)}
     table = {key: plain(value) for key, value in values.items() if value is not None}
     return {"kind": section.kind, **table} if hasattr(section, "kind") else table
+
+
+def _in_context(problem: str, text: str) -> str:
+    """With the line that TOML's message points to."""
+    if not (found := re.search(r"at line ([0-9]+)", problem)):
+        return problem
+    line = text.split("\n")[int(found[1]) - 1].strip()
+    return f"{problem} in {brief(line)}" + (f"; {BACKSLASH_HINT}" if "\\" in line else "")
+
+
+def read_toml(path: Path, limit: int = limits.MAX_TEXT_BYTES) -> dict[str, Any]:
+    text = read_text(path, limit)
+    for attempt in (text, as_typed(text)):
+        try:
+            return tomllib.loads(attempt)
+        except ValueError as error:
+            problem = _in_context(str(error), attempt)
+        except RecursionError:
+            problem = "it is nested too deeply"
+    raise FileError(f"{path} is not valid TOML: {problem}")

@@ -12,6 +12,7 @@ import pytest
 
 import morris
 import snowball
+from morris.boards.files import DEFAULT
 from morris.cli import main
 from morris.solver import solving
 from morris.solver.grading import Exam
@@ -75,7 +76,7 @@ def test_the_four_piece_game_equals_the_plain_solvers(small):
 def random_positions(pieces, count):
     """From every table, with more from the larger ones."""
     rng, known = np.random.default_rng(pieces), shapes(pieces)
-    odds = np.array([shape.size**0.5 * (1 if shape.to_place else 5) for shape in known])
+    odds = np.array([shape.size(DEFAULT) ** 0.5 * (1 if shape.to_place else 5) for shape in known])
     own, foe, hands = rng.choice([(*s[:2], s.hands) for s in known], count, p=odds / odds.sum()).T
     order, bits = rng.random((count, 18)).argsort(axis=1), 1 << np.arange(18)
     mine, taken = (order < own[:, None]) @ bits, (order < (own + foe)[:, None]) @ bits

@@ -37,7 +37,10 @@ def add_venue(parser: ArgumentParser) -> None:
 
 
 def add_game(parser: ArgumentParser) -> None:
-    text = "checkers, morris, othello or your own; default: a saved player's game, or checkers"
+    text = (
+        "checkers, morris, morris-21, morris-21-diagonals, morris-23, morris-nine, a Morris board's "
+        ".toml file, othello or your own; default: a saved player's game, or checkers"
+    )
     parser.add_argument("--game", metavar="G", help=text)
 
 

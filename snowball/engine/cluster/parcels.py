@@ -48,7 +48,7 @@ class _Pickler(cloudpickle.Pickler):
 
     def reducer_override(self, thing: object) -> Any:
         if isinstance(thing, Game):
-            return _game, (thing.name, thing.board.__module__)
+            return thing.__reduce__() if thing.original else (_game, (thing.name, thing.board.__module__))
         if isinstance(thing, FunctionEvaluator) and not is_ours(thing.function.__module__):
             return _own_evaluator, (thing.game, thing.function, thing.kind, thing.start)
         if isinstance(thing, Evaluator):

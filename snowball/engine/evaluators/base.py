@@ -115,6 +115,10 @@ class Evaluator(ABC):
     def runs(self) -> np.ndarray:
         return self.layout.runs()
 
+    def for_game(self, game: Game) -> Evaluator:
+        """The same evaluator for a variant of its game, if it can play one; otherwise itself."""
+        return self
+
     def verify(self) -> None:  # noqa: B027
         """Raise `KernelError` now if this is a user's code that does not compile."""
 

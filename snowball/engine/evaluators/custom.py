@@ -20,7 +20,13 @@ from snowball.engine.compiled.diagnosis import diagnose, raised, source_of, with
 from snowball.engine.compiled.kernel import Kernel, refuse_disabled_jit
 from snowball.engine.compiled.memory import Address, floats
 from snowball.engine.evaluators.base import Evaluator, Layout
-from snowball.engine.evaluators.catalogue import DEFAULT_GAME, SHARED_NAMES, evaluator_kinds, find_game
+from snowball.engine.evaluators.catalogue import (
+    DEFAULT_GAME,
+    SHARED_NAMES,
+    evaluator_kinds,
+    find_game,
+    own_kinds,
+)
 from snowball.engine.game.homes import module_being_run, run_module
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import POSITION_TYPE, VALUE, Position
@@ -108,9 +114,19 @@ class FunctionEvaluator(Evaluator):
             raise SettingError(f"{name} must take (position), or (position, weights) if weights= is given")
         self.start = self.checked(start)
         self.source, self._home = source_of(function), module_being_run()
-        # The disk cache knows a function by its name, so it cannot take a copy.
-        self._cached = self._kernel_of(function, cache=True) if cache else None
+        self._cache, self._variants = cache, dict[Game, FunctionEvaluator]()
         self._kernel: Kernel | None = None
+
+    @functools.cached_property
+    def adapted(self) -> Any:
+        """The function as it runs in this game. `function` stays as it was written."""
+        return self.game.adapt(self.function) if self.game.adapt else self.function
+
+    def for_game(self, game: Game) -> "FunctionEvaluator":
+        if game.original is self.game and game not in self._variants:
+            variant = FunctionEvaluator(game, self.function, self.kind, self.start, self._cache)
+            variant._home, self._variants[game] = self._home, variant
+        return self._variants.get(game, self)
 
     def __call__(self, board: object, weights: ArrayLike | None = None) -> Any:
         """The value of a board, its text or its position; with the starting weights, unless given."""
@@ -121,7 +137,7 @@ class FunctionEvaluator(Evaluator):
         if not isinstance(board, Position):
             raise PositionError(f"{self} takes a {self.game.name} Board or its text, not {brief(board)}")
         chosen = self.start.copy() if weights is None else self.checked(weights)
-        return self.function(board, chosen) if self.size else self.function(board)
+        return self.adapted(board, chosen) if self.size else self.adapted(board)
 
     def failure(self, position: Position, weights: np.ndarray) -> str:
         """The kernel keeps no exception, so run the function again in plain Python."""
@@ -135,17 +151,16 @@ class FunctionEvaluator(Evaluator):
             return "raised an error or gave no finite value when compiled, though not in plain Python"
         return f"returned {value}, which is not a finite float32"
 
-    def _kernel_of(self, function: Any, cache: bool) -> Kernel:
-        return Kernel(_guarded(function, self.size), VALUE, cache, allocates=True)
-
     @property
     def value(self) -> Kernel:  # type: ignore[override]
         # Not at decoration: the helpers that the function calls may be defined below it.
         if self._kernel is None:
             refuse_disabled_jit()
-            if self._cached:
-                _make_jitable(self.function, set())
-            kernel = self._cached or self._kernel_of(_jitable_copy(self.function, {}), cache=False)
+            # The disk cache knows a function by its name, so it cannot take a copy.
+            if self._cache:
+                _make_jitable(self.adapted, set())
+            function = self.adapted if self._cache else _jitable_copy(self.adapted, {})
+            kernel = Kernel(_guarded(function, self.size), VALUE, self._cache, allocates=True)
             try:
                 _ = kernel.address
             except Exception as error:
@@ -161,7 +176,7 @@ class FunctionEvaluator(Evaluator):
         """Compile the function alone, as the error then points into it and not at the wrapper."""
         arguments = (POSITION_TYPE, numba.float32[::1])[: 2 if self.size else 1]
         try:
-            alone = numba.njit(arguments, **_OPTIONS)(_jitable_copy(self.function, {}))
+            alone = numba.njit(arguments, **_OPTIONS)(_jitable_copy(self.adapted, {}))
         except Exception as error:
             return diagnose(error, self.source)
         returned = alone.nopython_signatures[0].return_type
@@ -186,7 +201,7 @@ class FunctionEvaluator(Evaluator):
 
 
 def _registered(game: Game, kind: str) -> Evaluator | None:
-    make = game.evaluators.get(kind)
+    make = own_kinds(game).get(kind)
     return make(game) if make and hasattr(make, "origin") else None
 
 
@@ -254,7 +269,7 @@ def evaluator(
         made = FunctionEvaluator(chosen, function, kind, start, cache)
 
         def make(game: Game) -> Evaluator:
-            return made
+            return made.for_game(game)
 
         make.origin = _origin(function)  # type: ignore[attr-defined]
         chosen.evaluators[kind] = make

@@ -198,6 +198,11 @@ def _our_game(home: str) -> Game:
     return importlib.import_module(home).GAME
 
 
+def _variant_of(original: Game, parameters: dict[str, Any]) -> Game:
+    assert original.vary
+    return original.vary(**parameters)
+
+
 def _game_named(name: str, home: str) -> Game:
     if name not in Game.defined:
         run_module(home)
@@ -236,6 +241,9 @@ class Game:
     `read` streams the games of a file, and `tags` go on each game that is written.
     With `greedy`, a search of 1 ply only compares the evaluator's values, even where a move ends the game.
     `cache` keeps the compiled rules on disk.
+    A game with variants gives `vary(**parameters)`, which makes each one once. A variant gives that
+    `original` and its `parameters`, as plain data, by which files and other processes make it again. It has
+    the original's evaluators too, and `adapt(function)` fits a function of the position to it.
 
     A short form of `check` runs before the rules are first used.
     """
@@ -271,13 +279,18 @@ class Game:
         player_formats: Mapping[str, PlayerFormat] | None = None,
         greedy: bool = False,
         swapped: Sequence[int] = (),
+        vary: Callable[..., Game] | None = None,
+        original: Game | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        adapt: Callable[[Any], Any] | None = None,
     ) -> None:
         if not (isinstance(name, str) and name):
             raise SettingError(f"a game's name is text, not {brief(name)}")
         if not (isinstance(board, type) and issubclass(board, Board)):
             raise SettingError(f"{name}: board must be a subclass of kit.Board, not {brief(board)}")
         self.name, self.board, self.sides = name, board, arguments.sides(name, sides)
-        self._home = module_being_run()
+        self.vary, self.original, self.parameters, self.adapt = vary, original, dict(parameters or {}), adapt
+        self._home: str = original._home if original else module_being_run()
         self._checkers: set[int] = set()
         # The games that come with Snowball are checked by its tests.
         self._sample: dict[int, Board] | None = {} if is_ours(self._home) else None
@@ -312,7 +325,7 @@ class Game:
         self.canonical, self.read, self.tags = canonical, read, dict(tags or {})
         board.game = self
         # One of ours may be imported at any time, and must not take its name from a user's.
-        if not (is_ours(self._home) and name in Game.defined):
+        if not original and not (is_ours(self._home) and name in Game.defined):
             Game.defined[name] = self
 
     @contextlib.contextmanager
@@ -337,6 +350,8 @@ class Game:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By name: its kernels cannot leave the process, and games are told apart by identity."""
+        if self.original:
+            return _variant_of, (self.original, self.parameters)
         if is_ours(self._home):
             return _our_game, (self._home,)
         if Game.defined.get(self.name) is not self:

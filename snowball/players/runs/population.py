@@ -59,10 +59,10 @@ class Population:
     def save(self, path: PathLike) -> None:
         arrays = {name: getattr(self, name) for name in ("weights", "fitness", "best", "sigmas", *_OPTIONAL)}
         about = architecture(self.evaluator) | {"generation": self.generation}
-        form = POPULATION.earlier(1)
         if isinstance(self.evaluator, SearchGenome) and (player := self.evaluator.player):
             about |= architecture(player.evaluator) | {"genome": SearchGenome.kind}
-            arrays["player"], form = player.weights, POPULATION
+            arrays["player"] = player.weights
+        form = POPULATION.for_game(about["game"], 2 if "genome" in about else 1)
         form.write_arrays(path, about, {name: a for name, a in arrays.items() if a is not None})
 
     def __repr__(self) -> str:

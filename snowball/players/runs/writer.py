@@ -91,7 +91,7 @@ def begin_run(
         saved.save(_in_its_folder(folder.inputs / name))
     began = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     about = {"seed": recipe["seed"], "recipe": recipe, "started_from": started_from}
-    RUN.write_json(folder.about, about | {"versions": versions(), "began": began})
+    RUN.for_game(recipe["game"], 2).write_json(folder.about, about | {"versions": versions(), "began": began})
 
 
 class RunWriter:
@@ -130,7 +130,7 @@ class RunWriter:
         self._view.rewrite(self.rows)
         record.write_record(self.folder.record, self._origin, filter(None, [self.start_row, *self.rows]))
         about = {key: value for key, value in RUN.read_json(self.folder.about).items() if key != "version"}
-        RUN.write_json(self.folder.about, about | {"recipe": self._recipe})
+        RUN.for_game(self._recipe["game"], 2).write_json(self.folder.about, about | {"recipe": self._recipe})
 
     def write_best(self, generation: int, player: Player) -> None:
         origin = {"recipe": self._recipe["name"], "seed": self._recipe["seed"], "generation": generation}

@@ -58,6 +58,10 @@ class Format:
         """For a file that needs nothing newer, so that older releases read it too."""
         return Format(self.name, version)
 
+    def for_game(self, game: object, otherwise: int) -> "Format":
+        """Only a game that is stored with its parameters needs the latest version."""
+        return self if isinstance(game, Mapping) else self.earlier(otherwise)
+
     def stamped(self, table: Mapping[str, Any]) -> dict[str, Any]:
         return {"format": f"snowball-{self.name}", "version": self.version, **table}
 
@@ -100,10 +104,10 @@ class Format:
             raise FileError(f"{path} is damaged: {error}") from None
 
 
-PLAYER = Format("player", 2)
-POPULATION = Format("population", 2)
+PLAYER = Format("player", 3)
+POPULATION = Format("population", 3)
 CHECKPOINT = Format("checkpoint", 2)
-RUN = Format("run", 2)
+RUN = Format("run", 3)
 RECORD = Format("record", 1)
 STUDY = Format("study", 2)
 MORRIS_TABLE = Format("morris-table", 1)

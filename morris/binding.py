@@ -1,0 +1,102 @@
+"""One function for every board: a copy of it, and of all that it calls, reads that board's constants.
+
+Numba freezes a function's globals into its machine code, so each copy is as fast as if it were written for
+its board. The disk cache follows the same globals, and so keeps the copies apart.
+"""
+
+import contextlib
+import functools
+from collections import defaultdict
+from collections.abc import Callable
+from types import CellType, FunctionType, ModuleType
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from morris import geometry
+from morris.boards.files import DEFAULT
+from morris.boards.geometry import Geometry
+from snowball.engine.compiled.dependencies import is_library, names_read
+from snowball.engine.compiled.diagnosis import source_of
+from snowball.engine.compiled.kernel import Kernel, inline
+from snowball.engine.evaluators.custom import FunctionEvaluator
+from snowball.errors import KernelError
+
+F = TypeVar("F", bound=Callable[..., Any])
+_CONSTANTS = {name: value for name, value in vars(geometry).items() if name.isupper() and name != "DEFAULT"}
+# A table is known under any name. A number is not, as a user's 8 need not be the pieces.
+_TABLES = {id(value): name for name, value in _CONSTANTS.items() if not isinstance(value, int)}
+_SIZES = (DEFAULT.size, len(DEFAULT.lines), DEFAULT.all)
+# Only ours are kept: a user's functions are copied afresh, as a notebook's constants change.
+_our_copies: defaultdict[Geometry, dict[object, Any]] = defaultdict(dict)
+
+
+def _package(code: Any) -> str:
+    return str(code.__name__ if isinstance(code, ModuleType) else code.__module__).partition(".")[0]
+
+
+def _may_be_of_the_default_board(value: object) -> bool:
+    is_size = isinstance(value, int | np.integer) and value in _SIZES
+    return is_size or isinstance(value, tuple | list | np.ndarray)
+
+
+class _Binder:
+    def __init__(self, board: Geometry) -> None:
+        self.board, self.copies = board, dict[object, Any]()
+
+    def _refusal(self, reader: FunctionType, reason: str) -> KernelError:
+        where = f"{reader.__name__}{source_of(reader)}"
+        return KernelError(f"{where} cannot play {self.board.game_name}: {reason}")
+
+    def value(self, reader: FunctionType, owner: Any, name: str, value: Any) -> Any:
+        """What the copy of `reader` gets for a variable of `owner`, which is that function or a module."""
+        is_ours = _package(owner) == "morris"
+        if constant := name if is_ours and name in _CONSTANTS else _TABLES.get(id(value)):
+            return getattr(self.board, constant.lower())
+        if not is_ours and _may_be_of_the_default_board(value):
+            raise self._refusal(reader, f"{name} may be made for 18 points, so set it inside the function")
+        code = value.function if isinstance(value, FunctionEvaluator) else getattr(value, "py_func", value)
+        is_code = isinstance(code, FunctionType | ModuleType)
+        if not is_code or is_library(code) or _package(code) == "snowball":
+            return value
+        return self.function(code) if isinstance(code, FunctionType) else self.module(reader, code)
+
+    def module(self, reader: FunctionType, module: ModuleType) -> ModuleType:
+        """A stand-in, with the attributes that the function names."""
+        if (module, reader) not in self.copies:
+            copy = self.copies[module, reader] = ModuleType(module.__name__)
+            for name in names_read(reader.__code__)[1]:
+                if hasattr(module, name):
+                    setattr(copy, name, self.value(reader, module, name, getattr(module, name)))
+        return self.copies[module, reader]
+
+    def function(self, function: FunctionType) -> FunctionType:
+        copies = _our_copies[self.board] if _package(function) == "morris" else self.copies
+        if function in copies:
+            return copies[function]
+        code, read = function.__code__, functools.partial(self.value, function, function)
+        if "range" in code.co_names and any(each == 18 and isinstance(each, int) for each in code.co_consts):
+            raise self._refusal(function, "for range(18) use measures.POINTS, and write any other 18 as 18.0")
+
+        names, cells = {"__name__": function.__module__}, tuple(CellType() for _ in code.co_freevars)
+        copy = copies[function] = inline(FunctionType(code, names, function.__name__, None, cells))
+        # Numba names its symbols after this.
+        copy.__qualname__ = f"{function.__qualname__}_{self.board.game_name.replace('-', '_')}"
+        copy.__defaults__ = tuple(read("a default argument", each) for each in function.__defaults__ or ())
+        # A name that is not yet defined stays so, and Numba reports it.
+        for name in function.__globals__.keys() & names_read(code)[0]:
+            names[name] = read(name, function.__globals__[name])
+        for name, cell, original in zip(code.co_freevars, cells, function.__closure__ or (), strict=True):
+            with contextlib.suppress(ValueError):
+                cell.cell_contents = read(name, original.cell_contents)
+        return copy
+
+
+def bound(function: F, board: Geometry) -> F:
+    """The function as it is on this board. `KernelError` if it may bring a part of the default one along."""
+    return function if board is DEFAULT else cast(F, _Binder(board).function(cast(FunctionType, function)))
+
+
+@functools.cache
+def bound_kernel(kernel: Kernel, board: Geometry) -> Kernel:
+    return kernel if board is DEFAULT else Kernel(bound(kernel.function, board), kernel.signature)
