@@ -19,6 +19,10 @@ export async function post(path, body = {}) {
   return (await call(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
 
+export async function upload(path, file) {
+  return (await call(path, { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body: file })).json();
+}
+
 // Each request waits at the server until the game changes.
 export async function watch(onState, onLost) {
   let seen = "";

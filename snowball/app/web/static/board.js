@@ -1,117 +1,90 @@
-// Draws squares and pieces, slides them, and moves the focus. It knows no rules.
+// Lays out a game's places, marks them, and moves the focus between them. It knows no rules.
 
-import { element } from "./dom.js";
+import { button, element } from "./dom.js";
+import { Pieces } from "./pieces.js";
+import { scenery } from "./scenery.js";
 
-const HOP_MS = 190;
-const NAMES = { b: "black man", B: "black king", w: "white man", W: "white king" };
-const SPOKEN = { selected: "selected", forced: "must capture", movable: "can move", target: "legal landing", taken: "jumped", last: "last move" };
-const ARROWS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -4, ArrowDown: 4 };
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+const SPOKEN = { selected: "selected", forced: "must capture", movable: "can move", target: "legal landing", removable: "can be taken", taken: "jumped", last: "last move" };
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+export function pieceName({ sides, shades }, kind) {
+  const [shade, rank = "piece"] = kind.split(" ");
+  return `${sides[shades.indexOf(shade)]} ${rank}`;
+}
 
 export class Board {
-  squares = new Map();
-  #pieces = new Map();
-  #flipped = false;
+  places = new Map();
+  #spots = new Map();
+  #backdrop = element("div", "scenery");
 
-  constructor(root) {
-    this.root = root;
-    for (let square = 1; square <= 32; square++) {
-      const button = element("button", "square", element("span", "", square));
-      Object.assign(button, { type: "button", tabIndex: square === 1 ? 0 : -1 });
-      button.dataset.square = square;
-      button.onfocus = () => this.squares.forEach((other) => (other.tabIndex = other === button ? 0 : -1));
-      button.onkeydown = (event) => this.#walk(square, event);
-      this.squares.set(square, button);
-      root.append(button);
+  constructor(root, scene) {
+    Object.assign(this, { root, scene });
+    for (const [name] of scene.places) {
+      const place = button("place", null, element("span", "", scene.labels ? "" : name));
+      place.dataset.place = name;
+      place.tabIndex = this.places.size ? -1 : 0;
+      place.onfocus = () => this.places.forEach((other) => (other.tabIndex = other === place ? 0 : -1));
+      place.onkeydown = (event) => this.#walk(name, event);
+      this.places.set(name, place);
     }
-    this.orient(false);
+    const field = element("div", "field", this.#backdrop, ...this.places.values());
+    this.#backdrop.setAttribute("aria-hidden", "true");
+    this.pieces = new Pieces(field, (name) => this.#spots.get(name), scene.look === "rack");
+    root.classList.add(scene.look);
+    root.classList.toggle("labelled", Boolean(scene.labels));
+    root.replaceChildren(field);
+    this.orient(null);
   }
 
-  // Unflipped is the standard diagram, with Black's first row at the top.
-  orient(flipped) {
-    this.#flipped = flipped;
-    for (const placed of [this.squares, this.#pieces]) {
-      placed.forEach((node, square) => (node.style.translate = this.#place(square)));
+  // Puts this side's end at the bottom, if the sides have ends.
+  orient(bottom) {
+    const { top, size, places } = this.scene;
+    const isTurned = top !== null && top === bottom;
+    for (const [name, ...spot] of places) {
+      const [column, row] = spot.map((steps, axis) => (isTurned ? size[axis] - 1 - steps : steps));
+      this.#spots.set(name, [column, row]);
+      Object.assign(this.places.get(name).style, { left: `${(100 * column) / size[0]}%`, top: `${(100 * row) / size[1]}%` });
     }
+    this.#backdrop.replaceChildren(...scenery(this.scene, this.#spots, isTurned));
+    this.pieces.settle();
   }
 
-  squareAt({ clientX, clientY }) {
-    const found = document.elementFromPoint(clientX, clientY)?.closest(".square");
-    return found && this.root.contains(found) ? Number(found.dataset.square) : null;
+  placeAt({ clientX, clientY }) {
+    const found = document.elementFromPoint(clientX, clientY)?.closest(".place");
+    return found && this.root.contains(found) ? found.dataset.place : null;
   }
 
-  // Shows `pieces`. The piece at the head of `path` travels along it, at once unless it `slides`.
-  draw(pieces, path = [], slides = true) {
-    const duration = slides && !stillness.matches ? HOP_MS * Math.max(path.length - 1, 0) : 0;
-    const mover = this.#pieces.get(path[0]);
-    if (mover && path.length > 1) {
-      this.#pieces.delete(path[0]);
-      this.#pieces.get(path.at(-1))?.remove();
-      this.#pieces.set(path.at(-1), mover);
-    }
-    for (const [square, node] of this.#pieces) {
-      if (!pieces[square]) this.#remove(square, node, duration);
-    }
-    for (const [key, kind] of Object.entries(pieces)) {
-      const square = Number(key);
-      if (!this.#pieces.has(square)) this.#pieces.set(square, this.root.appendChild(element("i", "piece")));
-      const node = this.#pieces.get(square);
-      node.dataset.kind = kind;
-      node.dataset.on = square;
-      for (const name of ["black", "white", "king"]) node.classList.toggle(name, NAMES[kind].includes(name));
-      if (!node.classList.contains("dragged")) node.style.translate = this.#place(square);
-    }
-    if (mover && duration) {
-      const frames = path.map((square) => ({ translate: this.#place(square), easing: "ease-in-out" }));
-      mover.classList.add("moving");
-      mover.animate(frames, duration).onfinish = () => mover.classList.remove("moving");
-    }
+  // The one of `wanted` that a click on `place` means. In a rack, a whole column is one target.
+  meant(place, wanted) {
+    if (place === null || this.scene.look !== "rack" || wanted.includes(place)) return place;
+    return wanted.find((other) => this.#spots.get(other)[0] === this.#spots.get(place)[0]) ?? place;
   }
 
-  // `marks` lists squares by class name.
-  mark(marks) {
-    for (const [square, button] of this.squares) {
-      const names = Object.keys(marks).filter((name) => marks[name].includes(square));
-      const piece = this.#pieces.get(square);
-      const said = names.map((name) => SPOKEN[name]).filter(Boolean);
-      button.className = ["square", ...names].join(" ");
-      button.setAttribute("aria-label", [square, NAMES[piece?.dataset.kind] ?? "empty", ...said].join(", "));
+  // `marks` lists places by class name, and `values` gives some of them win, draw or loss.
+  mark(marks, values = new Map()) {
+    for (const [name, place] of this.places) {
+      const names = Object.keys(marks).filter((mark) => marks[mark].includes(name));
+      const piece = this.pieces.at(name);
+      const holds = piece ? pieceName(this.scene, piece.dataset.kind) : "empty";
+      place.className = ["place", ...names].join(" ");
+      place.dataset.value = values.get(name) ?? "";
+      place.setAttribute("aria-label", [name, holds, ...names.map((mark) => SPOKEN[mark]), values.get(name)].filter(Boolean).join(", "));
       piece?.classList.toggle("taken", names.includes("taken"));
     }
   }
 
-  drag(square, { clientX, clientY }) {
-    const box = this.root.getBoundingClientRect();
-    const within = (offset) => `${Math.min(Math.max(offset, 0), box.width) - box.width / 16}px`;
-    const node = this.#pieces.get(square);
-    this.root.classList.add("dragging");
-    node.classList.add("dragged");
-    node.style.translate = `${within(clientX - box.left)} ${within(clientY - box.top)}`;
-  }
-
-  drop() {
-    this.root.classList.remove("dragging");
-    this.#pieces.forEach((node) => node.classList.remove("dragged"));
-    this.orient(this.#flipped);
-  }
-
-  #place(square) {
-    const index = this.#flipped ? 32 - square : square - 1;
-    const row = Math.floor(index / 4);
-    return `${(2 * (index % 4) + 1 - (row % 2)) * 100}% ${row * 100}%`;
-  }
-
-  #remove(square, node, delay) {
-    this.#pieces.delete(square);
-    delete node.dataset.on;
-    if (delay) node.animate({ opacity: 0 }, { duration: delay + HOP_MS / 2, easing: "ease-in" }).onfinish = () => node.remove();
-    else node.remove();
-  }
-
-  #walk(square, event) {
+  // To the nearest place that way, with a straight line preferred. On chequered squares, up and down zigzag.
+  #walk(name, event) {
     if (!(event.key in ARROWS) || event.altKey || event.metaKey) return;
     event.preventDefault();
     event.stopPropagation();
-    this.squares.get(square + ARROWS[event.key] * (this.#flipped ? -1 : 1))?.focus();
+    const [[right, down], [column, row]] = [ARROWS[event.key], this.#spots.get(name)];
+    const detour = this.scene.look === "chequered" && down ? 0.5 : 100;
+    const ahead = [...this.#spots].flatMap(([other, [x, y]]) => {
+      const [along, across] = [(x - column) * right + (y - row) * down, (x - column) * down + (y - row) * right];
+      const drift = across * (column % 2 ? 0.01 : -0.01);
+      return along > 0 ? [{ other, cost: along + detour * Math.abs(across) + drift }] : [];
+    });
+    this.places.get(ahead.sort((a, b) => a.cost - b.cost)[0]?.other)?.focus();
   }
 }

@@ -9,19 +9,18 @@ export function element(tag, className = "", ...children) {
   return made;
 }
 
+export function button(className, onclick, ...children) {
+  return Object.assign(element("button", className, ...children), { type: "button", onclick });
+}
+
 // Rewriting the same text would make a screen reader say it again.
 export function setText(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
-// Makes a dialog's form run `action`, and close unless that fails. Returns a way to show other failures.
-export function wireDialog(dialog, action) {
-  const showError = (message) => (dialog.querySelector(".error").textContent = message);
-  dialog.querySelector("[data-close]").onclick = () => dialog.close();
-  dialog.onclose = () => showError("");
-  dialog.querySelector("form").onsubmit = (event) => {
-    event.preventDefault();
-    action().then(() => dialog.close(), (error) => showError(error.message));
-  };
-  return showError;
+// Makes the children only when `key` changes. A button that is replaced while pressed loses its click.
+export function fill(node, key, makeChildren) {
+  const text = JSON.stringify(key);
+  if (node.filledFor !== text) node.replaceChildren(...makeChildren());
+  node.filledFor = text;
 }

@@ -1,61 +1,114 @@
-// Setting up a position by hand. The server reads and judges the FEN.
+// Setting up a position by hand. The server writes, reads and judges its text.
 
 import { post } from "./api.js";
-import { Board } from "./board.js";
-import { byId } from "./dom.js";
+import { Board, pieceName } from "./board.js";
+import { byId, element, setText } from "./dom.js";
+import { token } from "./sides.js";
+
+const [field, turnField] = [byId("fen"), byId("editor-turn")];
+
+function brush(scene, kind, at) {
+  const radio = Object.assign(element("input"), { type: "radio", name: "brush", value: kind, checked: !at });
+  radio.setAttribute("aria-label", pieceName(scene, kind));
+  return element("label", "", radio, token(kind));
+}
 
 export class Editor {
-  #board = new Board(byId("editor-board"));
-  #pieces = {};
+  isDraft = false;
+  #drawn = {};
+  // Text that was typed and cannot be read is never overwritten by the picture.
+  #isUnread = false;
+  // Changes run in order, since each waits for the server.
+  #queue = Promise.resolve();
 
-  constructor(showError) {
-    this.#board.squares.forEach((button, square) => (button.onclick = () => this.#paint(square)));
-    byId("editor-turn").onchange = () => this.#write();
+  constructor(view, showError) {
+    const { scene } = view;
+    Object.assign(this, { view, showError, board: new Board(byId("editor-board"), scene) });
+    this.hands = scene.sides.map(() => Object.assign(element("input"), { type: "number", min: 0, max: scene.hand }));
+    byId("brushes").append(...scene.brushes.map((kind, at) => brush(scene, kind, at)));
+    if (scene.hand) byId("hands").append(...scene.sides.map((side, at) => element("label", "", `${side}’s hand`, this.hands[at])));
+    turnField.append(...scene.sides.map((side, at) => new Option(side, at)));
+    byId("tools").hidden = byId("editor-board").inert = !scene.brushes.length;
+    this.board.places.forEach((button, place) => (button.onclick = () => this.#paint(place)));
+    for (const control of [turnField, ...this.hands]) control.onchange = () => this.#edit(() => {});
     byId("editor-clear").onclick = () => {
-      this.#pieces = {};
-      this.#write();
+      this.#enqueue(() => (this.#isUnread = false));
+      this.#edit(() => (this.#drawn = {}));
     };
-    byId("fen").oninput = async () => {
-      const { fen } = this;
-      const position = await post("position", { fen }).catch(() => null);
-      // Half-typed text is no mistake yet: Start says what is wrong with it.
-      if (!position || fen !== this.fen) return;
-      showError("");
-      this.#draw(position);
-    };
+    byId("editor-copy").onclick = () => this.#enqueue(() => this.#copy());
+    field.oninput = () => this.#enqueue(() => this.#read());
   }
 
-  get fen() {
-    return byId("fen").value;
+  open() {
+    const { bottom, scene } = this.view;
+    this.board.orient(bottom);
+    for (const [id, side] of [["far-end", 1 - bottom], ["near-end", bottom]]) setText(id, scene.top === null ? "" : `${scene.sides[side]}’s end`);
+    if (this.isDraft) this.#enqueue(() => this.#isUnread && this.#read());
+    else this.#copy();
   }
 
-  open(position, flipped) {
-    this.#board.orient(flipped);
-    this.#draw(position);
-    byId("fen").value = position.fen;
+  // The position's text, once it is known to be good.
+  async fen() {
+    await this.#queue;
+    await post("position", { fen: field.value }).catch((error) => {
+      this.#complain(error.message);
+      throw error;
+    });
+    return field.value;
   }
 
-  #draw({ pieces, turn }) {
-    this.#pieces = { ...pieces };
-    byId("editor-turn").value = turn;
-    this.#board.draw(pieces);
-    this.#board.mark({});
+  #enqueue(change) {
+    this.isDraft = true;
+    this.#queue = this.#queue.then(change).catch((error) => this.showError(error.message));
   }
 
-  #paint(square) {
-    const brush = document.querySelector("[name=brush]:checked").value;
-    if (this.#pieces[square] === brush) delete this.#pieces[square];
-    else this.#pieces[square] = brush;
-    this.#write();
+  #complain(message) {
+    this.showError(message);
+    field.scrollIntoView({ block: "nearest" });
   }
 
-  #write() {
-    const turn = byId("editor-turn").value;
-    const listed = (side) =>
-      Object.entries(this.#pieces)
-        .filter(([, kind]) => kind.toUpperCase() === side)
-        .map(([square, kind]) => (kind === side ? `K${square}` : square));
-    byId("fen").value = `${"BW"[turn]}:W${listed("W")}:B${listed("B")}`;
-    this.#draw({ pieces: this.#pieces, turn });
+  #copy() {
+    field.value = this.view.step.fen;
+    this.#show(this.view.step);
+    this.isDraft = false;
+  }
+
+  #show({ drawn, turn, hands }) {
+    [this.#drawn, this.#isUnread, turnField.value] = [{ ...drawn }, false, turn];
+    this.hands.forEach((hand, side) => (hand.value = hands[side]));
+    this.showError("");
+    this.#draw();
+  }
+
+  #draw() {
+    this.board.pieces.draw(this.#drawn);
+    this.board.mark({});
+  }
+
+  async #read() {
+    const fen = field.value;
+    const position = await post("position", { fen }).catch((error) => ({ error }));
+    if (fen !== field.value) return;
+    if (!position.error) return this.#show(position);
+    this.#isUnread = Boolean(fen.trim());
+    this.#complain(position.error.message);
+  }
+
+  #paint(place) {
+    const kind = document.querySelector("[name=brush]:checked").value;
+    this.#edit(() => (this.#drawn[place] === kind ? delete this.#drawn[place] : (this.#drawn[place] = kind)));
+  }
+
+  #edit(change) {
+    const [turn, hands] = [Number(turnField.value), this.hands.map((hand) => Math.trunc(hand.value))];
+    this.#enqueue(async () => {
+      if (this.#isUnread) return this.#complain("The text is not a position yet. Mend it, or clear the board.");
+      change();
+      this.#draw();
+      const before = field.value;
+      const { fen } = await post("fen", { drawn: this.#drawn, turn, hands });
+      if (field.value === before) field.value = fen;
+      this.showError("");
+    });
   }
 }

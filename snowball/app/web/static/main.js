@@ -1,136 +1,146 @@
-// Joins the parts. The server holds the game; the page holds only which ply is shown, and which way up.
+// Joins the parts. The server holds the game, and every change comes back as its whole state.
 
 import { post, watch } from "./api.js";
 import { Board } from "./board.js";
-import { byId, setText } from "./dom.js";
+import { showControls, wireControls } from "./controls.js";
+import { mayReplace } from "./dialogs.js";
+import { byId } from "./dom.js";
+import { showEngine } from "./engine.js";
+import { listen } from "./gestures.js";
+import { loadDialog } from "./load.js";
 import { Mover } from "./mover.js";
-import { listMoves, markMove, showClock, showEngine, showSide } from "./panels.js";
-import { pdnDialog } from "./pdn.js";
+import { onMovePicked, scrollToMove, showMoves } from "./moves.js";
+import { saveDialog } from "./save.js";
 import { setupDialog } from "./setup.js";
-import { say, showStatus } from "./status.js";
+import { showClocks, showSides } from "./sides.js";
+import { say, showStatus, whyIdle } from "./status.js";
 import { switchTheme } from "./theme.js";
+import { valuesCard } from "./values.js";
+import { View } from "./view.js";
 
-const TOAST_MS = 5000;
-const KEYS = { ArrowLeft: "previous", ArrowRight: "next", ",": "previous", ".": "next", Home: "first", End: "last", p: "pause", u: "take-back", f: "flip", n: "open-setup" };
+const view = new View();
+let board, mover, showValues, openSave;
+let [receivedAt, isLost] = [0, false];
 
-let state = null;
-let receivedAt = 0;
-let ply = 0;
-let flipped = false;
-let isLost = false;
-let toastTimer = 0;
-
-const latest = () => state.steps.length - 1;
-const gameKey = ({ server, game }) => `${server}/${game}`;
 const send = async (path, body) => receive(await post(path, body));
-const sidesByPlace = () => [[byId("top"), Number(flipped)], [byId("bottom"), Number(!flipped)]];
+const restFocus = () => board.root.focus({ preventScroll: true });
 
-const board = new Board(byId("board"));
-const mover = new Mover(board, {
-  onChange: () => showStatus(state, ply, mover.hint),
-  onMove: (move) =>
-    send("move", { move: move.text, fen: state.steps[ply].fen }).catch((error) => {
-      mover.cancel();
-      toast(error);
-    }),
-});
+// For a request that ends the game on the board. Returns whether it was sent.
+async function replace(path, body) {
+  if (!(await mayReplace(view.state, openSave))) return false;
+  await send(path, body);
+  return true;
+}
 
-function toast(error) {
-  setText("toast", error.message);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => setText("toast", ""), TOAST_MS);
+function play(move) {
+  if (!view.isLatest || !view.state.legal.length) return mover.refuse(whyIdle(view));
+  send("move", { move: move.text, fen: view.step.fen }).catch((error) => {
+    mover.cancel();
+    mover.refuse(error.message);
+  });
 }
 
 function receive(next) {
+  const { state } = view;
   // A change arrives both as an answer and by watching, in either order.
   if (next.server === state?.server && next.version < state.version + (isLost ? 0 : 1)) return;
-  const isNewGame = !state || gameKey(next) !== gameKey(state);
-  const follows = isNewGame || ply === latest() || next.steps.length <= ply;
-  const moved = !isNewGame && follows && next.steps.length > state.steps.length;
-  [state, receivedAt, isLost] = [next, performance.now(), false];
-  if (follows) ply = latest();
-  if (isNewGame) {
-    const [black, white] = state.seats.map((seat) => seat.choice.player === null);
-    const kept = sessionStorage.game === gameKey(state);
-    orient(kept ? sessionStorage.flipped === "true" : black || !white);
-  }
-  listMoves(state);
-  render(moved ? state.steps[ply - 1] : null);
+  if (state && JSON.stringify(next.scene) !== JSON.stringify(state.scene)) return location.reload();
+  const wentOn = view.receive(next);
+  [receivedAt, isLost] = [performance.now(), false];
+  if (!state) build();
+  if (wentOn) render(next.steps[view.ply - 1], view.step.move.route);
+  else render();
 }
 
-function orient(value) {
-  flipped = value;
-  Object.assign(sessionStorage, { game: gameKey(state), flipped });
-  board.orient(flipped);
-  byId("gauge").classList.toggle("flipped", flipped);
+// If `change` hides the button that has the focus, the board takes it.
+function keepingFocus(change) {
+  const focused = document.activeElement;
+  change();
+  if (!focused.checkVisibility()) restFocus();
 }
 
-function render(before = null, path = undefined) {
-  const isLatest = ply === latest();
-  mover.show(state.steps[ply], isLatest ? state.legal : [], before, path);
-  for (const [root, side] of sidesByPlace()) showSide(root, state, ply, side);
-  tick();
-  showStatus(state, ply, mover.hint);
-  showEngine(state, ply);
-  markMove(state, ply);
-  byId("first").disabled = byId("previous").disabled = ply === 0;
-  byId("next").disabled = byId("last").disabled = byId("from-here").hidden = isLatest;
-  byId("again").hidden = !(isLatest && state.outcome);
-  byId("take-back").disabled = !state.canTakeBack;
-  byId("pause").disabled = Boolean(state.outcome);
-  byId("pause").querySelector("span").textContent = state.paused ? "Resume" : "Pause";
-  byId("pause").querySelector("path").setAttribute("d", state.paused ? "M8 6v12l10-6z" : "M9 6v12M15 6v12");
+function render(before = null, route = []) {
+  keepingFocus(() => {
+    board.orient(view.bottom);
+    mover.show(view.step, view.isLatest ? view.state.legal : [], before, route);
+    showStatus(view, mover);
+    for (const show of [showSides, showEngine, showValues, showMoves, showControls, tick]) show(view);
+  });
 }
 
 function tick() {
-  if (!state || isLost) return;
-  const since = state.paused ? 0 : (performance.now() - receivedAt) / 1000;
-  const running = ply === latest() && !state.outcome ? state.elapsed + since : 0;
-  for (const [root, side] of sidesByPlace()) showClock(root, state, ply, side, running);
+  if (isLost) return;
+  const { paused, elapsed, outcome } = view.state;
+  const since = paused ? 0 : (performance.now() - receivedAt) / 1000;
+  showClocks(view, view.isLatest && !outcome ? elapsed + since : 0);
 }
 
-function look(target) {
-  const from = ply;
-  ply = target;
-  if (Math.abs(target - from) !== 1) return render();
-  const { path } = state.steps[Math.max(from, target)].move;
-  render(state.steps[from], target > from ? path : path.toReversed());
+function look(ply) {
+  const [from, { steps }] = [view.ply, view.state];
+  view.ply = ply;
+  if (Math.abs(ply - from) !== 1) return render();
+  const { route } = steps[Math.max(from, ply)].move;
+  render(steps[from], ply > from ? route : route.toReversed());
 }
 
-const openSetup = setupDialog(send);
-const actions = {
-  first: () => look(0),
-  previous: () => look(ply - 1),
-  next: () => look(ply + 1),
-  last: () => look(latest()),
-  pause: () => send("pause", { paused: !state.paused }),
-  "take-back": () => send("take-back").then(() => look(latest())),
-  "from-here": () => send("take-back", { plies: ply }),
-  again: () => send("new", { black: state.seats[0].choice, white: state.seats[1].choice, fen: state.steps[0].fen }),
-  flip: () => {
-    orient(!flipped);
-    render();
-  },
-  "open-setup": () => openSetup(state, ply, flipped),
-  "open-pdn": pdnDialog(send),
-};
-for (const [id, action] of Object.entries(actions)) {
-  byId(id).onclick = () => state && action()?.catch(toast);
+function stepTo(ply) {
+  look(ply);
+  scrollToMove();
 }
+
+async function sendAndFollow(path, body) {
+  await send(path, body);
+  stepTo(view.latest);
+}
+
+// The button gives up the focus first, or a later Space would press it again.
+function rewrite(path, body) {
+  if (!board.root.contains(document.activeElement)) restFocus();
+  return sendAndFollow(path, body);
+}
+
+function wireButtons() {
+  openSave = saveDialog(view.scene, send);
+  const actions = {
+    first: () => stepTo(0),
+    previous: () => stepTo(view.ply - 1),
+    next: () => stepTo(view.ply + 1),
+    last: () => stepTo(view.latest),
+    back: () => stepTo(view.latest),
+    pause: () => (view.state.paused ? sendAndFollow("pause", { paused: false }) : send("pause", { paused: true })),
+    "one-move": () => sendAndFollow("step"),
+    "take-back": () => rewrite("take-back"),
+    "from-here": () => rewrite("take-back", { plies: view.ply }),
+    redo: () => rewrite("redo"),
+    "put-back": () => mover.cancel(),
+    again: () => replace("new", { first: view.state.seats[0].choice, second: view.state.seats[1].choice, fen: view.state.steps[0].fen }),
+    flip: () => {
+      view.flip();
+      render();
+    },
+    "open-setup": setupDialog(view, send, replace),
+    "open-save": openSave,
+    "open-load": loadDialog(async (game) => (await replace("pdn", game)) && stepTo(0)),
+  };
+  wireControls(view, actions, (reason) => mover.refuse(reason));
+}
+
+function build() {
+  const { look: style, size } = view.scene;
+  const root = document.documentElement;
+  root.dataset.look = style;
+  root.style.setProperty("--columns", size[0]);
+  root.style.setProperty("--rows", size[1]);
+  board = new Board(byId("board"), view.scene);
+  mover = new Mover(board, { onMove: play, onChange: () => keepingFocus(() => showStatus(view, mover)), whyIdle: () => whyIdle(view) });
+  showValues = valuesCard(view, { onValues: (moves) => mover.showValues(moves), onPick: play });
+  listen(board, mover);
+  onMovePicked(look);
+  wireButtons();
+  setInterval(tick, 200);
+}
+
 byId("theme").onclick = switchTheme;
-byId("moves").onclick = ({ target }) => {
-  const button = target.closest("button");
-  if (button) look(Number(button.dataset.ply));
-};
-document.onkeydown = (event) => {
-  if (!state || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
-  if (event.key === "Escape") mover.cancel();
-  if (!(event.key in KEYS)) return;
-  event.preventDefault();
-  byId(KEYS[event.key]).click();
-};
-
-setInterval(tick, 200);
 watch(receive, () => {
   isLost = true;
   say("No connection", "The server has stopped. Run snowball play again.", "urgent");

@@ -1,141 +1,125 @@
-// Turns clicks, drags and keys into one of the legal moves that the server listed, a hop at a time.
+// Turns picked places into one of the legal moves that the server listed, or into the reason why not.
 
-const DRAG_PIXELS = 5;
+import { post } from "./api.js";
+import { begins, Draft, same } from "./draft.js";
 
 export class Mover {
+  draft = new Draft([]);
+  refusal = "";
   #step = null;
-  #legal = [];
-  #path = [];
-  #press = null;
+  #values = [];
+  #hovered = null;
 
-  constructor(board, { onMove, onChange }) {
-    Object.assign(this, { board, onMove, onChange });
-    const { root } = board;
-    root.onpointerdown = (event) => this.#down(event);
-    root.onpointermove = (event) => this.#drag(event);
-    root.onpointerup = (event) => this.#up(event);
-    root.onpointercancel = () => this.#release();
-    // A pointer leaves the focus alone, so that the arrow keys still step through the game.
-    root.onmousedown = (event) => event.preventDefault();
-    // A click with no count of presses comes from the keyboard or a screen reader.
-    root.onclick = (event) => {
-      const { square } = event.target.dataset;
-      if (this.#step && event.detail === 0 && square) this.#pick(Number(square));
-    };
+  // `whyIdle` says why nobody may move now, and `onChange` hears when the draft or the refusal changes.
+  constructor(board, { onMove, onChange, whyIdle }) {
+    Object.assign(this, { board, onMove, onChange, whyIdle });
   }
 
-  // What the person should know about the move under way.
-  get hint() {
-    const choices = this.#targets.length;
-    if (this.#path.length > 1 && choices) return choices > 1 ? "Choose which way to jump next." : "Keep jumping.";
-    return this.#legal[0]?.captured.length ? "A capture is forced." : "";
-  }
-
-  // Shows a step. `before` is the step before it, if that move should be seen to happen.
-  show(step, legal, before = null, path = step.move?.path) {
-    const isSame = step.fen === this.#step?.fen && legal.length === this.#legal.length;
-    const wasMadeHere = String(path) === String(this.#path);
+  // Shows a step. `before` is the step that was shown, if `route` should be seen to lead from it.
+  show(step, legal, before = null, route = []) {
+    const isSame = step.fen === this.#step?.fen && legal.length === this.draft.legal.length;
+    const wasMadeHere = this.draft.move && same(this.draft.route, route);
     this.#step = step;
-    this.#legal = legal;
     if (isSame) return this.#draw();
-    this.#path = [];
-    this.#release();
-    if (!before || wasMadeHere) return this.#draw();
-    this.board.draw(before.pieces);
-    this.#draw(path);
+    [this.draft, this.refusal] = [new Draft(legal), ""];
+    if (before && !wasMadeHere) this.board.pieces.draw(before.drawn);
+    this.#draw(before && !wasMadeHere ? route : [], Boolean(before));
+  }
+
+  // The true values of the moves from the step in view, best first.
+  showValues(values) {
+    this.#values = values;
+    this.#mark();
+  }
+
+  // Where the piece that is being moved stands.
+  get carried() {
+    return this.draft.isLifted && !this.draft.move ? this.draft.route.at(-1) : undefined;
+  }
+
+  hover(place) {
+    if (place === this.#hovered) return;
+    this.#hovered = place;
+    this.#mark();
+  }
+
+  pick(clicked) {
+    const { clicks, next, origins, route, move } = this.draft;
+    const place = this.board.meant(clicked, next);
+    if (move) return;
+    if (!this.draft.legal.length) this.refuse(this.whyIdle());
+    else if (next.includes(place)) this.#go([...clicks, place]);
+    else if (place === route.at(-1) || (place === null && clicks.length)) this.cancel();
+    else if (origins.includes(place)) this.#go([place]);
+    else this.#reach(place, true);
+  }
+
+  // Whether the piece on `place` can be dragged. If so, it is picked.
+  lift(place) {
+    if (place !== this.carried && this.draft.origins.includes(place)) this.#go([place]);
+    return place === this.carried;
+  }
+
+  drop(place) {
+    if (this.draft.next.includes(place)) this.#go([...this.draft.clicks, place], false);
+    else if (this.carried) this.#reach(place, false);
+  }
+
+  // The piece on `place` would not be dragged.
+  refuseDrag(place) {
+    if (!this.board.pieces.at(place)) return;
+    if (!this.draft.legal.length) this.refuse(this.whyIdle());
+    else if (this.draft.next.includes(place)) this.refuse("Click that piece, without dragging it.");
+    else this.#explain(place);
   }
 
   cancel() {
-    const way = this.#path.toReversed();
-    this.#path = [];
-    this.#release();
-    this.#draw(way);
+    const way = this.draft.isLifted ? this.draft.route.toReversed() : [];
+    [this.draft, this.refusal] = [this.draft.with([]), ""];
+    this.#draw(way, true);
     this.onChange();
   }
 
-  get #fitting() {
-    if (!this.#path.length) return [];
-    return this.#legal.filter((move) => this.#path.every((square, hop) => move.path[hop] === square));
-  }
-
-  get #targets() {
-    return [...new Set(this.#fitting.flatMap((move) => move.path[this.#path.length] ?? []))];
-  }
-
-  get #isSent() {
-    return this.#path.length > 1 && !this.#targets.length;
-  }
-
-  #pick(square, slides = true) {
-    const from = this.#path.at(-1);
-    if (this.#isSent) return;
-    if (this.#targets.includes(square)) {
-      this.#path.push(square);
-      this.#draw([from, square], slides);
-      if (this.#isSent) this.onMove(this.#fitting[0]);
-    } else if (this.#path.length > 1) {
-      if (square !== from) this.cancel();
-    } else {
-      this.#path = square !== from && this.#legal.some((move) => move.path[0] === square) ? [square] : [];
-      this.#draw();
-    }
+  refuse(reason) {
+    this.refusal = reason;
     this.onChange();
   }
 
-  #draw(way = [], slides = true) {
-    const path = this.#path;
-    const pieces = { ...this.#step.pieces };
-    if (path.length > 1) {
-      delete pieces[path[0]];
-      pieces[path.at(-1)] = this.#step.pieces[path[0]];
-    }
-    const origins = path.length > 1 ? [] : this.#legal.map((move) => move.path[0]);
-    const isCapture = this.#legal[0]?.captured.length > 0;
-    const targets = this.#targets;
-    this.board.draw(pieces, way, slides);
-    this.board.mark({
-      last: this.#step.move?.path ?? [],
-      movable: origins,
-      forced: isCapture ? origins : [],
-      selected: path.slice(-1),
-      trail: path.slice(0, -1),
-      target: targets,
-      jump: isCapture ? targets : [],
-      later: this.#fitting.flatMap((move) => move.path.slice(path.length + 1)).filter((square) => !targets.includes(square)),
-      taken: this.#fitting[0]?.captured.slice(0, path.length - 1) ?? [],
-    });
+  #reach(place, lively) {
+    const ways = this.draft.waysTo(place);
+    if (ways.length === 1) return this.#go(ways[0], lively);
+    if (!ways.length) return this.#explain(place);
+    const fork = ways[0].findIndex((_, at) => ways.some((way) => way[at] !== ways[0][at]));
+    this.refuse(`More than one way leads to ${place}. Land first on ${[...new Set(ways.map((way) => way[fork]))].join(" or ")}.`);
   }
 
-  #down(event) {
-    if (!this.#step || !event.isPrimary) return;
-    if (event.button !== 0) return this.cancel();
-    const square = this.board.squareAt(event);
-    const wasSelected = square === this.#path.at(-1);
-    if (!wasSelected) this.#pick(square);
-    if (square === this.#path.at(-1) && !this.#isSent) {
-      this.#press = { square, wasSelected, x: event.clientX, y: event.clientY, isDrag: false };
-      event.target.setPointerCapture(event.pointerId);
-    }
+  async #explain(place) {
+    if (place === null) return this.refuse("No piece can stand there.");
+    const { draft } = this;
+    const question = { fen: this.#step.fen, clicks: draft.clicks, place };
+    const { reason } = await post("refusal", question).catch((error) => ({ reason: error.message }));
+    if (draft === this.draft) this.refuse(reason);
   }
 
-  #drag(event) {
-    const press = this.#press;
-    if (!press || !event.isPrimary) return;
-    press.isDrag ||= Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG_PIXELS;
-    if (press.isDrag) this.board.drag(press.square, event);
+  #go(clicks, lively = true) {
+    const from = this.draft;
+    [this.draft, this.refusal] = [from.with(clicks), ""];
+    this.#draw(from.isLifted && begins(clicks, from.clicks) ? this.draft.route.slice(from.route.length - 1) : [], lively);
+    if (this.draft.move) this.onMove(this.draft.move);
+    this.onChange();
   }
 
-  #up(event) {
-    const press = this.#press;
-    if (!press || !event.isPrimary) return;
-    const square = this.board.squareAt(event);
-    this.#release();
-    if (press.isDrag && this.#targets.includes(square)) this.#pick(square, false);
-    else if (!press.isDrag && press.wasSelected) this.#pick(press.square);
+  #draw(way = [], lively = false) {
+    const { drawn, turn } = this.#step;
+    this.board.pieces.draw(this.draft.pieces(drawn, this.board.scene.shades[turn]), way, lively);
+    this.#mark();
   }
 
-  #release() {
-    this.#press = null;
-    this.board.drop();
+  #mark() {
+    const [{ clicks, next, marks }, last] = [this.draft, this.#step.move];
+    const worst = this.#values.filter((move) => begins(move.clicks, clicks)).reverse();
+    const values = new Map(worst.map((move) => [move.clicks[clicks.length], move.value]));
+    const emptied = last?.clicks.filter((place) => last.taken.includes(place)) ?? [];
+    this.board.mark({ ...marks, last: last?.route ?? [], emptied, hovered: [this.board.meant(this.#hovered, next)] }, values);
   }
 }

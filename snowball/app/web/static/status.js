@@ -1,20 +1,32 @@
-// One headline and one line that say what is going on, also for screen readers.
+// The card that says what is going on and what to do next, also for screen readers.
 
-import { byId, setText } from "./dom.js";
-import { SIDES } from "./panels.js";
+import { button, byId, fill, setText } from "./dom.js";
+import { same } from "./draft.js";
+import { count } from "./words.js";
 
-function describe(state, ply, hint) {
-  const { turn } = state.steps[ply];
-  const plies = state.steps.length - 1;
-  const isPerson = state.seats.map((seat) => seat.choice.player === null);
-  if (ply < plies) return ["Looking back", ply ? `After ply ${ply} of ${plies}.` : "The first position."];
-  if (state.outcome) return [state.outcome.title, state.outcome.reason, "over"];
-  if (state.paused) return ["Paused", `${SIDES[turn]} moves when you resume.`];
-  const { name, detail } = state.seats[turn];
-  if (!isPerson[turn]) return [`${SIDES[turn]} is thinking`, `${name}, ${detail}`, "busy"];
-  const headline = isPerson[1 - turn] ? `${SIDES[turn]} to move` : "Your move";
-  const warning = state.note || hint;
-  return warning ? [headline, warning, "urgent"] : [headline, "Click or drag a piece."];
+// A record may give a result that the board does not: by resignation, say, or under other rules.
+function claim({ state: { result, outcome }, scene }) {
+  const ours = outcome ? (["1-0", "0-1"][scene.sides.indexOf(outcome.winner)] ?? "1/2-1/2") : "*";
+  return result === ours ? "" : `The record ends here, with the result ${result}. `;
+}
+
+function describe(view, draft) {
+  const { state, ply, latest, step } = view;
+  const side = view.scene.sides[step.turn];
+  if (!view.isLatest) return [ply ? `After move ${ply} of ${latest}` : `Before move 1 of ${latest}`, ""];
+  if (state.outcome) return [state.outcome.title, claim(view) + state.outcome.reason, "over"];
+  if (state.paused) return ["Paused", `${side} moves when you resume.`];
+  const { name, detail } = state.seats[step.turn];
+  if (!view.isPerson(step.turn)) return [`${side} is thinking`, `${name}, ${detail}`, "busy"];
+  const prompt = state.prompts.find(([clicks]) => same(clicks, draft.clicks))?.[1] ?? "";
+  const isUrgent = draft.marks.forced.length || draft.marks.removable.length;
+  return [view.isPerson(1 - step.turn) ? `${side} to move` : "Your move", claim(view) + prompt, isUrgent ? "urgent" : ""];
+}
+
+export function whyIdle(view) {
+  if (!view.isLatest) return "This is an earlier position. Go back to the game, or play from here.";
+  if (view.state.outcome) return "The game is over.";
+  return view.state.paused ? "The game is paused. Resume it to move." : `Wait for ${view.scene.sides[view.step.turn]} to move.`;
 }
 
 export function say(headline, detail, tone = "") {
@@ -24,9 +36,17 @@ export function say(headline, detail, tone = "") {
   document.title = `${headline} · Snowball`;
 }
 
-export function showStatus(state, ply, hint) {
-  const { move, turn } = state.steps[ply];
-  const verb = move?.captured.length ? "jumped" : "moved";
-  setText("spoken", move ? `${SIDES[1 - turn]} ${verb} ${move.path.join(" to ")}.` : "");
-  say(...describe(state, ply, hint));
+export function showStatus(view, mover) {
+  const { draft, refusal } = mover;
+  const [headline, detail, tone] = describe(view, draft);
+  say(headline, refusal || detail, refusal ? "urgent" : tone);
+  setText("spoken", view.step.move?.told ?? "");
+  setText("comment", view.step.comment);
+  setText("from-here", `Play from here (drop ${count(view.latest - view.ply, "move")})`);
+  byId("back").hidden = byId("from-here").hidden = view.isLatest;
+  byId("again").hidden = !view.isOver;
+  byId("put-back").hidden = !draft.clicks.length || draft.isOnlyPicked || Boolean(draft.move);
+  // A move that clicks cannot tell from another, such as a pass, has a button.
+  const choices = draft.move ? [] : draft.whole;
+  fill(byId("choices"), choices, () => choices.map((move) => button("primary", () => mover.onMove(move), move.text === "pass" ? "Pass" : move.text)));
 }
