@@ -23,9 +23,9 @@ from snowball.engine.evaluators.custom import FunctionEvaluator
 from snowball.errors import KernelError
 
 F = TypeVar("F", bound=Callable[..., Any])
-_CONSTANTS = {name: value for name, value in vars(geometry).items() if name.isupper() and name != "DEFAULT"}
-# A table is known under any name. A number is not, as a user's 8 need not be the pieces.
-_TABLES = {id(value): name for name, value in _CONSTANTS.items() if not isinstance(value, int)}
+_CONSTANTS = {name for name in vars(geometry) if name.isupper()} - {"DEFAULT"}
+# A user may import these under any name, and a cluster's worker gets copies of them.
+_PUBLIC = {repr(geometry.LINES): "lines", repr(geometry.POINTS): "points"}
 _SIZES = (DEFAULT.size, len(DEFAULT.lines), DEFAULT.all)
 # Only ours are kept: a user's functions are copied afresh, as a notebook's constants change.
 _our_copies: defaultdict[Geometry, dict[object, Any]] = defaultdict(dict)
@@ -51,8 +51,10 @@ class _Binder:
     def value(self, reader: FunctionType, owner: Any, name: str, value: Any) -> Any:
         """What the copy of `reader` gets for a variable of `owner`, which is that function or a module."""
         is_ours = _package(owner) == "morris"
-        if constant := name if is_ours and name in _CONSTANTS else _TABLES.get(id(value)):
-            return getattr(self.board, constant.lower())
+        if is_ours and name in _CONSTANTS:
+            return getattr(self.board, name.lower())
+        if isinstance(value, tuple) and repr(value) in _PUBLIC:
+            return getattr(self.board, _PUBLIC[repr(value)])
         if not is_ours and _may_be_of_the_default_board(value):
             raise self._refusal(reader, f"{name} may be made for 18 points, so set it inside the function")
         code = value.function if isinstance(value, FunctionEvaluator) else getattr(value, "py_func", value)

@@ -239,7 +239,9 @@ def load_contestants(
     specs: Sequence[object], budget: Budget, game: str | Game | None, has_clock: bool = False
 ) -> list[Contestant]:
     """Players of one game. With no `game`, built-in names follow the first saved player."""
-    game = game or next(filter(None, map(own_game, specs)), None)
+    if not game and (games := list(filter(None, map(own_game, specs)))):
+        # A user's evaluator follows a saved player to a variant of its game.
+        game = next((each for each in games if each.original is games[0]), games[0])
     return [load_contestant(spec, game, budget, has_clock) for spec in specs]
 
 

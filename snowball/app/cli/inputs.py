@@ -40,4 +40,5 @@ def check_outputs(
 ) -> None:
     if any(outputs):
         inputs = [file for spec in players for file in _player_files(spec, options.game)]
-        check_writable(outputs, [*inputs, user_path(games_file)] if games_file else inputs)
+        boards = [options.game] if options.game and options.game.lower().endswith(".toml") else []
+        check_writable(outputs, [*inputs, *map(user_path, filter(None, [games_file, *boards]))])

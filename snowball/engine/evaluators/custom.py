@@ -28,7 +28,7 @@ from snowball.engine.evaluators.catalogue import (
     own_kinds,
 )
 from snowball.engine.game.homes import module_being_run, run_module
-from snowball.engine.game.interface import Game
+from snowball.engine.game.interface import Board, Game
 from snowball.engine.game.position import POSITION_TYPE, VALUE, Position
 from snowball.errors import KernelError, PositionError, SettingError, brief, whole_number
 from snowball.support.limits import MAX_WEIGHTS
@@ -130,6 +130,8 @@ class FunctionEvaluator(Evaluator):
 
     def __call__(self, board: object, weights: ArrayLike | None = None) -> Any:
         """The value of a board, its text or its position; with the starting weights, unless given."""
+        if isinstance(board, Board) and (fitted := self.for_game(board.game)) is not self:
+            return fitted(board, weights)
         if isinstance(board, str):
             board = self.game.board.position_in(board)
         elif isinstance(board, self.game.board):
