@@ -8,6 +8,6 @@ from .programs.run import ProgramResult as ProgramResult
 from .programs.run import run_program as run_program
 from .solver.grading import Grades as Grades
 from .solver.grading import grade as grade
+from .solver.probing import Probe as Probe
+from .solver.probing import probe as probe
 from .solver.solving import solve as solve
-from .solver.values import Probe as Probe
-from .solver.values import probe as probe

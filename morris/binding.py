@@ -11,22 +11,17 @@ from collections.abc import Callable
 from types import CellType, FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
 from morris import geometry
 from morris.boards.files import DEFAULT
 from morris.boards.geometry import Geometry
 from snowball.engine.compiled.dependencies import is_library, names_read
-from snowball.engine.compiled.diagnosis import source_of
 from snowball.engine.compiled.kernel import Kernel, inline
 from snowball.engine.evaluators.custom import FunctionEvaluator
-from snowball.errors import KernelError
 
 F = TypeVar("F", bound=Callable[..., Any])
 _CONSTANTS = {name for name in vars(geometry) if name.isupper()} - {"DEFAULT"}
-# A user may import these under any name, and a cluster's worker gets copies of them.
+# A user's are known by value, as they may be imported under any name, and a cluster's worker gets copies.
 _PUBLIC = {repr(geometry.LINES): "lines", repr(geometry.POINTS): "points"}
-_SIZES = (DEFAULT.size, len(DEFAULT.lines), DEFAULT.all)
 # Only ours are kept: a user's functions are copied afresh, as a notebook's constants change.
 _our_copies: defaultdict[Geometry, dict[object, Any]] = defaultdict(dict)
 
@@ -35,28 +30,16 @@ def _package(code: Any) -> str:
     return str(code.__name__ if isinstance(code, ModuleType) else code.__module__).partition(".")[0]
 
 
-def _may_be_of_the_default_board(value: object) -> bool:
-    is_size = isinstance(value, int | np.integer) and value in _SIZES
-    return is_size or isinstance(value, tuple | list | np.ndarray)
-
-
 class _Binder:
     def __init__(self, board: Geometry) -> None:
         self.board, self.copies = board, dict[object, Any]()
 
-    def _refusal(self, reader: FunctionType, reason: str) -> KernelError:
-        where = f"{reader.__name__}{source_of(reader)}"
-        return KernelError(f"{where} cannot play {self.board.game_name}: {reason}")
-
     def value(self, reader: FunctionType, owner: Any, name: str, value: Any) -> Any:
         """What the copy of `reader` gets for a variable of `owner`, which is that function or a module."""
-        is_ours = _package(owner) == "morris"
-        if is_ours and name in _CONSTANTS:
+        if _package(owner) == "morris" and name in _CONSTANTS:
             return getattr(self.board, name.lower())
         if isinstance(value, tuple) and repr(value) in _PUBLIC:
             return getattr(self.board, _PUBLIC[repr(value)])
-        if not is_ours and _may_be_of_the_default_board(value):
-            raise self._refusal(reader, f"{name} may be made for 18 points, so set it inside the function")
         code = value.function if isinstance(value, FunctionEvaluator) else getattr(value, "py_func", value)
         is_code = isinstance(code, FunctionType | ModuleType)
         if not is_code or is_library(code) or _package(code) == "snowball":
@@ -77,14 +60,11 @@ class _Binder:
         if function in copies:
             return copies[function]
         code, read = function.__code__, functools.partial(self.value, function, function)
-        if "range" in code.co_names and any(each == 18 and isinstance(each, int) for each in code.co_consts):
-            raise self._refusal(function, "for range(18) use measures.POINTS, and write any other 18 as 18.0")
-
         names, cells = {"__name__": function.__module__}, tuple(CellType() for _ in code.co_freevars)
         copy = copies[function] = inline(FunctionType(code, names, function.__name__, None, cells))
         # Numba names its symbols after this.
         copy.__qualname__ = f"{function.__qualname__}_{self.board.game_name.replace('-', '_')}"
-        copy.__defaults__ = tuple(read("a default argument", each) for each in function.__defaults__ or ())
+        copy.__defaults__ = tuple(read("", each) for each in function.__defaults__ or ())
         # A name that is not yet defined stays so, and Numba reports it.
         for name in function.__globals__.keys() & names_read(code)[0]:
             names[name] = read(name, function.__globals__[name])
@@ -95,7 +75,7 @@ class _Binder:
 
 
 def bound(function: F, board: Geometry) -> F:
-    """The function as it is on this board. `KernelError` if it may bring a part of the default one along."""
+    """The function as it is on this board."""
     return function if board is DEFAULT else cast(F, _Binder(board).function(cast(FunctionType, function)))
 
 

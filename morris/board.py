@@ -6,6 +6,7 @@ from typing import ClassVar
 from morris.boards.files import DEFAULT
 from morris.boards.geometry import Geometry
 from morris.boards.picture import picture
+from morris.guide import MorrisGuide
 from morris.letters import letters, move_name, read_letters, unpacked
 from morris.rules import in_hand, swap
 from snowball import kit
@@ -70,7 +71,7 @@ class MorrisBoard(kit.Board):
         pieces = {name: _SHADES[letter] for name, letter in zip(names, board, strict=True) if letter != "x"}
         hands = f"; in hand: White {white}, Black {black}" if self.position.extra else ""
         caption = str(self.outcome or f"{self.game.sides[self.turn]} to move{hands}")
-        return kit.Diagram(self.geometry.places, pieces, lines=lines, caption=caption)
+        return kit.Diagram(self.geometry.places, pieces, lines=lines, caption=caption, guide=MorrisGuide)
 
     def additions(self) -> dict[tuple[str, str], kit.Position]:
         """By kind and point, each position in which the side to move has one more piece."""

@@ -173,33 +173,26 @@ def _sides(board: object, game: Game) -> tuple[int, int]:
     return read_letters(board, geometry_of(game))
 
 
-class _Usual(str):
-    """A default, which can be told from the same word when it is given."""
-
-
-_USUAL_RULES = _Usual("published")
-
-
 def run_program(
     program: str,
     board: str | MorrisBoard,
     depth: int,
     *,
-    rules: str = _USUAL_RULES,
+    rules: str | None = None,
     estimate: object = None,
     game: object = None,
 ) -> ProgramResult:
     """Search `board`, given as its letters or as a `Board`, as the named program does.
 
     `estimate`, a function of the position or an evolved player, replaces the program's formula.
-    `game` names the board, as for `game_on`, and makes the standard rules the usual ones.
+    `game` names the board, as for `game_on`. With it the usual `rules` are `standard`, not `published`.
     """
     chosen = find_program(program)
-    if rules not in RULES:
+    if rules is not None and rules not in RULES:
         raise unknown("rule set", rules, RULES)
     if game is None and isinstance(board, MorrisBoard) and board.game is not GAME:
         game = board.game
-    published = rules == "published" and not (game is not None and rules is _USUAL_RULES)
+    published = game is None if rules is None else rules == "published"
     game = GAME if game is None else game_on(game)
     if published and game is not GAME:
         raise SettingError(f"the published rules are for the 18-point board alone, not for {game.name}")

@@ -30,8 +30,8 @@ def _show(result: Any, options: Namespace) -> None:
 
 def _solve(options: Namespace) -> None:
     from morris.game import game_on, geometry_of
+    from morris.solver.probing import probe
     from morris.solver.solving import solve
-    from morris.solver.values import probe
     from morris.tablebase.tables import tables_folder
 
     game = game_on("morris" if options.game is None else options.game)
@@ -49,7 +49,7 @@ def _solve(options: Namespace) -> None:
 def _probe(options: Namespace) -> None:
     from morris.game import game_on, geometry_of
     from morris.letters import letters, read_letters
-    from morris.solver.values import probe
+    from morris.solver.probing import probe
     from snowball.support.files.text import read_text
 
     game = game_on("morris" if options.game is None else options.game)

@@ -9,9 +9,9 @@ import numpy as np
 from morris.formulas import morris_game_of
 from morris.game import GAME, game_on, geometry_of
 from morris.heuristics import PHASES
-from morris.solver.values import MERITS, RatedMoves, entries_of, moves_of
 from morris.tablebase.index import Shape, piece_counts
 from morris.tablebase.tables import Tables, largest_solved, tables_folder
+from morris.tablebase.values import MERITS, RatedMoves, entries_of, moves_of
 from snowball.contests.statistics.rating import score_interval
 from snowball.engine.arena.batches import play_games, schedule
 from snowball.engine.game.interface import Game
@@ -50,7 +50,7 @@ def _decisive_positions(tables: Tables, games: int, random: np.random.Generator)
     hands = Shape(0, 0, 2 * largest_solved(tables.folder, tables.board)).hands
     numbers, positions, found = np.arange(games), np.tile([0, 0, hands], (games, 1)), []
     for ply in range(_PLIES):
-        moves = moves_of(tables, positions)
+        moves = moves_of(game_on(tables.board), tables, positions)
         decisive = np.unique(moves.parents[~_keeps_value(tables, positions, moves)])
         found.append(np.column_stack([numbers, np.full(len(numbers), ply), positions])[decisive])
         careful = random.random(len(positions)) >= _SLIPS
@@ -89,7 +89,7 @@ class Exam:
         kept = np.unique(rows[:, 0] * 128 + groups, return_index=True)[1]
         rows = np.concatenate([rows[kept[groups[kept] == group][:positions]] for group in np.unique(groups)])
         chosen = np.ascontiguousarray(rows[:, 2:])
-        moves = moves_of(tables, chosen)
+        moves = moves_of(game, tables, chosen)
         good_moves = (moves.parents * _CODES + moves.codes)[_keeps_value(tables, chosen, moves)]
         return cls(chosen, rows[:, 1] % 2, *_phases_and_pieces(chosen), seed, good_moves, game)
 

@@ -8,7 +8,7 @@ import shutil
 import numpy as np
 
 from morris.binding import bound_kernel
-from morris.boards.files import DEFAULT, FEWEST_PIECES
+from morris.boards.files import FEWEST_PIECES
 from morris.game import game_on, geometry_of
 from morris.solver.retrograde import PASS, look_ahead, look_back
 from morris.tablebase.index import MAX_DISTANCE, Shape, least_sets
@@ -74,24 +74,15 @@ def _check_room(tables: Tables, shapes: list[Shape]) -> None:
         )
 
 
-class _All(int):
-    """The default board's pieces, which stand for all of any board's."""
-
-
-_ALL_PIECES = _All(DEFAULT.pieces)
-
-
 def solve(
-    pieces: int = _ALL_PIECES, *, threads: int | None = None, progress: bool = False, game: object = "morris"
+    pieces: int | None = None, *, threads: int | None = None, progress: bool = False, game: object = "morris"
 ) -> None:
     """Solve the game with this many pieces a side, and all smaller ones. Sound tables are not made again.
 
     `game` names the board, as for `game_on`. Without `pieces`, a side has all of that board's.
     """
     board = geometry_of(game_on(game))
-    pieces = (
-        board.pieces if pieces is _ALL_PIECES else whole_number("pieces", pieces, FEWEST_PIECES, board.pieces)
-    )
+    pieces = board.pieces if pieces is None else whole_number("pieces", pieces, FEWEST_PIECES, board.pieces)
     check_solvable(board, pieces)
     threads, tables, everything = thread_count(threads), Tables(board=board), list(stages(pieces))
     missing = [stage for stage in everything if not _is_sound(tables, stage)]

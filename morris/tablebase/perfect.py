@@ -2,12 +2,11 @@
 
 import functools
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
 from morris.binding import bound_kernel
-from morris.board import MorrisBoard
 from morris.boards.geometry import Geometry
 from morris.geometry import PIECES
 from morris.tablebase.index import entry_of, has_table, table_of
@@ -45,7 +44,7 @@ class Perfect(Evaluator):
 
     @property
     def _board(self) -> Geometry:
-        return cast(type[MorrisBoard], self.game.board).geometry
+        return cast(Any, self.game.board).geometry
 
     @property
     def value(self) -> Kernel:  # type: ignore[override]

@@ -38,18 +38,25 @@ def bytes_needed(board: Geometry, pieces: int) -> int:
     return sum(shape.size(board) for stage in stages(pieces) for shape in stage)
 
 
+def _fits(board: Geometry, pieces: int) -> bool:
+    return board.size <= MAX_SOLVED_POINTS and bytes_needed(board, pieces) <= MAX_TABLE_BYTES
+
+
 def check_solvable(board: Geometry, pieces: int) -> None:
-    needed = bytes_needed(board, pieces)
-    if needed > MAX_TABLE_BYTES or board.size > MAX_SOLVED_POINTS:
-        fitting = [
-            fewer for fewer in range(FEWEST_PIECES, pieces) if bytes_needed(board, fewer) <= MAX_TABLE_BYTES
-        ]
-        advice = f"; --pieces {fitting[-1]} fits" if fitting and board.size <= MAX_SOLVED_POINTS else ""
+    if not _fits(board, pieces):
+        needed = bytes_needed(board, pieces)
+        fitting = [fewer for fewer in range(FEWEST_PIECES, pieces) if _fits(board, fewer)]
+        advice = f"; --pieces {fitting[-1]} fits" if fitting else ""
         raise SettingError(
             f"{board.game_name} is too large to solve: {pieces} pieces a side on {board.size} points need "
             f"{needed / 1e9:,.2f} GB, and the limits are {MAX_TABLE_BYTES / 1e9:g} GB and "
             f"{MAX_SOLVED_POINTS} points{advice}"
         )
+
+
+def may_have_tables(board: Geometry) -> bool:
+    """Whether its whole game can be solved, or a smaller one has been."""
+    return _fits(board, board.pieces) or tables_folder(board).exists()
 
 
 def solve_command(board: Geometry) -> str:

@@ -16,9 +16,9 @@ from morris.boards.files import DEFAULT
 from morris.cli import main
 from morris.solver import solving
 from morris.solver.grading import Exam
-from morris.solver.values import entries_of, moves_of
 from morris.tablebase.index import Shape
 from morris.tablebase.tables import Tables, stages, tables_folder
+from morris.tablebase.values import entries_of, moves_of
 from snowball.engine.arena.batches import play_games, schedule
 from snowball.errors import FileError, KernelError, SettingError
 from snowball.players.player import squad_of
@@ -86,7 +86,7 @@ def random_positions(pieces, count):
 def test_a_million_values_agree_with_their_successors(pieces):
     tables = Tables()
     for positions in np.split(random_positions(pieces, 1_000_000), 10):
-        moves, best = moves_of(tables, positions), np.full(len(positions), -255)
+        moves, best = moves_of(morris.GAME, tables, positions), np.full(len(positions), -255)
         np.maximum.at(best, moves.parents, np.sign(moves.entries) * 256 - moves.entries)
         np.testing.assert_array_equal(entries_of(tables, positions), np.sign(best) * 256 - best)
 

@@ -9,6 +9,8 @@ from tests.paths import DATA
 from tests.releases.surface import surface
 
 VARIADIC = ("VAR_POSITIONAL", "VAR_KEYWORD")
+# These now depend on the Morris board. On the default one, None means the same, as the Morris tests show.
+NOW_NONE = {("rules", "'published'"), ("pieces", "8")}
 
 
 def takes_the_same_calls(old, new):
@@ -16,6 +18,7 @@ def takes_the_same_calls(old, new):
     by_name = {name: (place, kind, default) for place, (name, kind, *default) in enumerate(new)}
     for place, (name, kind, *default) in enumerate(old):
         new_place, new_kind, new_default = by_name.pop(name, (None, None, None))
+        default = ["None"] if (name, *default) in NOW_NONE and new_default == ["None"] else default
         has_moved = new_place != place and kind.startswith("POSITIONAL")
         if new_kind != kind or has_moved or (default and new_default != default):
             return False

@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from snowball.engine.evaluators.catalogue import DEFAULT_GAME, make_evaluator
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, make_evaluator
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError, SnowballError, brief, whole_number
@@ -50,9 +50,13 @@ class Seat:
         return self.player.name if self.player else ""
 
     @property
+    def searches(self) -> bool:
+        return isinstance(self.player, Player) and self.player.evaluator.searches
+
+    @property
     def limit(self) -> str:
         """As it is written after a player's name, such as `0.5s`."""
-        if not self.player or (isinstance(self.player, Player) and not self.player.evaluator.searches):
+        if not self.player or (isinstance(self.player, Player) and not self.searches):
             return ""
         return str(self.player.budget)
 
@@ -63,7 +67,7 @@ class Seat:
         budget = self.player.budget
         limits = ((budget.depth, "depth {}"), (budget.seconds, "{:g} s a move"), (budget.nodes, "{:,} nodes"))
         parts = [form.format(limit) for limit, form in limits if limit]
-        return ", ".join(parts) if self.player.evaluator.searches else "no search"
+        return ", ".join(parts) if self.searches else "no search"
 
 
 def _limits(budget: Budget) -> dict[str, float]:
@@ -89,7 +93,7 @@ def _runs_under(parent: Path, game: Game) -> list[Run]:
     for about in sorted(path for pattern in _RUN_PATTERNS for path in parent.glob(pattern)):
         with contextlib.suppress(SnowballError):  # one damaged run should not keep the board shut
             run = Run(about.parent)
-            if run.recipe.get("game", DEFAULT_GAME) == game.name and run.saved_generations:
+            if run.recipe.get("game", DEFAULT_GAME) == describe_game(game) and run.saved_generations:
                 runs.append(run)
     return runs
 

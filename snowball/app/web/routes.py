@@ -15,6 +15,7 @@ from snowball.app.web.table import Table
 from snowball.engine.game.guide import guide_of
 from snowball.engine.game.interface import Board
 from snowball.errors import SettingError, SnowballError, whole_number
+from snowball.support.files.text import decoded
 from snowball.support.limits import MAX_TEXT_BYTES
 from snowball.support.settings import checked
 
@@ -86,6 +87,10 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
         history = records.load(roster.game, _required("text", str), _required("number", int))
         table.start(history, [Seat(), Seat()])
         return state()
+
+    @app.post("/api/text")
+    def text() -> ResponseReturnValue:
+        return {"text": decoded(request.get_data())}
 
     @app.post("/api/contents")
     def contents() -> ResponseReturnValue:

@@ -1,7 +1,6 @@
 """What never changes in a game's picture. All of it follows from the first diagram and the first moves."""
 
 import functools
-import os
 from statistics import mean
 from typing import Any
 
@@ -59,7 +58,7 @@ def scene(game: Game) -> dict[str, Any]:
     guide = guide_of(game.board())
     diagram = guide.diagram
     return {
-        "name": os.path.basename(game.name),
+        "name": game.name,
         "sides": game.sides,
         "shades": shades(game),
         "look": look(game),
@@ -70,5 +69,5 @@ def scene(game: Game) -> dict[str, Any]:
         "top": _side_at_top(game, diagram),
         "hand": max(guide.in_hand(0), guide.in_hand(1)),
         "brushes": list(guide.brushes),
-        "hasValues": guide.has_values,
+        "valuesNote": guide.values_note(),
     }

@@ -47,7 +47,12 @@ def game(history: History, seats: Sequence[Seat], awaits_person: bool) -> dict[s
         "legal": pictures.legal_moves(history.board) if awaits_person else [],
         "prompts": advice.prompts(history.board) if awaits_person else [],
         "seats": [
-            {"name": seat.name or history.person(side), "detail": seat.detail, "choice": seat.choice}
+            {
+                "name": seat.name or history.person(side),
+                "detail": seat.detail,
+                "searches": seat.searches,
+                "choice": seat.choice,
+            }
             for side, seat in enumerate(seats)
         ],
         "outcome": _outcome(history),

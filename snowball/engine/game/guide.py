@@ -33,13 +33,12 @@ class Guide(Generic[B]):
 
     # What the position editor may put down: `dark`, `light`, `dark king` or `light king`. It needs `fen_of`.
     brushes: ClassVar[Sequence[str]] = ()
-    has_values = False
 
     def __init__(self, board: B) -> None:
         self.board, self.diagram = board, diagram_of(board)
 
     def clicks(self, move: Move) -> Sequence[str]:
-        """The places that the notation names; or else the one left and the one filled. With none, a button."""
+        """The places that the notation names, or else those left and filled. A move with none is a button."""
         before, after = self.diagram.pieces, diagram_of(self.board.play(move)).pieces
         changed = [place for place in self.diagram.places if before.get(place) != after.get(place)]
         named = _named_places(move.notation, self.diagram)
@@ -71,8 +70,12 @@ class Guide(Generic[B]):
         """Why the game is over. With no text, the page has its own."""
         return ""
 
+    def values_note(self) -> str:
+        """How to read `values`. With no text, the page offers none."""
+        return ""
+
     def values(self) -> Mapping[str, tuple[str, str]]:
-        """With `has_values`: by notation and best first, `win`, `draw` or `loss` for the mover, and a remark."""
+        """By notation and best first: `win`, `draw` or `loss` for the mover, and a short remark."""
         raise SettingError(f"{self.board.game.name} has no true values")
 
     def fen_of(self, pieces: Mapping[str, str], turn: int, hands: Sequence[int]) -> str:

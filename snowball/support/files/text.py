@@ -60,8 +60,13 @@ def cannot(action: str, path: str | os.PathLike[str], error: Exception) -> FileE
     return kind(f"cannot {action} {os.fspath(path)!r}: {reason[:1].lower()}{reason[1:]}")
 
 
+def decoded(data: bytes) -> str:
+    """With `\\n` for every line end."""
+    return io.StringIO(data.decode(_encoding(data)).translate(_FILLER), newline=None).read()
+
+
 def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
-    """A small file's text, with `\\n` for every line end."""
+    """A small file's text."""
     try:
         with Path(path).open("rb") as file:
             data = file.read(limit + 1)
@@ -69,7 +74,7 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
         raise cannot("read", path, error) from None
     if len(data) > limit:
         raise FileError(f"{path} is larger than the limit of {limit:,} bytes")
-    return io.StringIO(data.decode(_encoding(data)).translate(_FILLER), newline=None).read()
+    return decoded(data)
 
 
 def _lines(stream: TextIO, name: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 import pytest
 
-from snowball.app.web.history import History
+from snowball.app.web import records
+from snowball.checkers import GAME
 
 
 @pytest.mark.parametrize(
@@ -16,4 +17,4 @@ from snowball.app.web.history import History
     ],
 )
 def test_a_loaded_games_note_says_what_was_skipped(text, note):
-    assert History.from_pdn(text).note == note
+    assert records.load(GAME, text).note == note

@@ -1,18 +1,16 @@
-"""What the tables say of positions and their moves: in bulk, and for one board."""
+"""What the tables say of positions and their moves."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import int64, void
 
 from morris.binding import bound_kernel
-from morris.board import MorrisBoard, read_board
-from morris.game import GAME, game_on
 from morris.tablebase.index import entry_before, entry_of, merit, shapes_of
 from morris.tablebase.tables import Tables
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import address_of, words
+from snowball.engine.game.interface import Board, Game
 from snowball.engine.game.position import (
     CHILD_BYTES,
     LOST,
@@ -21,8 +19,6 @@ from snowball.engine.game.position import (
     call_status,
     position_at,
 )
-from snowball.errors import PositionError, brief
-from snowball.support import tabular
 
 _CHUNK = 4096
 _WORDS = {1: "win", 0: "draw", -1: "loss"}
@@ -73,10 +69,9 @@ class RatedMoves(NamedTuple):
     entries: np.ndarray
 
 
-def moves_of(tables: Tables, positions: np.ndarray) -> RatedMoves:
+def moves_of(game: Game, tables: Tables, positions: np.ndarray) -> RatedMoves:
     rows, counts = _as_children(positions), np.zeros(len(positions), np.int64)
     buffer = np.empty((min(len(rows), _CHUNK) * MAX_MOVES, 4), np.int64)
-    game = game_on(tables.board)
     found, rules = [buffer[:0]], (game.generate.address, game.status.address)
     for start in range(0, len(rows), _CHUNK):
         chunk = rows[start : start + _CHUNK]
@@ -90,49 +85,13 @@ def moves_of(tables: Tables, positions: np.ndarray) -> RatedMoves:
     return RatedMoves(parents, children[:, 3] >> 1, children[:, :3], entries)
 
 
-def _verdict(entry: int) -> dict[str, Any]:
+def verdict(entry: int) -> dict[str, Any]:
     return {"value": _WORDS[np.sign(entry)], "distance": abs(entry) - 1 if entry else None}
 
 
-@dataclass(frozen=True, repr=False)
-class Probe:
-    """`value` is win, draw or loss for the side to move. `distance` counts the plies to the next capture or
-    the end, and is None in a draw. `moves` has the same for each move, the best first."""
-
-    board: MorrisBoard
-    value: str
-    distance: int | None
-    moves: list[dict[str, Any]]
-
-    def to_dict(self) -> dict[str, Any]:
-        verdict = {"value": self.value, "distance": self.distance}
-        return {"position": self.board.fen(), **verdict, "moves": self.moves}
-
-    def __repr__(self) -> str:
-        title = f"{GAME.sides[self.board.turn]} to move: {self.value}"
-        if not self.moves:
-            # Most often, an opening was given without its pieces in hand.
-            hint = "" if self.board.position.extra else " (no piece is in hand)"
-            return f"{title}, as the game is over{hint}"
-        if self.distance:
-            title += f", {self.distance} {'ply' if self.distance == 1 else 'plies'} from a capture or the end"
-        rows = [[move["move"], move["value"], str(move["distance"] or "")] for move in self.moves]
-        return f"{title}\n{tabular.as_text([['move', 'value', 'distance'], *rows], 2)}"
-
-
-def probe(board: MorrisBoard | str, *, game: object = None) -> Probe:
-    """The true value of a board or its text, and of each move. It needs the tables of `solve`.
-
-    `game` says which board a text is of, as for `game_on`.
-    """
-    kind = cast(type[MorrisBoard], game_on("morris" if game is None else game).board)
-    if isinstance(board, str):
-        board = read_board(kind, board)
-    if not isinstance(board, MorrisBoard if game is None else kind):
-        raise PositionError(f"probe takes a {kind.game.name} Board or its text, not {brief(board)}")
-    tables, row = Tables(board=board.geometry), np.array([board.position])
-    (entry,), moves = entries_of(tables, row).tolist(), moves_of(tables, row)
+def ranked_moves(board: Board, tables: Tables) -> list[dict[str, Any]]:
+    """Each move's notation and verdict, the best first."""
+    moves = moves_of(board.game, tables, np.array([board.position]))
     best_first = np.argsort(-MERITS[moves.entries], kind="stable")
     ranked = np.column_stack([moves.codes, moves.entries])[best_first].tolist()
-    listed = [{"move": board.notation(code)} | _verdict(worth) for code, worth in ranked]
-    return Probe(board, **_verdict(entry), moves=listed)
+    return [{"move": board.notation(code)} | verdict(worth) for code, worth in ranked]
