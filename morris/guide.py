@@ -55,7 +55,7 @@ class MorrisGuide(kit.Guide[Any]):
 
     def tally(self, side: int) -> str:
         held = self.in_hand(side)
-        return f"{self._on_board(side)} on the board" + f" · {held} in hand" * bool(held)
+        return f"{held} in hand" if held else ""
 
     def ending(self) -> str:
         game, outcome = self.board.game, self.board.outcome

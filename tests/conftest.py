@@ -1,8 +1,14 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
 
+from snowball.engine.game.interface import Game
+from snowball.support.importing import import_module
+from tests.browsers import launched
+from tests.paths import ROOT
+from tests.project.test_docs import blocks
 from tests.small import evolve, small_recipe
 
 os.environ["MPLBACKEND"] = "Agg"
@@ -14,3 +20,23 @@ settings.load_profile("seeded")
 def small_run(tmp_path_factory):
     """A finished run of four generations. Copy it before changing it."""
     return evolve(small_recipe("self-adaptive"), tmp_path_factory.mktemp("runs") / "small")
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    with launched(request.param) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def connect_four_file(tmp_path_factory):
+    """The manual's game, saved as its reader would save it."""
+    path = tmp_path_factory.mktemp("game") / "connect4.py"
+    path.write_text(blocks(ROOT / "docs/new-game.md", "python")[0], encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="module")
+def connect_four(connect_four_file):
+    yield import_module(str(connect_four_file)).GAME
+    del Game.defined["connect4"], sys.modules["connect4"]

@@ -1,5 +1,4 @@
 import contextlib
-import shutil
 
 import pytest
 
@@ -9,19 +8,18 @@ from snowball.app.web.routes import create_app
 from snowball.app.web.server import listen, serving
 from snowball.app.web.table import Table
 from snowball.engine.search.budget import Budget
-
-PATIENCE_MS = 120_000  # a cold cache compiles the search during the first move
+from tests.browsers import PATIENCE_MS
 
 
 @pytest.fixture
 def lay_table(tmp_path):
-    """Makes a table and its roster. `black` and `white` are indices of players, or None for people."""
+    """Makes a table and its roster. `black` starts, and each side is a player's index or None for a person."""
     tables = []
 
-    def lay(black=None, white=None, fen=None, named=("material",)):
-        roster = Roster(named, Budget(2), tmp_path / "generations")
+    def lay(black=None, white=None, fen=None, named=("material",), game=None, pace=0):
+        roster = Roster(named, Budget(2), tmp_path / "generations", game=game)
         seats = [roster.seat({"player": index}) for index in (black, white)]
-        tables.append(Table(History.starting(fen), seats, pace=0))
+        tables.append(Table(History.starting(fen, roster.game), seats, pace))
         return tables[-1], roster
 
     yield lay
@@ -33,16 +31,6 @@ def lay_table(tmp_path):
 def connect(lay_table):
     """Makes a client for a board at `http://localhost`, with no socket."""
     return lambda **setting: create_app(*lay_table(**setting), port=80).test_client()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on the PATH")
-    playwright.expect.set_options(timeout=PATIENCE_MS)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
@@ -59,7 +47,7 @@ def visit(browser, lay_table):
             page.on("pageerror", lambda error: faults.append(str(error)))
             page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
             page.goto(address)
-            page.wait_for_selector("#board .piece")
+            page.wait_for_selector("#board .place")
             return page
 
         yield open_board

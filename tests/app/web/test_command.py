@@ -39,7 +39,8 @@ def test_it_serves_the_game_asked_for_until_ctrl_c(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        ([str(MORRIS_RUN)], "the board is for checkers only"),
+        ([str(MORRIS_RUN), "--game", "morris-nine"], "plays morris, not morris-nine"),
+        (["--game", "othello", "--comm", "comm"], "plays checkers, not othello"),
         (["--fen", "nonsense"], "bad FEN"),
         (["--port", "70000"], "--port must be"),
         (["--depth", "0"], "depth must be"),

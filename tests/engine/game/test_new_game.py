@@ -4,7 +4,6 @@ import itertools
 import json
 import random
 import shlex
-import sys
 
 import pytest
 
@@ -12,7 +11,6 @@ from snowball.app.cli.main import main
 from snowball.engine.game.interface import Game
 from snowball.engine.game.perft import perft
 from snowball.errors import KernelError
-from snowball.support.importing import import_module
 from tests.core import assert_games_replay, assert_search_is_minimax, random_boards, random_game, random_squad
 from tests.engine.game import test_game_suite as suite
 from tests.project.test_docs import ROOT, blocks
@@ -21,17 +19,14 @@ PAGE = ROOT / "docs/new-game.md"
 SOURCE = blocks(PAGE, "python")[0]
 
 
-@pytest.fixture(scope="module")
-def file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("game") / "connect4.py"
-    path.write_text(SOURCE, encoding="utf-8")
-    return path
+@pytest.fixture
+def file(connect_four_file):
+    return connect_four_file
 
 
-@pytest.fixture(scope="module")
-def game(file):
-    yield import_module(str(file)).GAME
-    del Game.defined["connect4"], sys.modules["connect4"]
+@pytest.fixture
+def game(connect_four):
+    return connect_four
 
 
 @pytest.mark.parametrize("part", ["generate", "status", "inputs"])

@@ -1,0 +1,142 @@
+"""Nothing of the user's is lost unasked."""
+
+from pathlib import Path
+
+import pytest
+
+from snowball.checkers import Board
+from tests.app.web.page import (
+    centre,
+    click,
+    expect,
+    load,
+    moves,
+    open_editor,
+    open_file,
+    pieces,
+    pieces_of,
+    place,
+    play,
+    press,
+    saved,
+    says,
+)
+
+OPENING = ("11-15", "23-19", "8-11", "22-17")
+
+
+def test_a_take_back_is_one_step_and_can_be_redone(visit):
+    page = visit()
+    play(page, *OPENING)
+    press(page, "Take back")
+    expect(moves(page)).to_have_count(3)
+    page.keyboard.press("Space")
+    page.keyboard.down("u")
+    expect(moves(page)).to_have_count(2)
+    for _ in range(3):
+        page.evaluate("document.dispatchEvent(new KeyboardEvent('keydown', {key: 'u', repeat: true}))")
+    page.keyboard.up("u")
+    page.keyboard.press("ArrowLeft")
+    page.keyboard.press("u")
+    says(page, "Later moves are out of view.")
+    assert len(saved(page).moves) == 2
+    for plies in 3, 4:
+        press(page, "Redo")
+        expect(moves(page)).to_have_text(OPENING[:plies])
+
+
+def test_looking_back_offers_the_way_back_first_and_counts_what_would_go(visit):
+    page = visit()
+    play(page, *OPENING)
+    moves(page).first.click()
+    assert pieces(page) == pieces_of(Board().play("11-15"))
+    offers = page.locator(".offers button:visible")
+    expect(offers).to_have_text(["Back to the game", "Play from here (drop 3 moves)"])
+    offers.last.click()
+    expect(moves(page)).to_have_count(1)
+    page.keyboard.press("r")
+    expect(moves(page)).to_have_text(OPENING)
+
+
+def test_a_reload_keeps_the_game_and_its_side(visit):
+    page = visit(white=0)
+    click(page, 11, 15)
+    expect(moves(page)).to_have_count(2)
+    reached = pieces(page)
+    assert centre(page, 1)[1] > centre(page, 32)[1]
+    press(page, "Flip")
+    page.reload()
+    expect(moves(page)).to_have_count(2)
+    assert pieces(page) == reached and centre(page, 1)[1] < centre(page, 32)[1]
+
+
+def test_what_is_typed_in_the_box_is_saved(visit):
+    page = visit()
+    play(page, "11-15")
+    press(page, "Save")
+    box = page.locator("#save-text")
+    expect(box).to_be_visible()
+    text = box.input_value().replace("Person", "Ada", 1).replace("11-15", "11-15 {mine}")
+    box.fill(text)
+    page.keyboard.press("Escape")
+    press(page, "Save")
+    expect(box).to_have_value(text)
+    with page.expect_download() as download:
+        press(page, "Save as a file")
+    assert Path(download.value.path()).read_text(encoding="utf-8") == text
+    expect(page.locator("[data-side=Black] strong")).to_have_text("Ada")
+    assert saved(page).comments == {1: "mine"}
+
+
+@pytest.mark.parametrize("way", ["New game", "Load"])
+def test_a_game_that_is_not_saved_goes_only_if_the_user_says(visit, way):
+    page = visit()
+    play(page, "11-15")
+    press(page, way)
+    if way == "Load":
+        page.fill("#load-text", "9-13 22-18")
+    for answer, count in ("Keep it", 1), ("Discard it", 2 * (way == "Load")):
+        page.locator("dialog[open] button.primary").click()
+        expect(page.locator("#unsaved")).to_contain_text("Its 1 move would be lost.")
+        press(page, answer)
+        expect(moves(page)).to_have_count(count)
+
+
+def test_the_editor_keeps_its_text_its_position_and_the_limit(visit):
+    page, typo = visit(white=0), "W:W29,25,21,18,1S:B13,8,6,5,4"
+    open_editor(page)
+    page.fill("#fen", typo)
+    expect(page.locator("#setup .error")).to_contain_text("1S")
+    page.select_option("#editor-turn", "1")
+    expect(page.locator("#setup .error")).to_contain_text("Mend it")
+    expect(page.locator("#fen")).to_have_value(typo)
+
+    page.fill("#fen", "B:W29:B4")
+    expect(page.locator("#editor-board [data-on]")).to_have_count(2)
+    place(page, 3, "editor-board").click()
+    expect(page.locator("#fen")).to_have_value("B:W29:B3,4")
+    page.keyboard.press("Escape")
+    press(page, "New game")
+    expect(page.locator("#editor-board [data-on]:visible")).to_have_count(3)
+
+    white = page.locator(".seat").last
+    white.locator("[name=amount]").fill("5")
+    white.locator("[name=player]").select_option(label="champion")
+    expect(white.locator("[name=amount]")).to_have_value("5")
+    press(page, "Start")
+    expect(page.locator("[data-side=White]")).to_contain_text("championdepth 5")
+    assert pieces(page) == pieces_of(Board("B:W29:B3,4"))
+
+
+def test_load_after_a_refused_file_leaves_the_game_alone(visit):
+    page = visit(white=0)
+    press(page, "Load")
+    page.fill("#load-text", "9-13")
+    open_file(page, "large.pdn", b" " * 2_000_000)
+    page.click("#load-game")
+    expect(page.locator("#load .error")).to_contain_text("large.pdn was not opened. It is over 1 MB.")
+    expect(page.locator("[data-side=White] strong")).to_have_text("material")
+    assert saved(page).moves == []
+    page.keyboard.press("Escape")
+    load(page, "11-15")
+    expect(moves(page)).to_have_text(["11-15"])
