@@ -23,7 +23,15 @@ with tempfile.TemporaryDirectory() as folder:
     log = snowball.evolve(recipe, start_from={!r}, out=folder + "/run", threads=1, progress=False).log
 print(1 / log["seconds"][1:].mean())
 """
+PROGRAM = """
+import morris, time
+for _ in range(3):
+    began, leaves = time.perf_counter(), morris.run_program({!r}, {!r}, {}).evaluated
+print(leaves / (time.perf_counter() - began) / 1e6)
+"""
 JOBS = {
+    "MiniMaxOpening, M leaves/s": PROGRAM.format("MiniMaxOpening", "x" * 18, 6),
+    "ABGame, M leaves/s": PROGRAM.format("ABGame", "xWBBBBxWxWxxWBWWBx", 11),
     "nnue, moves/s": GAMES.format("nnue"),
     "n-tuple, moves/s": GAMES.format("n-tuple"),
     # An evolved network's bounds are looser than a random one's.

@@ -19,6 +19,8 @@ from morris.tablebase.perfect import Perfect
 from snowball.errors import SettingError
 from snowball.kit import Game, Transcript, evaluator, read_transcripts
 
+_HERE = Path(__file__).parent
+
 
 def _patterns(board: Geometry) -> dict[str, list[list[tuple[int, int]]]]:
     crossings = [sorted({*a, *b}) for a, b in itertools.combinations(board.lines, 2) if {*a} & {*b}]
@@ -60,7 +62,8 @@ def _game(board: type[MorrisBoard], **more: Any) -> Game:
 def _variant(board: Geometry) -> Game:
     parameters = {"board": board.built_in or board.table()}
     adapt = functools.partial(bound, board=board)
-    return _game(board_class(board), original=GAME, parameters=parameters, adapt=adapt)
+    players = {"champion": _HERE / "boards" / f"{board.built_in}.npz"} if board.built_in else {}
+    return _game(board_class(board), original=GAME, parameters=parameters, adapt=adapt, players=players)
 
 
 def game_on(board: Any) -> Game:
@@ -80,7 +83,7 @@ def geometry_of(game: Game) -> Geometry:
 GAME = _game(
     Board,
     evaluators={"perfect": Perfect},
-    players={"champion": Path(__file__).with_name("champion.npz")},
+    players={"champion": _HERE / "champion.npz"},
     vary=game_on,
 )
 

@@ -18,7 +18,6 @@ import morris
 import snowball
 from snowball.kit import Game
 
-RESULTS = Path(__file__).with_name("results")
 PUBLISHED = Path(__file__).parents[2] / "generations" / "published" / "morris"
 BOARDS = ("18", "21", "21-diagonals", "23", "nine")
 PAIRINGS = (("improved", "basic"), ("evolved", "basic"), ("evolved", "improved"))
@@ -27,9 +26,9 @@ SAMPLES = 20
 
 
 def evolved_for(game: Game, options: argparse.Namespace) -> snowball.Player:
-    published = PUBLISHED if game is morris.GAME else RESULTS / f"{game.name}.npz"
-    if options.evolved or published.exists():
-        return snowball.load_player(options.evolved or published, game=game)
+    published = PUBLISHED if game is morris.GAME else game.players.get("champion")
+    if known := options.evolved or published:
+        return snowball.load_player(known, game=game)
     with tempfile.TemporaryDirectory() as folder:
         recipe = snowball.Recipe(base="morris", game=game)
         player = snowball.evolve(recipe, out=Path(folder, "run"), threads=options.threads).best()

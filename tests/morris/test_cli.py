@@ -96,8 +96,8 @@ def test_an_estimate_is_named_on_the_command_line(tmp_path):
 
 def test_the_experiments_run(tmp_path):
     assert script("reproduce", cwd=tmp_path).endswith("12 of 12 agree.\n")
-    script("compare_heuristics", "--max-depth", "2", "--games", "20", cwd=tmp_path)
-    assert len((tmp_path / "heuristics.csv").read_text().splitlines()) == 1 + 2 * 3
+    script("compare_heuristics", "--max-depth", "2", "--games", "20", "--boards", "18", "nine", cwd=tmp_path)
+    assert len((tmp_path / "heuristics.csv").read_text().splitlines()) == 1 + 2 * 2 * 3
     assert (tmp_path / "heuristics.png").stat().st_size > 10_000
 
 

@@ -1,4 +1,5 @@
 import base64
+import re
 import shutil
 from html.parser import HTMLParser
 
@@ -6,6 +7,12 @@ import pytest
 
 from snowball import plots
 from snowball.app.cli.main import main
+from tests.browsers import PHONE
+
+
+def label_sizes(svg):
+    """Matplotlib draws letters of 100 units, and scales them."""
+    return [100 * float(scale) for scale in re.findall(r'<g [^>]*scale\((0\.[0-9]+) -\1\)">', svg)]
 
 
 class Page(HTMLParser):
@@ -80,3 +87,34 @@ def test_a_mistake_is_one_line_and_writes_nothing(
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_phone_can_read_the_plots_the_score_and_the_name(browser, small_run, tmp_path):
+    run = small_run.thinned_copy(tmp_path / "a-study-with-a-long-name/strategy.sigma=0.1/seed-12", 4)
+    assert (
+        main(
+            [
+                "report",
+                str(run.path),
+                str(small_run.path),
+                "--out",
+                str(tmp_path / "page.html"),
+                "--games",
+                "2",
+            ]
+        )
+        == 0
+    )
+    page = browser.new_page(**PHONE)
+    page.goto((tmp_path / "page.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    for cell in page.locator("td").all():
+        assert cell.evaluate("node => node.getBoundingClientRect().right") <= 390
+    assert "seed-12" in page.locator("table").inner_text() and "%" in page.locator("table").inner_text()
+    pictures = page.locator("img").evaluate_all("all => all.map(img => [img.currentSrc, img.clientWidth])")
+    assert pictures
+    for source, width in pictures:
+        svg = base64.b64decode(source.partition(",")[2]).decode()
+        scale = width / float(re.search(r'viewBox="0 0 ([0-9.]+)', svg)[1])
+        assert scale * min(label_sizes(svg)) >= 7
+    page.close()

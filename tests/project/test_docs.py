@@ -83,8 +83,9 @@ def test_notebooks_run_and_are_saved_with_their_output(name, checkout):
 
 
 def test_recipe_examples_are_valid():
-    recipes = [snowball.Recipe(**tomllib.loads(text)) for page in PAGES for text in blocks(page, "toml")]
-    assert recipes
+    tables = [tomllib.loads(text) for page in PAGES for text in blocks(page, "toml")]
+    # The one with points is a Morris board.
+    assert [snowball.Recipe(**table) for table in tables if "points" not in table]
 
 
 def anchors(page):

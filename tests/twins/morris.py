@@ -9,6 +9,7 @@ MILLS = [
     *((0, 2, 4), (1, 3, 5), (1, 8, 17), (3, 7, 14), (5, 6, 11), (6, 7, 8)),
     *((9, 10, 11), (9, 12, 15), (10, 13, 16), (11, 14, 17), (12, 13, 14), (15, 16, 17)),
 ]
+REMOVES_FROM_MILLS = False
 LOWEST, HIGHEST = -(2**31), 2**31 - 1
 
 
@@ -21,7 +22,7 @@ def put(board, point, letter):
 
 
 def points(board, letter):
-    return [point for point in range(18) if board[point] == letter]
+    return [point for point in range(len(board)) if board[point] == letter]
 
 
 def closes(board, point, colour, published=False):
@@ -40,6 +41,7 @@ def white_moves(board, places, published=False):
                 after = put(board if places else put(board, origin, "x"), target, "W")
                 mill = closes(after, target, "W", published)
                 prey = [p for p in points(after, "B") if mill and not closes(after, p, "B", published)]
+                prey = prey or (points(after, "B") if mill and REMOVES_FROM_MILLS else [])
                 results += [put(after, p, "x") for p in prey] or ([] if mill and published else [after])
     return results
 

@@ -8,12 +8,12 @@ from snowball.app.web.routes import create_app
 from snowball.app.web.server import listen, serving
 from snowball.app.web.table import Table
 from snowball.engine.search.budget import Budget
-from tests.browsers import PATIENCE_MS
+from tests.browsers import LAPTOP, PATIENCE_MS
 
 
 @pytest.fixture
 def lay_table(tmp_path):
-    """Makes a table and its roster. `black` starts, and each side is a player's index or None for a person."""
+    """Makes a table and its roster. `black` starts. A side is a player's index, or None for a person."""
     tables = []
 
     def lay(black=None, white=None, fen=None, named=("material",), game=None, pace=0):
@@ -41,7 +41,7 @@ def visit(browser, lay_table):
 
         def open_board(page_options=None, **setting):
             address = stack.enter_context(serving(*lay_table(**setting), listen(0)))
-            page = browser.new_page(**(page_options or {}))
+            page = browser.new_page(**{"viewport": LAPTOP} | (page_options or {}))
             stack.callback(page.close)
             page.set_default_timeout(PATIENCE_MS)
             page.on("pageerror", lambda error: faults.append(str(error)))

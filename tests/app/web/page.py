@@ -9,19 +9,29 @@ from snowball.checkers import parse_pdn
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 
 ARROWS = ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown")
-_CENTRE = """node => {
+_CENTRE = """selector => {
+    const node = document.querySelector(selector);
     node.scrollIntoView({block: "nearest"});
     const {x, y, width, height} = node.getBoundingClientRect();
     return [x + width / 2, y + height / 2];
 }"""
+_AWAIT = """([selector, count]) => new Promise((done, fail) => {
+    setTimeout(() => fail(new Error(document.getElementById("status").innerText)), 15000);
+    const look = () => (document.querySelectorAll(selector).length >= count ? done() : setTimeout(look, 2));
+    look();
+})"""
 
 
 def place(page, name, board="board"):
     return page.locator(f"#{board} [data-place='{name}']")
 
 
+def centre_of(page, selector):
+    return page.evaluate(_CENTRE, selector)
+
+
 def centre(page, name):
-    return page.evaluate(f"({_CENTRE})(document.querySelector(\"#board [data-place='{name}']\"))")
+    return centre_of(page, f"#board [data-place='{name}']")
 
 
 def click(page, *places):
@@ -55,21 +65,23 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def retype(field, text):
+    """Firefox's `fill` adds to a number."""
+    field.press("ControlOrMeta+a")
+    field.press_sequentially(text)
+
+
 def moves(page):
     return page.locator("#moves button > span")
 
 
-def await_plies(page, plies):
+def await_parts(page, selector, count=1):
     """Quicker than `expect`, which waits longer between its tries."""
-    page.evaluate(
-        """plies => new Promise((done, fail) => {
-            setTimeout(() => fail(new Error(document.getElementById("status").innerText)), 15000);
-            const count = () => document.querySelectorAll("#moves button").length;
-            const look = () => (count() >= plies ? done() : setTimeout(look, 2));
-            look();
-        })""",
-        plies,
-    )
+    page.evaluate(_AWAIT, [selector, count])
+
+
+def await_plies(page, plies):
+    await_parts(page, "#moves button", plies)
 
 
 def play(page, *notations):
@@ -84,7 +96,9 @@ def marked(page, name):
 
 
 def pieces(page):
-    drawn = page.locator("#board [data-on]").evaluate_all("all => all.map(each => ({...each.dataset}))")
+    drawn = page.evaluate(
+        "() => [...document.querySelectorAll('#board [data-on]')].map(p => ({...p.dataset}))"
+    )
     return {piece["on"]: piece["kind"] for piece in drawn}
 
 
@@ -98,7 +112,7 @@ def says(page, text):
 
 
 def record(page):
-    return page.evaluate("fetch('/api/pdn').then(answer => answer.text())")
+    return page.evaluate("() => fetch('/api/pdn').then(answer => answer.text())")
 
 
 def saved(page):

@@ -35,9 +35,7 @@ def test_a_file_is_opened_once_and_each_game_at_its_start(visit):
 
 
 def test_the_list_keeps_its_clicks_and_its_scroll_while_engines_play(visit):
-    page = visit(
-        {"viewport": {"width": 1000, "height": 620}}, black=0, white=0, named=[dancer], fen=DANCE, pace=0.03
-    )
+    page = visit(black=0, white=0, named=[dancer], fen=DANCE, pace=0.03)
     await_plies(page, 30)
     page.evaluate("document.getElementById('moves').scrollTop = 0")
     for ply in range(4):

@@ -6,11 +6,15 @@ from collections import deque
 import pytest
 
 import morris
+from snowball.app.web.server import listen, serving
 from snowball.contests.books import read_games
 from snowball.engine.evaluators.catalogue import find_game
+from tests.app.web.firefox_touch import touched_page
 from tests.app.web.page import (
     ARROWS,
+    await_parts,
     await_plies,
+    centre_of,
     click,
     drag,
     expect,
@@ -98,28 +102,49 @@ class Keyboard:
                 page.keyboard.press(key)
 
 
+def press_pass(page, means):
+    if means == "keyboard":
+        page.get_by_role("button", name="Pass", exact=True).press("Enter")
+    else:
+        (page.touchscreen.tap if means == "touch" else page.mouse.click)(*centre_of(page, "#choices button"))
+
+
 def play_through(page, name, means, folder):
-    board, button = find_game(name).board(), page.get_by_role("button", name="Pass", exact=True)
+    board = find_game(name).board()
     make = Keyboard(page) if means == "keyboard" else {"mouse": by_mouse, "touch": by_touch}[means]
     for plies, notation in enumerate(GAMES[name].split(), 1):
         if notation == "pass":
-            says(page, "must pass")
-            {"mouse": button.click, "touch": button.tap, "keyboard": lambda: button.press("Enter")}[means]()
+            press_pass(page, means)
         else:
             make(page, notation)
         await_plies(page, plies)
         board = board.play(notation)
-    expect(page.locator("#headline")).to_have_text(str(board.outcome))
+    assert page.evaluate("() => document.getElementById('headline').textContent") == str(board.outcome)
     assert pieces(page) == pieces_of(board)
     (folder / "game.pdn").write_text(record(page), encoding="utf-8")
     (game,) = read_games(board.game, folder / "game.pdn")
     assert (game.moves, game.result) == (GAMES[name].split(), "1-0")
 
 
-@pytest.mark.parametrize("means", ["mouse", "touch", "keyboard"])
+@pytest.mark.parametrize("means", ["mouse", "keyboard"])
 @pytest.mark.parametrize("name", KINDS)
 def test_two_people_play_a_whole_game(visit, tmp_path, name, means):
-    play_through(visit(PHONE if means == "touch" else None, game=name), name, means, tmp_path)
+    play_through(visit(game=name), name, means, tmp_path)
+
+
+@CHROMIUM_ONLY
+@pytest.mark.parametrize("name", KINDS)
+def test_so_they_do_by_touch(visit, tmp_path, name):
+    play_through(visit(PHONE, game=name), name, "touch", tmp_path)
+
+
+def test_so_they_do_by_touch_in_firefox(lay_table, tmp_path):
+    with touched_page(tmp_path) as page:
+        for name in KINDS:
+            with serving(*lay_table(game=name), listen(0)) as address:
+                page.goto(address)
+                await_parts(page, "#board .place")
+                play_through(page, name, "touch", tmp_path)
 
 
 @CHROMIUM_ONLY

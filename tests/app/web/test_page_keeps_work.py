@@ -1,10 +1,8 @@
 """Nothing of the user's is lost unasked."""
 
-from pathlib import Path
-
 import pytest
 
-from snowball.checkers import Board
+from snowball.checkers import Board, read_pdn
 from tests.app.web.page import (
     centre,
     click,
@@ -18,9 +16,11 @@ from tests.app.web.page import (
     place,
     play,
     press,
+    retype,
     saved,
     says,
 )
+from tests.browsers import CHROMIUM_ONLY
 
 OPENING = ("11-15", "23-19", "8-11", "22-17")
 
@@ -81,11 +81,25 @@ def test_what_is_typed_in_the_box_is_saved(visit):
     page.keyboard.press("Escape")
     press(page, "Save")
     expect(box).to_have_value(text)
-    with page.expect_download() as download:
-        press(page, "Save as a file")
-    assert Path(download.value.path()).read_text(encoding="utf-8") == text
+    # Playwright does not hear of Firefox's downloads, so look at what the page hands to the browser.
+    page.evaluate("make = URL.createObjectURL; URL.createObjectURL = blob => make(window.file = blob); 0")
+    press(page, "Save as a file")
+    assert page.evaluate("() => file.text()") == text
     expect(page.locator("[data-side=Black] strong")).to_have_text("Ada")
     assert saved(page).comments == {1: "mine"}
+
+
+@CHROMIUM_ONLY
+def test_a_game_is_saved_before_the_next_begins(visit):
+    page = visit()
+    play(page, "11-15")
+    press(page, "New game")
+    press(page, "Start")
+    press(page, "Save it first")
+    with page.expect_download() as download:
+        press(page, "Save as a file")
+    assert [game.moves for game in read_pdn(download.value.path())] == [["11-15"]]
+    expect(moves(page)).to_have_count(0)
 
 
 @pytest.mark.parametrize("way", ["New game", "Load"])
@@ -120,7 +134,7 @@ def test_the_editor_keeps_its_text_its_position_and_the_limit(visit):
     expect(page.locator("#editor-board [data-on]:visible")).to_have_count(3)
 
     white = page.locator(".seat").last
-    white.locator("[name=amount]").fill("5")
+    retype(white.locator("[name=amount]"), "5")
     white.locator("[name=player]").select_option(label="champion")
     expect(white.locator("[name=amount]")).to_have_value("5")
     press(page, "Start")

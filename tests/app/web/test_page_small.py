@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.app.web.page import expect, load, moves, open_editor, place, press, tap
+from tests.app.web.page import click, expect, load, moves, open_editor, place, press, retype
 from tests.browsers import PHONE
 
 
@@ -48,7 +48,7 @@ def test_a_phone_sets_up_a_position_against_a_generation(visit, small_run, tmp_p
         label=str(tmp_path / "generations/a-rather-long-study/seed-12")
     )
     black.locator("[name=generation]").select_option("2")
-    black.locator("[name=amount]").fill("3")
+    retype(black.locator("[name=amount]"), "3")
     expect(page.locator("#editor .end")).to_have_text(["White’s end", "Black’s end"])
     expect(place(page, 29, "editor-board")).to_have_text("29")
     press(page, "Clear the board")
@@ -62,7 +62,7 @@ def test_a_phone_sets_up_a_position_against_a_generation(visit, small_run, tmp_p
     name = page.locator("[data-side=Black] strong")
     expect(name).to_contain_text("seed-12@2")
     assert name.evaluate("node => node.scrollWidth <= node.clientWidth")
-    tap(page, 29, 25)
+    click(page, 29, 25)
     expect(moves(page).nth(1)).to_have_text("29-25")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 

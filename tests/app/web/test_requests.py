@@ -117,3 +117,14 @@ def test_runs_are_offered_once_with_their_generations(connect, small_run, tmp_pa
         client.post("/api/new", json=PEOPLE | {"white": {"player": 0, "generation": "../x"}}).status_code
         == 400
     )
+
+
+def test_checkers_answers_keep_the_first_releases_fields(connect):
+    client, fen = connect(), "B:W6,14,32:BK2"
+    state = client.post("/api/new", json=PEOPLE | {"fen": fen}).json
+    (move,), (step,) = state["legal"], state["steps"]
+    assert (move["text"], move["path"], move["captured"]) == ("2x9x18", [2, 9, 18], [6, 14])
+    assert step["pieces"] == {"2": "B", "6": "w", "14": "w", "32": "w"}
+    assert client.post("/api/position", json={"fen": fen}).json["pieces"] == step["pieces"]
+    after = client.post("/api/move", json={"move": "2x9x18", "fen": step["fen"]}).json
+    assert after["steps"][1]["move"]["path"] == [2, 9, 18]
