@@ -17,11 +17,11 @@ from tests.core import random_game
 from tests.morris.test_programs import figures
 from tests.twins import morris as twin
 
-TWENTY_ONE = "0-6-18 1-11-20 2-7-15 3-10-17 4-8-12 5-9-14 6-7-8 9-10-11 12-13-14 13-16-19 15-16-17 18-19-20 0-1 2-3 4-5"
+TWENTY_ONE = "0-6-18 1-11-20 2-7-15 3-10-17 4-8-12 5-9-14 6-7-8 9-10-11 12-13-14 13-16-19 15-16-17 18-19-20"
 # Mills and further lines by number, where the boards' files have names; and how many symmetries.
 BOARDS = {
-    "21": (TWENTY_ONE, 4),
-    "21-diagonals": (f"{TWENTY_ONE} 0-2-4 1-3-5 12-15-18 14-17-20", 4),
+    "21": (f"{TWENTY_ONE} 0-1 2-3 4-5", 4),
+    "21-diagonals": (f"{TWENTY_ONE} 0-1 2-3 4-5 0-2-4 1-3-5 12-15-18 14-17-20", 4),
     "23": (
         "0-1-2 0-3-6 0-8-20 2-5-7 2-13-22 3-4-5 3-9-17 5-12-19 6-10-14 7-11-16 8-9-10 11-12-13 14-15-16 "
         "14-17-20 15-18-21 16-19-22 17-18-19 20-21-22 1-4 6-7",

@@ -10,11 +10,6 @@ from snowball.app.cli.main import main
 from tests.browsers import PHONE
 
 
-def label_sizes(svg):
-    """Matplotlib draws letters of 100 units, and scales them."""
-    return [100 * float(scale) for scale in re.findall(r'<g [^>]*scale\((0\.[0-9]+) -\1\)">', svg)]
-
-
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
@@ -91,22 +86,10 @@ def test_a_mistake_is_one_line_and_writes_nothing(
 
 def test_a_phone_can_read_the_plots_the_score_and_the_name(browser, small_run, tmp_path):
     run = small_run.thinned_copy(tmp_path / "a-study-with-a-long-name/strategy.sigma=0.1/seed-12", 4)
-    assert (
-        main(
-            [
-                "report",
-                str(run.path),
-                str(small_run.path),
-                "--out",
-                str(tmp_path / "page.html"),
-                "--games",
-                "2",
-            ]
-        )
-        == 0
-    )
+    out = tmp_path / "page.html"
+    assert main(["report", str(run.path), str(small_run.path), "--out", str(out), "--games", "2"]) == 0
     page = browser.new_page(**PHONE)
-    page.goto((tmp_path / "page.html").as_uri())
+    page.goto(out.as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     for cell in page.locator("td").all():
         assert cell.evaluate("node => node.getBoundingClientRect().right") <= 390
@@ -116,5 +99,5 @@ def test_a_phone_can_read_the_plots_the_score_and_the_name(browser, small_run, t
     for source, width in pictures:
         svg = base64.b64decode(source.partition(",")[2]).decode()
         scale = width / float(re.search(r'viewBox="0 0 ([0-9.]+)', svg)[1])
-        assert scale * min(label_sizes(svg)) >= 7
+        assert scale * min(map(float, re.findall(r"font-size: ([0-9.]+)px", svg))) >= 7
     page.close()
