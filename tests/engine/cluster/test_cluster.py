@@ -15,6 +15,7 @@ import distributed
 import numpy as np
 import pytest
 
+import morris
 import snowball
 from benchmarks.cluster import bytes_received
 from snowball.app.cli.main import main
@@ -30,6 +31,7 @@ from snowball.evolution.breeder import Breeder
 from snowball.kit import evaluator
 from snowball.support.importing import import_module
 from tests.evolution import ideas
+from tests.morris.test_own_board import SQUARE
 from tests.small import assert_same_run, evolve, flags, rows, run_command, running, small_recipe
 
 IDEAS = """
@@ -50,6 +52,14 @@ def plain(position):
 @evaluator(weights=[1.5])
 def weighed(position, w):
     return plain(position) + worth(position, w[0]) - worth(swap(position), w[0])
+"""
+LINED = """
+import morris
+from morris.measures import LINES, piece_at
+
+@morris.estimate
+def lined(position):
+    return sum([piece_at(position, line[1]) for line in LINES])
 """
 
 
@@ -111,6 +121,16 @@ def test_workers_give_the_weights_that_threads_give(cluster, tmp_path, recipe):
     assert_same_run(far, near)
     assert far.log["score"][-1] == near.log["score"][-1]
     assert all(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_workers_get_a_users_morris_board_and_fit_an_estimate_to_it(cluster, tmp_path):
+    (tmp_path / "lined.py").write_text(LINED, encoding="utf-8")
+    estimate, game = import_module(str(tmp_path / "lined.py")).lined, morris.game_on(SQUARE)
+    far, near = (
+        snowball.match(estimate, "basic", game=game, depth=2, games=12, scheduler=scheduler)
+        for scheduler in (cluster.client, None)
+    )
+    assert list(far.transcripts()) == list(near.transcripts())
 
 
 def learners(**changes):
