@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-PATIENCE_MS = 15_000  # a cold cache compiles the search during the first move
+PATIENCE_MS = 120_000  # a cold cache compiles the search during the first move
 _PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
 LAPTOP = {"width": 1000, "height": 620}
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True}

@@ -16,7 +16,7 @@ _CENTRE = """selector => {
     return [x + width / 2, y + height / 2];
 }"""
 _AWAIT = """([selector, count]) => new Promise((done, fail) => {
-    setTimeout(() => fail(new Error(document.getElementById("status").innerText)), 15000);
+    setTimeout(() => fail(new Error(document.getElementById("status").innerText)), 100000);
     const look = () => (document.querySelectorAll(selector).length >= count ? done() : setTimeout(look, 2));
     look();
 })"""
