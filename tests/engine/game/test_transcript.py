@@ -30,7 +30,7 @@ def test_stale_tags_give_way_to_the_start_and_result():
 def test_another_game_is_written_and_wrapped():
     game = first_moves(morris.Board(), 30)
     header, moves = str(game).split("\n\n")
-    assert header == '[Result "*"]'
+    assert header == '[Result "*"]\n[Variant "morris"]'
     assert [word for word in moves.split() if not word.endswith(".")] == [*game.moves, "*"]
     assert 70 < max(map(len, moves.splitlines())) < 80
 

@@ -59,7 +59,7 @@ def write_player(path, weights, **changes):
 @pytest.mark.parametrize(
     ("weights", "changes", "message"),
     [
-        (np.zeros(128), {"version": 3}, "upgrade Snowball"),
+        (np.zeros(128), {"version": 4}, "upgrade Snowball"),
         (np.zeros(128), {"format": "other"}, "not a Snowball player"),
         (np.zeros(128), {"game": "os"}, "unknown game"),
         (np.zeros(127), {}, "takes 128 weights"),
