@@ -6,10 +6,13 @@ its board. The disk cache follows the same globals, and so keeps the copies apar
 
 import contextlib
 import functools
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from types import CellType, FunctionType, ModuleType
 from typing import Any, TypeVar, cast
+
+import numpy as np
 
 from morris import geometry
 from morris.boards.files import DEFAULT
@@ -30,9 +33,25 @@ def _package(code: Any) -> str:
     return str(code.__name__ if isinstance(code, ModuleType) else code.__module__).partition(".")[0]
 
 
+def _seems_made_for_the_default_board(value: object) -> bool:
+    if isinstance(value, tuple | list) or (isinstance(value, np.ndarray) and value.ndim):
+        is_mills = any(np.array_equal(value, mills) for mills in (DEFAULT.lines, DEFAULT.mills))
+        return is_mills or len(value) == DEFAULT.size
+    return isinstance(value, int) and value == DEFAULT.size
+
+
 class _Binder:
     def __init__(self, board: Geometry) -> None:
         self.board, self.copies = board, dict[object, Any]()
+
+    def _doubt(self, reader: FunctionType, what: str) -> None:
+        """No copy can mend what was worked out from the default board before the function ran."""
+        if _package(reader) != "morris" and self.board.size != DEFAULT.size:
+            warnings.warn(
+                f"{what} in {reader.__name__} seems made for the 18-point board, and this is "
+                f"{self.board.game_name}: read measures.POINTS and measures.LINES inside the function",
+                stacklevel=1,
+            )
 
     def value(self, reader: FunctionType, owner: Any, name: str, value: Any) -> Any:
         """What the copy of `reader` gets for a variable of `owner`, which is that function or a module."""
@@ -40,6 +59,8 @@ class _Binder:
             return getattr(self.board, name.lower())
         if isinstance(value, tuple) and repr(value) in _PUBLIC:
             return getattr(self.board, _PUBLIC[repr(value)])
+        if _seems_made_for_the_default_board(value):
+            self._doubt(reader, name)
         code = value.function if isinstance(value, FunctionEvaluator) else getattr(value, "py_func", value)
         is_code = isinstance(code, FunctionType | ModuleType)
         if not is_code or is_library(code) or _package(code) == "snowball":
@@ -60,11 +81,14 @@ class _Binder:
         if function in copies:
             return copies[function]
         code, read = function.__code__, functools.partial(self.value, function, function)
+        if "range" in code.co_names and DEFAULT.size in code.co_consts:
+            self._doubt(function, f"the number {DEFAULT.size}")
         names, cells = {"__name__": function.__module__}, tuple(CellType() for _ in code.co_freevars)
         copy = copies[function] = inline(FunctionType(code, names, function.__name__, None, cells))
         # Numba names its symbols after this.
         copy.__qualname__ = f"{function.__qualname__}_{self.board.game_name.replace('-', '_')}"
-        copy.__defaults__ = tuple(read("", each) for each in function.__defaults__ or ())
+        copy.__defaults__ = tuple(read("a default", each) for each in function.__defaults__ or ())
+        copy.__kwdefaults__ = function.__kwdefaults__
         # A name that is not yet defined stays so, and Numba reports it.
         for name in function.__globals__.keys() & names_read(code)[0]:
             names[name] = read(name, function.__globals__[name])

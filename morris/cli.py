@@ -93,6 +93,16 @@ def _print_formula(options: Namespace) -> None:
     print(formula_source(options.player), end="")
 
 
+def _print_board(options: Namespace) -> None:
+    from morris.boards.files import find_board
+    from morris.boards.picture import picture
+
+    board = find_board(options.board)
+    print(f"{picture(board.points, board)}\n")
+    print(f"{board.game_name}: {board.size} points, {len(board.lines)} mills, {board.pieces} pieces a side")
+    print(f"symmetries: {len(board.symmetries)}")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser(prog="morris", description="The eight Morris programs, and the solved game.")
     parser.add_argument("--version", action="version", version=f"morris {__version__}")
@@ -105,6 +115,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "player", metavar="PLAYER", help="a run of morris-formula, RUN@GENERATION or a player file"
     )
     formula.set_defaults(run=_print_formula)
+    about = "check a board, and draw it with its points' numbers"
+    board = commands.add_parser("board", help=about, description=about)
+    board.add_argument("board", metavar="NAME_OR_FILE", help=BOARD_HELP)
+    board.set_defaults(run=_print_board)
     add_commands(commands)
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and not arguments[0].startswith("-") and arguments[0] not in commands.choices:

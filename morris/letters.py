@@ -21,15 +21,16 @@ def unpacked(text: str) -> str:
 
 
 def _boards_that_fit(count: int, flag: str) -> str:
-    fitting = [board for board in built_in_boards() if board.size == count]
-    flags = [f"{flag} {board.built_in if flag == '--board' else board.game_name}" for board in fitting]
-    return f"; {count} letters fit {' or '.join(flags)}" if flags else ""
+    names = [f"{flag} {b.built_in}" if flag else b.game_name for b in built_in_boards() if b.size == count]
+    if names:
+        return f"; {count} letters fit {' or '.join(names)}"
+    return f"; for a board of your own, give {flag} FILE" if flag and count else ""
 
 
-def read_letters(text: str, geometry: Geometry = DEFAULT, flag: str = "--game") -> tuple[int, int]:
+def read_letters(text: str, geometry: Geometry = DEFAULT, flag: str = "") -> tuple[int, int]:
     """White's and Black's points. Blank space, commas, quotes and letter case do not matter.
 
-    `flag` is how the user would ask for another board.
+    `flag` is how a command is given another board.
     """
     text = _PRINTED.sub(lambda found: " " * len(found[0]), unpacked(text))
     white = black = count = 0

@@ -17,8 +17,5 @@ def read_records(board: type[kit.Board], path: str | os.PathLike[str]) -> Iterat
     """A game with no such tag, or with one that names no board, is taken to be of this one."""
     for number, game in enumerate(kit.read_transcripts(board, path), 1):
         if (named := board_named(game)).partition("-")[0] == "morris" and named != board.game.name:
-            raise FileError(
-                f"{path}: game {number} is of {brief(named)}, not {board.game.name}: "
-                "give --game that name, or its board's file"
-            )
+            raise FileError(f"{path}: game {number} is of {brief(named)}, not {board.game.name}")
         yield game

@@ -65,11 +65,11 @@ def _lies_between(a: tuple[int, int], b: tuple[int, int], c: tuple[int, int]) ->
 
 
 def _line(kind: str, given: object, length: int, names: tuple[str, ...]) -> _Line:
-    """Its points, in their order along it."""
+    """Its points, in their order along it, from the end with the lower number."""
     where, places = f"the {kind} {brief(given)}", [place_of(name) for name in names]
     line = [_point(word, names, where) for word in _words(f"a {kind}", given, r"[\s,;-]+")]
     if len(line) != length:
-        raise SettingError(f"a {kind} has {length} points, and {brief(given)} has {len(line)}")
+        raise SettingError(f"a {kind} has {length} points, joined by -, and {brief(given)} has {len(line)}")
     if len(set(line)) < length:
         raise SettingError(f"{where} has a point twice")
     if length == 3 and not _lies_between(*(places[point] for point in line)):
@@ -80,10 +80,11 @@ def _line(kind: str, given: object, length: int, names: tuple[str, ...]) -> _Lin
         for name, place in zip(names, places, strict=True):
             if _lies_between(places[a], place, places[b]):
                 raise SettingError(f"{where} passes over {name}, between {names[a]} and {names[b]}")
-    return tuple(line)
+    return tuple(line if line[0] < line[-1] else reversed(line))
 
 
 def _lines(kind: str, given: object, length: int, names: tuple[str, ...]) -> tuple[_Line, ...]:
+    """Sorted, so that a board is the same however its file is arranged."""
     if len(words := _words(f"{kind}s", given, r"[\s,;]+")) > _MAX_LINES:
         raise SettingError(f"it has {len(words)} {kind}s, and the limit is {_MAX_LINES}")
     lines: dict[frozenset[int], _Line] = {}
@@ -92,7 +93,7 @@ def _lines(kind: str, given: object, length: int, names: tuple[str, ...]) -> tup
         # A table of neighbours gives each line from both ends, but a second mill stands for a missing one.
         if lines.setdefault(frozenset(line), line) is not line and kind == "mill":
             raise SettingError(f"the mill {brief(word)} comes twice")
-    return tuple(lines.values())
+    return tuple(sorted(lines.values()))
 
 
 def most_moves(board: Geometry) -> int:
@@ -121,10 +122,12 @@ def _from_table(table: Mapping[str, Any], built_in: str = "") -> Geometry:
         if table.get(key) in (None, "", []):
             raise SettingError(f"it gives no {key}: a board needs points, mills and pieces")
     names = _names(table["points"])
+    mills = _lines("mill", table["mills"], 3, names)
+    in_mills = {tuple(sorted(pair)) for mill in mills for pair in itertools.pairwise(mill)}
     return Geometry(
         names,
-        _lines("mill", table["mills"], 3, names),
-        _lines("line", table.get("lines", ()), 2, names),
+        mills,
+        tuple(line for line in _lines("line", table.get("lines", ()), 2, names) if line not in in_mills),
         checked("pieces", table["pieces"], Annotated[int, between(FEWEST_PIECES, MAX_PIECES)]),
         checked("removes_from_mills", table.get("removes_from_mills", False), bool),
         built_in,
@@ -145,6 +148,11 @@ def _playable(board: Geometry) -> Geometry:
     """One object for equal boards, which may be a built-in one."""
     if alone := [name for name, near in zip(board.names, board.neighbours, strict=True) if not near]:
         raise SettingError(f"the point {alone[0]} is in no mill and on no line")
+    reached = {0}
+    for _ in board.points:
+        reached |= {end for edge in board.edges if reached & {*edge} for end in edge}
+    if apart := [name for point, name in enumerate(board.names) if point not in reached]:
+        raise SettingError(f"no way leads from {board.names[0]} to {apart[0]}: a mill or a line is missing")
     if 2 * board.pieces > board.size:
         raise SettingError(f"{board.pieces} pieces a side do not fit on {board.size} points")
     if (moves := most_moves(board)) > MAX_MOVES:
@@ -167,6 +175,8 @@ def find_board(board: object) -> Geometry:
         board = "18" if board == "morris" else str(board)
         if (name := board.removeprefix("morris-")) in BUILT_IN:
             return _built_in(name)
+        if re.fullmatch(r"morris-[0-9]+-[0-9a-f]{8}", board):
+            raise SettingError(f"{board} is somebody's own Morris board: give its TOML file as the game")
         if not (os.path.exists(board) or re.search(r"[/\\.]", board)):
             raise SettingError(f"{unknown('Morris board', board, BUILT_IN)} (or give a board's TOML file)")
     table = read_toml(user_path(board), _MAX_BYTES)

@@ -10,11 +10,12 @@ from morris.binding import bound_kernel
 from morris.boards.geometry import Geometry
 from morris.geometry import PIECES
 from morris.tablebase.index import entry_of, has_table, table_of
-from morris.tablebase.tables import Tables, how_to_solve, largest_solved, tables_folder
+from morris.tablebase.tables import Tables, how_to_solve, largest_solved, may_have_tables, tables_folder
 from snowball.engine.compiled.kernel import Kernel, kernel
 from snowball.engine.compiled.memory import words
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Layout
 from snowball.engine.game.position import VALUE, Position
+from snowball.errors import SettingError
 from snowball.kit import popcount
 
 
@@ -52,6 +53,8 @@ class Perfect(Evaluator):
 
     def lay_out(self) -> Layout:
         folder = tables_folder(self._board)
+        if not may_have_tables(self._board):
+            raise SettingError(f"perfect needs tables, and {how_to_solve(self._board, self._board.pieces)}")
         tables = _shared_tables(folder, self._board, largest_solved(folder, self._board))
         return Layout.blank(HEADER_FLOATS, header=[tables.address])
 
@@ -59,4 +62,4 @@ class Perfect(Evaluator):
         _ = self.layout
 
     def failure(self, position: Position, weights: np.ndarray) -> str:
-        return f"has only a smaller game's tables ({how_to_solve(self._board)})"
+        return f"has only a smaller game's tables ({how_to_solve(self._board, self._board.pieces)})"

@@ -42,16 +42,18 @@ def _fits(board: Geometry, pieces: int) -> bool:
     return board.size <= MAX_SOLVED_POINTS and bytes_needed(board, pieces) <= MAX_TABLE_BYTES
 
 
+def _too_large(board: Geometry, pieces: int) -> str:
+    return (
+        f"{board.game_name} is too large to solve: {pieces} pieces a side on {board.size} points need "
+        f"{bytes_needed(board, pieces) / 1e9:,.2f} GB, and the limits are {MAX_TABLE_BYTES / 1e9:g} GB and "
+        f"{MAX_SOLVED_POINTS} points"
+    )
+
+
 def check_solvable(board: Geometry, pieces: int) -> None:
     if not _fits(board, pieces):
-        needed = bytes_needed(board, pieces)
         fitting = [fewer for fewer in range(FEWEST_PIECES, pieces) if _fits(board, fewer)]
-        advice = f"; --pieces {fitting[-1]} fits" if fitting else ""
-        raise SettingError(
-            f"{board.game_name} is too large to solve: {pieces} pieces a side on {board.size} points need "
-            f"{needed / 1e9:,.2f} GB, and the limits are {MAX_TABLE_BYTES / 1e9:g} GB and "
-            f"{MAX_SOLVED_POINTS} points{advice}"
-        )
+        raise SettingError(_too_large(board, pieces) + (f"; --pieces {fitting[-1]} fits" if fitting else ""))
 
 
 def may_have_tables(board: Geometry) -> bool:
@@ -63,16 +65,15 @@ def solve_command(board: Geometry) -> str:
     return "morris solve" if board is DEFAULT else f"morris solve --board {board.built_in or 'FILE'}"
 
 
-def how_to_solve(board: Geometry) -> str:
+def how_to_solve(board: Geometry, pieces: int) -> str:
+    """The whole game if that fits, or else the game with this many pieces a side."""
     if board is DEFAULT:
         return "run `morris solve`, which takes a minute or two on two cores and 312 MB of disk"
-    try:
-        check_solvable(board, board.pieces)
-    except SettingError as error:
-        return str(error)
-    return (
-        f"run `{solve_command(board)}`, which takes {bytes_needed(board, board.pieces) / 1e6:,.1f} MB of disk"
-    )
+    pieces = board.pieces if _fits(board, board.pieces) else max(pieces, FEWEST_PIECES)
+    if not _fits(board, pieces):
+        return _too_large(board, pieces)
+    megabytes = bytes_needed(board, pieces) / 1e6
+    return f"run `{solve_command(board)} --pieces {pieces}`, which takes {megabytes:,.1f} MB of disk"
 
 
 def _path(folder: Path, shape: Shape) -> Path:
@@ -106,7 +107,8 @@ class Tables:
     def read(self, shape: Shape) -> np.ndarray:
         path = _path(self.folder, shape)
         if not path.exists():
-            raise FileError(f"Morris is not solved in {self.folder}: {how_to_solve(self.board)}")
+            pieces = max(shape.own + (shape.to_place + 1) // 2, shape.foe + shape.to_place // 2)
+            raise FileError(f"Morris is not solved in {self.folder}: {how_to_solve(self.board, pieces)}")
         try:
             about, arrays = MORRIS_TABLE.read_arrays(path)
             entries, named = arrays.get("entries", np.zeros(0)), tuple(map(about.get, Shape._fields))

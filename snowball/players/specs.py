@@ -58,7 +58,10 @@ def built_in_names(game: Game) -> list[str]:
 
 def default_player(game: str | Game | None) -> str:
     """Who plays or analyses when the user names nobody."""
-    return "champion" if "champion" in find_game(game or DEFAULT_GAME).players else "material"
+    chosen = find_game(game or DEFAULT_GAME)
+    if "champion" in chosen.players:
+        return "champion"
+    return "improved" if chosen.original and chosen.original.name == "morris" else "material"
 
 
 def _split(text: str, ending: str) -> tuple[str, str | None]:
@@ -106,6 +109,8 @@ def _from_text(text: str, game: Game) -> Player:
         raise FileError(
             f"there is no {'player file or ' * (generation is None)}run folder {brief(place, 200)}"
         )
+    if game.original and text in game.original.players:
+        raise SettingError(f"{game.name} has no {text}: evolve a player for it, and give the run's folder")
     for other in built_in_games():
         if text in built_in_names(other):
             raise OtherGame(f"{text} plays {other.name}, not {game.name}", other.name)

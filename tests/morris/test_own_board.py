@@ -24,6 +24,7 @@ from tests.small import assert_same_run
 
 (TEXT,) = blocks(ROOT / "docs/morris.md", "toml")
 TABLE = tomllib.loads(TEXT)
+NAME = "morris-16-741bd2a5"
 SQUARE = {"pieces": 3, "points": "a2 b2 c2 a1 b1 c1 a0 b0 c0", "mills": "0-1-2 3-4-5 6-7-8 0-3-6 1-4-7 2-5-8"}
 
 
@@ -51,6 +52,7 @@ def file(tmp_path, monkeypatch):
         ({"mills": ["a2-b2-b1"]}, "is not straight"),
         ({"mills": ["a2-b2-c2", "c2-b2-a2"]}, "comes twice"),
         ({"mills": ["a2-b2-c2"]}, "a1 is in no mill and on no line"),
+        ({"mills": "0-1-2 3-4-5 6-7-8"}, "no way leads from a2 to a1"),
         ({"lines": ["a2-c0"]}, "passes over b1"),
         ({"removes_from_mills": "yes"}, "true or false"),
     ],
@@ -61,7 +63,7 @@ def test_a_wrong_board_gets_its_mistake(change, reason):
 
 
 def test_names_numbers_and_lists_give_one_game():
-    mills = [[0, 1, 2], "A1 B1 C1", ["a0", "b0", "c0"], "a2-a1-a0", "1-4-7", "2, 5, 8"]
+    mills = ["A1 B1 C1", [0, 1, 2], ["c0", "b0", "a0"], "a2-a1-a0", "1-4-7", "2, 5, 8"]
     assert morris.game_on(SQUARE | {"mills": mills, "points": SQUARE["points"].split()}) is morris.game_on(
         SQUARE
     )
@@ -72,6 +74,7 @@ def test_names_numbers_and_lists_give_one_game():
     ("letters", "flags", "reason"),
     [
         (21, [], "21 letters fit --board 21 or --board 21-diagonals"),
+        (22, [], "for a board of your own, give --board FILE"),
         (18, ["--board", "23"], "18 letters fit --board 18"),
         (21, ["--board", "22"], "unknown Morris board '22'"),
         (21, ["--board", "21", "--rules", "published"], "for the 18-point board alone"),
@@ -116,6 +119,44 @@ def test_one_estimate_serves_every_board_in_one_process():
         snowball.load_player("basic", game="morris").evaluate(board)
 
 
+TOP_MILLS, TOP_SIZE, CORNERS = np.array(LINES), len(POINTS), (0, 2, 21, 23)
+
+
+@pytest.mark.parametrize(
+    ("function", "doubt"),
+    [
+        (lambda position: len(TOP_MILLS), "TOP_MILLS"),
+        (lambda position: TOP_SIZE, "TOP_SIZE"),
+        (lambda position: sum([piece_at(position, point) for point in range(18)]), "the number 18"),
+        (lambda position: len(CORNERS) + len(LINES), None),
+    ],
+)
+def test_an_estimate_that_was_made_for_18_points_gets_a_warning(function, doubt, recwarn):
+    morris.game_on("nine").adapt(function)
+    assert [str(each.message).partition(" in <lambda> seems")[0] for each in recwarn] == [doubt] * bool(doubt)
+
+
+def test_a_board_is_drawn_with_its_numbers(file, capsys):
+    assert main(["board", file]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[0] == "4 13------14------15"
+    assert lines[-2:] == [f"{NAME}: 16 points, 8 mills, 6 pieces a side", "symmetries: 16"]
+    assert NAME in (ROOT / "docs/morris.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("flags", "reason"),
+    [
+        (["--game", "nine"], "did you mean 'morris-nine'"),
+        (["--game", NAME], "give its TOML file"),
+        (["--game", "six.toml"], "has no champion"),
+    ],
+)
+def test_a_wrong_name_leads_to_the_right_one(file, capsys, flags, reason):
+    assert snowball_main(["match", "champion", "basic", *flags]) == 1
+    assert reason in capsys.readouterr().err
+
+
 def test_a_saved_player_carries_its_board(file, tmp_path):
     recipe = snowball.Recipe(base="morris", game=file, strategy={"pairs": 2}, measure={"games": 2})
     run = snowball.evolve(recipe, out="run", generations=1)
@@ -155,6 +196,8 @@ def test_a_tournaments_games_are_read_back(file, capsys):
     assert len(games) == 12 and not any(game.errors for game in games)
     assert all(game.end.outcome or game.result == "1/2-1/2" for game in games)
     assert {game.start.game.name for game in games} == {"morris-nine"}
+    assert snowball_main(["analyse", "games.pdn", "--depth", "1", "--number", "2", "--out", "two.pdn"]) == 0
+    assert next(morris.read_games("two.pdn")).moves == games[1].moves
     with pytest.raises(FileError, match="is of 'morris-nine', not morris-23"):
         list(morris.read_games("games.pdn", "23"))
 
@@ -163,6 +206,8 @@ def test_the_solver_refuses_a_large_board_with_its_size(file, capsys):
     assert main(["solve", "--board", "nine"]) == 1
     assert "9 pieces a side on 24 points need" in capsys.readouterr().err
     assert not tables_folder().exists()
+    assert main(["probe", "x" * 21, "--board", "21", "--in-hand", "3,3"]) == 1
+    assert "run `morris solve --board 21 --pieces 3`" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("removes_from_mills", [False, True])
@@ -195,7 +240,7 @@ def test_a_small_board_is_solved(file, removes_from_mills):
 
 def test_a_stored_run_of_version_3_opens_whole_and_resumes(tmp_path):
     run = snowball.load_run(shutil.copytree(DATA / "formats-3", tmp_path / "run"))
-    assert (run.about["version"], run.best().game.name) == (3, "morris-16-62fb7827")
+    assert (run.about["version"], run.best().game.name) == (3, NAME)
     assert run.best().game is morris.game_on(TABLE)
     np.testing.assert_array_equal(run.population().best, run.best().weights)
     assert_same_run(

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from snowball.players.player import Player
     from snowball.players.review import Review
 
+_HEADER_LINES = 20
+
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -104,12 +106,26 @@ def _as_dict(game: Review) -> dict[str, object]:
     }
 
 
+def _morris_board_of(subject: str | None) -> str | None:
+    """The game that a file's first record names, if it is one of Morris."""
+    from snowball.support.files.text import read_lines
+
+    if not (subject and os.path.isfile(subject)):
+        return None
+    header = "\n".join(itertools.islice(read_lines(subject), _HEADER_LINES))
+    found = re.search(r'\[Variant "(morris[-\w]*)"\]', header)
+    return found[1] if found else None
+
+
 def run(options: Namespace) -> None:
     from snowball.players.annotation import analyse, analyst
+    from snowball.players.specs import own_game
 
     whole_number("--best", options.best, 1, MAX_BEST_MOVES)
     budget = Budget(options.depth, options.seconds, options.nodes)
-    player, subject = analyst(options.player, budget, options.game), options.subject
+    subject = options.subject
+    game = options.game or (None if own_game(options.player) else _morris_board_of(subject))
+    player = analyst(options.player, budget, game)
     if subject and (os.path.exists(subject) or re.search(r"\.[a-z]{2,4}$", subject, re.IGNORECASE)):
         _annotate_file(player, options)
     elif options.number is not None or options.out:

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -58,8 +59,10 @@ def find_game(game: object) -> Game:
     if isinstance(game, Mapping):
         return _variant(game)
     is_file = isinstance(game, os.PathLike) or (isinstance(game, str) and game.lower().endswith(".toml"))
-    if is_file or (isinstance(game, str) and game in _MORRIS_BOARDS):
+    if is_file or (isinstance(game, str) and re.match(r"morris-([0-9]|nine)", game)):
         return _variant({"kind": "morris", "board": game})
+    if f"morris-{game}" in _MORRIS_BOARDS:
+        raise SettingError(f"unknown game {game!r}: did you mean 'morris-{game}'?")
     raise SettingError(
         f"{unknown('game', game, {*_GAME_MODULES, *_MORRIS_BOARDS, *Game.defined})}{OWN_CODE_HINT}"
     )
