@@ -7,6 +7,7 @@ import pytest
 
 PATIENCE_MS = 120_000  # a cold cache compiles the search during the first move
 _PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+BROWSERS = list(_PROGRAMS)
 LAPTOP = {"width": 1000, "height": 620}
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True}
 CHROMIUM_ONLY = pytest.mark.parametrize("browser", ["chromium"], indirect=True)

@@ -6,7 +6,6 @@ from hypothesis import settings
 
 from snowball.engine.game.interface import Game
 from snowball.support.importing import import_module
-from tests.browsers import launched
 from tests.paths import ROOT
 from tests.project.test_docs import blocks
 from tests.small import evolve, small_recipe
@@ -20,12 +19,6 @@ settings.load_profile("seeded")
 def small_run(tmp_path_factory):
     """A finished run of four generations. Copy it before changing it."""
     return evolve(small_recipe("self-adaptive"), tmp_path_factory.mktemp("runs") / "small")
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def browser(request):
-    with launched(request.param) as running:
-        yield running
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 
 from snowball import plots
 from snowball.app.cli.main import main
-from tests.browsers import PHONE
+from tests.browsers import BROWSERS, PHONE, launched
 
 
 class Page(HTMLParser):
@@ -82,6 +82,12 @@ def test_a_mistake_is_one_line_and_writes_nothing(
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.fixture(params=BROWSERS)
+def browser(request):
+    with launched(request.param) as running:
+        yield running
 
 
 def test_a_phone_can_read_the_plots_the_score_and_the_name(browser, small_run, tmp_path):

@@ -113,8 +113,8 @@ class History:
         self.forfeit = fault
 
     def _go_on(self) -> None:
-        """A record that was unfinished goes on as the same game. Any other becomes the start of a new one."""
-        if self.record and not (self._whole_record and self.claims.get(self.plies) == "*"):
+        """A record that is played on starts a new game, as its players made none of the rest."""
+        if self.record:
             self._leave_record()
         if self.plies < self.own_from:
             self.own_from, self.tags["OriginalPlies"] = self.plies, str(self.plies)

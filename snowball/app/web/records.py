@@ -103,11 +103,13 @@ def transcript(history: History, seats: Sequence[Seat]) -> Transcript:
 
 
 def adopt(history: History, seats: Sequence[Seat], text: str) -> None:
-    """The person has saved this text. Its names, notes and result become the game's, if it is this game."""
+    """The text's names, notes and result become the game's, if it is this game and all of it can be kept."""
     ours, games = transcript(history, seats), _read(history.board.game, text, 1, 2)
-    if len(games) != 1 or games[0].errors:
-        raise SettingError("the text is not one whole game")
+    if len(games) != 1:
+        raise SettingError("the text must be one game")
     (theirs,) = games
+    if problems := [*theirs.errors, *theirs.warnings]:
+        raise SettingError(f"line {problems[0].line}: {problems[0].reason}. A note goes between {{ and }}")
     if theirs.start != ours.start or theirs.moves != ours.moves[: len(theirs.moves)]:
         raise SettingError("the text has other moves than the game on the board")
     written = {} if history.record else _players(history, seats)
@@ -117,6 +119,6 @@ def adopt(history: History, seats: Sequence[Seat], text: str) -> None:
     }
     history.tags = {name: value for name, value in tags.items() if value and name != "Result"}
     history.annotate(theirs.comments, theirs.marks, len(theirs.moves))
-    history.is_saved |= theirs.moves == ours.moves
+    history.is_saved = True
     if theirs.moves == ours.moves and theirs.result != ours.result:
         history.claims = {history.plies: theirs.result}

@@ -55,10 +55,7 @@ class Seat:
 
     @property
     def limit(self) -> str:
-        """As it is written after a player's name, such as `0.5s`."""
-        if not self.player or (isinstance(self.player, Player) and not self.searches):
-            return ""
-        return str(self.player.budget)
+        return self.detail if self.searches else ""
 
     @property
     def detail(self) -> str:

@@ -96,10 +96,10 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
     def contents() -> ResponseReturnValue:
         return {"games": records.contents(roster.game, _required("text", str))}
 
-    @app.post("/api/saved")
-    def saved() -> ResponseReturnValue:
-        table.saved(_required("text", str))
-        return state()
+    @app.post("/api/save")
+    def save_edited() -> ResponseReturnValue:
+        text = table.save(_required("text", str))
+        return state() | {"file": text}
 
     @app.post("/api/position")
     def position() -> ResponseReturnValue:
@@ -151,7 +151,7 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
 
     @app.post("/api/take-back")
     def take_back() -> ResponseReturnValue:
-        table.take_back(_optional("plies", int))
+        table.take_back(_optional("plies", int), bool(_optional("holdsEngine", bool)))
         return state()
 
     return app

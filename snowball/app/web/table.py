@@ -78,16 +78,18 @@ class Table:
                 self._withdraw()
                 self._restart_clock()
 
-    def take_back(self, plies: int | None = None) -> None:
-        """Keep `plies` moves; or with none, go back to before a person's latest move."""
+    def take_back(self, plies: int | None = None, holds_engine: bool = False) -> None:
+        """Keep `plies` moves; or with none, go back to before a person's latest move.
+
+        With `holds_engine`, an engine that is then to move waits, as its move would end the chance to redo.
+        """
         with self._changed:
             if plies is None and (plies := self._take_back_point) is None:
                 raise SettingError("there is no move to take back")
             whole_number("the moves to keep", plies, 0, self._history.plies)
             with self._new_line():
                 self._history.keep(plies)
-                # Two engines would at once play on.
-                self._is_paused = all(seat.player for seat in self._seats)
+                self._is_paused = self._has_no_person or (holds_engine and self._mover is not None)
 
     def redo(self) -> None:
         """Bring back what the latest take-back removed."""
@@ -96,14 +98,17 @@ class Table:
                 raise SettingError("there is no move to bring back")
             with self._new_line():
                 self._history.redo()
+                self._is_paused = self._has_no_person
 
     def pdn(self) -> str:
         with self._changed:
             return f"{records.transcript(self._history, self._seats)}\n"
 
-    def saved(self, text: str) -> None:
+    def save(self, edited: str) -> str:
+        """The text for a file: the whole game, with what the person typed."""
         with self._changing():
-            records.adopt(self._history, self._seats, text)
+            records.adopt(self._history, self._seats, edited)
+            return self.pdn()
 
     def state(self, seen: int | None = None, patience: float = 0.0) -> dict[str, Any] | None:
         """All that the page shows; or None, if the version is still `seen` after `patience` seconds."""
@@ -129,6 +134,10 @@ class Table:
     @property
     def _mover(self) -> Player | OutsidePlayer | None:
         return self._seats[self._history.board.turn].player
+
+    @property
+    def _has_no_person(self) -> bool:
+        return all(seat.player for seat in self._seats)
 
     @property
     def _awaits_person(self) -> bool:

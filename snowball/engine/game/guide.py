@@ -20,8 +20,10 @@ def diagram_of(board: Board) -> Diagram:
 
 
 def _named_places(notation: str, diagram: Diagram) -> list[str]:
+    """The longest names first, and none from the middle of a number."""
     names = "|".join(map(re.escape, sorted(diagram.places, key=len, reverse=True)))
-    return re.findall(rf"(?<![0-9])(?:{names})(?![0-9])", notation)
+    between_digits = "(?<=[0-9])(?=[0-9])"
+    return re.findall(rf"(?!{between_digits})(?:{names})(?!{between_digits})", notation)
 
 
 class Guide(Generic[B]):
@@ -41,13 +43,13 @@ class Guide(Generic[B]):
         """The places that the notation names, or else those left and filled. A move with none is a button."""
         before, after = self.diagram.pieces, diagram_of(self.board.play(move)).pieces
         changed = [place for place in self.diagram.places if before.get(place) != after.get(place)]
-        named = _named_places(move.notation, self.diagram)
-        is_circle = len(named) > 2 and named[0] == named[-1]
-        if is_circle or set(named) & set(changed):
-            return named
         filled = [place for place in changed if place not in before] or [p for p in changed if p in after]
         shades = {after[place] for place in filled}
         left = [place for place in changed if place not in after and before[place] in shades]
+        named = _named_places(move.notation, self.diagram)
+        is_circle = len(named) > 2 and named[0] == named[-1]
+        if is_circle or (set(named) & set(changed) and set(left) <= set(named)):
+            return named
         return [*left, *filled] or changed
 
     def prompt(self, clicks: Sequence[str]) -> str:

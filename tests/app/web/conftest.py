@@ -8,7 +8,7 @@ from snowball.app.web.routes import create_app
 from snowball.app.web.server import listen, serving
 from snowball.app.web.table import Table
 from snowball.engine.search.budget import Budget
-from tests.browsers import LAPTOP, PATIENCE_MS
+from tests.browsers import BROWSERS, LAPTOP, PATIENCE_MS, launched
 
 
 @pytest.fixture
@@ -31,6 +31,12 @@ def lay_table(tmp_path):
 def connect(lay_table):
     """Makes a client for a board at `http://localhost`, with no socket."""
     return lambda **setting: create_app(*lay_table(**setting), port=80).test_client()
+
+
+@pytest.fixture(scope="package", params=BROWSERS)
+def browser(request):
+    with launched(request.param) as running:
+        yield running
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """What the server tells the page of any game: its moves' clicks, and why a click is refused."""
 
 import random
+from types import SimpleNamespace
 
 import pytest
 
@@ -55,6 +56,14 @@ def test_clicks_tell_every_move_apart_and_a_set_up_position_is_the_one_drawn(gam
                 type(board)(guide(board).fen_of(drawn["drawn"], board.turn, drawn["hands"])).fen()
                 == board.fen()
             )
+
+
+@pytest.mark.parametrize("written", ["{}{}", "{}-{}", "N{1}", "slide"])
+def test_a_piece_is_moved_by_two_clicks_in_any_notation(written):
+    board = find_game("morris-nine").board(SLIDING)
+    move = board.parse_move("b6-b4")
+    guide = kit.Guide(SimpleNamespace(diagram=board.diagram, play=lambda _: board.play(move)))
+    assert guide.clicks(SimpleNamespace(notation=written.format("b6", "b4"))) == ["b6", "b4"]
 
 
 def test_a_game_with_no_diagram_gets_one_line(connect_four, monkeypatch, capsys):

@@ -58,6 +58,35 @@ def test_looking_back_offers_the_way_back_first_and_counts_what_would_go(visit):
     expect(moves(page)).to_have_text(OPENING)
 
 
+def test_an_engine_waits_while_dropped_moves_can_be_redone(visit):
+    page = visit(white=0)
+    click(page, 11, 15)
+    expect(moves(page)).to_have_count(2)
+    played = moves(page).all_text_contents()
+    page.keyboard.press("ArrowLeft")
+    page.click("#from-here")
+    says(page, "White moves when you resume.")
+    page.keyboard.press("r")
+    expect(page.locator("#headline")).to_have_text("Your move")
+    expect(moves(page)).to_have_text(played)
+
+
+def test_a_save_that_is_refused_keeps_the_game_and_the_edits(visit):
+    page = visit()
+    play(page, "11-15")
+    press(page, "New game")
+    press(page, "Start")
+    press(page, "Save it first")
+    page.fill("#save-text", "1. 9-13 *")
+    press(page, "Save as a file")
+    expect(page.locator("#save .error")).to_contain_text("other moves")
+    for dialog in "#save", "#setup":
+        page.click(f"{dialog} [data-close]")
+    press(page, "Save")
+    expect(page.locator("#save[open] #save-text")).to_have_value("1. 9-13 *")
+    assert saved(page).moves == ["11-15"]
+
+
 def test_a_reload_keeps_the_game_and_its_side(visit):
     page = visit(white=0)
     click(page, 11, 15)
@@ -84,6 +113,7 @@ def test_what_is_typed_in_the_box_is_saved(visit):
     # Playwright does not hear of Firefox's downloads, so look at what the page hands to the browser.
     page.evaluate("make = URL.createObjectURL; URL.createObjectURL = blob => make(window.file = blob); 0")
     press(page, "Save as a file")
+    expect(box).to_be_hidden()
     assert page.evaluate("() => file.text()") == text
     expect(page.locator("[data-side=Black] strong")).to_have_text("Ada")
     assert saved(page).comments == {1: "mine"}
@@ -136,7 +166,9 @@ def test_the_editor_keeps_its_text_its_position_and_the_limit(visit):
     white = page.locator(".seat").last
     retype(white.locator("[name=amount]"), "5")
     white.locator("[name=player]").select_option(label="champion")
-    expect(white.locator("[name=amount]")).to_have_value("5")
+    page.keyboard.press("Escape")
+    press(page, "New game")
+    expect(white.locator("[name=amount]:visible")).to_have_value("5")
     press(page, "Start")
     expect(page.locator("[data-side=White]")).to_contain_text("championdepth 5")
     assert pieces(page) == pieces_of(Board("B:W29:B3,4"))

@@ -25,10 +25,11 @@ def test_a_loaded_game_is_saved_as_it_came(connect, text):
     assert saved(client) == next(parse_pdn(text))
 
 
+@pytest.mark.parametrize("result", ["0-1", "*"])
 @pytest.mark.parametrize(("kept", "move"), [(1, "23-19"), (2, "15x22")])
-def test_one_that_is_played_on_is_another_game_that_names_its_source(connect, kept, move):
+def test_one_that_is_played_on_is_another_game_that_names_its_source(connect, kept, move, result):
     client = connect()
-    load(client, HISTORICAL)
+    load(client, HISTORICAL.replace("0-1", result))
     fen = client.post("/api/take-back", json={"plies": kept}).json["steps"][-1]["fen"]
     client.post("/api/move", json={"move": move, "fen": fen})
     game = saved(client)
@@ -55,12 +56,29 @@ def test_each_engine_is_saved_with_its_limit_and_a_later_seat_takes_no_credit(la
     (game,) = parse_pdn(table.pdn())
     assert (game.tags["White"], game.tags["WhiteLimit"]) == (
         "material",
-        "3",
+        "depth 3",
     ) and "BlackLimit" not in game.tags
 
 
-def test_a_text_with_other_moves_is_not_taken_for_the_game(connect):
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("1. 9-13 *", "other moves"),
+        ("1. 11-15 (9-13) *", "line 1: skipped a variation"),
+        ("1. 11-15 {unclosed", "A note goes between { and }"),
+    ],
+)
+def test_a_text_that_cannot_be_kept_whole_is_not_saved(connect, text, reason):
     client = connect()
     client.post("/api/move", json={"move": "11-15", "fen": Board().fen()})
-    assert "other moves" in client.post("/api/saved", json={"text": "1. 9-13 *"}).json["error"]
+    assert reason in client.post("/api/save", json={"text": text}).json["error"]
     assert not client.get("/api/state").json["isSaved"]
+
+
+def test_the_file_is_the_whole_game_and_agrees_with_itself(connect):
+    client = connect()
+    load(client, "11-15 22-18")
+    file = client.post("/api/save", json={"text": "11-15 {earlier}"}).json["file"]
+    assert file.endswith("{earlier} 22-18 *\n")
+    file = client.post("/api/save", json={"text": '[Result "1-0"]\n11-15 22-18 *'}).json["file"]
+    assert file.count("1-0") == 2 and "*" not in file

@@ -22,7 +22,7 @@ export const closing = (dialog) => new Promise((resolve) => dialog.addEventListe
 
 // Whether the game may go. `save` opens the Save dialog, and says whether a file was written.
 export async function mayReplace(state, save) {
-  const moves = state.steps.length - 1 + state.undone;
+  const moves = state.steps.length - 1;
   if (state.isSaved || !moves) return true;
   const dialog = byId("unsaved");
   setText("unsaved-detail", `Its ${count(moves, "move")} would be lost.`);

@@ -16,8 +16,8 @@ function brush(scene, kind, at) {
 export class Editor {
   isDraft = false;
   #drawn = {};
-  // Text that was typed and cannot be read is never overwritten by the picture.
-  #isUnread = false;
+  // Why the typed text cannot be read. Such a text is never overwritten by the picture.
+  #fault = "";
   // Changes run in order, since each waits for the server.
   #queue = Promise.resolve();
 
@@ -32,7 +32,7 @@ export class Editor {
     this.board.places.forEach((button, place) => (button.onclick = () => this.#paint(place)));
     for (const control of [turnField, ...this.hands]) control.onchange = () => this.#edit(() => {});
     byId("editor-clear").onclick = () => {
-      this.#enqueue(() => (this.#isUnread = false));
+      this.#enqueue(() => (this.#fault = ""));
       this.#edit(() => (this.#drawn = {}));
     };
     byId("editor-copy").onclick = () => this.#enqueue(() => this.#copy());
@@ -43,7 +43,8 @@ export class Editor {
     const { bottom, scene } = this.view;
     this.board.orient(bottom);
     for (const [id, side] of [["far-end", 1 - bottom], ["near-end", bottom]]) setText(id, scene.top === null ? "" : `${scene.sides[side]}’s end`);
-    if (this.isDraft) this.#enqueue(() => this.#isUnread && this.#read());
+    if (!scene.brushes.length) setText("near-end", "Type the position below.");
+    if (this.isDraft) this.#enqueue(() => this.#fault && this.#read());
     else this.#copy();
   }
 
@@ -74,7 +75,7 @@ export class Editor {
   }
 
   #show({ drawn, turn, hands }) {
-    [this.#drawn, this.#isUnread, turnField.value] = [{ ...drawn }, false, turn];
+    [this.#drawn, this.#fault, turnField.value] = [{ ...drawn }, "", turn];
     this.hands.forEach((hand, side) => (hand.value = hands[side]));
     this.showError("");
     this.#draw();
@@ -90,7 +91,7 @@ export class Editor {
     const position = await post("position", { fen }).catch((error) => ({ error }));
     if (fen !== field.value) return;
     if (!position.error) return this.#show(position);
-    this.#isUnread = Boolean(fen.trim());
+    this.#fault = fen.trim() && position.error.message;
     this.#complain(position.error.message);
   }
 
@@ -102,7 +103,7 @@ export class Editor {
   #edit(change) {
     const [turn, hands] = [Number(turnField.value), this.hands.map((hand) => Math.trunc(hand.value))];
     this.#enqueue(async () => {
-      if (this.#isUnread) return this.#complain("The text is not a position yet. Mend it, or clear the board.");
+      if (this.#fault) return this.#complain(`${this.#fault}. Mend it, or clear the board.`);
       change();
       this.#draw();
       const before = field.value;

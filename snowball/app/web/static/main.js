@@ -22,8 +22,13 @@ const view = new View();
 let board, mover, showValues, openSave;
 let [receivedAt, isLost] = [0, false];
 
-const send = async (path, body) => receive(await post(path, body));
 const restFocus = () => board.root.focus({ preventScroll: true });
+
+async function send(path, body) {
+  const answer = await post(path, body);
+  receive(answer);
+  return answer;
+}
 
 // For a request that ends the game on the board. Returns whether it was sent.
 async function replace(path, body) {
@@ -110,7 +115,7 @@ function wireButtons() {
     pause: () => (view.state.paused ? sendAndFollow("pause", { paused: false }) : send("pause", { paused: true })),
     "one-move": () => sendAndFollow("step"),
     "take-back": () => rewrite("take-back"),
-    "from-here": () => rewrite("take-back", { plies: view.ply }),
+    "from-here": () => rewrite("take-back", { plies: view.ply, holdsEngine: true }),
     redo: () => rewrite("redo"),
     "put-back": () => mover.cancel(),
     again: () => replace("new", { first: view.state.seats[0].choice, second: view.state.seats[1].choice, fen: view.state.steps[0].fen }),

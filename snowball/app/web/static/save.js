@@ -15,11 +15,10 @@ export function saveDialog(scene, send) {
   let [unedited, isWritten] = ["", false];
 
   const showError = wireDialog(dialog, async () => {
-    download(`snowball-${scene.name}.pdn`, box.value);
+    // The server goes first, so that no file is written which is not this game, or cannot be read back.
+    const { file } = await send("save", { text: box.value });
+    download(`snowball-${scene.name}.pdn`, file);
     [unedited, isWritten] = [box.value, true];
-    await send("saved", { text: box.value }).catch((error) => {
-      throw new Error(`The file has the text as you typed it, but the board has not taken it up. ${error.message}.`);
-    });
   });
 
   async function refresh(keepsEdits) {

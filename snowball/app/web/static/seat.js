@@ -38,7 +38,8 @@ export class SeatForm {
     const { player } = this.fields;
     [this.#roster, this.#isEdited] = [roster, false];
     player.replaceChildren(new Option("Person", ""), ...roster.players.map(({ name }, index) => new Option(shortName(name), index)));
-    player.value = choice.player ?? "";
+    const index = choice.name ? roster.players.findIndex(({ name }) => name === choice.name) : choice.player;
+    player.selectedIndex = 1 + (index ?? -1);
     this.#showOffer(choice);
   }
 

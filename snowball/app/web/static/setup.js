@@ -1,4 +1,4 @@
-// The dialog that picks the players and where a game starts. A position that was set up waits there until it is used.
+// The dialog that picks the players and where a game starts. What was picked or set up waits there until it is used.
 
 import { getJson } from "./api.js";
 import { wireDialog } from "./dialogs.js";
@@ -12,16 +12,22 @@ export function setupDialog(view, send, replace) {
   const dialog = byId("setup");
   const { from } = dialog.querySelector("form").elements;
   const seats = sides.map((side, at) => new SeatForm(side, shades[at]));
-  let roster = null;
+  let [roster, areSeatsEdited] = [null, false];
 
-  const showError = wireDialog(dialog, async () => {
+  async function start() {
     const [first, second] = seats.map((seat) => seat.choice);
     if (from.value === "game") return send("seats", { first, second });
     if (from.value === "start") return replace("new", { first, second });
     const isStarted = await replace("new", { first, second, fen: await editor.fen() });
     editor.isDraft &&= !isStarted;
     return isStarted;
+  }
+
+  const showError = wireDialog(dialog, async () => {
+    if ((await start()) === false) return false;
+    areSeatsEdited = false;
   });
+  byId("seats").oninput = () => (areSeatsEdited = true);
   const editor = new Editor(view, showError);
   const showEditor = () => {
     showError("");
@@ -32,11 +38,12 @@ export function setupDialog(view, send, replace) {
   byId("swap").onclick = () => {
     const choices = seats.map((seat) => seat.choice);
     seats.forEach((seat, side) => seat.show(roster, choices[1 - side]));
+    areSeatsEdited = true;
   };
 
   return async () => {
     roster = await getJson("players");
-    seats.forEach((seat, side) => seat.show(roster, view.state.seats[side].choice));
+    seats.forEach((seat, side) => seat.show(roster, areSeatsEdited ? seat.choice : view.state.seats[side].choice));
     editor.open();
     if (!editor.isDraft) from.value = "start";
     dialog.showModal();

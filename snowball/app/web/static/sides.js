@@ -29,7 +29,7 @@ function showSide(root, view, side) {
   const times = moves.flatMap((each) => each.seconds ?? []);
   const lines = times.length ? [`last ${duration(times.at(-1))}`, `mean ${duration(sum(times) / times.length)}`] : [];
   const title = element("p", "title", element("strong", "", shortName(name)), element("small", "", detail));
-  const tally = element("p", "tally", step.tallies[side] + (captures ? ` · ${captures} captured` : ""));
+  const tally = element("p", "tally", `${scene.sides[side]} · ${step.tallies[side]}` + (captures ? ` · ${captures} captured` : ""));
   const hand = element("div", "hand", ...Array.from({ length: step.hands[side] }, () => token(scene.shades[side])));
   root.dataset.side = scene.sides[side];
   root.setAttribute("aria-label", scene.sides[side]);
