@@ -6,6 +6,7 @@ BIN := $(VENV)/$(SCRIPTS)
 LOWEST_PYTHON := $(LOWEST)/$(SCRIPTS)/python
 
 ORIGINAL := $(BIN)/python experiments/original
+PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # The user's values reach the scripts through the environment, so that neither make nor the shell reads them.
 unexport depth wFile generations recipe
@@ -31,6 +32,12 @@ $(VENV)/installed-for-tests: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[test]'
 	@touch $@ $(VENV)/installed
 
+# uv takes seconds where pip takes minutes.
+$(VENV)/installed-for-ci: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(BIN)/python -m uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
+	@touch $@ $(VENV)/installed $(VENV)/installed-for-tests
+
 run front_run run_ai: setup
 	@$(ORIGINAL)/$@.py $(call flags,wFile depth)
 
@@ -43,7 +50,7 @@ clean remove_all_generations: setup
 ai_test: test
 
 test: $(VENV)/installed-for-tests
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/python -m $(PYTEST)
 
 # Made afresh, as uv keeps any installed version that fits. The oldest releases have wheels for Python 3.11.
 $(LOWEST)/installed: pyproject.toml
@@ -53,7 +60,7 @@ $(LOWEST)/installed: pyproject.toml
 	@touch $@
 
 test-lowest: $(LOWEST)/installed
-	$(LOWEST_PYTHON) -m pytest --numprocesses auto --maxprocesses 4
+	$(LOWEST_PYTHON) -m $(PYTEST)
 
 benchmark: setup
 	$(BIN)/python -m benchmarks

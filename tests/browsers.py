@@ -7,6 +7,21 @@ import pytest
 
 PATIENCE_MS = 120_000  # a cold cache compiles the search during the first move
 _PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+# Drawing in software, and starting a process for each page, would take much of these tests' time.
+_OPTIONS = {
+    "chromium": {"args": ["--disable-gpu", "--disable-software-rasterizer"]},
+    "firefox": {
+        "channel": "moz-firefox",  # it speaks WebDriver BiDi, and so needs no patched Firefox
+        "firefox_user_prefs": {
+            "browser.newtab.preload": False,
+            "dom.ipc.keepProcessesAlive.web": 1,
+            "dom.ipc.processCount": 1,
+            "dom.ipc.processPrelaunch.enabled": False,
+            "fission.autostart": False,
+            "layout.frame_rate": 20,
+        },
+    },
+}
 BROWSERS = list(_PROGRAMS)
 LAPTOP = {"width": 1000, "height": 620}
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True}
@@ -22,8 +37,7 @@ def program_of(name):
 def launched(name):
     playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
     playwright.expect.set_options(timeout=PATIENCE_MS)
-    # This channel speaks WebDriver BiDi, and so needs no patched Firefox.
-    options = {"executable_path": program_of(name), "channel": "moz-firefox" if name == "firefox" else None}
+    options = {"executable_path": program_of(name), **_OPTIONS[name]}
     with (
         playwright.sync_playwright() as driver,
         contextlib.closing(getattr(driver, name).launch(**options)) as browser,

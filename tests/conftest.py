@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -13,6 +14,12 @@ from tests.small import evolve, small_recipe
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The libraries' objects live to the end, so the collector need not keep walking them."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")
