@@ -28,7 +28,7 @@ from snowball.players.runs.log import Row
 from snowball.players.runs.origin import deciding_settings, mismatch
 from snowball.players.runs.population import Population
 from snowball.players.runs.reader import stored_rows
-from snowball.support.files.atomic import PARTIAL, make_folder
+from snowball.support.files.atomic import PARTIAL, clear_partials, make_folder
 from snowball.support.files.formats import RUN, read_archive
 from snowball.support.files.text import cannot
 from snowball.version import __version__
@@ -122,6 +122,8 @@ class RunWriter:
 
     def rewind(self, generation: int) -> None:
         """Drop what the run wrote after this generation, and bring its files to today's formats."""
+        for place in (self.folder.path, self.folder.best(0).parent, self.folder.population(0).parent):
+            clear_partials(place)
         # A generation's files come before its row.
         for later in range(self.logged + 1, generation, -1):
             for path in (self.folder.best(later), self.folder.population(later)):

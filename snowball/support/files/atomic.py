@@ -13,6 +13,7 @@ from typing import BinaryIO
 from snowball.support.files.text import cannot
 
 PARTIAL, LOCK = ".partial", ".lock"
+_TAG_DIGITS = 12
 
 
 def make_folder(path: Path) -> None:
@@ -65,12 +66,10 @@ def _copy_permissions(source: Path, copy: Path) -> None:
 
 
 @contextlib.contextmanager
-def _swapping(
-    path: str | os.PathLike[str], durable: bool, backup: Path | None, partial: Path | None
-) -> Iterator[BinaryIO]:
+def _swapping(path: str | os.PathLike[str], durable: bool, backup: Path | None) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
     # A name of its own, so that it is neither a user's file nor another writer's.
-    partial = partial or target.with_name(f".{target.name[:50]}.{secrets.token_hex(6)}{PARTIAL}")
+    partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(_TAG_DIGITS // 2)}{PARTIAL}")
     try:
         with partial.open("wb") as file:
             _copy_permissions(target, partial)
@@ -90,10 +89,7 @@ def _swapping(
 
 @contextlib.contextmanager
 def replacing(
-    path: str | os.PathLike[str],
-    durable: bool = False,
-    backup: Path | None = None,
-    partial: Path | None = None,
+    path: str | os.PathLike[str], durable: bool = False, backup: Path | None = None
 ) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete. `durable` also outlasts a power cut, and
     `backup` gets the file that was there.
@@ -101,12 +97,19 @@ def replacing(
     As with a shell's `>`, symbolic links are followed, permissions are kept, and a pipe is written to.
     """
     try:
-        with _open_stream(path) if is_stream(path) else _swapping(path, durable, backup, partial) as file:
+        with _open_stream(path) if is_stream(path) else _swapping(path, durable, backup) as file:
             yield file
     except BrokenPipeError:
         raise  # the reader has seen enough, which is no fault
     except OSError as error:
         raise cannot("write", path, error) from None
+
+
+def clear_partials(folder: Path) -> None:
+    """Delete what killed writers left half-written. Only the folder's sole writer may."""
+    for partial in folder.glob(f".*.{'[0-9a-f]' * _TAG_DIGITS}{PARTIAL}"):
+        with contextlib.suppress(OSError):
+            partial.unlink()
 
 
 def write_text(path: str | os.PathLike[str], text: str, durable: bool = False) -> None:

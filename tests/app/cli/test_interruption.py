@@ -1,5 +1,6 @@
 import random
 import signal
+import subprocess
 import sys
 import time
 
@@ -78,6 +79,26 @@ def test_a_kill_between_two_checkpoints_falls_back_too(stopped):
     folder, whole = stopped
     (folder / "checkpoint.npz").unlink()
     assert_same_run(whole, snowball.evolve(resume=folder, generations=4))
+
+
+DIE_WHILE_WRITING = """
+import os, sys
+from snowball.support.files.atomic import replacing
+writes = [replacing(path) for path in sys.argv[1:]]
+for write in writes:
+    write.__enter__()
+os._exit(0)
+"""
+
+
+def test_resuming_clears_what_a_kill_left_half_written_and_nothing_else(stopped):
+    folder, whole = stopped
+    targets = [folder / name for name in ("checkpoint.npz", "best/000004.npz", "populations/000004.npz")]
+    subprocess.run([sys.executable, "-c", DIE_WHILE_WRITING, *targets], check=True)
+    (theirs := folder / ".notes.partial").write_text("mine")
+    assert len(list(folder.rglob("*.partial"))) == 4
+    assert_same_run(whole, snowball.evolve(resume=folder, generations=4))
+    assert list(folder.rglob("*.partial")) == [theirs]
 
 
 def test_with_both_checkpoints_damaged_nothing_is_touched(stopped):
