@@ -14,9 +14,9 @@ from snowball.support.files.formats import CHECKPOINT
 KILLS, GENERATIONS = 100, 100_000
 # Generations are so short that most kills land while a file is written, and each has a checkpoint.
 PROGRAM = """
-import sys, snowball
+import math, sys, snowball
 from snowball.evolution import loop
-loop._CHECKPOINT_SECONDS = 0
+loop._CHECKPOINT_SECONDS, loop._CHECKPOINT_SHARE = 0, math.inf
 snowball.evolve(resume=sys.argv[1], generations=int(sys.argv[2]), on_start=lambda _: print(flush=True))
 """
 RECIPE = snowball.Recipe(
