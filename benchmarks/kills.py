@@ -12,7 +12,7 @@ from snowball.players.runs.folder import Folder
 from snowball.support.files.formats import CHECKPOINT
 
 KILLS, GENERATIONS = 100, 100_000
-# Generations are so short that most kills land while a file is written, and each has a checkpoint.
+# Generations are so short that many kills land while a file is written, and each has a checkpoint.
 PROGRAM = """
 import math, sys, snowball
 from snowball.evolution import loop
