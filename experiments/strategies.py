@@ -88,8 +88,8 @@ def trials() -> dict[str, snowball.Recipe]:
 def thin(run: snowball.Run) -> None:
     """Keep the last player, and each generation's cost and score. The run then opens, and cannot go on."""
     folder = Folder(run.path)
-    kept = {folder.about, folder.record, folder.best(run.generations), folder.best(0).parent}
-    for path in {*run.path.iterdir(), *folder.best(0).parent.iterdir()} - kept:
+    kept = {folder.about, folder.record, folder.best(run.generations), folder.bests}
+    for path in {*run.path.iterdir(), *folder.bests.iterdir()} - kept:
         shutil.rmtree(path) if path.is_dir() else path.unlink()
     rows = [
         {key: round(value, 6) for key, value in row.items() if key.startswith(KEPT_FIGURES)}

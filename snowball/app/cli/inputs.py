@@ -17,7 +17,7 @@ from snowball.support.importing import import_reference, is_reference
 def _run_files(path: Path) -> Iterator[Path]:
     """The run's own files. A result that the user keeps beside them may be written again."""
     folder = Folder(path)
-    for part in {*vars(folder).values(), folder.best(0).parent, folder.population(0).parent} - {path}:
+    for part in set(vars(folder).values()) - {path}:
         yield part
         yield from part.glob("*")
 

@@ -16,12 +16,14 @@ class Folder:
         self.checkpoint = path / "checkpoint.npz"
         self.earlier_checkpoint = path / "checkpoint-before.npz"
         self.curve = path / "learning_curve.png"
+        self.bests = path / "best"
+        self.populations = path / "populations"
         self.lock = path / LOCK
         # Copies of the saved players that the run needs, so that it resumes without the originals.
         self.inputs = path / "inputs"
 
     def best(self, generation: int) -> Path:
-        return self.path / "best" / f"{generation:06d}.npz"
+        return self.bests / f"{generation:06d}.npz"
 
     def population(self, generation: int) -> Path:
-        return self.path / "populations" / f"{generation:06d}.npz"
+        return self.populations / f"{generation:06d}.npz"

@@ -104,11 +104,11 @@ class Run:
     @property
     def saved_generations(self) -> list[int]:
         """The generations whose best is in the folder: all of them, unless the run was thinned."""
-        return self._numbered(self._folder.best(0).parent)
+        return self._numbered(self._folder.bests)
 
     @property
     def saved_populations(self) -> list[int]:
-        return self._numbered(self._folder.population(0).parent)
+        return self._numbered(self._folder.populations)
 
     def best(self, generation: int | None = None, *, depth: int | None = None) -> Player:
         """A generation's best player, or the latest one's. Generation 0 is where the run started."""
@@ -141,7 +141,7 @@ class Run:
             self._folder.best(generation) for generation in self.saved_generations[:-1] if generation % every
         }
         dropped |= {self._folder.lock, self._folder.earlier_checkpoint}
-        dropped |= set() if populations else {self._folder.population(0).parent}
+        dropped |= set() if populations else {self._folder.populations}
         try:
             shutil.copytree(
                 self.path, path, ignore=lambda at, names: [n for n in names if Path(at, n) in dropped]

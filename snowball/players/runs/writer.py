@@ -122,7 +122,7 @@ class RunWriter:
 
     def rewind(self, generation: int) -> None:
         """Drop what the run wrote after this generation, and bring its files to today's formats."""
-        for place in (self.folder.path, self.folder.best(0).parent, self.folder.population(0).parent):
+        for place in (self.folder.path, self.folder.bests, self.folder.populations):
             clear_partials(place)
         # A generation's files come before its row.
         for later in range(self.logged + 1, generation, -1):
