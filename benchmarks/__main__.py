@@ -8,7 +8,6 @@ from snowball.players.runs.writer import versions
 NAMES = (
     "games",
     "othello",
-    "release",
     "cores",
     "overhead",
     "scaling",

@@ -13,21 +13,21 @@ import snowball
 from benchmarks.measuring import ratios, spread
 from snowball.engine.arena.batches import Played
 from snowball.engine.cluster import parcels
-from snowball.engine.cluster.venue import Venue
+from snowball.engine.cluster.executor import Executor
 from snowball.evolution.breeder import Breeder
 
 TURNS = 7
 GENERATIONS = {"blondie24": 12, "champion": 5}
 
 
-def run(name: str, generations: int, callback=None, **venue: object) -> dict:
+def run(name: str, generations: int, callback=None, **executor: object) -> dict:
     recipe = snowball.Recipe(base=name, generations=generations, measure={"final_games": 2})
     with tempfile.TemporaryDirectory() as out:
-        return snowball.evolve(recipe, out=out, progress=False, callback=callback, **venue).log
+        return snowball.evolve(recipe, out=out, progress=False, callback=callback, **executor).log
 
 
-def games_per_second(name: str, **venue: object) -> float:
-    log = run(name, GENERATIONS[name], **venue)
+def games_per_second(name: str, **executor: object) -> float:
+    log = run(name, GENERATIONS[name], **executor)
     return log["games"][1:].sum() / log["seconds"][1:].sum()
 
 
@@ -52,15 +52,15 @@ def received_a_generation(name: str, client: Client) -> float:
     return (totals[10] - totals[0]) / 10
 
 
-class Meter(Venue):
+class Meter(Executor):
     """Prints what a generation's games would send."""
 
-    def play(self, squads, fixtures, *terms, **more_terms):
-        played = super().play(squads, fixtures, *terms, **more_terms)
+    def play(self, groups, fixtures, *terms, **more_terms):
+        played = super().play(groups, fixtures, *terms, **more_terms)
         results = parcels.compress(Played(played.games, None, 0, 0))
         steps = 0 if played.steps is None else played.steps.nbytes
         print(
-            f"{len(parcels.pack(squads)) / 1000:,.0f} kB to each worker; each of {len(fixtures)} games takes "
+            f"{len(parcels.pack(groups)) / 1000:,.0f} kB to each worker; each of {len(fixtures)} games takes "
             f"{1000 * played.kernel_seconds / len(fixtures):.2f} ms, {fixtures.itemsize} bytes out and "
             f"{len(results) / len(fixtures):.0f} back, and leaves {steps / len(fixtures):,.0f} there"
         )

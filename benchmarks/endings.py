@@ -11,9 +11,8 @@ import snowball
 from snowball.checkers import GAME
 from snowball.checkers.fen import to_position
 from snowball.engine.arena.batches import play_games, schedule
-from snowball.engine.game.position import Position
-from snowball.engine.game.successors import successors
-from snowball.players.player import squad_of
+from snowball.engine.game.position import Position, successors
+from snowball.players.player import group_of
 from snowball.players.specs import default_player
 
 STARTS = 20
@@ -59,7 +58,7 @@ def main() -> None:
             ("random", random.Random(1).sample(ranked, STARTS)),
             ("longest", ranked[-STARTS:]),
         ):
-            games = play_games([squad_of(player)], schedule(0, 0, np.array(starts), range(STARTS))).games
+            games = play_games([group_of(player)], schedule(0, 0, np.array(starts), range(STARTS))).games
             perfect = statistics.mean(map(won.get, starts))
             print(
                 f"  {strong} kings against 1, {kind}: {np.sum(games['result'] == 1)} of {STARTS} won, in "

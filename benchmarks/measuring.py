@@ -11,7 +11,7 @@ import numpy as np
 from snowball.checkers import GAME
 from snowball.engine.arena.batches import play_games, schedule
 from snowball.engine.evaluators.catalogue import make_evaluator
-from snowball.engine.search.workspace import Squad
+from snowball.engine.search.workspace import PlayerGroup
 
 
 def spread(values: Sequence[float], form: str = ",.2f") -> str:
@@ -31,10 +31,10 @@ def moves_per_second(kind: str, games: int, threads: int) -> float:
         weights[:, king.index] = 2
     first, starts = 2 * np.arange(games), np.tile(GAME.board().position, (games, 1))
     fixtures = schedule(first, first + 1, starts, random.integers(2**63, size=games))
-    squads = [Squad(evaluator, weights, 4)]
-    play_games(squads, fixtures[:1])
+    groups = [PlayerGroup(evaluator, weights, 4)]
+    play_games(groups, fixtures[:1])
     began = time.perf_counter()
-    played = play_games(squads, fixtures, threads=threads)
+    played = play_games(groups, fixtures, threads=threads)
     return played.games["plies"].sum() / (time.perf_counter() - began)
 
 

@@ -14,14 +14,14 @@ from benchmarks.measuring import ratios, spread
 from snowball.engine.arena.batches import play_games, schedule
 from snowball.engine.arena.openings import random_openings
 from snowball.engine.evaluators.ntuple.network import NTuple
-from snowball.engine.search.workspace import Squad
+from snowball.engine.search.workspace import PlayerGroup
 from snowball.othello import GAME
 
 GAMES, TURNS = 10_000, 5
 POOL, OPENING_PLIES = 64, 18
 
 
-def our_speed(pool: Squad, games: int, random: np.random.Generator) -> float:
+def our_speed(pool: PlayerGroup, games: int, random: np.random.Generator) -> float:
     """The baseline's job, with its pairings. Both sides' times include the openings, and count CPU time."""
     began = time.process_time()
     first, openings = np.arange(games) // 2 % (POOL // 2), random_openings(GAME, games, OPENING_PLIES, random)
@@ -41,7 +41,7 @@ def main() -> None:
         print("  skipped: the C++ baseline needs g++")
         return
     network, random = NTuple(GAME, "4+2x2", symmetric=True, material=False), np.random.default_rng(1)
-    pool = Squad(network, random.normal(size=(POOL, network.size)), 1)
+    pool = PlayerGroup(network, random.normal(size=(POOL, network.size)), 1)
     our_speed(pool, 1, random)  # compiles
     native, ours = [], []
     with tempfile.TemporaryDirectory() as folder:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import snowball
-from snowball.contests.statistics.student_t import mean_interval
+from snowball.contests.statistics import mean_interval
 
 PUBLISHED = Path(__file__).parents[1] / "generations" / "published"
 SINGLES = {"champion": "champion", "quick": PUBLISHED / "quick", "Blondie24": PUBLISHED / "blondie24-seed-1"}

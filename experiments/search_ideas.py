@@ -9,12 +9,12 @@ import numpy as np
 
 import snowball
 from snowball.checkers import GAME
-from snowball.contests.statistics.sprt import describe
+from snowball.contests.statistics import describe
 from snowball.engine.arena.openings import random_openings
 from snowball.engine.search import workspace
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.session import Session
-from snowball.players.player import squad_of
+from snowball.engine.search.engine import Engine
+from snowball.players.player import group_of
 
 NODES, MOST_GAMES, ELO_BOUNDS, CLOCK = 3000, 20_000, (0, 10), "0.2+0.002"
 RELEASED = Path(__file__).parents[1] / "generations/published/champion"
@@ -41,10 +41,10 @@ class EvenlyPaced:
     """Takes the share of its clock that the search would aim for, whatever the position."""
 
     def __init__(self, player):
-        self.squad = squad_of(player)
+        self.group = group_of(player)
 
     def begin_game(self, board):
-        self.session = Session(self.squad)
+        self.engine = Engine(self.group)
 
     def set_limits(self, budget, clock):
         self.limits = {"budget": Budget(seconds=max(clock.allot()[0], 0.001))}
@@ -53,7 +53,7 @@ class EvenlyPaced:
         if len(board.legal_moves) == 1:
             return board.legal_moves[0]
         return board.move_with_code(
-            self.session.search(board.position, 0, past=board.past, **self.limits).code
+            self.engine.search(board.position, 0, past=board.past, **self.limits).code
         )
 
 

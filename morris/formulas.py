@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from morris.game import GAME, geometry_of
-from snowball.engine.evaluators.formula import formula
-from snowball.engine.evaluators.graph import Graph, Node
+from snowball.engine.evaluators.graph import Graph, Node, formula
 from snowball.engine.game.interface import Game
 from snowball.errors import SettingError
 from snowball.players.player import Player

@@ -2,11 +2,11 @@ from . import checkers as checkers
 from . import errors as errors
 from . import kit as kit
 from . import plots as plots
-from .contests.crosstables import Crosstable as Crosstable
-from .contests.crosstables import crosstable as crosstable
 from .contests.matches import match as match
 from .contests.results import MatchResult as MatchResult
 from .contests.standings import Standings as Standings
+from .contests.tournaments import Crosstable as Crosstable
+from .contests.tournaments import crosstable as crosstable
 from .contests.tournaments import tournament as tournament
 from .engine.game.interface import Move as Move
 from .engine.game.interface import Outcome as Outcome
@@ -26,7 +26,7 @@ from .players.annotation import analyse as analyse
 from .players.player import Player as Player
 from .players.review import Review as Review
 from .players.runs.population import Population as Population
-from .players.runs.reader import Run as Run
-from .players.runs.reader import load_run as load_run
+from .players.runs.run import Run as Run
+from .players.runs.run import load_run as load_run
 from .players.specs import load_player as load_player
 from .version import __version__ as __version__

@@ -13,9 +13,9 @@ from snowball.engine.compiled.memory import words
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.game.position import Position, call_backward, call_inputs, call_value
+from snowball.engine.search.engine import Engine, SearchResult
 from snowball.engine.search.scores import plies_to_end, to_value
-from snowball.engine.search.session import SearchResult, Session
-from snowball.engine.search.workspace import Squad
+from snowball.engine.search.workspace import PlayerGroup
 from tests.twins.search import WIN, best_moves, minimax, play_game
 
 
@@ -35,11 +35,11 @@ def random_boards(game: Game, count: int, seed: int) -> list[Board]:
     return [game.board.from_position(board.position, board.turn) for board in boards]
 
 
-def random_squad(evaluator: Evaluator, depth: int, players: int = 1, seed: int = 0) -> Squad:
+def random_group(evaluator: Evaluator, depth: int, players: int = 1, seed: int = 0) -> PlayerGroup:
     """New players, with every weight moved by up to 0.2."""
     rng = np.random.default_rng(seed)
     rows = np.array([evaluator.initial_weights(rng) for _ in range(players)])
-    return Squad(evaluator, rows + rng.uniform(-0.2, 0.2, rows.shape), depth)
+    return PlayerGroup(evaluator, rows + rng.uniform(-0.2, 0.2, rows.shape), depth)
 
 
 def random_fixtures(boards: Sequence[Board], players: int, seed: int = 0) -> np.ndarray:
@@ -80,34 +80,36 @@ def twin_value(searched: SearchResult) -> float:
     return to_value(searched.score) if plies is None else math.copysign(WIN - plies, searched.score)
 
 
-def assert_search_is_minimax(squad: Squad, boards: Sequence[Board]) -> None:
-    """One session searches all the boards, so its tables hold what the earlier ones left."""
-    session = Session(squad)
+def assert_search_is_minimax(group: PlayerGroup, boards: Sequence[Board]) -> None:
+    """One engine searches all the boards, so its tables hold what the earlier ones left."""
+    engine = Engine(group)
     for seed, board in enumerate(boards):
-        value, best = best_moves(board, squad.budget.depth, session.value)
-        searched = session.search(board.position, seed)
+        value, best = best_moves(board, group.budget.depth, engine.value)
+        searched = engine.search(board.position, seed)
         assert twin_value(searched) == value, repr(board)
         assert move_with_code(board, searched.code) in best, repr(board)
-        assert searched.depth == squad.budget.depth
-        assert_line_leads_to_the_score(board, searched, session)
+        assert searched.depth == group.budget.depth
+        assert_line_leads_to_the_score(board, searched, engine)
 
 
-def assert_line_leads_to_the_score(board: Board, searched: SearchResult, session: Session) -> None:
+def assert_line_leads_to_the_score(board: Board, searched: SearchResult, engine: Engine) -> None:
     assert searched.line[0] == searched.code
     for code in searched.line:
         board = board.play(move_with_code(board, code))
     plies = len(searched.line)
     assert plies >= searched.depth or not board.legal_moves
-    assert (-1) ** plies * minimax(board, 0, session.value, plies) == twin_value(searched)
+    assert (-1) ** plies * minimax(board, 0, engine.value, plies) == twin_value(searched)
 
 
 def assert_games_replay(
-    squads: Sequence[Squad], boards: Sequence[Board], max_plies: int = 200, seed: int = 0
+    groups: Sequence[PlayerGroup], boards: Sequence[Board], max_plies: int = 200, seed: int = 0
 ) -> list[str]:
     """Play a game from each board in the arena, check it move by move, and return why each ended."""
-    players = [Squad(squad.evaluator, row[None], squad.budget) for squad in squads for row in squad.weights]
+    players = [
+        PlayerGroup(group.evaluator, row[None], group.budget) for group in groups for row in group.weights
+    ]
     fixtures = random_fixtures(boards, len(players), seed)
-    played = play_games(squads, fixtures, max_plies=max_plies, threads=1, record=True)
+    played = play_games(groups, fixtures, max_plies=max_plies, threads=1, record=True)
     return [
         _replay(board, game, codes, [players[game["first"]], players[game["second"]]], max_plies)
         for board, game, codes in zip(boards, played.games, played.move_codes(), strict=True)
@@ -115,9 +117,9 @@ def assert_games_replay(
 
 
 def _replay(
-    opening: Board, game: np.void, codes: np.ndarray, players: Sequence[Squad], max_plies: int
+    opening: Board, game: np.void, codes: np.ndarray, players: Sequence[PlayerGroup], max_plies: int
 ) -> str:
-    leaves, latest = [Session(player).value for player in players], opening
+    leaves, latest = [Engine(player).value for player in players], opening
 
     def recorded(board: Board, ply: int) -> Move:
         nonlocal latest

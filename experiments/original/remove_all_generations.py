@@ -12,7 +12,7 @@ from snowball.errors import FileError
 from snowball.evolution.studies.plan import PLAN_FILE
 from snowball.players.runs.folder import DEFAULT_PARENT, Folder
 from snowball.support.files.formats import RUN, STUDY
-from snowball.support.files.locks import sole_writer
+from snowball.support.files.outputs import sole_writer
 from snowball.support.files.text import cannot
 
 PUBLISHED = DEFAULT_PARENT / "published"

@@ -12,7 +12,7 @@ import snowball
 from snowball.engine.arena.batches import play_games, schedule, with_both_colours
 from snowball.errors import FileError
 from snowball.othello import Board
-from snowball.players.player import squad_of
+from snowball.players.player import group_of
 from snowball.support.files.text import read_text
 
 FIELD = (
@@ -52,8 +52,8 @@ def score_against(
     """The field score, and the half-width of its 95% interval, for which each position is one sample."""
     scores = []
     for name in names:
-        squads = [squad_of(player.with_depth(1)), squad_of(published(folder, name))]
-        results = play_games(squads, _fixtures(folder)).games["result"]
+        groups = [group_of(player.with_depth(1)), group_of(published(folder, name))]
+        results = play_games(groups, _fixtures(folder)).games["result"]
         scores.append(0.5 + (results[0::2] - results[1::2]) / 4)
     by_position = np.mean(scores, axis=0)
     return by_position.mean(), 1.96 * by_position.std(ddof=1) / len(by_position) ** 0.5

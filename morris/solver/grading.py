@@ -12,12 +12,12 @@ from morris.heuristics import PHASES
 from morris.tablebase.index import Shape, piece_counts
 from morris.tablebase.tables import Tables, largest_solved, tables_folder
 from morris.tablebase.values import MERITS, RatedMoves, entries_of, moves_of
-from snowball.contests.statistics.rating import score_interval
+from snowball.contests.statistics import score_interval
 from snowball.engine.arena.batches import play_games, schedule
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
 from snowball.errors import Forfeit, SettingError, brief, whole_number
-from snowball.players.player import Player, squad_of
+from snowball.players.player import Player, group_of
 from snowball.players.specs import Contestant, load_contestant, own_budget
 from snowball.support import tabular
 from snowball.support.limits import MAX_SEED
@@ -109,7 +109,7 @@ class Exam:
         if isinstance(player, Player):
             seeds = stream(self.seed, "ties").integers(2**63, size=len(numbers))
             fixtures = schedule(0, 0, self.positions, seeds)
-            played = play_games([squad_of(player)], fixtures, max_plies=1, threads=threads, record=True)
+            played = play_games([group_of(player)], fixtures, max_plies=1, threads=threads, record=True)
             assert played.steps is not None
             codes = played.steps["code"]
         else:
@@ -162,7 +162,7 @@ class Grades:
         return tabular.as_html(self._title(), self._rows())
 
 
-def _entrants(player: object, depths: Iterable[int] | None, game: Game) -> dict[str, Contestant]:
+def _players(player: object, depths: Iterable[int] | None, game: Game) -> dict[str, Contestant]:
     """By name, as a player that ignores its depth is marked only once."""
     if depths is None:
         budgets = [Budget()]
@@ -172,7 +172,7 @@ def _entrants(player: object, depths: Iterable[int] | None, game: Game) -> dict[
         raise SettingError("depths is empty: list some, such as [2, 4], or leave it out")
     elif isinstance(player, str) and own_budget(player)[1]:
         raise SettingError(f"{brief(player)} has a limit of its own: leave out either that or the depths")
-    return {str(entrant): entrant for entrant in (load_contestant(player, game, each) for each in budgets)}
+    return {str(player): player for player in (load_contestant(player, game, each) for each in budgets)}
 
 
 def grade(
@@ -191,12 +191,12 @@ def grade(
     `game` names the board, as for `game_on`. A saved player knows its own.
     """
     game = morris_game_of(player) if game is None else game_on(game)
-    distinct, board = _entrants(player, depths, game), geometry_of(game)
+    distinct, board = _players(player, depths, game), geometry_of(game)
     exam, rows = Exam.draw(positions, seed, game), []
     with Progress(len(distinct), "depths", shown=progress) as bar:
-        for done, (name, entrant) in enumerate(distinct.items(), 1):
-            marks = exam.marks(entrant, threads).astype(float)
-            depth = entrant.depth if isinstance(entrant, Player) and entrant.evaluator.searches else None
+        for done, (name, player) in enumerate(distinct.items(), 1):
+            marks = exam.marks(player, threads).astype(float)
+            depth = player.depth if isinstance(player, Player) and player.evaluator.searches else None
             for phase, pieces, members in exam.groups():
                 own = marks[members]
                 rows.append((name, depth, phase, pieces, len(own), float(own.mean()), *score_interval(own)))

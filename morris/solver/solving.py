@@ -18,7 +18,7 @@ from snowball.engine.compiled.memory import address_of, aligned_zeros
 from snowball.engine.compiled.threads import run_on_threads, thread_count
 from snowball.engine.game.position import CHILD, MAX_MOVES
 from snowball.errors import FileError, KernelError, whole_number
-from snowball.support.files.locks import sole_writer
+from snowball.support.files.outputs import sole_writer
 from snowball.support.progress import Progress
 
 _FILE_OVERHEAD = 8192

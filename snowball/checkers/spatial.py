@@ -20,8 +20,15 @@ from snowball.engine.compiled.vectors import (
     tanh,
     total,
 )
-from snowball.engine.evaluators.base import LOAD, Evaluator, Layout, SteppedWeight
-from snowball.engine.evaluators.layers import Shapes, affine, weight_count
+from snowball.engine.evaluators.base import (
+    LOAD,
+    Evaluator,
+    Layout,
+    Shapes,
+    SteppedWeight,
+    affine,
+    weight_count,
+)
 from snowball.engine.game.position import BOUNDS, VALUE, Position
 
 KING_LOW, KING_START, KING_HIGH = 1.0, 2.0, 3.0

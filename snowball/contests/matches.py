@@ -9,20 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from snowball.contests.books import BookSpec, Openings, choose_openings
-from snowball.contests.conduct import Conduct
-from snowball.contests.pool import in_order
-from snowball.contests.referee import referee, seated
-from snowball.contests.results import MatchResult
-from snowball.contests.statistics.sprt import Sprt
-from snowball.contests.time_control import ClockSpec, TimeControl
+from snowball.contests.referee import in_order, referee, seated
+from snowball.contests.results import Conduct, MatchResult
+from snowball.contests.statistics import Sprt
 from snowball.engine.arena.arrays import search_values
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, schedule, with_both_colours
-from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
+from snowball.engine.cluster.executor import Executor, Scheduler, open_executor
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
+from snowball.engine.search.clocks import ClockSpec, TimeControl
 from snowball.errors import SettingError, whole_number
 from snowball.players.outside import OutsidePlayer
-from snowball.players.player import Player, squad_of
+from snowball.players.player import Player, group_of
 from snowball.players.specs import Contestant, load_contestants
 from snowball.support import limits
 from snowball.support.progress import Progress
@@ -80,7 +78,7 @@ class Terms:
     openings: Openings
     seed: int
     max_plies: int
-    venue: Venue
+    executor: Executor
     time_limit: float | None = None
     control: TimeControl | None = None
 
@@ -93,8 +91,8 @@ class Terms:
             show(earlier + done)
 
         for start in range(0, len(fixtures), 2 * stride):
-            played = self.venue.play(
-                [squad_of(a), squad_of(b)],
+            played = self.executor.play(
+                [group_of(a), group_of(b)],
                 fixtures[start : start + 2 * stride],
                 max_plies=self.max_plies,
                 record=True,
@@ -123,7 +121,7 @@ class Terms:
             for number, seed in enumerate(fixtures["seed"].tolist())
         )
         # An outside player may follow one game at a time, and be unsafe on threads.
-        threads = 1 if any(isinstance(each, OutsidePlayer) for each in (a, b)) else self.venue.threads
+        threads = 1 if any(isinstance(each, OutsidePlayer) for each in (a, b)) else self.executor.threads
         with seated([a, b], self.openings.board(0)), contextlib.closing(in_order(games, threads)) as played:
             for index, pair in enumerate(zip(played, played, strict=True)):
                 forfeits = {
@@ -139,7 +137,7 @@ class Terms:
         seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))
         fixtures = with_both_colours(schedule(0, 1, self.openings.positions, seeds))
         if isinstance(a, Player) and isinstance(b, Player) and not self.control:
-            stride = _SPRT_STRIDE if test else _CLUSTER_STRIDE if self.venue.client else _STRIDE
+            stride = _SPRT_STRIDE if test else _CLUSTER_STRIDE if self.executor.client else _STRIDE
             batches = self._compiled(a, b, fixtures, show, stride)
         else:
             batches = self._refereed(a, b, fixtures)
@@ -210,6 +208,9 @@ def match(
     if test and games is None and book is None:
         games = limits.DEFAULT_SPRT_GAMES
     openings = openings_for(first.game, games, seed, book, book_plies, opening_plies, random_moves)
-    with open_venue(threads, scheduler) as venue, Progress(2 * len(openings), "games", shown=progress) as bar:
-        terms = Terms(openings, seed, max_plies, venue, budget.seconds, control)
+    with (
+        open_executor(threads, scheduler) as executor,
+        Progress(2 * len(openings), "games", shown=progress) as bar,
+    ):
+        terms = Terms(openings, seed, max_plies, executor, budget.seconds, control)
         return terms.play(first, second, bar.show, test)

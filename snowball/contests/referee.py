@@ -1,23 +1,23 @@
 """Games played move by move in Python, for when there is a clock or a side is an outside player."""
 
+import collections
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
-from snowball.contests.conduct import duration
-from snowball.contests.time_control import TimeControl
+from snowball.contests.results import duration
 from snowball.engine.game.interface import Board, Move
 from snowball.engine.search.budget import Budget
+from snowball.engine.search.clocks import Clock, TimeControl
+from snowball.engine.search.engine import Engine
 from snowball.engine.search.records import BY_FORFEIT, BY_PLY_CAP, BY_RULES, ENDINGS
-from snowball.engine.search.session import Session
-from snowball.engine.search.timing import Clock
 from snowball.errors import Forfeit, Stopped
 from snowball.players.outside import OutsidePlayer
-from snowball.players.paced import PacedPlayer
-from snowball.players.player import Player, compile_search, squad_of
+from snowball.players.player import PacedPlayer, Player, compile_search, group_of
 from snowball.players.specs import Contestant
 from snowball.support.streams import stream
 
@@ -68,14 +68,14 @@ def _own_mover(player: Player, seed: int, control: TimeControl | None, stop: thr
     budget = None
     if control and isinstance(player, PacedPlayer):
         player, budget = player.with_budget(seconds=control.long_move), Budget()
-    session = Session(squad_of(player))
+    engine = Engine(group_of(player))
 
     def move(board: Board, ply: int, clock: Clock | None) -> tuple[Move, float]:
         legal = board.legal_moves
         if len(legal) == 1:
             return legal[0], 0.0
         with _flag(None if _reads_clock(player) else clock, stop):
-            found = session.search(
+            found = engine.search(
                 board.position, seed ^ ply, past=board.past, stop=stop, budget=budget, clock=clock
             )
         return board.move_with_code(found.code), found.seconds
@@ -161,3 +161,35 @@ def referee(
     winner, why = board.outcome.winner, board.outcome.reason
     result = 0 if not winner else 1 if winner == start.game.sides[start.turn] else -1
     return Refereed(result, codes, ENDINGS.index(why) if why in ENDINGS else BY_RULES, seconds, turns)
+
+
+_GAMES_AHEAD = 4  # for each thread, so that one long game leaves none idle
+
+
+def in_order(
+    games: Iterable[Callable[[threading.Event], Refereed]], threads: int
+) -> Generator[Refereed, None, None]:
+    """Play each game, given its `stop`. Searches release the GIL, so threads play side by side."""
+    if threads == 1:
+        yield from (game(threading.Event()) for game in games)
+        return
+    ahead = collections.deque[tuple[Future[Refereed], threading.Event]]()
+
+    def oldest() -> Refereed:
+        result = ahead[0][0].result()
+        ahead.popleft()
+        return result
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            for game in games:
+                stop = threading.Event()
+                ahead.append((pool.submit(game, stop), stop))
+                if len(ahead) > _GAMES_AHEAD * threads:
+                    yield oldest()
+            while ahead:
+                yield oldest()
+        finally:
+            for future, stop in ahead:
+                future.cancel()
+                stop.set()

@@ -1,27 +1,98 @@
-"""What a match found, and how sure it is."""
+"""What a match found, how sure it is, and how its games were played."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from snowball.contests import statistics
 from snowball.contests.books import Openings
-from snowball.contests.conduct import (
-    Conduct,
-    cap_decided_many,
-    describe_clock,
-    describe_endings,
-    differ_only_in_idle_settings,
-    duration,
-    overrun_notes,
-)
-from snowball.contests.statistics import rating, sprt
 from snowball.engine.arena.arrays import Recording, move_arrays
 from snowball.engine.game.transcript import Transcript
+from snowball.engine.search.clocks import TimeControl
 from snowball.engine.search.records import ENDINGS
+from snowball.players.outside import OutsidePlayer
+from snowball.players.player import PacedPlayer, Player
 from snowball.players.specs import Contestant
 from snowball.support import tabular
+
+_MANY_CAPPED = 0.2  # of the games
+_OVERRUN = 1.25  # times the limit, which leaves room for the cost of asking
+
+
+@dataclass(frozen=True, eq=False)
+class Conduct:
+    """A row for each game of a match. `seconds` and `moves` have a column for `a`, and one for `b`."""
+
+    endings: np.ndarray
+    seconds: np.ndarray
+    moves: np.ndarray
+    time_limit: float | None
+    control: TimeControl | None = None
+
+    @classmethod
+    def of(
+        cls,
+        endings: list[int],
+        seconds: list[list[float]],
+        turns: list[int],
+        time_limit: float | None,
+        control: TimeControl | None = None,
+    ) -> Self:
+        """Each game's `seconds` begin with the side that had the move: `a`, and in the next game `b`."""
+        thought, moves = np.reshape(seconds, (-1, 2)), (np.array(turns, np.int64)[:, None] + [1, 0]) // 2
+        for table in (thought, moves):
+            table[1::2] = table[1::2, ::-1]
+        return cls(np.array(endings, np.int64), thought, moves, time_limit, control)
+
+    def mirrored(self) -> Self:
+        order = np.arange(len(self.endings)) ^ 1
+        seconds, moves = self.seconds[order, ::-1], self.moves[order, ::-1]
+        return replace(self, endings=self.endings[order], seconds=seconds, moves=moves)
+
+
+def duration(seconds: float) -> str:
+    """To three figures, in the largest unit that it fills."""
+    for unit, size in (("s", 1), ("ms", 1e-3)):
+        if seconds >= 0.9995 * size:
+            return f"{float(f'{seconds / size:.3g}'):g} {unit}"
+    return f"{seconds * 1e6:.3g} us"
+
+
+def describe_clock(clock: str | None) -> str:
+    """The end of a result's title."""
+    return f", on a clock of {clock} s" if clock else ""
+
+
+def describe_endings(endings: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count}" for name, count in endings.items() if count)
+
+
+def cap_decided_many(endings: Mapping[str, int]) -> bool:
+    return endings["ply cap"] >= _MANY_CAPPED * sum(endings.values())
+
+
+def differ_only_in_idle_settings(a: Contestant, b: Contestant) -> bool:
+    """Whether two are one player at one fixed depth, but for search settings that only deepening reads."""
+    if not (isinstance(a, Player) and isinstance(b, Player)):
+        return False
+    is_paced = isinstance(a, PacedPlayer) or isinstance(b, PacedPlayer)
+    is_one_depth = a.budget == b.budget and not (a.budget.deepens or is_paced)
+    is_one_evaluator = a.evaluator.description() == b.evaluator.description()
+    return a.search != b.search and is_one_depth and is_one_evaluator and np.array_equal(a.weights, b.weights)
+
+
+def overrun_notes(players: Sequence[Contestant], seconds: Sequence[float], limit: float | None) -> list[str]:
+    """Nothing can stop an outside player's thinking, so the limit binds only its opponents."""
+    limits = (player.budget.seconds if player.budget else limit for player in players)
+    return [
+        f"{player} overran the time limit: it took {duration(mean)} a move, "
+        f"{mean / allowed:.1f} times the {duration(allowed)} allowed"
+        for player, mean, allowed in zip(players, seconds, limits, strict=True)
+        if allowed and isinstance(player, OutsidePlayer) and mean > _OVERRUN * allowed
+    ]
+
 
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 _FEW_DISTINCT = 0.8  # of the games
@@ -68,16 +139,16 @@ class MatchResult:
     @property
     def interval(self) -> tuple[float, float]:
         """The score's 95% interval."""
-        return rating.score_interval(self.pairs.mean(axis=1))
+        return statistics.score_interval(self.pairs.mean(axis=1))
 
     @property
     def elo(self) -> float:
-        return rating.elo(self.score, self.games)
+        return statistics.elo(self.score, self.games)
 
     @property
     def elo_interval(self) -> tuple[float, float]:
         low, high = self.interval
-        return rating.elo(low, self.games), rating.elo(high, self.games)
+        return statistics.elo(low, self.games), statistics.elo(high, self.games)
 
     @property
     def opening_plies(self) -> int:
@@ -221,7 +292,7 @@ class MatchResult:
         return [
             f"ended by {describe_endings(self.endings)}",
             f"time a move {a} for {self.a}, {b} for {self.b}",
-            *([sprt.describe(self.sprt)] if self.sprt else []),
+            *([statistics.describe(self.sprt)] if self.sprt else []),
             *(f"Note: {note}" for note in self.notes),
         ]
 
@@ -229,7 +300,7 @@ class MatchResult:
         (low, high), (elo_low, elo_high) = self.interval, self.elo_interval
         return (
             f"{self.score:.1%} (95% interval {low:.1%} to {high:.1%})",
-            f"{self.elo:+z.0f} ({rating.span(elo_low, elo_high, self.score)})",
+            f"{self.elo:+z.0f} ({statistics.span(elo_low, elo_high, self.score)})",
         )
 
     def __repr__(self) -> str:

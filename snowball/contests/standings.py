@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from snowball.contests import statistics
 from snowball.contests.books import Openings
-from snowball.contests.conduct import (
+from snowball.contests.results import (
+    MatchResult,
     cap_decided_many,
     describe_clock,
     describe_endings,
     duration,
     overrun_notes,
 )
-from snowball.contests.results import MatchResult
-from snowball.contests.statistics import rating
-from snowball.contests.statistics.cycles import Cycles, find_cycles
+from snowball.contests.statistics import Cycles, find_cycles
 from snowball.engine.game.transcript import Transcript
 from snowball.engine.search.records import ENDINGS
 from snowball.errors import SettingError, brief
@@ -66,7 +66,7 @@ class Standings:
         self.seconds_per_move = seconds / moves.clip(1)
         pair_scores = np.array([result.pairs.mean(axis=1) for result in matches.values()])
         self._zero = self._well_placed() if anchor is None else [anchor]
-        self.elo, *ends = rating.fit_ratings(np.array(list(matches)), pair_scores, self._zero)
+        self.elo, *ends = statistics.fit_ratings(np.array(list(matches)), pair_scores, self._zero)
         self.elo_intervals = np.column_stack(ends)
         self._ranking = np.argsort(-self.elo.round(6), kind="stable").tolist()
 
@@ -176,7 +176,7 @@ class Standings:
         rows = [[*heading, *map(str, range(1, len(opponents) + 1))]]
         for rank, index in enumerate(self._ranking):
             low, high = self.elo_intervals[index]
-            span = rating.span(low, high, table["score"][rank], centre=self.elo[index])
+            span = statistics.span(low, high, table["score"][rank], centre=self.elo[index])
             rows.append(
                 [
                     str(rank + 1),

@@ -1,4 +1,4 @@
-"""Several players, as a round robin or a gauntlet."""
+"""Several players, as a round robin or a gauntlet, and a run's generations against each other."""
 
 import itertools
 from collections.abc import Iterable, Mapping
@@ -7,13 +7,15 @@ from snowball.contests.books import BookSpec
 from snowball.contests.matches import Terms, openings_for
 from snowball.contests.results import MatchResult
 from snowball.contests.standings import Standings
-from snowball.contests.time_control import ClockSpec, TimeControl
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
-from snowball.engine.cluster.venue import Scheduler, open_venue
+from snowball.engine.cluster.executor import Scheduler, open_executor
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
+from snowball.engine.search.clocks import ClockSpec, TimeControl
 from snowball.errors import SettingError, brief, unknown
+from snowball.players.runs.run import Points, Run, chosen_generations, load_run, yardstick
 from snowball.players.specs import Contestant, load_contestants
+from snowball.support.files.formats import PathLike
 from snowball.support.limits import DEFAULT_BOOK_PLIES, MAX_GAMES, MAX_TOURNAMENT_PLAYERS
 from snowball.support.progress import Progress
 
@@ -83,8 +85,56 @@ def tournament(
     if total > MAX_GAMES:
         raise SettingError(f"this tournament needs {total:,} games; the limit is {MAX_GAMES:,}")
     matches: dict[tuple[int, int], MatchResult] = {}
-    with open_venue(threads, scheduler) as venue, Progress(total, "games", shown=progress) as bar:
-        terms = Terms(openings, seed, max_plies, venue, budget.seconds, control)
+    with open_executor(threads, scheduler) as executor, Progress(total, "games", shown=progress) as bar:
+        terms = Terms(openings, seed, max_plies, executor, budget.seconds, control)
         for i, j in pairings:
             matches[i, j] = terms.play(field[i], field[j], lambda done: bar.show(each * len(matches) + done))
     return Standings(field, matches, openings, zero)
+
+
+GAMES, POINTS = 40, 9
+
+
+class Crosstable(Standings):
+    """The standings of a run's best players. Rows and columns follow `generations`."""
+
+    def __init__(self, standings: Standings, run: Run, generations: list[int], budget: Budget) -> None:
+        vars(self).update(vars(standings))
+        self.run, self.generations, self.depth, self.nodes = run, generations, budget.depth, budget.nodes
+
+    def _footnotes(self) -> list[str]:
+        found, significant, triples = self.cycles
+        cycles = f"Cycles: {len(found)} in {triples} sets of three, {len(significant)} of them significant."
+        return [*super()._footnotes(), cycles]
+
+
+def crosstable(
+    run: Run | PathLike,
+    *,
+    depth: int | None = None,
+    games: int = GAMES,
+    points: Points = POINTS,
+    seed: int = 0,
+    threads: int | None = None,
+    scheduler: Scheduler = None,
+) -> Crosstable:
+    """Play `games` between each two of `points` saved generations, or of the generations that it lists.
+
+    With no `depth`, they search as they did when the run was measured.
+    """
+    run = load_run(run)
+    chosen = chosen_generations(run, points)
+    if len(chosen) < 2:
+        raise SettingError(f"a crosstable needs two generations of {run.path}, and has only {chosen[0]}")
+    budget = yardstick(run)[1] if depth is None else Budget(depth)
+    players = {f"generation {generation}": run.best(generation) for generation in chosen}
+    standings = tournament(
+        players,
+        games=games,
+        depth=budget.depth,
+        nodes=budget.nodes,
+        seed=seed,
+        threads=threads,
+        scheduler=scheduler,
+    )
+    return Crosstable(standings, run, chosen, budget)

@@ -9,7 +9,7 @@ import numpy as np
 
 from snowball.engine.arena.batches import Played, schedule
 from snowball.engine.arena.openings import random_openings
-from snowball.engine.cluster.venue import Venue
+from snowball.engine.cluster.executor import Executor
 from snowball.engine.search.noise import MirroredPairs
 from snowball.errors import FileError
 from snowball.evolution.driver import Driver, State, digest, seeded_globals
@@ -19,7 +19,7 @@ from snowball.evolution.recipe import Recipe
 from snowball.evolution.self_play import played_openings
 from snowball.evolution.strategies.base import Candidates, Context, Strategy, first_objective
 from snowball.players.genomes import SearchGenome, individual, individuals, settings_of
-from snowball.players.player import Player, squad_of
+from snowball.players.player import Player, group_of
 from snowball.players.runs.population import Population
 
 _STRATEGY, _PAST = "strategy/", "fitness/past"
@@ -41,9 +41,9 @@ def _with_prefixes(state: State) -> State:
 
 class Breeder:
     def __init__(
-        self, recipe: Recipe, start_from: Population | None, opponents: Sequence[Player], venue: Venue
+        self, recipe: Recipe, start_from: Population | None, opponents: Sequence[Player], executor: Executor
     ) -> None:
-        self.recipe, self.start_from, self.opponents, self.venue = recipe, start_from, opponents, venue
+        self.recipe, self.start_from, self.opponents, self.executor = recipe, start_from, opponents, executor
         # Only the start knows whose search settings are evolved.
         self.genome = recipe.evaluator
         if start_from and isinstance(start_from.evaluator, SearchGenome):
@@ -54,8 +54,8 @@ class Breeder:
 
     def _new_driver(self) -> Driver:
         recipe = self.recipe
-        context = Context(self.genome, recipe.seed, self.start_from, self.venue.threads)
-        context.venue = self.venue
+        context = Context(self.genome, recipe.seed, self.start_from, self.executor.threads)
+        context.executor = self.executor
         return Driver(recipe.strategy.fresh(), str(recipe.strategy.kind), context)
 
     @property
@@ -81,9 +81,9 @@ class Breeder:
 
     def warm_up(self, yardstick: Player) -> None:
         """Compile or load every kernel that the run needs."""
-        squads = [squad_of(player.with_depth(1)) for player in (self.best, yardstick)]
+        groups = [group_of(player.with_depth(1)) for player in (self.best, yardstick)]
         opening = random_openings(self.recipe.game, 1, 0, np.random.default_rng(0))
-        self.venue.play(squads, schedule(0, 1, opening, 0), max_plies=1)
+        self.executor.play(groups, schedule(0, 1, opening, 0), max_plies=1)
 
     def _ask(self, generation: int) -> Candidates:
         """Early on, try whether a user's strategy would go on from a checkpoint as it goes on now."""
@@ -112,7 +112,7 @@ class Breeder:
             return random_openings(self.recipe.game, count, search.opening_plies, random), []
         best = individuals(self.genome, self.driver.best[None], search.budget)
         openings, played = played_openings(
-            self.venue, best, count, search.opening_plies, search.random_plies, random
+            self.executor, best, count, search.opening_plies, search.random_plies, random
         )
         return openings, [played]
 
@@ -121,12 +121,12 @@ class Breeder:
         recipe, random = self.recipe, self.driver.context.stream("games")
         scheme, search = recipe.fitness, recipe.search
         scheme.check(len(candidates))
-        outsiders = [squad_of(opponent) for opponent in self.opponents]
+        outsiders = [group_of(opponent) for opponent in self.opponents]
         if len(self.past):
             outsiders.append(individuals(self.genome, self.past, search.budget))
         pairings = scheme.pairings(len(candidates), sum(map(len, outsiders)), random)
         openings, preparation = self._openings(pairings.opening_count, random)
-        played = self.venue.play(
+        played = self.executor.play(
             [individuals(self.genome, candidates, search.budget), *outsiders],
             pairings.fixtures_from(openings, random, scheme.both_colours),
             max_plies=search.max_plies,

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from snowball.contests.matches import match
-from snowball.engine.cluster.venue import Venue
+from snowball.engine.cluster.executor import Executor
 from snowball.errors import SettingError, brief
 from snowball.evolution.generation import Callback, Generation
 from snowball.evolution.own_code import check_arguments
@@ -21,8 +21,8 @@ _OURS = (*COLUMNS, "cpu_seconds")
 class Measuring:
     """Plays the best against the yardstick, when that is due."""
 
-    def __init__(self, recipe: Recipe, yardstick: Player, venue: Venue) -> None:
-        self._measure, self._yardstick, self._venue = recipe.measure, yardstick, venue
+    def __init__(self, recipe: Recipe, yardstick: Player, executor: Executor) -> None:
+        self._measure, self._yardstick, self._executor = recipe.measure, yardstick, executor
 
     def figures(self, best: Player, generation: int, is_last: bool) -> Row:
         # The last match has `snowball match`'s own seed, so that command repeats it.
@@ -34,8 +34,8 @@ class Measuring:
             seed=seed,
             opening_plies=self._measure.opening_plies,
             random_moves=self._measure.random_moves,
-            threads=self._venue.threads,
-            scheduler=self._venue.client,
+            threads=self._executor.threads,
+            scheduler=self._executor.client,
         )
         low, high = result.interval
         figures = {"score": result.score, "score_low": low, "score_high": high, "score_games": result.games}

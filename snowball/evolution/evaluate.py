@@ -12,18 +12,18 @@ from numpy.typing import ArrayLike
 
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, Played
 from snowball.engine.arena.pairings import Pairings, total_points
-from snowball.engine.cluster.venue import Scheduler, open_venue
+from snowball.engine.cluster.executor import Scheduler, open_executor
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.records import FIXTURE, STEP
-from snowball.engine.search.workspace import Squad
+from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import SettingError, brief, unknown, whole_number
 from snowball.evolution.games import Games
 from snowball.evolution.sections import checked_lengths
 from snowball.players.genomes import individuals
-from snowball.players.player import Player, squad_of
+from snowball.players.player import Player, group_of
 from snowball.players.runs.population import Population
 from snowball.players.specs import PlayerSpec, load_contestants, load_player
 from snowball.support import limits
@@ -76,7 +76,7 @@ def _opponents(given: Any) -> list[Any]:
     return [] if given is None else list(specs)
 
 
-def _squads(members: list[Any], given: Budget, game: str | Game | None) -> list[Squad]:
+def _groups(members: list[Any], given: Budget, game: str | Game | None) -> list[PlayerGroup]:
     """One for each member, which is a population or names a player. A `Player` has a budget of its own."""
     usual = given or Budget(limits.TRAINING_DEPTH)
     for member in members:
@@ -84,15 +84,15 @@ def _squads(members: list[Any], given: Budget, game: str | Game | None) -> list[
             game = _evaluator(member.evaluator, game).game
     loaded = iter(load_contestants([m for m in members if not isinstance(m, Population)], usual, game))
 
-    def squad(member: Any) -> Squad:
+    def group(member: Any) -> PlayerGroup:
         if isinstance(member, Population):
             return individuals(member.evaluator, member.weights, usual)
         player: Any = next(loaded)
         if isinstance(member, Player):
             player = member.with_budget(given.depth, nodes=given.nodes)
-        return squad_of(load_player(player))
+        return group_of(load_player(player))
 
-    return [squad(member) for member in members]
+    return [group(member) for member in members]
 
 
 def _pair(kind: str | None, size: int, outsiders: int, rounds: int, random: np.random.Generator) -> Pairings:
@@ -156,21 +156,23 @@ def evaluate(
         weights = _rows(population, chosen)
         members = [Population(chosen, weights, np.zeros(len(weights)), np.zeros(chosen.size))]
     outsiders = _opponents(opponents)
-    squads = _squads([*members, *outsiders], Budget(depth, nodes=nodes), game)
-    ours = squads[: len(members)]
+    groups = _groups([*members, *outsiders], Budget(depth, nodes=nodes), game)
+    ours = groups[: len(members)]
     size = whole_number("the population's size", sum(map(len, ours)), 0, limits.MAX_POPULATION)
-    game = squads[0].evaluator.game if squads else find_game(game or DEFAULT_GAME)
+    game = groups[0].evaluator.game if groups else find_game(game or DEFAULT_GAME)
     rounds = whole_number("rounds", rounds, 1, limits.MAX_GAMES)
     lengths = checked_lengths("opening_plies", opening_plies)
     chance = checked("random_moves", random_moves, Chance)
     if seed is None:
-        seed = zlib.crc32(b"".join(np.asarray(squad.weights).tobytes() for squad in ours))
+        seed = zlib.crc32(b"".join(np.asarray(group.weights).tobytes() for group in ours))
     random = stream(whole_number("seed", seed, 0, limits.MAX_SEED), "games")
     played = Played(np.zeros(0, FIXTURE), np.zeros(0, STEP), 0, 0)
     if size:
         fixtures = _pair(pairing, size, len(outsiders), rounds, random).fixtures(game, lengths, random)
-        with open_venue(threads, scheduler) as venue:
-            played = venue.play(squads, fixtures, max_plies, record=bool(return_games), random_moves=chance)
+        with open_executor(threads, scheduler) as executor:
+            played = executor.play(
+                groups, fixtures, max_plies, record=bool(return_games), random_moves=chance
+            )
     # Random pairings give some individuals more games than others.
     scores = total_points(played.games, size, (0, 0.5, 1)) / total_points(played.games, size, (1, 1, 1))
     return (scores, Games(game, played, size)) if return_games else scores

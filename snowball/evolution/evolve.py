@@ -10,8 +10,8 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
-from snowball.engine.compiled.ahead import compiling_ahead
+from snowball.engine.cluster.executor import Executor, Scheduler, open_executor
+from snowball.engine.compiled.kernel import compiling_ahead
 from snowball.engine.compiled.threads import thread_count
 from snowball.engine.search.exact import choose_exactly, exact_node
 from snowball.errors import ClusterError, FileError, SettingError
@@ -26,26 +26,26 @@ from snowball.evolution.recipe import Recipe, RecipeSpec
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.origin import deciding_settings, mismatch
 from snowball.players.runs.population import Population
-from snowball.players.runs.reader import Run, load_run
+from snowball.players.runs.run import Run, load_run
 from snowball.players.runs.writer import RunWriter, begin_run, fresh_folder, refuse_if_used, versions
 from snowball.players.specs import PlayerSpec
 from snowball.support.files.formats import RUN, PathLike
-from snowball.support.files.locks import sole_writer
+from snowball.support.files.outputs import sole_writer
 from snowball.support.files.text import user_path
 from snowball.support.progress import check_flag
 
 
-def _breeder(recipe: Recipe, inputs: Inputs, venue: Venue) -> Breeder:
-    return Breeder(recipe, inputs.start, list(inputs.opponents.values()), venue)
+def _breeder(recipe: Recipe, inputs: Inputs, executor: Executor) -> Breeder:
+    return Breeder(recipe, inputs.start, list(inputs.opponents.values()), executor)
 
 
 @contextlib.contextmanager
 def _new_run(
-    recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | Population | None, venue: Venue
+    recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | Population | None, executor: Executor
 ) -> Iterator[Loop]:
     recipe = fitted_to_start(recipe, start_from)
     inputs = checked_inputs(recipe, start_from)
-    breeder = _breeder(recipe, inputs, venue)
+    breeder = _breeder(recipe, inputs, executor)
     breeder.snapshot()  # a state that cannot be saved is refused here
     folder = Folder(fresh_folder(recipe.name) if out is None else user_path(out))
     refuse_if_used(folder)
@@ -78,7 +78,7 @@ def _recipe_to_resume(folder: Folder, stored: dict[str, Any], given: RecipeSpec 
 
 @contextlib.contextmanager
 def _old_run(
-    path: PathLike, given: RecipeSpec | None, changes: Mapping[str, Any], venue: Venue
+    path: PathLike, given: RecipeSpec | None, changes: Mapping[str, Any], executor: Executor
 ) -> Iterator[Loop]:
     with warnings.catch_warnings():
         warnings.filterwarnings(
@@ -93,12 +93,12 @@ def _old_run(
         inputs = Inputs.read(recipe, folder.inputs, about.get("started_from"))
         check_memory(recipe)
         writer = RunWriter(folder, recipe.to_dict(), inputs.files())
-        yield Loop(recipe, inputs, _breeder(recipe, inputs, venue), writer)
+        yield Loop(recipe, inputs, _breeder(recipe, inputs, executor), writer)
 
 
-def _compiling_search(venue: Venue) -> contextlib.AbstractContextManager[None]:
+def _compiling_search(executor: Executor) -> contextlib.AbstractContextManager[None]:
     """The search takes as long to compile as all else, and every yardstick match needs it."""
-    has_spare_core = venue.client is None and thread_count(venue.threads) > 1
+    has_spare_core = executor.client is None and thread_count(executor.threads) > 1
     return compiling_ahead(choose_exactly, exact_node) if has_spare_core else contextlib.nullcontext()
 
 
@@ -137,12 +137,16 @@ def evolve(
         )
 
     # BLAS threads would spin against the kernels, and their number can change CMA-ES's rounding.
-    with open_venue(threads, scheduler) as venue, threadpool_limits(1, "blas"), _compiling_search(venue):
+    with (
+        open_executor(threads, scheduler) as executor,
+        threadpool_limits(1, "blas"),
+        _compiling_search(executor),
+    ):
         if resume is None:
             assert isinstance(recipe, Recipe)
-            opened = _new_run(recipe, out, start_from, venue)
+            opened = _new_run(recipe, out, start_from, executor)
         else:
-            opened = _old_run(resume, recipe, changes, venue)
+            opened = _old_run(resume, recipe, changes, executor)
         with opened as loop:
             run = load_run(loop.writer.folder.path)
             if on_start:

@@ -25,7 +25,7 @@ _CHECKPOINT_SHARE = 0.05
 class Loop:
     def __init__(self, recipe: Recipe, inputs: Inputs, breeder: Breeder, writer: RunWriter) -> None:
         self.recipe, self.inputs, self.breeder, self.writer = recipe, inputs, breeder, writer
-        self.measuring = Measuring(recipe, inputs.yardstick, breeder.venue)
+        self.measuring = Measuring(recipe, inputs.yardstick, breeder.executor)
         self.spent = {"games": 0.0, "cpu_seconds": 0.0}
         self._unsaved: tuple[int, Callable[[], State]] | None = None
         self._checkpoint_due = time.perf_counter() + _CHECKPOINT_SECONDS
@@ -67,7 +67,7 @@ class Loop:
             self.writer.write_row(row | figures | {"kernel_seconds": row.get("kernel_seconds")})
 
     def _cpu_clock(self) -> float:
-        return time.process_time() + self.breeder.venue.worker_seconds
+        return time.process_time() + self.breeder.executor.worker_seconds
 
     def _breed(self, generation: int) -> Generation:
         began = self._cpu_clock()

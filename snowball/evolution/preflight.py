@@ -5,7 +5,7 @@ import warnings
 import psutil
 
 from snowball.contests.matches import openings_for
-from snowball.engine.evaluators.nnue.network import Nnue
+from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.search.records import FIXTURE, STEP
 from snowball.errors import SettingError, whole_number
 from snowball.evolution.fitness import HallOfFame

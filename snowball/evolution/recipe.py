@@ -14,7 +14,7 @@ from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.merging import merged
 from snowball.evolution.own_code import OwnCode
-from snowball.evolution.sections import Allowance, Measure, Training
+from snowball.evolution.sections import Measure, Training, TrainingBudget
 from snowball.evolution.strategies.choice import STRATEGIES, read_strategy
 from snowball.evolution.strategies.graphs import check_kinds_fit
 from snowball.evolution.strategies.own import OwnStrategy
@@ -79,7 +79,7 @@ class Recipe:
         self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)
         self.search = read_table(Training, "search", table["search"])
         self.measure = read_table(Measure, "measure", table["measure"])
-        self.budget = read_table(Allowance, "budget", table["budget"])
+        self.budget = read_table(TrainingBudget, "budget", table["budget"])
         self._check_parts_fit()
 
     def _check_parts_fit(self) -> None:
@@ -170,7 +170,7 @@ class Recipe:
 
 def _nested_keys(key: str) -> list[str]:
     """Where a key that was put outside its table belongs."""
-    tables: dict[str, list[Any]] = {"search": [Training], "budget": [Allowance], "measure": [Measure]}
+    tables: dict[str, list[Any]] = {"search": [Training], "budget": [TrainingBudget], "measure": [Measure]}
     tables |= {"strategy": [*STRATEGIES.values()], "fitness": [*SCHEMES.values()]}
     if key == "hidden":
         return ["evaluator.hidden"]

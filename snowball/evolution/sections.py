@@ -88,7 +88,7 @@ class Measure:
 
 
 @dataclass(frozen=True)
-class Allowance:
+class TrainingBudget:
     """What the training may cost in all, where 0 is no limit. Matches against the yardstick are free."""
 
     games: Annotated[int, between(0, 10**15)] = 0

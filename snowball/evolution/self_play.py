@@ -4,22 +4,22 @@ import numpy as np
 
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, Played, schedule
 from snowball.engine.arena.openings import Lengths, random_lengths, random_openings
-from snowball.engine.cluster.venue import Venue
-from snowball.engine.search.workspace import Squad
+from snowball.engine.cluster.executor import Executor
+from snowball.engine.search.workspace import PlayerGroup
 
 _RANDOM_MOVES = 0.1  # so that the games vary
 _OPENINGS_A_GAME = 8
 
 
 def play_itself(
-    venue: Venue,
-    player: Squad,
+    executor: Executor,
+    player: PlayerGroup,
     starts: np.ndarray,
     random: np.random.Generator,
     plies: int = DEFAULT_MAX_PLIES,
 ) -> Played:
     fixtures = schedule(0, 0, starts, random.integers(2**63, size=len(starts)))
-    return venue.play([player], fixtures, plies, record=True, random_moves=_RANDOM_MOVES)
+    return executor.play([player], fixtures, plies, record=True, random_moves=_RANDOM_MOVES)
 
 
 def positions_of(played: Played) -> tuple[np.ndarray, np.ndarray]:
@@ -31,12 +31,17 @@ def positions_of(played: Played) -> tuple[np.ndarray, np.ndarray]:
 
 
 def played_openings(
-    venue: Venue, player: Squad, count: int, plies: Lengths, random_plies: int, random: np.random.Generator
+    executor: Executor,
+    player: PlayerGroup,
+    count: int,
+    plies: Lengths,
+    random_plies: int,
+    random: np.random.Generator,
 ) -> tuple[np.ndarray, Played]:
     """Openings of `random_plies` random moves and then the player's own, and the games that made them."""
     starts = random_openings(player.evaluator.game, -(-count // _OPENINGS_A_GAME), random_plies, random)
     wanted = random_lengths(count, plies, random) - random_plies
-    played = play_itself(venue, player, starts, random, max(int(wanted.max()), 0) + 1)
+    played = play_itself(executor, player, starts, random, max(int(wanted.max()), 0) + 1)
     positions, _ = positions_of(played)
     lengths, games = played.games["plies"], np.arange(count) // _OPENINGS_A_GAME
     # A game that ends too soon gives its last position with a move.

@@ -7,10 +7,9 @@ import numpy as np
 from snowball.engine.evaluators.catalogue import find_game
 from snowball.errors import FileError
 from snowball.evolution.old_runs import check_yardstick
-from snowball.players.runs.choosing import search_changes
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.origin import special_terms
-from snowball.players.runs.reader import Run, stored_rows
+from snowball.players.runs.run import Run, search_changes, stored_rows
 from snowball.players.specs import own_budget
 
 

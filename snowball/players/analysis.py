@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from snowball.engine.game.interface import Board, Move
+from snowball.engine.search.engine import Engine, SearchResult
 from snowball.engine.search.scores import plies_to_end, to_value
-from snowball.engine.search.session import SearchResult, Session
 from snowball.support.limits import MAX_SEED
 
 OUTSCORES = "higher, but from a separate search"
@@ -95,8 +95,8 @@ class Analysis:
 
 
 def search_board(
-    session: Session, board: Board, seed: int, only: Sequence[int] | None, stop: threading.Event | None
+    engine: Engine, board: Board, seed: int, only: Sequence[int] | None, stop: threading.Event | None
 ) -> Analysis:
     """The position joins the seed, so that one seed does not break every tie alike."""
     seed ^= hash(board.position) & MAX_SEED
-    return Analysis.of(board, session.search(board.position, seed, only, board.past, stop))
+    return Analysis.of(board, engine.search(board.position, seed, only, board.past, stop))

@@ -8,10 +8,8 @@ from snowball.engine.game.transcript import Transcript
 from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError, brief, whole_number
 from snowball.players.analysis import Analysis, merit
-from snowball.players.mistakes import Judge
-from snowball.players.notes import add_note, move_note, position_note, without_notes
 from snowball.players.player import Player
-from snowball.players.review import Review
+from snowball.players.review import Judge, Review, add_note, move_note, position_note, without_notes
 from snowball.players.specs import PlayerSpec, default_player, load_player
 from snowball.support.limits import DEFAULT_ANALYSIS_DEPTH, MAX_BEST_MOVES
 from snowball.support.progress import Progress

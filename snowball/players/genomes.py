@@ -12,7 +12,7 @@ from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.settings import DEFAULTS, GENES, as_row
-from snowball.engine.search.workspace import Squad
+from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import SettingError
 from snowball.players.player import Player
 from snowball.support.files.formats import SEARCH_GENOME
@@ -78,9 +78,9 @@ def individual(genome: Evaluator, row: np.ndarray) -> Player:
     return Player(genome, row)
 
 
-def individuals(genome: Evaluator, rows: np.ndarray | MirroredPairs, budget: Budget) -> Squad:
+def individuals(genome: Evaluator, rows: np.ndarray | MirroredPairs, budget: Budget) -> PlayerGroup:
     if isinstance(genome, SearchGenome) and (player := genome.player):
         if not budget.deepens:
             raise SettingError("search settings do nothing at a fixed depth: give nodes")
-        return Squad(player.evaluator, player.weights[None], budget, _decode(np.asarray(rows)))
-    return Squad(genome, rows, budget)
+        return PlayerGroup(player.evaluator, player.weights[None], budget, _decode(np.asarray(rows)))
+    return PlayerGroup(genome, rows, budget)

@@ -7,7 +7,7 @@ from typing import Any
 
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.timing import Clock
+from snowball.engine.search.clocks import Clock
 from snowball.errors import Forfeit, NoAnswer, PositionError
 
 _NO_BUDGET = Budget()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, overload
@@ -10,7 +11,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.evaluators.base import Evaluator, join_layers, split_weights
 from snowball.engine.evaluators.catalogue import (
     DEFAULT_GAME,
     OWN_CODE_HINT,
@@ -19,13 +20,11 @@ from snowball.engine.evaluators.catalogue import (
     find_game,
     make_evaluator,
 )
-from snowball.engine.evaluators.layers import join_layers, split_weights
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.session import Session
+from snowball.engine.search.engine import Engine, values_of
 from snowball.engine.search.settings import DEFAULTS, as_row, checked_settings
-from snowball.engine.search.valuing import values_of
-from snowball.engine.search.workspace import Squad, bad_value
+from snowball.engine.search.workspace import PlayerGroup, bad_value
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
 from snowball.players.analysis import Analysis, search_board
 from snowball.support.files.formats import PLAYER, PathLike
@@ -128,7 +127,7 @@ class Player:
         if not moves:
             raise SettingError("only must name a move")
         index = None if only is None else [legal.index(board.parse_move(move)) for move in moves]
-        return search_board(Session(squad_of(self)), board, seed, index, stop)
+        return search_board(Engine(group_of(self)), board, seed, index, stop)
 
     @overload
     def evaluate(self, board: Board) -> float: ...
@@ -139,7 +138,7 @@ class Player:
         if isinstance(board, Board | str) or not isinstance(board, Iterable):
             return float(self.evaluate([self._own(board)])[0])
         boards = [self._own(each) for each in board]
-        values = values_of(Session(squad_of(self)), [each.position for each in boards])
+        values = values_of(Engine(group_of(self)), [each.position for each in boards])
         if not (finite := np.isfinite(values)).all():
             raise bad_value(self.evaluator, self.weights, boards[finite.argmin()])
         return values
@@ -170,8 +169,8 @@ class Player:
         return f"<Player {self.name}: {self.game.name}, {self.evaluator}, budget {self.budget}>"
 
 
-def squad_of(player: Player) -> Squad:
-    return Squad(player.evaluator, player.weights[None], player.budget, as_row(player.search)[None])
+def group_of(player: Player) -> PlayerGroup:
+    return PlayerGroup(player.evaluator, player.weights[None], player.budget, as_row(player.search)[None])
 
 
 def compile_search(player: Player, board: Board, deepens: bool) -> None:
@@ -206,3 +205,32 @@ def read_player(path: PathLike, name: str) -> Player:
     about, arrays = PLAYER.read_arrays(path)
     with reading(path):
         return Player(stored_evaluator(about), arrays["weights"], name=name, search=about.get("search"))
+
+
+class PacedPlayer(Player):
+    """It shares out its own time, so its name has no limit. Away from a clock, it is `unpaced` again."""
+
+    def __init__(self, unpaced: Player) -> None:
+        vars(self).update(vars(unpaced))
+        self.unpaced = unpaced
+
+    def with_name(self, name: str) -> PacedPlayer:
+        return PacedPlayer(self.unpaced.with_name(name))
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class EnginePlayer:
+    """Unlike `Player.analyse`, it keeps what its searches learn. It takes one search at a time."""
+
+    def __init__(self, player: Player) -> None:
+        self.player = player
+
+    @functools.cached_property
+    def _engine(self) -> Engine:
+        """Made by the first search, on its thread, as it may have to compile."""
+        return Engine(group_of(self.player))
+
+    def analyse(self, board: Board, seed: int = 0, stop: threading.Event | None = None) -> Analysis:
+        return search_board(self._engine, board, seed, None, stop)

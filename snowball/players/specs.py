@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
+from typing import NamedTuple
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import (
@@ -20,19 +21,59 @@ from snowball.engine.evaluators.catalogue import (
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import SPELLING, Budget
 from snowball.errors import FileError, SettingError, brief, unknown
-from snowball.players.foreign import foreign_file
-from snowball.players.original_weights import is_original_weights
 from snowball.players.outside import OutsidePlayer, picks_moves
-from snowball.players.paced import PacedPlayer
-from snowball.players.player import Player, read_player
+from snowball.players.player import PacedPlayer, Player, read_player
 from snowball.players.runs.folder import DEFAULT_PARENT
 from snowball.players.runs.population import Population, read_population
-from snowball.players.runs.reader import Run, load_run
+from snowball.players.runs.run import Run, load_run
 from snowball.support.files.formats import POPULATION, read_archive
-from snowball.support.files.text import user_path
+from snowball.support.files.text import as_typed, read_text, user_path
 from snowball.support.importing import import_reference, is_importable, is_reference
-from snowball.support.limits import DEFAULT_DEPTH
+from snowball.support.limits import DEFAULT_DEPTH, MAX_BOOK_BYTES
 from snowball.support.streams import stream
+
+_WEIGHTS = 13
+_MAX_BYTES = 4096
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+
+
+def is_original_weights(path: str | os.PathLike[str]) -> bool:
+    """Whether this file holds 13 numbers and nothing else."""
+    try:
+        text = read_text(path, _MAX_BYTES) if os.path.isfile(path) else ""
+    except FileError:
+        return False
+    words = re.findall(r"[^\s,;]+", text)
+    return len(words) == _WEIGHTS and all(map(_NUMBER.fullmatch, words))
+
+
+class ForeignFile(NamedTuple):
+    game: Game
+    format: str
+    path: str
+
+    def read(self, name: str) -> Player:
+        path = user_path(self.path)
+        text = as_typed(read_text(path, MAX_BOOK_BYTES))
+        try:
+            evaluator, weights = self.game.player_formats[self.format](path, text)
+            return Player(evaluator, weights, name=name, game=self.game)
+        except (FileError, SettingError) as error:
+            raise FileError(f"{self.path}: {error}") from None
+
+
+def foreign_file(spec: str, game: Game) -> ForeignFile | None:
+    """What `FORMAT:PATH` or a file's ending names, in this game or else in a built-in one."""
+    scheme, _, rest = spec.partition(":")
+    named = []
+    if rest and scheme.isidentifier() and (os.path.isfile(rest) or not is_reference(spec)):
+        named.append((scheme, rest))
+    if (ending := os.path.splitext(spec)[1].lower()) not in ("", ".npz") and os.path.isfile(user_path(spec)):
+        named.append((ending, spec))
+    # With no name to look up, the other games are not even imported.
+    found = (ForeignFile(each, *name) for name in named for each in (game, *built_in_games()))
+    return next((file for file in found if file.format in file.game.player_formats), None)
+
 
 PlayerSpec = str | os.PathLike[str] | Player | Run | Evaluator
 Contestant = Player | OutsidePlayer

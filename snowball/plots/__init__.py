@@ -1,7 +1,6 @@
 """Pictures of runs and players: the only importer of matplotlib. Each plot takes and returns Axes."""
 
-from snowball.plots.comparison import compare
-from snowball.plots.curves import diversity, step_sizes, strength
+from snowball.plots.curves import compare, diversity, step_sizes, strength
 from snowball.plots.heat_map import generations
 from snowball.plots.page import report
 from snowball.plots.pieces import king_value, square_values

@@ -8,12 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from snowball.contests.crosstables import GAMES, POINTS, Crosstable, crosstable
+from snowball.contests.tournaments import GAMES, POINTS, Crosstable, crosstable
 from snowball.errors import SettingError
 from snowball.players.runs.origin import describe_limit
-from snowball.players.runs.reader import Run
-from snowball.plots.choosing import Points, name_of
-from snowball.plots.style import DIVERGING, SQUARE, axes, colour_bar, ink, literal
+from snowball.players.runs.run import Run
+from snowball.plots.style import DIVERGING, SQUARE, Points, axes, colour_bar, ink, literal, name_of
 from snowball.support.files.formats import PathLike
 
 _MOST_LABELS = 12

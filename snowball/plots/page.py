@@ -20,16 +20,13 @@ from snowball.contests.matches import pair_count
 from snowball.engine.compiled.threads import thread_count
 from snowball.engine.evaluators.graph import Graph
 from snowball.errors import SettingError, SnowballError, brief, whole_number
-from snowball.players.runs.choosing import search_changes
 from snowball.players.runs.display import run_facts, settings_text
-from snowball.players.runs.reader import Run
-from snowball.plots.choosing import Runs, listed, name_of
-from snowball.plots.comparison import compare, standard
-from snowball.plots.curves import diversity, logged_scores, step_sizes, strength
+from snowball.players.runs.run import Run, search_changes
+from snowball.plots.curves import compare, diversity, logged_scores, standard, step_sizes, strength
 from snowball.plots.heat_map import generations
-from snowball.plots.pieces import king_value, square_values
+from snowball.plots.pieces import kinds_of_piece, king_value, square_values
 from snowball.plots.structure import network, species, species_sizes
-from snowball.plots.worth import kinds_of_piece
+from snowball.plots.style import Runs, listed, name_of
 from snowball.support.files.atomic import replacing
 from snowball.support.files.formats import PathLike
 from snowball.support.files.outputs import check_writable

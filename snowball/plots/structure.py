@@ -12,10 +12,9 @@ from matplotlib.lines import Line2D
 from snowball.engine.evaluators.graph import Graph, Node
 from snowball.errors import SettingError
 from snowball.players.runs.folder import Folder
-from snowball.players.runs.reader import Run, load_run, stored_rows
+from snowball.players.runs.run import Run, load_run, stored_rows
 from snowball.players.specs import PlayerSpec, load_player
-from snowball.plots.choosing import name_of
-from snowball.plots.style import axes, by_generation, literal
+from snowball.plots.style import axes, by_generation, literal, name_of
 from snowball.support.files.formats import PathLike
 
 _ADDS, _SUBTRACTS = "#2166ac", "#b2182b"

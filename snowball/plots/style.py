@@ -1,6 +1,8 @@
-"""What the plots share."""
+"""What the plots share: their look, and what they need to know of a run."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +11,15 @@ from matplotlib.colorbar import Colorbar
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
-from snowball.errors import SettingError, brief, unknown
+from snowball.errors import FileError, SettingError, brief, unknown
+from snowball.players.runs.folder import Folder
+from snowball.players.runs.origin import describe_terms
+from snowball.players.runs.run import Points as Points
+from snowball.players.runs.run import Run, load_run
+from snowball.players.runs.run import chosen_generations as chosen_generations
+from snowball.players.runs.run import yardstick as yardstick
+from snowball.support.files.formats import PathLike
+from snowball.support.files.text import user_path
 
 SIZE = (7.0, 4.2)
 SQUARE = (5.8, 5.0)
@@ -99,3 +109,49 @@ def colour_bar(ax: Axes, colours: ScalarMappable, label: str) -> Colorbar:
     bar.ax.spines[:].set_visible(False)
     bar.ax.tick_params(labelsize="small")
     return bar
+
+
+@runtime_checkable
+class HasRuns(Protocol):
+    """A `Study`."""
+
+    @property
+    def runs(self) -> Mapping[str, Sequence[Run]]: ...
+
+
+Runs = PathLike | Iterable[PathLike] | HasRuns
+
+
+def name_of(run: Run) -> str:
+    return os.path.basename(os.path.abspath(run.path))
+
+
+def _runs_in(given: PathLike) -> list[Run]:
+    try:
+        return [load_run(given)]
+    except FileError:
+        path = user_path(given)
+        about = Folder(path).about
+        inside = sorted(file.parent for below in ("*", "*/*") for file in path.glob(f"{below}/{about.name}"))
+        if os.path.exists(about) or not inside:
+            raise
+        return list(map(load_run, inside))
+
+
+def listed(runs: Runs) -> list[Run]:
+    """Runs, a study, or folders of runs. A run that is named twice counts once."""
+    if isinstance(runs, HasRuns):
+        runs = [run for group in runs.runs.values() for run in group]
+    several = runs if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
+    found = {run.path.resolve(): run for given in several for run in _runs_in(given)}
+    if not found:
+        raise SettingError("give at least one run")
+    return list(found.values())
+
+
+def score_label(run: Run) -> str:
+    return f"score against {yardstick(run)[0]}, {terms_of(run)}"
+
+
+def terms_of(run: Run) -> str:
+    return describe_terms(run.recipe.get("measure", {}))

@@ -10,41 +10,41 @@ import time
 
 import draughts
 import pytest
-from draughts.engine import HubEngine, Limit
+from draughts import engine as pydraughts
 
 import snowball
 from snowball.checkers import Board
-from snowball.checkers.hub.engine import Engine
+from snowball.checkers.hub.engine import HubEngine
 from snowball.checkers.hub.lag import Lag
 from snowball.checkers.hub.lines import read_line
 from snowball.checkers.hub.notation import format_position, parse_move
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.session import Session
-from snowball.engine.search.timing import Clock
-from snowball.players.player import squad_of
+from snowball.engine.search.clocks import Clock
+from snowball.engine.search.engine import Engine
+from snowball.players.player import group_of
 from tests.small import command, run_command
 
 
 class Client:
-    """Talks to an engine on a thread, and keeps its sessions and the limits of each search."""
+    """Talks to an engine on a thread, and keeps its engines and the limits of each search."""
 
     def __init__(self, most):
-        self.lines, self.answers, self.sessions, self.limits = queue.Queue(), queue.Queue(), [], []
-        engine = Engine(self.new_session, most, self)
+        self.lines, self.answers, self.engines, self.limits = queue.Queue(), queue.Queue(), [], []
+        engine = HubEngine(self.new_engine, most, self)
         self.thread = threading.Thread(target=engine.serve, args=[iter(self.lines.get, None)], daemon=True)
         self.thread.start()
 
-    def new_session(self):
-        session = Session(squad_of(snowball.load_player("material:0.01s")))
-        search = session.search
+    def new_engine(self):
+        engine = Engine(group_of(snowball.load_player("material:0.01s")))
+        search = engine.search
 
         def spy(*arguments, **options):
             self.limits.append((options["budget"], options.get("clock")))
-            self.sessions.append(session)
+            self.engines.append(engine)
             return search(*arguments, **options)
 
-        session.search = spy
-        return session
+        engine.search = spy
+        return engine
 
     def write(self, text):
         self.answers.put(read_line(text))
@@ -155,10 +155,10 @@ def test_analysis_reports_as_it_deepens_and_keeps_to_its_level(client):
     assert (won[-2][1]["score"], won[-1][1]) == ("99.99", {"move": "14x23x18"})
 
 
-def test_a_session_lasts_a_game(client):
+def test_an_engine_lasts_a_game(client):
     for lines in (["level depth=2"], [], ["new-game"]):
         client.ask(*lines, "go think")
-    first, second, third = client.sessions
+    first, second, third = client.engines
     assert first is second is not third
 
 
@@ -216,7 +216,7 @@ def test_pydraughts_plays_whole_games_with_us_under_a_clock(tmp_path, caplog):
     script = tmp_path / "engine"
     script.write_text(f"#!/bin/sh\nexec {shlex.join(command('engine', '--hub', 'champion:2000n'))}\n")
     script.chmod(0o755)
-    engine = HubEngine(os.fspath(script))
+    engine = pydraughts.HubEngine(os.fspath(script))
     try:
         engine.init()
         for side, increment in enumerate((0.1, None)):
@@ -225,7 +225,7 @@ def test_pydraughts_plays_whole_games_with_us_under_a_clock(tmp_path, caplog):
             while not ours.outcome:
                 if ours.turn == side:
                     began = time.perf_counter()
-                    move = engine.play(board, Limit(time=left, inc=increment), ponder=False).move
+                    move = engine.play(board, pydraughts.Limit(time=left, inc=increment), ponder=False).move
                     left -= time.perf_counter() - began
                     assert left > 0
                     left += increment or 0

@@ -9,8 +9,8 @@ from snowball.checkers.hub.levels import Level, format_level, parse_level
 from snowball.checkers.hub.lines import read_line, write_line
 from snowball.checkers.hub.searching import score_in_men
 from snowball.engine.search.budget import Budget
+from snowball.engine.search.clocks import Clock
 from snowball.engine.search.scores import WIN
-from snowball.engine.search.timing import Clock
 from snowball.errors import PositionError
 
 

@@ -11,7 +11,7 @@ from snowball.checkers.protocol.comm import look
 from snowball.checkers.protocol.digits import format_board, parse_move, parse_start
 from snowball.checkers.protocol.shadow import shadow_state
 from snowball.errors import PositionError
-from snowball.players.original_weights import is_original_weights
+from snowball.players.specs import is_original_weights
 from tests.twins.checkers import random_fen
 
 START = "11111111111100000000222222222222"

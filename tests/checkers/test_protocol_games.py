@@ -13,7 +13,7 @@ from snowball.checkers import Board, FilePlayer
 from snowball.checkers.protocol.digits import format_board, parse_move
 from snowball.checkers.protocol.shadow import shadow_state
 from snowball.errors import FileError, Forfeit, SettingError
-from snowball.players.sitting import Sitting
+from snowball.players.player import EnginePlayer
 from tests.small import command
 from tests.twins import checkers as twin
 
@@ -215,13 +215,13 @@ def test_the_engine_refuses_another_games_player_and_advises_no_flag_that_it_lac
 def test_the_engine_keeps_its_table_for_a_game_and_no_longer(comm, engine):
     process, player = engine("--nodes", 5000, "--depth", 8), FilePlayer(comm, timeout=240)
     for _ in range(2):
-        board, sitting = Board(), Sitting(snowball.load_player("material:8,5000n"))
+        board, mover = Board(), EnginePlayer(snowball.load_player("material:8,5000n"))
         player.begin_game(board)
         for _ in range(3):
-            found = sitting.analyse(board)
+            found = mover.analyse(board)
             assert player.choose(board) == found.move
             assert f", {found.evaluations:,} boards evaluated" in process.stdout.readline()
             board = board.play(found.move)
             board = board.play(board.legal_moves[0])
-        assert found.evaluations != sitting.player.analyse(found.board).evaluations
+        assert found.evaluations != mover.player.analyse(found.board).evaluations
         player.end_game(board)

@@ -5,8 +5,7 @@ import pytest
 
 from snowball.checkers import GAME, Board
 from snowball.engine.game.perft import perft
-from snowball.engine.game.position import FORCING, LOST, QUIET
-from snowball.engine.game.successors import successors
+from snowball.engine.game.position import FORCING, LOST, QUIET, successors
 from snowball.errors import PositionError, SettingError
 from snowball.support.limits import MAX_PERFT_DEPTH
 from tests.core import random_game

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from snowball.contests.statistics.rating import expected_score
-from snowball.contests.statistics.sprt import Sprt
+from snowball.contests.statistics import Sprt, expected_score
 
 SCORES = np.linspace(0, 1, 5)
 

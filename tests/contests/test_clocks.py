@@ -6,10 +6,9 @@ import pytest
 import snowball
 from snowball.app.cli.main import main
 from snowball.contests import referee
-from snowball.contests.time_control import TimeControl
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.session import Session
-from snowball.engine.search.timing import Clock
+from snowball.engine.search.clocks import Clock, TimeControl
+from snowball.engine.search.engine import Engine
 from snowball.errors import SettingError
 
 SHORT = {"games": 2, "opening_plies": 0}
@@ -61,13 +60,13 @@ def test_running_out_of_time_loses(monkeypatch, is_told):
 
 
 def test_a_player_paces_itself_unless_it_has_a_limit(monkeypatch):
-    asked, search = [], Session.search
+    asked, search = [], Engine.search
 
     def spy(self, *arguments, budget=None, clock=None, **options):
         asked.extend([(budget, clock)] if clock else [])
         return search(self, *arguments, budget=Budget(2), **options)._replace(seconds=3.0)
 
-    monkeypatch.setattr(Session, "search", spy)
+    monkeypatch.setattr(Engine, "search", spy)
     champion = snowball.load_player("material", depth=3)
     result = snowball.match(champion, "material:500n", clock="60+1", max_plies=4, threads=1, **SHORT)
     assert asked[:2] == [(Budget(), Clock(60, 1)), (None, Clock(60, 1))]

@@ -7,7 +7,7 @@ import pytest
 
 import snowball
 from snowball.contests import referee
-from snowball.contests.conduct import Conduct, duration
+from snowball.contests.results import Conduct, duration
 from snowball.engine.search.settings import DEFAULTS
 from snowball.errors import Forfeit
 

@@ -6,7 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import snowball
-from snowball.contests.statistics.cycles import find_cycles
+from snowball.contests.statistics import find_cycles
 from snowball.errors import SettingError
 
 

@@ -3,8 +3,8 @@ import pytest
 
 import snowball
 from snowball.checkers import GAME, Board
+from snowball.contests import statistics
 from snowball.contests.books import choose_openings
-from snowball.contests.statistics import rating
 from snowball.engine.arena.openings import after_forced_moves, positions_after, random_openings
 from snowball.errors import FileError, PositionError, SettingError
 
@@ -69,15 +69,15 @@ def test_a_match_repeats_on_any_number_of_threads():
 @pytest.mark.parametrize("chances", [[0.1, 0.2, 0.4, 0.2, 0.1], [0.01, 0.04, 0.2, 0.35, 0.4]])
 def test_the_score_interval_covers_the_truth(chances):
     scores, rng = np.linspace(0, 1, 5), np.random.default_rng(0)
-    intervals = [rating.score_interval(rng.choice(scores, 100, p=chances)) for _ in range(3000)]
+    intervals = [statistics.score_interval(rng.choice(scores, 100, p=chances)) for _ in range(3000)]
     assert 0.935 < np.mean([low <= scores @ chances <= high for low, high in intervals]) < 0.97
 
 
 def test_sweeps_and_runs_of_draws_stay_uncertain_and_finite():
-    assert rating.score_interval(np.ones(10)) == pytest.approx((10 / (10 + 1.96**2), 1), abs=1e-4)
-    assert rating.score_interval(np.full(10, 0.5))[0] < 0.45
-    assert rating.elo(0.75, 100) == pytest.approx(190.85, abs=0.01)
-    assert rating.elo(1, 100) == pytest.approx(-rating.elo(0, 100)) == pytest.approx(1040.4, abs=0.1)
+    assert statistics.score_interval(np.ones(10)) == pytest.approx((10 / (10 + 1.96**2), 1), abs=1e-4)
+    assert statistics.score_interval(np.full(10, 0.5))[0] < 0.45
+    assert statistics.elo(0.75, 100) == pytest.approx(190.85, abs=0.01)
+    assert statistics.elo(1, 100) == pytest.approx(-statistics.elo(0, 100)) == pytest.approx(1040.4, abs=0.1)
 
 
 def test_every_way_to_name_a_player(small_run, tmp_path):

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from snowball.contests.statistics import rating
-from snowball.contests.statistics.sprt import Sprt
+from snowball.contests import statistics
+from snowball.contests.statistics import Sprt
 from snowball.errors import SettingError
 from tests.contests.sprt_simulation import error_rates
 
@@ -14,7 +14,7 @@ from tests.contests.sprt_simulation import error_rates
 def simulated_pairs(leads, openings, rng):
     """Pair scores with these true Elo leads. Each opening is drawish to its own degree and favours one
     colour, alike in every pairing."""
-    mean = rating.expected_score(np.array(leads, float))[:, None, None]
+    mean = statistics.expected_score(np.array(leads, float))[:, None, None]
     room = np.minimum(mean, 1 - mean)
     tilt = rng.uniform(-0.6, 0.6, (openings, 1)) * [1, -1]
     expected = mean + room * tilt
@@ -37,7 +37,9 @@ def test_elo_intervals_cover_the_truth(truth, openings, gauntlet, zero):
     truth, rng = np.array(truth), np.random.default_rng(0)
     pairings = np.array([p for p in itertools.combinations(range(len(truth)), 2) if not (gauntlet and p[0])])
     leads, rated = truth[pairings[:, 0]] - truth[pairings[:, 1]], [[i] != zero for i in range(len(truth))]
-    fits = [rating.fit_ratings(pairings, simulated_pairs(leads, openings, rng), zero) for _ in range(1500)]
+    fits = [
+        statistics.fit_ratings(pairings, simulated_pairs(leads, openings, rng), zero) for _ in range(1500)
+    ]
     target = truth - truth[zero].mean()
     covered = np.mean([(low <= target) & (target <= high) for _, low, high in fits], axis=0)
     assert all(0.93 <= share <= 0.97 for share in covered[rated]), covered
@@ -46,15 +48,15 @@ def test_elo_intervals_cover_the_truth(truth, openings, gauntlet, zero):
 def test_elo_is_where_each_player_scores_as_expected():
     pairings = np.array([[0, 1], [0, 2], [1, 2]])
     scores = np.repeat([[0.7], [0.4], [0.6]], 100_000, axis=1)
-    elo = rating.fit_ratings(pairings, scores, [0, 1, 2]).elo
-    expected = rating.expected_score(elo[:, None] - elo).sum(axis=1) - 0.5
+    elo = statistics.fit_ratings(pairings, scores, [0, 1, 2]).elo
+    expected = statistics.expected_score(elo[:, None] - elo).sum(axis=1) - 0.5
     assert expected == pytest.approx([1.1, 0.9, 1.0], abs=1e-4)
     assert elo.sum() == pytest.approx(0, abs=1e-6)
 
 
 def test_a_ladder_of_clean_sweeps_is_finite_and_in_order():
     pairings = np.array(list(itertools.combinations(range(12), 2)))
-    elo, low, high = rating.fit_ratings(pairings, np.ones((len(pairings), 5000)), [11])
+    elo, low, high = statistics.fit_ratings(pairings, np.ones((len(pairings), 5000)), [11])
     assert np.isfinite([elo, low, high]).all()
     assert (np.diff(elo) < -800).all()
     assert (high - low)[:-1].min() > 200
@@ -70,15 +72,15 @@ def test_a_sweep_is_bounded_where_its_likelihood_has_fallen_by_half_t_squared(op
     # A sweep shows no spread, so the unseen pair's variance of 1/16 stands against the model's.
     scale = (1 / 16) / (won * lost / (won + lost))
     plausible = leads[likelihood >= likelihood.max() - t**2 / 2 * scale]
-    elo, low, _ = rating.fit_ratings(np.array([[0, 1]]), np.ones((1, openings)), [1])
+    elo, low, _ = statistics.fit_ratings(np.array([[0, 1]]), np.ones((1, openings)), [1])
     assert elo[0] == pytest.approx(400 * np.log10(won / lost), abs=0.01)
     assert low[0] == pytest.approx(plausible[0], abs=1)
 
 
 def test_playing_the_same_games_again_is_no_new_evidence():
     scores = simulated_pairs([50], 200, np.random.default_rng(0))
-    once = rating.fit_ratings(np.array([[0, 1]]), scores, [1])
-    twice = rating.fit_ratings(np.array([[0, 1], [0, 1]]), np.tile(scores, (2, 1)), [1])
+    once = statistics.fit_ratings(np.array([[0, 1]]), scores, [1])
+    twice = statistics.fit_ratings(np.array([[0, 1], [0, 1]]), np.tile(scores, (2, 1)), [1])
     assert twice.high[0] == pytest.approx(once.high[0], rel=0.01)
 
 
@@ -113,12 +115,12 @@ def test_sprt_errs_about_one_time_in_twenty_however_many_pairs_are_level(test, l
 
 
 def test_level_pairs_count_against_a_lead_only_as_far_as_rare_wins_allow():
-    fewest_wins = 2 * rating.expected_score(20) - 1
+    fewest_wins = 2 * statistics.expected_score(20) - 1
     assert 45 * np.log(1 - fewest_wins) < Sprt().evidence(np.full(45, 0.5))[-1] < -2
 
 
 def test_the_evidence_of_decisive_pairs_is_a_coins():
-    scores, chance = np.repeat([1.0, 0.0], [2700, 2300]), rating.expected_score(20)
+    scores, chance = np.repeat([1.0, 0.0], [2700, 2300]), statistics.expected_score(20)
     coin = 2700 * np.log(2 * chance) + 2300 * np.log(2 - 2 * chance)
     assert Sprt().evidence(scores)[-1] == Sprt().report(scores)["llr"] == pytest.approx(coin, rel=1e-3)
 

@@ -11,7 +11,7 @@ from snowball.engine.arena.batches import play_games
 from snowball.engine.evaluators.linear import PieceSquare
 from snowball.errors import SettingError
 from snowball.evolution.summary import summarise
-from tests.core import inputs_of, random_boards, random_fixtures, random_squad
+from tests.core import inputs_of, random_boards, random_fixtures, random_group
 from tests.small import assert_same_run, evolve, history, small_recipe
 
 
@@ -88,7 +88,7 @@ def test_a_budget_in_cpu_seconds_counts_the_training_alone(tmp_path, monkeypatch
 def test_games_say_what_a_replay_on_boards_says(game):
     boards = random_boards(game, 40, seed=3)
     played = play_games(
-        [random_squad(PieceSquare(game), 1, 4)], random_fixtures(boards, 4), max_plies=40, record=True
+        [random_group(PieceSquare(game), 1, 4)], random_fixtures(boards, 4), max_plies=40, record=True
     )
     expected = []
     for board, fixture, codes in zip(boards, played.games, played.move_codes(), strict=True):

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 import snowball
 from snowball import plots
 from snowball.app.cli.main import main
-from snowball.contests.statistics.student_t import paired_interval
+from snowball.contests.statistics import paired_interval
 from snowball.errors import FileError, SettingError
 from snowball.support import importing
 from tests.evolution.test_studies import assert_same_study, blank_curves  # noqa: F401

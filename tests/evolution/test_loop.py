@@ -9,7 +9,7 @@ from snowball.errors import FileError, SettingError
 from snowball.evolution.breeder import Breeder
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.summary import summarise
-from snowball.support.files.locks import sole_writer
+from snowball.support.files.outputs import sole_writer
 from tests.small import STRATEGIES, assert_same_run, evolve, history, small_recipe
 
 FITNESS = {kind: {"kind": kind, "rounds": 2} for kind in SCHEMES}

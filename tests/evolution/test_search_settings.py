@@ -9,7 +9,7 @@ from snowball.app.cli.main import main
 from snowball.checkers import Board
 from snowball.engine.search.settings import DEFAULTS
 from snowball.errors import FileError, SettingError
-from snowball.players.runs.choosing import search_changes
+from snowball.players.runs.run import search_changes
 from snowball.support.files.formats import PLAYER
 from tests.paths import DATA
 from tests.small import STRATEGIES, evolve, flags

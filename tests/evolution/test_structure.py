@@ -14,8 +14,7 @@ import morris
 import snowball
 from benchmarks.graph import grown
 from snowball import Player, Recipe, plots
-from snowball.engine.evaluators.formula import formula
-from snowball.engine.evaluators.graph import Graph
+from snowball.engine.evaluators.graph import Graph, formula
 from snowball.errors import SettingError
 from snowball.evolution.strategies import gp as trees
 from snowball.evolution.strategies.neat import graph_of, spawn_counts

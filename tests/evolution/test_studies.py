@@ -11,11 +11,11 @@ import pytest
 
 import snowball
 from snowball.app.cli.main import main
-from snowball.contests.statistics.student_t import mean_interval, paired_interval, t95
+from snowball.contests.statistics import mean_interval, paired_interval, t95
 from snowball.errors import FileError, SettingError
 from snowball.evolution.studies import runner as studies
 from snowball.plots import curves
-from snowball.support.files.locks import sole_writer
+from snowball.support.files.outputs import sole_writer
 from tests.paths import DATA
 from tests.small import assert_same_run, command, evolve, small_recipe
 

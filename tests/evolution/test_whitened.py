@@ -4,14 +4,14 @@ import pytest
 import snowball
 from snowball import checkers, othello
 from snowball.engine.arena.openings import one_ply_on, random_openings
-from snowball.engine.cluster.venue import Venue
+from snowball.engine.cluster.executor import Executor
 from snowball.engine.evaluators.ntuple.network import NTuple
 from snowball.errors import SettingError
 from snowball.evolution.driver import Driver
 from snowball.evolution.self_play import played_openings
 from snowball.evolution.strategies.base import Context
 from snowball.evolution.strategies.whitened import Whitened, contrasts
-from snowball.players.player import squad_of
+from snowball.players.player import group_of
 
 NETWORK = NTuple(othello.GAME, "4+2x2", symmetric=True, material=False)
 SHORT = snowball.Recipe(base="othello", strategy={"pairs": 64}, measure={"games": 2, "final_games": 2})
@@ -62,8 +62,8 @@ def test_other_evaluators_are_refused():
 
 def test_played_openings_have_the_lengths_asked_for_and_follow_the_player():
     def openings(plies, random_plies):
-        player = squad_of(snowball.load_player("swh", 1, "othello"))
-        return played_openings(Venue(1), player, 400, plies, random_plies, np.random.default_rng(0))[0]
+        player = group_of(snowball.load_player("swh", 1, "othello"))
+        return played_openings(Executor(1), player, 400, plies, random_plies, np.random.default_rng(0))[0]
 
     def plies(rows):
         return {sum(othello.GAME.board.from_position(row, row[2]).discs) - 4 for row in rows}

@@ -9,8 +9,7 @@ import snowball
 from morris.cli import main
 from morris.formulas import below_a_win
 from morris.programs import PROGRAMS, RULES
-from snowball.engine.evaluators.formula import formula
-from snowball.engine.evaluators.graph import Graph, Node
+from snowball.engine.evaluators.graph import Graph, Node, formula
 from snowball.errors import SettingError
 from tests.core import random_boards
 from tests.paths import ROOT

@@ -21,9 +21,9 @@ from morris.tablebase.tables import Tables, stages, tables_folder
 from morris.tablebase.values import entries_of, moves_of
 from snowball.engine.arena.batches import play_games, schedule
 from snowball.errors import FileError, KernelError, SettingError
-from snowball.players.player import squad_of
+from snowball.players.player import group_of
 from snowball.players.specs import load_contestant
-from snowball.support.files.locks import sole_writer
+from snowball.support.files.outputs import sole_writer
 from tests.twins import morris_solver as twin
 
 EMPTY = "x" * 18
@@ -95,8 +95,8 @@ def test_a_million_values_agree_with_their_successors(pieces):
 def test_perfect_gets_at_least_the_value_of_every_position(pieces, opponent):
     positions = random_positions(pieces, 4000)
     values = np.sign(entries_of(Tables(), positions))
-    squads = [squad_of(snowball.load_player(name, game="morris")) for name in ("perfect", opponent)]
-    results = play_games(squads, schedule(0, 1, positions, range(4000)), max_plies=2000).games["result"]
+    groups = [group_of(snowball.load_player(name, game="morris")) for name in ("perfect", opponent)]
+    results = play_games(groups, schedule(0, 1, positions, range(4000)), max_plies=2000).games["result"]
     assert np.bincount(values + 1).min() > 100
     assert (results == values).all() if opponent == "perfect" else (results >= values).all()
 

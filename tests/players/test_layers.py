@@ -7,9 +7,9 @@ import snowball
 from snowball import Player, kit
 from snowball.checkers import GAME, Board
 from snowball.engine.evaluators.catalogue import evaluator_kinds, find_game, make_evaluator
-from snowball.engine.search.session import Session
+from snowball.engine.search.engine import Engine
 from snowball.errors import KernelError, PositionError, SettingError
-from snowball.players.player import squad_of
+from snowball.players.player import group_of
 from tests.twins.checkers import random_fen, read_fen
 from tests.twins.networks import CHECKERS_WORTH as WORTH
 from tests.twins.networks import checkers_inputs
@@ -94,7 +94,7 @@ def test_every_evaluator_takes_its_layers_back_and_values_a_batch(name):
         player = noisy(kind, game)
         blank = Player(player.evaluator, 0 * player.weights)
         np.testing.assert_array_equal(blank.with_layers(player.layers).weights, player.weights)
-        one_by_one = [Session(squad_of(player)).value(board.position) for board in boards]
+        one_by_one = [Engine(group_of(player)).value(board.position) for board in boards]
         assert player.evaluate(iter(boards)).tolist() == one_by_one
         assert player.evaluate(boards[-1]) == one_by_one[-1]
         assert player.evaluate([]).shape == (0,)

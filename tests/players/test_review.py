@@ -18,8 +18,7 @@ from snowball.contests.books import read_games
 from snowball.engine.game.transcript import MARKS, Transcript
 from snowball.errors import SettingError
 from snowball.players.analysis import OUTSCORES, merit
-from snowball.players.mistakes import mark_for
-from snowball.players.notes import position_note
+from snowball.players.review import mark_for, position_note
 from tests.core import random_boards
 from tests.twins.search import move_values
 

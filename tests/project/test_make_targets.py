@@ -9,7 +9,7 @@ import pytest
 
 import snowball
 from snowball.support.files.formats import STUDY
-from snowball.support.files.locks import sole_writer
+from snowball.support.files.outputs import sole_writer
 from tests.paths import ROOT
 
 AWKWARD = 'it\'s $(shell touch made) `touch made`; $HOME "a b" #%,\\'

@@ -8,14 +8,14 @@ import sys
 import pytest
 
 from snowball.errors import FileError
-from snowball.support.files.locks import sole_writer
+from snowball.support.files.outputs import sole_writer
 
 fcntl = pytest.importorskip("fcntl")
 pytestmark = pytest.mark.filterwarnings("ignore:flock not supported")
 
 DIES_HOLDING_THE_LOCK = """
 import errno, fcntl, os, pathlib, sys
-from snowball.support.files.locks import sole_writer
+from snowball.support.files.outputs import sole_writer
 
 def flock(*_):
     raise OSError(errno.ENOSYS, "no flock")

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from snowball.engine.game.interface import Board, Move
-from snowball.engine.game.position import DRAWN, FORCING, WON, Position
-from snowball.engine.game.successors import successors
+from snowball.engine.game.position import DRAWN, FORCING, WON, Position, successors
 
 WIN = 1e15  # less one for each ply until the win
 

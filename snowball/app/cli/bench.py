@@ -13,7 +13,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from snowball.engine.arena.signature import DEPTH, bench
+    from snowball.engine.arena.bench import DEPTH, bench
     from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game, make_evaluator
     from snowball.engine.evaluators.graph import Graph
 

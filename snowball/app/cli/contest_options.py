@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from snowball.app.cli.options import add_budget, add_game, add_json, add_venue, print_json
+from snowball.app.cli.options import add_budget, add_executor, add_game, add_json, print_json
 from snowball.support.limits import DEFAULT_BOOK_PLIES, DEFAULT_DEPTH, DEFAULT_GAMES
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def add_terms(parser: ArgumentParser, row: str) -> None:
     add("--csv", metavar="FILE", help=f"write a row for each {row}")
     add("--pdn", metavar="FILE", help="write the games")
     add_game(parser)
-    add_venue(parser)
+    add_executor(parser)
     add_json(parser)
 
 

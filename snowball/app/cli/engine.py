@@ -56,10 +56,10 @@ def _player(options: Namespace, seconds: float | None) -> Player:
 
 
 def _speak_hub(options: Namespace) -> None:
-    from snowball.checkers.hub.engine import Engine
+    from snowball.checkers.hub.engine import HubEngine
     from snowball.engine.search.budget import Budget
-    from snowball.engine.search.session import Session
-    from snowball.players.player import squad_of
+    from snowball.engine.search.engine import Engine
+    from snowball.players.player import group_of
     from snowball.players.specs import own_budget
 
     most = own_budget(options.player or "")[1] or Budget(options.depth, options.seconds, options.nodes)
@@ -70,8 +70,8 @@ def _speak_hub(options: Namespace) -> None:
         contextlib.redirect_stdout(nowhere),
         contextlib.redirect_stderr(nowhere),
     ):
-        squad = squad_of(_player(options, options.seconds).with_budget(seconds=_HUB_LONG_MOVE_SECONDS))
-        Engine(lambda: Session(squad), most, output).serve(lines)
+        group = group_of(_player(options, options.seconds).with_budget(seconds=_HUB_LONG_MOVE_SECONDS))
+        HubEngine(lambda: Engine(group), most, output).serve(lines)
 
 
 def run(options: Namespace) -> None:
@@ -84,8 +84,7 @@ def _share_files(options: Namespace) -> None:
     from snowball.checkers.protocol.digits import COLOURS
     from snowball.checkers.protocol.engine_side import play_game
     from snowball.engine.game.interface import Move
-    from snowball.players.player import compile_search
-    from snowball.players.sitting import Sitting
+    from snowball.players.player import EnginePlayer, compile_search
 
     comm, seconds = Comm(options.comm), options.seconds
     if options.depth is None and seconds is None and options.nodes is None:
@@ -94,13 +93,13 @@ def _share_files(options: Namespace) -> None:
     # Compile before the handshake, so that the first move takes no longer than the others.
     compile_search(player, Board(), player.budget.deepens)
 
-    def choose(sitting: Sitting, board: Board) -> Move:
-        analysis = sitting.analyse(board)
+    def choose(mover: EnginePlayer, board: Board) -> Move:
+        analysis = mover.analyse(board)
         print(_statistics(analysis), flush=True)
         return analysis.move
 
     while True:
-        outcome = play_game(comm, lambda: functools.partial(choose, Sitting(player)), _say).outcome
+        outcome = play_game(comm, lambda: functools.partial(choose, EnginePlayer(player)), _say).outcome
         winner = outcome and outcome.winner
         print(f"{COLOURS[GAME.sides.index(winner)].capitalize()} wins" if winner else outcome, flush=True)
         if not options.stay:

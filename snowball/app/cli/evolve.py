@@ -9,12 +9,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from snowball.app.cli.options import RECIPE_HELP, add_json, add_venue, print_json, values_of
+from snowball.app.cli.options import RECIPE_HELP, add_executor, add_json, print_json, values_of
 from snowball.app.cli.recipe_options import add_length, callbacks_of, import_flags, offer_resuming, recipe_of
 from snowball.errors import SettingError
 
 if TYPE_CHECKING:
-    from snowball.players.runs.reader import Run
+    from snowball.players.runs.run import Run
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--from", dest="start_from", metavar="PLAYER", help="start from a saved player or population file")
     add("--resume", metavar="DIR", help="go on with this run from its checkpoint")
-    add_venue(parser)
+    add_executor(parser)
     add_json(parser)
 
 

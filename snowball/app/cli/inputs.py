@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from snowball.engine.evaluators.catalogue import built_in_games, find_game
-from snowball.players.foreign import foreign_file
 from snowball.players.runs.folder import Folder
-from snowball.players.specs import outsider_game, own_budget
+from snowball.players.specs import foreign_file, outsider_game, own_budget
 from snowball.support.files.outputs import check_writable
 from snowball.support.files.text import user_path
 from snowball.support.importing import import_reference, is_reference

@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from snowball.contests.matches import match
-    from snowball.contests.statistics.sprt import Sprt
+    from snowball.contests.statistics import Sprt
 
     sprt = options.sprt
     if options.sprt_elo or options.sprt_errors:

@@ -31,7 +31,7 @@ def add_threads(parser: ArgumentParser, default: str = "all cores") -> None:
     parser.add_argument("--threads", type=int, metavar="T", help=text)
 
 
-def add_venue(parser: ArgumentParser) -> None:
+def add_executor(parser: ArgumentParser) -> None:
     add_threads(parser)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="play the games on this Dask cluster")
 

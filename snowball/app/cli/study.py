@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from snowball.app.cli.options import RECIPE_HELP, add_json, add_venue, print_json, values_of
+from snowball.app.cli.options import RECIPE_HELP, add_executor, add_json, print_json, values_of
 from snowball.app.cli.recipe_options import (
     add_length,
     callbacks_of,
@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     add_length(parser)
     add("--out", metavar="DIR", help="a new or empty folder (default: a new one under generations/)")
     add("--resume", metavar="DIR", help="go on with this study, or print it again if it is finished")
-    add_venue(parser)
+    add_executor(parser)
     add_json(parser)
 
 

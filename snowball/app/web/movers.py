@@ -12,7 +12,7 @@ from snowball.engine.game.interface import Board, Move
 from snowball.errors import SnowballError
 from snowball.players.analysis import Analysis
 from snowball.players.outside import OutsidePlayer
-from snowball.players.sitting import Sitting
+from snowball.players.player import EnginePlayer
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,12 @@ class Question:
         self.withdrawn = threading.Event()
         self.answer: Answer | None = None
 
-    def put_to(self, mover: Sitting | OutsidePlayer) -> None:
+    def put_to(self, mover: EnginePlayer | OutsidePlayer) -> None:
         if self.withdrawn.is_set():
             return
         began = time.perf_counter()
         try:
-            if isinstance(mover, Sitting):
+            if isinstance(mover, EnginePlayer):
                 # A fresh seed picks among equal moves, so that games differ.
                 found = mover.analyse(self.board, random.SystemRandom().getrandbits(31), stop=self.withdrawn)
                 answer = Answer(found.move, found.seconds, found if mover.player.evaluator.searches else None)

@@ -12,7 +12,7 @@ from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError, SnowballError, brief, whole_number
 from snowball.players.player import Player
-from snowball.players.runs.reader import Run
+from snowball.players.runs.run import Run
 from snowball.players.specs import (
     Contestant,
     built_in_names,

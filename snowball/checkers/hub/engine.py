@@ -12,7 +12,7 @@ from snowball.checkers.hub.lines import read_line, write_line
 from snowball.checkers.hub.notation import NO_MOVE, parse_pos
 from snowball.checkers.hub.searching import Search
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.session import Session
+from snowball.engine.search.engine import Engine
 from snowball.errors import PositionError, SettingError, SnowballError
 from snowball.version import __version__
 
@@ -25,13 +25,13 @@ def _tighter(one: Budget, other: Budget) -> Budget:
     return Budget(*(min(filter(None, pair), default=None) for pair in pairs))
 
 
-class Engine:
-    """`new_session` gives a session that deepens. No level takes a search past the limits in `most`."""
+class HubEngine:
+    """`new_engine` gives an engine that deepens. No level takes a search past the limits in `most`."""
 
-    def __init__(self, new_session: Callable[[], Session], most: Budget, output: TextIO) -> None:
-        self._new_session, self._most, self._output = new_session, most, output
+    def __init__(self, new_engine: Callable[[], Engine], most: Budget, output: TextIO) -> None:
+        self._new_engine, self._most, self._output = new_engine, most, output
         self._speaking = threading.Lock()
-        self._session: Session | None = None
+        self._engine: Engine | None = None
         self._search: Search | None = None
         self._board: Board | None = Board()
         self._level, self._lag = Level(most or _USUAL_BUDGET), Lag()
@@ -85,16 +85,16 @@ class Engine:
             self._search.stop()
             self._search = None
 
-    def _new_game(self) -> Session:
+    def _new_game(self) -> Engine:
         self._stop()
         self._lag.new_game()
-        self._session = self._new_session()
-        return self._session
+        self._engine = self._new_engine()
+        return self._engine
 
     def _compile(self) -> None:
         """A first search, thrown away, so that no move waits for the compiler."""
         board = Board()
-        self._new_session().search(board.position, 0, budget=Budget(nodes=100))
+        self._new_engine().search(board.position, 0, budget=Budget(nodes=100))
         board.play(board.legal_moves[0])
         self._new_game()
 
@@ -107,10 +107,10 @@ class Engine:
                 raise PositionError("there is no position to search, as the last pos was bad")
             if not self._board.legal_moves:
                 raise PositionError(f"there is no legal move in {self._board.fen()}")
-            session = self._session or self._new_game()
+            engine = self._engine or self._new_game()
         except SnowballError as error:
             # A client waits for `done`, often with no time-out.
             self._say("error", {"message": error})
             self._say("done", {"move": NO_MOVE})
         else:
-            self._search = Search(session, self._board, self._level, mode, self._lag, self._say)
+            self._search = Search(engine, self._board, self._level, mode, self._lag, self._say)

@@ -3,7 +3,7 @@
 import collections
 import statistics
 
-from snowball.engine.search.timing import Clock
+from snowball.engine.search.clocks import Clock
 
 _SAMPLES = 9
 _MOVES_AHEAD = 80  # that the lag is kept back for, as a long ending has many

@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.timing import Clock
+from snowball.engine.search.clocks import Clock
 from snowball.errors import SettingError, brief
 from snowball.support.limits import MAX_DEPTH, MAX_MOVE_NODES, MAX_MOVE_SECONDS
 

@@ -13,7 +13,7 @@ from snowball.checkers.hub.notation import format_pos, parse_move
 from snowball.checkers.protocol.process import Command, Seconds, checked_command
 from snowball.engine.game.interface import Game, Move
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.timing import Clock
+from snowball.engine.search.clocks import Clock
 from snowball.errors import Forfeit, NoAnswer, PositionError, SettingError, brief
 from snowball.support.limits import DEFAULT_DEPTH
 from snowball.support.settings import checked

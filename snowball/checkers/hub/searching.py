@@ -12,9 +12,9 @@ from snowball.checkers.hub.lag import Lag
 from snowball.checkers.hub.levels import Level
 from snowball.checkers.hub.notation import NO_MOVE, format_moves
 from snowball.engine.search.budget import Budget
+from snowball.engine.search.clocks import Clock, Hurry
+from snowball.engine.search.engine import Engine, SearchResult
 from snowball.engine.search.scores import plies_to_end, to_value
-from snowball.engine.search.session import SearchResult, Session
-from snowball.engine.search.timing import Clock, Hurry
 from snowball.errors import SnowballError
 from snowball.support.limits import MAX_MOVE_NODES, MAX_SEED
 
@@ -32,8 +32,8 @@ def score_in_men(score: int) -> float:
 class Search:
     """`mode` is `think`, `ponder` or `analyze`. Whatever happens, it says `done` once."""
 
-    def __init__(self, session: Session, board: Board, level: Level, mode: str, lag: Lag, say: Say) -> None:
-        self._session, self._board, self._level, self._mode, self._say = session, board, level, mode, say
+    def __init__(self, engine: Engine, board: Board, level: Level, mode: str, lag: Lag, say: Say) -> None:
+        self._engine, self._board, self._level, self._mode, self._say = engine, board, level, mode, say
         self._lag, self._began, self._nodes = lag, time.perf_counter(), 0
         self._pondered, self._stopped = threading.Event(), threading.Event()
         self._end_pondering, self._end_search = Hurry(), Hurry()
@@ -84,7 +84,7 @@ class Search:
     def _search(self, budget: Budget, clock: Clock | None, hurry: Hurry) -> SearchResult:
         position, past = self._board.position, self._board.past
         seed = hash(position) & MAX_SEED
-        found = self._session.search(position, seed, past=past, budget=budget, clock=clock, hurry=hurry)
+        found = self._engine.search(position, seed, past=past, budget=budget, clock=clock, hurry=hurry)
         self._nodes += found.nodes
         return found
 

@@ -1,19 +1,166 @@
-"""Playing batches of games on all cores."""
+"""Playing batches of games on all cores: the game loop in compiled code, and the threads that share it."""
 
 import functools
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numba import int64, void
 from numpy.typing import ArrayLike
 
-from snowball.engine.arena.game_loop import BATCH, play_batch
-from snowball.engine.compiled.memory import WORD_BYTES, address_of, aligned_zeros
+from snowball.engine.compiled.bits import scramble
+from snowball.engine.compiled.kernel import inline, kernel
+from snowball.engine.compiled.memory import (
+    WORD_BYTES,
+    Address,
+    Record,
+    address_of,
+    aligned_zeros,
+    fetch_and_add,
+    nanoseconds,
+    read_shared,
+)
 from snowball.engine.compiled.threads import run_on_threads, thread_count
-from snowball.engine.search.records import FIXTURE, STEP
-from snowball.engine.search.seating import seat
-from snowball.engine.search.workspace import Lineup, Squad, Workspace
+from snowball.engine.game.position import (
+    LOST,
+    Position,
+    call_status,
+    child_at,
+    list_children,
+    position_at,
+    result_of,
+)
+from snowball.engine.search.nodes import call_choose, open_root
+from snowball.engine.search.records import (
+    BY_NO_PROGRESS,
+    BY_PLY_CAP,
+    BY_REPETITION,
+    BY_RULES,
+    FIXTURE,
+    NO_SCORE,
+    SEARCHER,
+    STEP,
+    Searcher,
+    fixture_at,
+    searcher_at,
+    step_at,
+)
+from snowball.engine.search.workspace import PlayerGroup, PlayerTable, Workspace, call_seat, seat
 from snowball.errors import SettingError, whole_number
 from snowball.support.limits import MAX_GAME_PLIES
+
+
+class Batch(Record):
+    """A set of games that threads share."""
+
+    next: int
+    finished: int
+    fixtures: Address
+    count: int
+    players: Address
+    max_plies: int
+    record: Address  # room for `max_plies` steps a game, or 0
+    random_moves: int  # the chance of one, in 2³²nds
+    timed: int  # whether to read the clock, which would slow the quickest games
+
+
+BATCH, batch_at = Batch.dtype(), Batch.view()
+_SEARCHER_BYTES = SEARCHER.itemsize
+_NEXT, _FINISHED = Batch.offset("next"), Batch.offset("finished")
+_GOES_ON = -1
+
+
+@inline
+def _draw(seen: Address, quiet: int, quiet_limit: int, at_cap: bool) -> int:
+    """What draws the game here, if anything does.
+
+    `seen` holds the positions since the last progress, the present one at index `quiet`.
+    """
+    repeats = 0
+    for earlier in range(quiet - 2, -1, -2):
+        repeats += position_at(seen, earlier) == position_at(seen, quiet)
+    if repeats >= 2:
+        return BY_REPETITION
+    if quiet >= quiet_limit:
+        return BY_NO_PROGRESS
+    return BY_PLY_CAP if at_cap else _GOES_ON
+
+
+@inline
+def _choose_at_random(searcher: Searcher, position: Position, seed: int) -> int:
+    count = open_root(searcher, position)
+    return scramble(seed) % count if count else -1
+
+
+@inline
+def _play(batch: Batch, index: int, searchers: Address) -> None:
+    seen = searcher_at(searchers, 0).seen
+    fixture = fixture_at(batch.fixtures, index)
+    position = Position(fixture.own, fixture.foe, fixture.extra)
+    ply = quiet = result = 0
+    fixture.ending, fixture.first_nanoseconds, fixture.second_nanoseconds = BY_RULES, 0, 0
+    while True:
+        searcher, mover_wins = searcher_at(searchers, ply & 1), 1 - 2 * (ply & 1)
+        state = call_status(searcher.status, (position,))
+        if state >= LOST:
+            result = mover_wins * result_of(state)
+            break
+        latest = child_at(seen, quiet)
+        latest.own, latest.foe, latest.extra = position
+        draw = _draw(seen, quiet, searcher.quiet_limit, ply == batch.max_plies)
+        if draw != _GOES_ON:
+            # A side with no move has lost already, though `status` need not say so.
+            if list_children(searcher.generate, position, searcher.moves, 0):
+                fixture.ending = draw
+            else:
+                result = -mover_wins
+            break
+        seed = scramble(fixture.seed + ply)
+        searcher.quiet = quiet
+        began = nanoseconds(searcher.clock, searcher.clock_buffer) if batch.timed else 0
+        if batch.random_moves and scramble(~seed) & 0xFFFFFFFF < batch.random_moves:
+            best = _choose_at_random(searcher, position, seed)
+        else:
+            best = call_choose(searcher.choose, (searchers + (ply & 1) * _SEARCHER_BYTES, position, seed, 0))
+        if batch.timed:
+            spent = nanoseconds(searcher.clock, searcher.clock_buffer) - began
+            if ply & 1:
+                fixture.second_nanoseconds += spent
+            else:
+                fixture.first_nanoseconds += spent
+        if best < 0:
+            result = -mover_wins
+            break
+        move = child_at(searcher.moves, best).move
+        if batch.record:
+            step = step_at(batch.record, index * batch.max_plies + ply)
+            step.own, step.foe, step.extra = position
+            step.code, step.score = move >> 1, searcher.score if searcher.finished_depth else NO_SCORE
+        position = position_at(searcher.moves, best)
+        quiet = 0 if move & 1 else quiet + 1
+        ply += 1
+    fixture.result, fixture.plies = result, ply
+    fixture.last_own, fixture.last_foe, fixture.last_extra = position
+
+
+@kernel(void(int64, int64, int64))
+def play_batch(address: Address, searchers: Address, seat: Address) -> None:
+    """Take games from the batch until none is left. Each thread runs this with its own two searchers."""
+    batch, first, second = batch_at(address, 0), searcher_at(searchers, 0), searcher_at(searchers, 1)
+    while not read_shared(first.stop):
+        index = fetch_and_add(address + _NEXT, 1)
+        if index >= batch.count:
+            return
+        fixture = fixture_at(batch.fixtures, index)
+        call_seat(seat, (searchers, batch.players, fixture.first))
+        call_seat(seat, (searchers + _SEARCHER_BYTES, batch.players, fixture.second))
+        _play(batch, index, searchers)
+        fixture.nodes = first.nodes + second.nodes
+        fixture.evaluations = first.evaluations + second.evaluations
+        if first.fault or second.fault:
+            fetch_and_add(first.stop, 1)
+        else:
+            fetch_and_add(address + _FINISHED, 1)
+
 
 DEFAULT_MAX_PLIES = 200
 
@@ -78,7 +225,7 @@ def _without_spare_room(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 
 def play_games(
-    squads: Sequence[Squad],
+    groups: Sequence[PlayerGroup],
     fixtures: np.ndarray,
     *,
     max_plies: int = DEFAULT_MAX_PLIES,
@@ -88,30 +235,30 @@ def play_games(
     random_moves: float = 0.0,
     progress: Callable[[int], None] | None = None,
 ) -> Played:
-    """Play the fixtures, whose players are numbered through the squads.
+    """Play the fixtures, whose players are numbered through the groups.
 
     A game depends on its fixture alone, so threads take them in any order. With `timed`, each also
     says how long its sides thought. `random_moves` is the chance that any one move is made at random.
     """
     max_plies = whole_number("max_plies", max_plies, 1, MAX_GAME_PLIES)
     threads = min(thread_count(threads), max(len(fixtures), 1))
-    if len({squad.evaluator.game for squad in squads}) > 1:
-        names = " and ".join(dict.fromkeys(squad.evaluator.game.name for squad in squads))
+    if len({group.evaluator.game for group in groups}) > 1:
+        names = " and ".join(dict.fromkeys(group.evaluator.game.name for group in groups))
         raise SettingError(f"these players are for different games: {names}")
     # Before the search, which another process may be compiling.
     play_with, seat_address = play_batch.compile(), seat.address
-    lineup, games = Lineup(squads), fixtures.copy()
+    table, games = PlayerTable(groups), fixtures.copy()
     seats = np.concatenate([games["first"], games["second"]])
-    if len(games) and not 0 <= seats.min() <= seats.max() < len(lineup.entrants):
-        raise IndexError("a fixture names a player that no squad has")
+    if len(games) and not 0 <= seats.min() <= seats.max() < len(table.players):
+        raise IndexError("a fixture names a player that no group has")
     moves = np.empty((len(games), max_plies), STEP) if record else None
 
     batch, stop = aligned_zeros(1, BATCH), aligned_zeros(1, np.int64)
-    batch[["fixtures", "entrants"]] = address_of(games), address_of(lineup.entrants)
+    batch[["fixtures", "players"]] = address_of(games), address_of(table.players)
     batch[["count", "max_plies", "timed"]] = len(games), max_plies, timed
     batch["random_moves"] = round(random_moves * 2**32)
     batch["record"] = 0 if moves is None else address_of(moves)
-    workspaces = [Workspace(lineup, 2, stop) for _ in range(threads)]
+    workspaces = [Workspace(table, 2, stop) for _ in range(threads)]
     tasks = [
         functools.partial(play_with, address_of(batch), workspace.address, seat_address)
         for workspace in workspaces

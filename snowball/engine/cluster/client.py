@@ -1,4 +1,4 @@
-"""Sharing games, and work on them, among a cluster's workers, and putting the results together."""
+"""Sharing games, and work on them, among Dask's workers: the tasks that they run, and the client's side."""
 
 import concurrent.futures
 import contextlib
@@ -13,15 +13,53 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
-from distributed import Client, Future, KilledWorker
+from distributed import Client, Future, KilledWorker, get_worker
 from distributed.comm import get_address_host_port
 
 from snowball.engine.arena.batches import Played, joined, play_games
-from snowball.engine.cluster.parcels import decompress, pack
-from snowball.engine.cluster.work import Work
-from snowball.engine.cluster.worker import do_job, hold, play_and_send, play_share, send_without_steps
-from snowball.engine.search.workspace import Squad
-from snowball.errors import ClusterError, SettingError, SnowballError, brief, whole_number
+from snowball.engine.cluster.parcels import compress, decompress, pack, unpack
+from snowball.engine.cluster.work import Work, work_on_threads
+from snowball.engine.search.records import FIXTURE
+from snowball.engine.search.workspace import PlayerGroup
+from snowball.errors import ClusterError, SettingError, SnowballError, Stopped, brief, whole_number
+
+
+def _stop_if_unwanted() -> Callable[..., None]:
+    """A check for the running task to make now and then, as Dask cannot interrupt it."""
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def check(*_: object) -> None:
+        if task.state == "cancelled":
+            raise Stopped("the task is no longer wanted")
+
+    return check
+
+
+def hold(parcel: bytes) -> bytes:
+    return parcel
+
+
+def play_share(fixtures: bytes, parcel: bytes, terms: dict[str, Any]) -> Played:
+    """On one thread: Dask runs a task for each thread that the worker has."""
+    games = np.frombuffer(fixtures, FIXTURE)
+    return play_games(unpack(parcel), games, threads=1, progress=_stop_if_unwanted(), **terms)
+
+
+def play_and_send(fixtures: bytes, parcel: bytes, terms: dict[str, Any]) -> bytes:
+    return compress(play_share(fixtures, parcel, terms))
+
+
+def send_without_steps(share: Played) -> bytes:
+    return compress(Played(share.games, None, share.kernel_seconds, share.thread_seconds))
+
+
+def do_job(parcel: bytes, *shares: Played) -> bytes:
+    """The result of one job on all the shares' games, and its seconds."""
+    work, job = unpack(parcel)
+    (result,), seconds = work_on_threads(work, joined(shares), [job], 1, _stop_if_unwanted())
+    return compress((result, seconds))
+
 
 _CONNECT_SECONDS, _POLL_SECONDS, _SILENT_SECONDS = 10, 0.2, 5
 # A few shares for each thread even out their speeds, but each costs the scheduler about a millisecond.
@@ -160,14 +198,14 @@ class Kept(Played):
 
 def play_on_workers(
     client: Client,
-    squads: Sequence[Squad],
+    groups: Sequence[PlayerGroup],
     fixtures: np.ndarray,
     terms: dict[str, Any],
     keep: bool,
     progress: Callable[[int], None] | None,
 ) -> Played:
     """`terms` are for `play_games`. With `keep`, the steps stay on the workers."""
-    parcel, finished = pack(squads), []
+    parcel, finished = pack(groups), []
 
     def count(index: int) -> None:
         finished.append(len(shares[index]))
@@ -189,7 +227,7 @@ def play_on_workers(
         played = joined([decompress(part) for part in _gather(client, sent, count)], len(threads))
     if not keep:
         return played
-    return Kept(played, client, playing, functools.partial(play_games, squads, fixtures, **terms))
+    return Kept(played, client, playing, functools.partial(play_games, groups, fixtures, **terms))
 
 
 def work_on_workers(

@@ -1,13 +1,23 @@
-"""Why a user's function does not compile, or fails when it runs, as one line that points into it."""
+"""Why a user's function does not compile, or fails when it runs, as one line.
+
+A C function cannot raise. Numba passes the exception to `sys.unraisablehook` on the same thread, and the
+function returns zero. Listening there costs the kernels nothing.
+"""
 
 import linecache
 import os
 import re
+import sys
+import threading
 import traceback
+from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy
+import numpy as np
+
+from snowball.errors import KernelError
 
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)')
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
@@ -88,3 +98,42 @@ def diagnose(error: Exception, otherwise: str) -> str:
             return _cause(report) + places[0]
     # It failed inside a library function, so the user's call is named further down.
     return _cause(reports[0] if reports else type(error).__name__) + [*_users_places(text), otherwise][0]
+
+
+class _Thread(threading.local):
+    # The first exception of the kernel that is running; None outside a kernel.
+    raised: list[str] | None = None
+    # The flag that ends this thread's work, and that of the threads which share it.
+    stop: np.ndarray | None = None
+
+
+this_thread = _Thread()
+
+
+class _Hook:
+    def __init__(self) -> None:
+        self._usual = sys.unraisablehook
+
+    def __call__(self, report: Any) -> None:
+        is_from_numba = isinstance(report.object, str) and "numba" in report.object
+        if this_thread.raised is None or not is_from_numba:
+            self._usual(report)
+        elif not this_thread.raised:
+            this_thread.raised.append(" ".join(f"{report.exc_type.__name__}: {report.exc_value}".split()))
+            if this_thread.stop is not None:
+                this_thread.stop[0] = 1
+
+
+def call_kernel(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Its result, or `KernelError` if it or any kernel that it called raised an exception."""
+    if not isinstance(sys.unraisablehook, _Hook):
+        sys.unraisablehook = _Hook()
+    raised: list[str] = []
+    this_thread.raised = raised
+    try:
+        result = function(*arguments)
+    finally:
+        this_thread.raised = None
+    if raised:
+        raise KernelError(f"the game's compiled rules raised {raised[0][:300]}")
+    return result

@@ -1,6 +1,6 @@
-"""Vectors of integers, which LLVM lowers to whatever the CPU has. Their sums are the same in any order."""
+"""Vectors and rows of integers, which LLVM lowers to whatever the CPU has. Their sums are exact."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 from llvmlite import ir
@@ -109,3 +109,76 @@ def store_rounded_pairs(builder: Any, address: Address, even: Vector, odd: Vecto
     low = builder.and_(_rounded(builder, even), splat_lanes(builder, _INTS.llvm, _INT(0xFFFF)))
     high = builder.shl(_rounded(builder, odd), splat_lanes(builder, _INTS.llvm, _INT(16)))
     _store(builder, address, builder.or_(low, high))
+
+
+REGISTER_BITS = 256
+
+
+class Row(numba.types.Type):
+    """An array of vectors, as LLVM would split one vector of an odd length into scalars."""
+
+    def __init__(self, bits: int, lanes: int) -> None:
+        self.register = ir.VectorType(ir.IntType(bits), REGISTER_BITS // bits)
+        self.llvm = ir.ArrayType(self.register, lanes // self.register.count)
+        super().__init__(name=f"row{bits}x{lanes}")
+
+
+@register_model(Row)
+class _RowModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Row) -> None:
+        super().__init__(manager, kind, kind.llvm)
+
+
+class RowInstructions(NamedTuple):
+    load: Any  # (address)
+    store: Any  # (address, row)
+    add_or_subtract: Any  # (row, address, 1 to add or 0 to subtract)
+    any_above: Any  # (row, address of each lane's limit)
+
+
+def _pointers(builder: Any, kind: Row, address: Address) -> list[Any]:
+    first = builder.inttoptr(address, kind.register.as_pointer())
+    return [builder.gep(first, [ir.IntType(64)(number)]) for number in range(kind.llvm.count)]
+
+
+def _load_row(builder: Any, kind: Row, address: Address) -> list[Any]:
+    return [
+        builder.load(pointer, align=1, typ=kind.register) for pointer in _pointers(builder, kind, address)
+    ]
+
+
+def row_instructions(bits: int, lanes: int) -> RowInstructions:
+    """`lanes` must fill whole registers."""
+    kind = Row(bits, lanes)
+
+    @instruction(kind(_WORD))
+    def load(builder: Any, address: Address) -> Row:
+        return cgutils.pack_array(builder, _load_row(builder, kind, address))
+
+    @instruction(numba.void(_WORD, kind))
+    def store(builder: Any, address: Address, row: Row) -> None:
+        for pointer, part in zip(
+            _pointers(builder, kind, address), cgutils.unpack_tuple(builder, row), strict=True
+        ):
+            builder.store(part, pointer, align=1)
+
+    @instruction(kind(kind, _WORD, _WORD))
+    def add_or_subtract(builder: Any, row: Row, address: Address, adds: int) -> Row:
+        # With every bit set in the mask, (x ^ mask) - mask is -x.
+        mask = splat_lanes(builder, kind.register, builder.sub(adds, ir.IntType(64)(1)))
+        changes = [builder.sub(builder.xor(part, mask), mask) for part in _load_row(builder, kind, address)]
+        return cgutils.pack_array(
+            builder, list(map(builder.add, cgutils.unpack_tuple(builder, row), changes))
+        )
+
+    @instruction(numba.boolean(kind, _WORD))
+    def any_above(builder: Any, row: Row, limits: Address) -> bool:
+        flags = ir.IntType(kind.register.count)
+        above = ir.Constant(ir.VectorType(ir.IntType(1), flags.width), None)
+        for part, limit in zip(
+            cgutils.unpack_tuple(builder, row), _load_row(builder, kind, limits), strict=True
+        ):
+            above = builder.or_(above, builder.icmp_unsigned(">", part, limit))
+        return builder.icmp_unsigned("!=", builder.bitcast(above, flags), flags(0))
+
+    return RowInstructions(load, store, add_or_subtract, any_above)

@@ -7,7 +7,9 @@ and each kernel is cached on its own.
 import contextlib
 import functools
 import pickle
+import pkgutil
 import shutil
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -23,8 +25,7 @@ from numba.extending import intrinsic, register_jitable
 
 from snowball.engine.compiled.cache import kernel_folder
 from snowball.engine.compiled.dependencies import fingerprint
-from snowball.engine.compiled.diagnosis import diagnose, source_of
-from snowball.engine.compiled.raising import call_kernel
+from snowball.engine.compiled.diagnosis import call_kernel, diagnose, source_of
 from snowball.errors import KernelError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -203,3 +204,33 @@ def caller(signature: Any) -> Any:
         return builder.call(target, [builder.extract_value(arguments, i) for i in range(len(signature.args))])
 
     return call
+
+
+@contextlib.contextmanager
+def compiling_ahead(*kernels: Kernel) -> Iterator[None]:
+    """Have another core put these module-level kernels in the cache. The first use of one waits for that.
+
+    If the process fails, or there is no cache to write, they are compiled here as usual.
+    """
+    missing = [each for each in kernels if each.awaits_caching()]
+    if not missing:
+        yield
+        return
+    names = [f"{each.function.__module__}:{each.function.__name__}" for each in missing]
+    # Its own path is this one's, so that it compiles the same Snowball.
+    path = list(map(str, sys.path))
+    program = f"import sys; sys.path[:] = {path!r}; from {__name__} import _compile; _compile({names!r})"
+    command = [sys.executable, "-c", program]
+    announce_compiling()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        for each in missing:
+            each.wait = process.wait
+        try:
+            yield
+        finally:
+            process.kill()
+
+
+def _compile(names: list[str]) -> None:
+    for name in names:
+        _ = pkgutil.resolve_name(name).address

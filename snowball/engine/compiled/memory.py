@@ -1,15 +1,18 @@
 """Typed views of raw addresses. Python allocates with NumPy; kernels see only the address."""
 
+import ctypes
+import sys
 from collections.abc import Callable
 from typing import Annotated, Any, Protocol, Self, SupportsIndex, TypeVar, get_type_hints
 
 import numba
 import numpy as np
 from llvmlite import ir
+from numba import int32, int64
 from numba.core import cgutils
 from numpy.typing import DTypeLike
 
-from snowball.engine.compiled.kernel import instruction, llvm_type
+from snowball.engine.compiled.kernel import caller, inline, instruction, llvm_type
 
 CACHE_LINE = 64
 _WORD = llvm_type(numba.int64)
@@ -109,3 +112,20 @@ def prefetch(builder: Any, address: Address) -> None:
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
     for_reading, in_every_cache, as_data = small(0), small(3), small(1)
     builder.call(function, [builder.inttoptr(address, byte), for_reading, in_every_cache, as_data])
+
+
+_WRITES_ITS_RESULT = sys.version_info >= (3, 13)
+_call_writing, _call_returning = caller(int32(int64)), caller(int64())
+
+
+def clock_address() -> Address:
+    name = "PyTime_PerfCounterRaw" if _WRITES_ITS_RESULT else "_PyTime_GetPerfCounter"
+    return ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value or 0
+
+
+@inline
+def nanoseconds(clock: Address, buffer: Address) -> int:
+    if _WRITES_ITS_RESULT:
+        _call_writing(clock, (buffer,))
+        return words(buffer)[0]
+    return _call_returning(clock, ())

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 
-from snowball.engine.compiled.raising import this_thread
+from snowball.engine.compiled.diagnosis import this_thread
 from snowball.errors import whole_number
 from snowball.support.limits import MAX_THREADS
 

@@ -10,7 +10,7 @@ from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.graph import Graph
 from snowball.engine.evaluators.linear import Material, PieceSquare, Random
-from snowball.engine.evaluators.nnue.network import Nnue
+from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.evaluators.ntuple.network import NTuple
 from snowball.engine.game.homes import is_ours as is_ours
 from snowball.engine.game.interface import Game

@@ -10,8 +10,15 @@ from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import inline, kernel
 from snowball.engine.compiled.memory import Address, Floats, floats, words
 from snowball.engine.compiled.vectors import LANES, Vector, add, load, multiply_add, splat, store, tanh, total
-from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout, padded
-from snowball.engine.evaluators.layers import affine, weight_count
+from snowball.engine.evaluators.base import (
+    HEADER_FLOATS,
+    Evaluator,
+    Gradient,
+    Layout,
+    affine,
+    padded,
+    weight_count,
+)
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
 from snowball.errors import SettingError

@@ -5,8 +5,7 @@ import numpy as np
 from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import Address, floats, words
-from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout
-from snowball.engine.evaluators.layers import weight_count
+from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Gradient, Layout, weight_count
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs
 

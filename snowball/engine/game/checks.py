@@ -28,8 +28,8 @@ from snowball.engine.game.position import (
     call_inputs,
     call_phase,
     call_status,
+    too_many_moves,
 )
-from snowball.engine.game.successors import too_many_moves
 from snowball.errors import KernelError, SettingError, brief, whole_number
 from snowball.support.limits import MAX_GAMES, MAX_SEED
 

@@ -31,8 +31,8 @@ from snowball.engine.game.position import (
     STATUS,
     WON,
     Position,
+    successors,
 )
-from snowball.engine.game.successors import successors
 from snowball.errors import PositionError, SettingError, brief, whole_number
 from snowball.support.limits import MAX_OPENING_PLIES
 

@@ -19,26 +19,29 @@ from snowball.engine.game.position import (
 )
 from snowball.engine.search.nodes import (
     CHOOSE,
+    NO_MOVE,
     NODE,
+    SORTED_MOVES,
+    bound_of,
     call_node,
+    clear_line,
+    credit_move,
+    entry_for,
+    extend_line,
+    is_settled,
     leaf_score,
     list_moves,
+    move_slot,
     moves_at,
     open_root,
+    pick_move,
+    position_key,
+    store,
+    swap_moves,
     tie_break,
 )
-from snowball.engine.search.ordering import (
-    NO_MOVE,
-    SORTED_MOVES,
-    credit_move,
-    move_slot,
-    pick_move,
-    swap_moves,
-)
-from snowball.engine.search.pv import clear_line, extend_line
 from snowball.engine.search.records import MAX_PLY, STOPPED, Searcher, searcher_at
 from snowball.engine.search.scores import INFINITY, WIN, shift_win, to_score
-from snowball.engine.search.tt import bound_of, entry_for, is_settled, position_key, store
 
 _NULL_WINDOW_DEPTH = 4  # nearer the leaves, a null window saves less than its repeats cost
 

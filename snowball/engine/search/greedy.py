@@ -6,8 +6,7 @@ It does not ask whether a move ends the game.
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import Address
 from snowball.engine.game.position import Position, child_at, position_at
-from snowball.engine.search.nodes import CHOOSE, leaf_score, open_root, tie_break
-from snowball.engine.search.pv import clear_line, extend_line
+from snowball.engine.search.nodes import CHOOSE, clear_line, extend_line, leaf_score, open_root, tie_break
 from snowball.engine.search.records import searcher_at
 from snowball.engine.search.scores import INFINITY
 

@@ -1,23 +1,143 @@
-"""What the exact search and the selective one share: the root, each ply's moves, and leaves."""
+"""What the searches share: the expected line, table keys, move ordering, the root and each ply's moves.
+
+A new game changes the salt in place of clearing the tables. Entries are always replaced, so what an
+earlier game left can change nothing.
+"""
 
 from numba import int64
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import caller, inline
-from snowball.engine.compiled.memory import Address, words
+from snowball.engine.compiled.memory import INT_BYTES, Address, Ints, ints, read_shared, words
 from snowball.engine.game.position import (
     CHILD_BYTES,
     MAX_MOVES,
     POSITION_TYPE,
+    Child,
     Position,
     call_generate,
     call_value,
     child_at,
 )
-from snowball.engine.search.ordering import swap_moves
-from snowball.engine.search.records import BAD_VALUE, MOVES_A_PLY, TOO_MANY_MOVES, Searcher
+from snowball.engine.search.records import (
+    BAD_VALUE,
+    EXACT,
+    HISTORY_PLACES,
+    LOWER_BOUND,
+    MAX_PLY,
+    MOVE_SLOTS,
+    MOVES_A_PLY,
+    TOO_MANY_MOVES,
+    UPPER_BOUND,
+    Searcher,
+    TableEntry,
+    entry_at,
+    frame_at,
+)
 from snowball.engine.search.scores import NOT_FINITE, to_score
-from snowball.engine.search.tt import entry_for, position_key
+
+ROW = MAX_PLY + 2
+
+
+@inline
+def clear_line(searcher: Searcher, ply: int) -> None:
+    if searcher.lines:
+        words(searcher.lines)[ply * ROW] = 0
+
+
+@inline
+def extend_line(searcher: Searcher, ply: int, move: int) -> None:
+    """This ply's line becomes the move, followed by the line just found below it."""
+    if searcher.lines:
+        lines, row, below = words(searcher.lines), ply * ROW, (ply + 1) * ROW
+        lines[row], lines[row + 1] = lines[below] + 1, move >> 1
+        for index in range(1, lines[below] + 1):
+            lines[row + 1 + index] = lines[below + index]
+
+
+@inline
+def position_key(position: Position) -> int:
+    key = position.own * -0x61C8864680B583EB
+    key = (key ^ key >> 32 & 0xFFFFFFFF ^ position.foe * 0x2545F4914F6CDD1D) * -0x40A7B892E31B1A47
+    return (key ^ key >> 32 & 0xFFFFFFFF ^ position.extra) * -0x6B2FB644ECCEEE15
+
+
+@inline
+def entry_for(table: Address, shift: int, key: int) -> TableEntry:
+    return entry_at(table, (key & 0x7FFFFFFFFFFFFFFF) >> shift)
+
+
+@inline
+def is_settled(bound: int, score: int, alpha: int, beta: int) -> bool:
+    """Whether an entry's bound, which is `score` at this ply, answers this window."""
+    may_be_higher = (bound == LOWER_BOUND) & (score < beta)
+    may_be_lower = (bound == UPPER_BOUND) & (score > alpha)
+    return not may_be_higher | may_be_lower
+
+
+@inline
+def store(entry: TableEntry, check: int, score: int, slot: int, depth: int, bound: int) -> None:
+    entry.check, entry.score, entry.slot, entry.depth, entry.bound = check, score, slot, depth, bound
+
+
+@inline
+def bound_of(score: int, alpha: int, beta: int) -> int:
+    return UPPER_BOUND if score <= alpha else LOWER_BOUND if score >= beta else EXACT
+
+
+_TABLE_MOVE_RANK = 1 << 30
+_KILLER_RANK = 1 << 29
+_HISTORY_CAP = _KILLER_RANK - 1
+# After two moves without a cut-off there will rarely be one, so the rest go unsorted.
+SORTED_MOVES = 2
+NO_MOVE = -1
+_MOVE_OFFSET = Child.offset("move")
+
+
+@inline
+def move_slot(move: int) -> int:
+    """A small number that stands for a move in any position."""
+    return move * -0x61C8864680B583EB >> 54 & MOVE_SLOTS - 1
+
+
+@inline
+def _history(searcher: Searcher, ply: int) -> Ints:
+    """One side's counts by slot, after a spare place for NO_MOVE."""
+    return ints(searcher.slot_counts + INT_BYTES * ((ply & 1) * HISTORY_PLACES + 1))
+
+
+@inline
+def credit_move(searcher: Searcher, slot: int, ply: int, depth: int) -> None:
+    frame_at(searcher.frames, ply).killer = slot
+    history = _history(searcher, ply)
+    history[slot] = min(history[slot] + depth * depth, _HISTORY_CAP)
+
+
+@inline
+def pick_move(searcher: Searcher, moves: Address, first: int, count: int, ply: int, table_move: int) -> None:
+    """Swap the most promising of the moves from `first` on into that place."""
+    history, killer, top = _history(searcher, ply), frame_at(searcher.frames, ply).killer, 0
+    # Raising these two counts for a moment spares the loop two branches that the CPU could not foresee.
+    history[killer] += _KILLER_RANK
+    history[table_move] += _TABLE_MOVE_RANK
+    for index in range(first, count):
+        # An atomic read keeps LLVM from vectorising this short loop into gathers, which halve the speed.
+        rank = history[move_slot(read_shared(moves + index * CHILD_BYTES + _MOVE_OFFSET))]
+        # The index rides in the low byte, so that one `max` finds the rank and its move.
+        top = max(top, rank << 8 | index)
+    history[killer] -= _KILLER_RANK
+    history[table_move] -= _TABLE_MOVE_RANK
+    swap_moves(moves, first, top & 255)
+
+
+@inline
+def swap_moves(moves: Address, first: int, second: int) -> None:
+    a, b = child_at(moves, first), child_at(moves, second)
+    a.own, b.own = b.own, a.own
+    a.foe, b.foe = b.foe, a.foe
+    a.extra, b.extra = b.extra, a.extra
+    a.move, b.move = b.move, a.move
+
 
 # choose(searcher, position, seed, wants_score) gives the index in `searcher.moves` of the move to play, or
 # -1 if there is none or the search gave up.

@@ -20,7 +20,7 @@ NO_SCORE = -(2**63)
 
 
 class Method(Record):
-    """How one player searches. Seating copies these from an entrant to a searcher."""
+    """How one player searches. Seating copies these from a player to a searcher."""
 
     value: Address  # the evaluator's kernel
     bounds: Address  # likewise, or 0
@@ -33,7 +33,7 @@ class Method(Record):
     settings: Address  # of the selective search
 
 
-class Entrant(Method):
+class PlayerRecord(Method):
     """One player. Its weights are `weights[i] + sign × (sigma[i] × noise[i])`, with no noise if sign is 0."""
 
     template: Address  # with `runs`, the evaluator's `Layout`
@@ -70,7 +70,7 @@ class Searcher(Method):
     table: Address  # the transposition table
     values: Address  # the cache of leaf values
     lines: Address  # the principal variations, or 0
-    entrant: int
+    player: int
     table_shift: int
     values_shift: int
     salt: int
@@ -150,7 +150,7 @@ class Step(HasPosition):
     score: int  # NO_SCORE if there was no search
 
 
-ENTRANT, entrant_at = Entrant.dtype(), Entrant.view()
+PLAYER_RECORD, player_at = PlayerRecord.dtype(), PlayerRecord.view()
 run_at = WeightRun.view()
 SEARCHER, searcher_at = Searcher.dtype(), Searcher.view()
 FRAME, frame_at = Frame.dtype(), Frame.view()

@@ -1,27 +1,111 @@
-"""The memory that searches run in, and the players that are seated in it."""
+"""The memory that searches run in, and the players that are loaded into it."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
+from numba import float32, int64
 
-from snowball.engine.compiled.clock import clock_address
-from snowball.engine.compiled.memory import FLOAT_BYTES, Address, address_of, aligned_zeros
-from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.compiled.bits import scramble
+from snowball.engine.compiled.kernel import caller, inline, kernel
+from snowball.engine.compiled.memory import (
+    FLOAT_BYTES,
+    Address,
+    address_of,
+    aligned_zeros,
+    clock_address,
+    floats,
+    ints,
+)
+from snowball.engine.evaluators.base import LOAD, Evaluator
 from snowball.engine.game.encoding import as_children
 from snowball.engine.game.interface import Board
-from snowball.engine.game.position import CHILD
-from snowball.engine.game.successors import too_many_moves
+from snowball.engine.game.position import CHILD, Position, call_value, too_many_moves
 from snowball.engine.search import records
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.exact import choose_exactly, exact_node
 from snowball.engine.search.greedy import choose_greedily
+from snowball.engine.search.nodes import NO_MOVE, call_choose
 from snowball.engine.search.noise import MirroredPairs
-from snowball.engine.search.records import BAD_VALUE, HISTORY_PLACES, MAX_PLY, TOO_MANY_MOVES
+from snowball.engine.search.records import (
+    BAD_VALUE,
+    HISTORY_PLACES,
+    MAX_PLY,
+    TOO_MANY_MOVES,
+    PlayerRecord,
+    Searcher,
+    frame_at,
+    player_at,
+    run_at,
+    searcher_at,
+)
 from snowball.engine.search.selective.node import selective_node
 from snowball.engine.search.selective.root import choose_in_budget
 from snowball.engine.search.settings import DEFAULTS, SETTINGS, as_row
 from snowball.errors import KernelError, SettingError
+
+_SEAT = int64(int64, int64, int64)
+call_seat, _call_load = caller(_SEAT), caller(LOAD)
+
+
+@inline
+def _load_weights(searcher: Searcher, player: PlayerRecord) -> None:
+    memory, template = floats(searcher.memory), floats(player.template)
+    sign, done = np.float32(player.sign), 0
+    for number in range(player.run_count + 1):
+        # Up to each run of weights, and after the last, the memory is the template.
+        run, is_run = run_at(player.runs, number), number < player.run_count
+        place = run.place if is_run else player.template_floats
+        for at in range(done, place):
+            ints(searcher.memory)[at] = ints(player.template)[at]
+        if not is_run:
+            break
+        offset, length = FLOAT_BYTES * run.weight, run.length
+        weights, done = floats(player.weights + offset), place + length
+        if player.sign:
+            sigma, noise = floats(player.sigma + offset), floats(player.noise + offset)
+            for i in range(length):
+                memory[place + i] = template[place + i] + (weights[i] + sign * (sigma[i] * noise[i]))
+        else:
+            for i in range(length):
+                memory[place + i] = template[place + i] + weights[i]
+    if player.load:
+        _call_load(player.load, (searcher.memory,))
+
+
+@kernel(_SEAT)
+def seat(address: Address, players: Address, index: int) -> int:
+    """Give a searcher a player's weights and depth, and have it forget earlier games."""
+    searcher, player = searcher_at(address, 0), player_at(players, index)
+    # Loading can cost as much as a game. With no `load`, it may be a user's code that writes to its weights.
+    if not (player.load and searcher.player == index):
+        _load_weights(searcher, player)
+    history = ints(searcher.slot_counts)
+    for i in range(2 * HISTORY_PLACES):
+        history[i] = 0
+    for ply in range(MAX_PLY):
+        frame_at(searcher.frames, ply).killer = NO_MOVE
+    searcher.player, searcher.value, searcher.costly = index, player.value, player.costly
+    searcher.bounds = player.bounds
+    searcher.depth, searcher.table_shift = player.depth, 63 - player.table_bits
+    searcher.choose, searcher.nanoseconds = player.choose, player.nanoseconds
+    searcher.node, searcher.node_budget = player.node, player.node_budget
+    searcher.values_shift, searcher.settings = 63 - player.values_bits, player.settings
+    searcher.salt = scramble(searcher.salt)
+    searcher.nodes = searcher.evaluations = searcher.age = 0
+    return 0
+
+
+@kernel(int64(int64, int64, int64, int64, int64))
+def choose_once(searcher: Address, own: int, foe: int, extra: int, seed: int) -> int:
+    return call_choose(searcher_at(searcher, 0).choose, (searcher, Position(own, foe, extra), seed, 1))
+
+
+@kernel(float32(int64, int64, int64, int64))
+def value_once(address: Address, own: int, foe: int, extra: int) -> np.float32:
+    searcher = searcher_at(address, 0)
+    return call_value(searcher.value, (Position(own, foe, extra), searcher.memory))
+
 
 DEEPEST = MAX_PLY - 28  # leaves room to search out captures
 _NOBODY = -1
@@ -49,7 +133,7 @@ def bad_value(evaluator: Evaluator, weights: np.ndarray, board: Board) -> Kernel
     return KernelError(f"the evaluator {evaluator}{evaluator.source} {failure}, for {board.fen()}")
 
 
-class Squad:
+class PlayerGroup:
     """Players with one evaluator and budget. A plain number is a depth.
 
     Each has a row of `weights` and a row of search `settings`, where a single row serves them all.
@@ -76,18 +160,18 @@ class Squad:
         return len(self.weights) * len(self.settings)
 
 
-class Lineup:
-    """The squads' players as the kernels read them, numbered in order. It keeps their arrays alive."""
+class PlayerTable:
+    """The groups' players as the kernels read them, numbered in order. It keeps their arrays alive."""
 
-    def __init__(self, squads: Sequence[Squad]) -> None:
-        self.squads = squads
-        self.game = squads[0].evaluator.game
+    def __init__(self, groups: Sequence[PlayerGroup]) -> None:
+        self.groups = groups
+        self.game = groups[0].evaluator.game
         self._noise_tables: list[np.ndarray] = []
-        self.entrants = np.concatenate([self._entrants(squad) for squad in squads])
+        self.players = np.concatenate([self._players(group) for group in groups])
 
-    def _entrants(self, squad: Squad) -> np.ndarray:
-        evaluator, weights, budget = squad.evaluator, squad.weights, squad.budget
-        template, rows = evaluator.layout.template, np.zeros(len(squad), records.ENTRANT)
+    def _players(self, group: PlayerGroup) -> np.ndarray:
+        evaluator, weights, budget = group.evaluator, group.weights, group.budget
+        template, rows = evaluator.layout.template, np.zeros(len(group), records.PLAYER_RECORD)
         # At one ply no position comes twice, so a cache of values would only cost.
         rows["value"], rows["costly"] = evaluator.value.address, evaluator.costly and budget.depth != 1
         rows["load"], rows["bounds"] = (
@@ -100,7 +184,7 @@ class Lineup:
         rows["nanoseconds"], rows["node_budget"] = round(1e9 * (budget.seconds or 0)), budget.nodes or 0
         rows["table_bits"] = bits = _table_bits(budget)
         rows["values_bits"] = min(bits, _VALUES_BITS) if budget.deepens else bits
-        rows["settings"] = address_of(squad.settings) + SETTINGS.itemsize * np.arange(len(squad.settings))
+        rows["settings"] = address_of(group.settings) + SETTINGS.itemsize * np.arange(len(group.settings))
         if isinstance(weights, MirroredPairs):
             self._noise_tables.append(weights.table)
             rows["weights"], rows["sigma"] = address_of(weights.mean), address_of(weights.sigma)
@@ -110,36 +194,36 @@ class Lineup:
             rows["weights"] = address_of(weights) + FLOAT_BYTES * evaluator.size * np.arange(len(weights))
         return rows
 
-    def evaluator_of(self, entrant: int) -> Evaluator:
-        ends = np.cumsum([len(squad) for squad in self.squads])
-        return self.squads[int(np.searchsorted(ends, entrant, side="right"))].evaluator
+    def evaluator_of(self, player: int) -> Evaluator:
+        ends = np.cumsum([len(group) for group in self.groups])
+        return self.groups[int(np.searchsorted(ends, player, side="right"))].evaluator
 
 
 class Workspace:
-    """One thread's searchers, each large enough for any player of the lineup."""
+    """One thread's searchers, each large enough for any player of the table."""
 
-    def __init__(self, lineup: Lineup, sides: int, stop: np.ndarray) -> None:
-        self.lineup = lineup
+    def __init__(self, table: PlayerTable, sides: int, stop: np.ndarray) -> None:
+        self.table = table
         self.searchers = aligned_zeros(sides, records.SEARCHER)
-        self.searchers["entrant"] = _NOBODY
-        self.searchers["generate"] = lineup.game.generate.address
-        self.searchers["status"] = lineup.game.status.address
+        self.searchers["player"] = _NOBODY
+        self.searchers["generate"] = table.game.generate.address
+        self.searchers["status"] = table.game.status.address
         self.searchers["stop"] = address_of(stop)
         self.moves = np.empty((MAX_PLY + 1) * records.MOVES_A_PLY, CHILD)
         self.searchers["moves"] = address_of(self.moves)
-        self.seen = np.empty(lineup.game.quiet_limit + 2, CHILD)
-        self.searchers["seen"], self.searchers["quiet_limit"] = address_of(self.seen), lineup.game.quiet_limit
+        self.seen = np.empty(table.game.quiet_limit + 2, CHILD)
+        self.searchers["seen"], self.searchers["quiet_limit"] = address_of(self.seen), table.game.quiet_limit
         self.searchers["clock"] = clock_address()
         start, ranks = (
-            as_children([lineup.game.board().position]),
+            as_children([table.game.board().position]),
             np.empty((MAX_PLY + 1) * records.MOVES_A_PLY, np.int64),
         )
         self.searchers["start"], self.searchers["ranks"] = address_of(start), address_of(ranks)
-        entries, values = (1 << int(lineup.entrants[bits].max()) for bits in ("table_bits", "values_bits"))
+        entries, values = (1 << int(table.players[bits].max()) for bits in ("table_bits", "values_bits"))
         self._arrays = [stop, start, ranks]
         for side in range(sides):
             for name, array in (
-                ("memory", aligned_zeros(int(lineup.entrants["template_floats"].max()), np.float32)),
+                ("memory", aligned_zeros(int(table.players["template_floats"].max()), np.float32)),
                 ("frames", aligned_zeros(MAX_PLY + 1, records.FRAME)),
                 ("slot_counts", aligned_zeros(2 * HISTORY_PLACES, np.int32)),
                 ("drawn_keys", aligned_zeros(len(self.seen), np.int64)),
@@ -156,13 +240,13 @@ class Workspace:
         return address_of(self.searchers)
 
     def raise_any_fault(self) -> None:
-        game = self.lineup.game
+        game = self.table.game
         for searcher in self.searchers:
             if searcher["fault"] == TOO_MANY_MOVES:
                 raise too_many_moves(game.name)
             if searcher["fault"] == BAD_VALUE:
                 position = [searcher[f"fault_{word}"] for word in ("own", "foe", "extra")]
-                evaluator = self.lineup.evaluator_of(searcher["entrant"])
+                evaluator = self.table.evaluator_of(searcher["player"])
                 memory = next(array for array in self._arrays if address_of(array) == searcher["memory"])
                 weights = memory.view(np.float32)[evaluator.layout.places]
                 raise bad_value(evaluator, weights, game.board.from_position(position, 0))

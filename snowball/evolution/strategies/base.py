@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from snowball.engine.arena.batches import Played
-from snowball.engine.cluster.venue import Venue
+from snowball.engine.cluster.executor import Executor
 from snowball.engine.compiled.threads import thread_count
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.search.noise import MirroredPairs
@@ -41,10 +41,10 @@ class Context:
     # The generation's games, once they are played.
     played: Played | None = None
     # Where they were played, and so where to learn from them.
-    venue: Venue = field(init=False)
+    executor: Executor = field(init=False)
 
     def __post_init__(self) -> None:
-        self.venue = Venue(thread_count(self.threads))
+        self.executor = Executor(thread_count(self.threads))
         self.go_to(self.generation)
 
     def go_to(self, generation: int) -> None:

@@ -11,8 +11,7 @@ import numpy as np
 from deap import gp
 
 from snowball.engine.evaluators.base import Evaluator
-from snowball.engine.evaluators.formula import formula
-from snowball.engine.evaluators.graph import Graph, Node
+from snowball.engine.evaluators.graph import Graph, Node, formula
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import NO_PARENT, Context, Figures
 from snowball.evolution.strategies.graphs import GraphStrategy

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from snowball.engine.evaluators.base import Evaluator
-from snowball.engine.learning.lessons import Pupil, Teacher, check_can_learn
+from snowball.engine.learning import Pupil, Teacher, check_can_learn
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Context, Figures, Strategy, first_objective
 from snowball.support.settings import Chance, Generations, Individuals, between
@@ -68,6 +68,6 @@ class Lifetime(Strategy):
         teacher = Teacher(context.evaluator, self.trace, self.discount, self.batch, self.passes)
         seeds = random.integers(2**63, size=self.size)
         pupils = [Pupil(row, parent, rate, seeds[row]) for row, rate in enumerate(share * self.rates)]
-        self.weights = np.array(context.venue.map(teacher, context.played, pupils), parent.dtype)
+        self.weights = np.array(context.executor.map(teacher, context.played, pupils), parent.dtype)
         self.best = self.weights.mean(axis=0)
         return {"step_size": float(np.exp(np.log(self.rates).mean()))}

@@ -14,7 +14,7 @@ from snowball.engine.arena.openings import random_steps
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.ntuple.network import NTuple
 from snowball.engine.search.noise import MirroredPairs
-from snowball.engine.search.workspace import Squad
+from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import SettingError
 from snowball.evolution.self_play import play_itself, positions_of
 from snowball.evolution.strategies.base import Context
@@ -58,7 +58,7 @@ class Whitened(Mirrored):
         network, random = self.context.evaluator, self.context.stream("whitening")
         assert isinstance(network, NTuple)
         starts = np.tile(network.game.board().position, (min(self.pairs, _MOST_GAMES), 1))
-        played = play_itself(self.context.venue, Squad(network, self.best[None], 1), starts, random)
+        played = play_itself(self.context.executor, PlayerGroup(network, self.best[None], 1), starts, random)
         positions, plies = positions_of(played)
         chosen = random.permutation(np.flatnonzero(plies))[:_MOST_CHOICES]
         others = random_steps(network.game, positions[chosen - 1], random)

@@ -10,7 +10,7 @@ from snowball.evolution.strategies.choice import STRATEGIES
 from snowball.evolution.studies.plan import PLAN_FILE, Plan, Variant
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.origin import deciding_settings, flattened, mismatch
-from snowball.players.runs.reader import load_run
+from snowball.players.runs.run import load_run
 
 
 def _unloaded(settings: Mapping[str, Any], kinds: tuple[str, ...] = ("strategy", "strategy.kind")) -> Any:

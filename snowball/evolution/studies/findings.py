@@ -7,13 +7,13 @@ import statistics
 from pathlib import Path
 from typing import Any
 
-from snowball.contests.statistics.student_t import mean_interval, paired_interval
+from snowball.contests.statistics import mean_interval, paired_interval
 from snowball.errors import unknown
 from snowball.evolution.studies.plan import Plan
 from snowball.evolution.summary import summarise
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.origin import describe_terms
-from snowball.players.runs.reader import Run, load_run, stored_rows
+from snowball.players.runs.run import Run, load_run, stored_rows
 from snowball.support import tabular
 
 Row = dict[str, Any]

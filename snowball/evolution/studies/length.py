@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from snowball.errors import SettingError, whole_number
 from snowball.evolution.merging import merged
-from snowball.evolution.sections import Allowance
+from snowball.evolution.sections import TrainingBudget
 from snowball.players.runs.folder import Folder
-from snowball.players.runs.reader import load_run, stored_rows
+from snowball.players.runs.run import load_run, stored_rows
 from snowball.support.limits import MAX_GENERATIONS
 from snowball.support.settings import read_table
 
@@ -20,14 +20,14 @@ def is_length(key: str) -> bool:
 @dataclass(frozen=True)
 class Length:
     generations: int
-    budget: Allowance
+    budget: TrainingBudget
 
     @classmethod
     def of(cls, recipe: Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> Self:
         old, new = ({k: v for k, v in each.items() if is_length(k)} for each in (recipe, changes or {}))
         table = merged(old, new)
         generations = whole_number("generations", table.get("generations"), 1, MAX_GENERATIONS)
-        return cls(generations, read_table(Allowance, "budget", table.get("budget", {})))
+        return cls(generations, read_table(TrainingBudget, "budget", table.get("budget", {})))
 
     def table(self) -> dict[str, Any]:
         return asdict(self)

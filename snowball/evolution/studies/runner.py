@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from snowball.engine.cluster.venue import Scheduler, Venue, open_venue
+from snowball.engine.cluster.executor import Executor, Scheduler, open_executor
 from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.callbacks import UsersCallbacks
 from snowball.evolution.evolve import evolve
@@ -20,12 +20,11 @@ from snowball.evolution.studies.findings import Study
 from snowball.evolution.studies.plan import PLAN_FILE, Plan, Variant
 from snowball.evolution.studies.request import Recipes, Request, check_same
 from snowball.players.runs.folder import Folder
-from snowball.players.runs.reader import load_run
+from snowball.players.runs.run import load_run
 from snowball.players.runs.writer import fresh_folder
 from snowball.support.files.atomic import PARTIAL, write_text
-from snowball.support.files.edits import keep_edited
 from snowball.support.files.formats import PathLike
-from snowball.support.files.locks import sole_writer
+from snowball.support.files.outputs import keep_edited, sole_writer
 from snowball.support.files.text import user_path
 from snowball.support.progress import check_flag
 
@@ -104,10 +103,12 @@ def _begin(request: Request, out: PathLike | None) -> Path:
     return path
 
 
-def _run(job: _Job, venue: Venue, callback: Callback | Sequence[Callback] | None, progress: bool) -> None:
+def _run(
+    job: _Job, executor: Executor, callback: Callback | Sequence[Callback] | None, progress: bool
+) -> None:
     recipe, path = job.recipe, job.folder.path
     run = functools.partial(
-        evolve, callback=callback, threads=venue.threads, scheduler=venue.client, progress=progress
+        evolve, callback=callback, threads=executor.threads, scheduler=executor.client, progress=progress
     )
     if job.folder.about.exists():
         run(recipe, resume=path, generations=recipe.generations, **vars(recipe.budget))
@@ -197,7 +198,7 @@ def study(
         path = user_path(resume)
         request = Request.resumed(Plan.read(path), recipe, vary, seeds, changes)
     # The scheduler first, so that a wrong address leaves no folder behind.
-    with open_venue(threads, scheduler) as venue:
+    with open_executor(threads, scheduler) as executor:
         if resume is None:
             path = _begin(request, out)
-        return _finish(request, path, lambda job: _run(job, venue, callback, progress), progress, on_start)
+        return _finish(request, path, lambda job: _run(job, executor, callback, progress), progress, on_start)

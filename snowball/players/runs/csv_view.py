@@ -6,7 +6,7 @@ from pathlib import Path
 from snowball.errors import FileError
 from snowball.players.runs.log import Row, columns_of, csv_header, csv_line
 from snowball.support.files.atomic import write_text
-from snowball.support.files.edits import keep_edited
+from snowball.support.files.outputs import keep_edited
 
 
 def _text(rows: list[Row]) -> str:

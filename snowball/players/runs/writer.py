@@ -27,7 +27,7 @@ from snowball.players.runs.folder import DEFAULT_PARENT, Folder
 from snowball.players.runs.log import Row
 from snowball.players.runs.origin import deciding_settings, mismatch
 from snowball.players.runs.population import Population
-from snowball.players.runs.reader import stored_rows
+from snowball.players.runs.run import stored_rows
 from snowball.support.files.atomic import PARTIAL, clear_partials, make_folder
 from snowball.support.files.formats import RUN, read_archive
 from snowball.support.files.text import cannot

@@ -1,11 +1,18 @@
-"""Whether a command may write where it was asked to."""
+"""Keeping what we write from harming what is there: checks before the work, locks, and edited tables."""
 
+import contextlib
+import itertools
 import os
 import sys
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from snowball.errors import WriteError
-from snowball.support.files.atomic import is_stream
+import filelock
+
+from snowball.errors import FileError, WriteError
+from snowball.support.files.atomic import LOCK, is_stream, make_folder, replacing
+from snowball.support.files.text import cannot
 
 PathLike = str | os.PathLike[str]
 
@@ -50,3 +57,29 @@ def check_writable(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike
             raise WriteError(f"cannot write {path!r}: {reason}")
         if not is_stream(path):
             used.add(_identity(path))
+
+
+@contextlib.contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Make the folder, and keep other writers out. The system frees the lock if this process dies."""
+    lock = filelock.FileLock(folder / LOCK, blocking=False)
+    make_folder(folder)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise FileError(f"{folder} is being written by another process") from None
+    except OSError as error:
+        raise cannot("write to", folder, error) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def keep_edited(path: Path, data: bytes) -> None:
+    """Keep what `log.csv`, say, held as `log-edited-1.csv`, or under the next free number."""
+    copies = (path.with_stem(f"{path.stem}-edited-{number}") for number in itertools.count(1))
+    copy = next(each for each in copies if not each.exists())
+    with replacing(copy) as file:
+        file.write(data)
+    warnings.warn(f"{path} was edited, and is written again; yours is now {copy}", stacklevel=1)

@@ -7,9 +7,9 @@ import pytest
 from snowball.app.web.history import History
 from snowball.app.web.roster import Seat
 from snowball.checkers import Board, parse_pdn
-from snowball.engine.search.session import Session
+from snowball.engine.search.engine import Engine
 from snowball.errors import PositionError, SettingError
-from snowball.players.sitting import Sitting
+from snowball.players.player import EnginePlayer
 
 PATIENCE = 120
 
@@ -55,7 +55,7 @@ def test_two_engines_finish_a_game_and_a_take_back_pauses_them(lay_table):
 
 @pytest.mark.parametrize("action", ["pause", "take back", "new game"])
 def test_a_long_search_is_cancelled(lay_table, monkeypatch, action):
-    began, ended, analyse = threading.Event(), threading.Event(), Sitting.analyse
+    began, ended, analyse = threading.Event(), threading.Event(), EnginePlayer.analyse
 
     def watched(*arguments, **options):
         began.set()
@@ -64,7 +64,7 @@ def test_a_long_search_is_cancelled(lay_table, monkeypatch, action):
         finally:
             ended.set()
 
-    monkeypatch.setattr(Sitting, "analyse", watched)
+    monkeypatch.setattr(EnginePlayer, "analyse", watched)
     table, _ = lay_table(white=0, named=["material:24"])
     table.open()
     table.move("11-15", Board().fen())
@@ -128,7 +128,7 @@ def test_a_player_that_exits_forfeits_game_after_game(lay_table, method):
 
 
 def test_a_search_that_fails_does_not_leave_the_game_waiting(lay_table, monkeypatch):
-    monkeypatch.setattr(Sitting, "analyse", lambda *arguments, **options: 1 / 0)
+    monkeypatch.setattr(EnginePlayer, "analyse", lambda *arguments, **options: 1 / 0)
     table, _ = lay_table(black=0)
     table.open()
     assert "ZeroDivisionError" in until(table, lambda state: state["outcome"])["outcome"]["reason"]
@@ -140,17 +140,17 @@ def test_one_follower_of_a_game_cannot_take_both_sides(lay_table):
 
 
 @pytest.mark.parametrize("action", ["pause", "take back", "new players"])
-def test_an_engine_keeps_its_session_until_a_search_may_have_been_withdrawn(lay_table, monkeypatch, action):
-    sessions, search, third, released = [], Session.search, threading.Event(), threading.Event()
+def test_an_engine_keeps_its_engine_until_a_search_may_have_been_withdrawn(lay_table, monkeypatch, action):
+    engines, search, third, released = [], Engine.search, threading.Event(), threading.Event()
 
-    def watched(session, *arguments, **options):
-        sessions.append(session)
-        if len(sessions) == 3:
+    def watched(engine, *arguments, **options):
+        engines.append(engine)
+        if len(engines) == 3:
             third.set()
             released.wait(PATIENCE)
-        return search(session, *arguments, **options)
+        return search(engine, *arguments, **options)
 
-    monkeypatch.setattr(Session, "search", watched)
+    monkeypatch.setattr(Engine, "search", watched)
     table, roster = lay_table(0, 0, named=["material:200n"])
     table.open()
     assert third.wait(PATIENCE)
@@ -162,5 +162,5 @@ def test_an_engine_keeps_its_session_until_a_search_may_have_been_withdrawn(lay_
     table.pause(False)
     until(table, lambda state: len(state["steps"]) > 3)
     released.set()
-    assert sessions[0] is sessions[2] is not sessions[1]
-    assert not set(sessions[:3]) & set(sessions[3:])
+    assert engines[0] is engines[2] is not engines[1]
+    assert not set(engines[:3]) & set(engines[3:])

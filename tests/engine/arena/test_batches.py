@@ -10,50 +10,50 @@ from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import PieceSquare, Random
 from snowball.engine.search.noise import NOISE_SPAN, MirroredPairs
 from snowball.engine.search.records import ENDINGS
-from snowball.engine.search.workspace import Squad
-from tests.core import assert_games_replay, random_boards, random_fixtures, random_squad
+from snowball.engine.search.workspace import PlayerGroup
+from tests.core import assert_games_replay, random_boards, random_fixtures, random_group
 
 
 @pytest.fixture(scope="module")
-def squads():
+def groups():
     return [
-        random_squad(PieceCount(GAME), 3),
-        random_squad(PieceSquare(GAME), 2, players=2),
-        random_squad(Dense(GAME, [40, 10]), 2, players=2),
-        random_squad(Spatial(GAME), 1, players=2),
-        random_squad(Random(GAME), 1),
+        random_group(PieceCount(GAME), 3),
+        random_group(PieceSquare(GAME), 2, players=2),
+        random_group(Dense(GAME, [40, 10]), 2, players=2),
+        random_group(Spatial(GAME), 1, players=2),
+        random_group(Random(GAME), 1),
     ]
 
 
-def test_games_between_mixed_players_replay_with_best_moves(squads):
-    reasons = assert_games_replay(squads, [Board()] * 4 + random_boards(GAME, 12, seed=1))
+def test_games_between_mixed_players_replay_with_best_moves(groups):
+    reasons = assert_games_replay(groups, [Board()] * 4 + random_boards(GAME, 12, seed=1))
     assert "win" in reasons
 
 
 def test_games_end_by_repetition():
-    squad = random_squad(PieceSquare(GAME), 2, players=4)
-    assert "repetition" in assert_games_replay([squad], [Board("B:WK31,K32:BK1,K2")] * 6)
+    group = random_group(PieceSquare(GAME), 2, players=4)
+    assert "repetition" in assert_games_replay([group], [Board("B:WK31,K32:BK1,K2")] * 6)
 
 
 def test_games_end_at_the_quiet_limit():
-    squad = random_squad(PieceCount(GAME), 2)
-    assert "quiet limit" in assert_games_replay([squad], [Board("W:WK31,K32:BK1,K2")] * 6)
+    group = random_group(PieceCount(GAME), 2)
+    assert "quiet limit" in assert_games_replay([group], [Board("W:WK31,K32:BK1,K2")] * 6)
 
 
 @pytest.mark.parametrize("max_plies", [1, 2, 15])
-def test_games_end_at_the_ply_cap(squads, max_plies):
-    assert assert_games_replay(squads, [Board()] * 3, max_plies) == ["ply cap"] * 3
+def test_games_end_at_the_ply_cap(groups, max_plies):
+    assert assert_games_replay(groups, [Board()] * 3, max_plies) == ["ply cap"] * 3
 
 
-def test_a_win_counts_on_the_last_ply_and_before_the_first(squads):
+def test_a_win_counts_on_the_last_ply_and_before_the_first(groups):
     boards = [Board("B:W14:B10"), Board("W:W14:B10"), Board("W:W29:B22,25")]
-    assert assert_games_replay(squads, boards, max_plies=1) == ["win"] * 3
+    assert assert_games_replay(groups, boards, max_plies=1) == ["win"] * 3
 
 
 def test_a_finished_game_has_its_ending_and_last_position():
     boards = [Board("B:WK31,K32:BK1,K2")] * 30 + [Board()] * 30
-    squads = [random_squad(PieceSquare(GAME), 2, players=2), random_squad(PieceCount(GAME), 2, players=2)]
-    played = play_games(squads, random_fixtures(boards, 4), max_plies=GAME.quiet_limit + 5, record=True)
+    groups = [random_group(PieceSquare(GAME), 2, players=2), random_group(PieceCount(GAME), 2, players=2)]
+    played = play_games(groups, random_fixtures(boards, 4), max_plies=GAME.quiet_limit + 5, record=True)
     for board, game, codes in zip(boards, played.games, played.move_codes(), strict=True):
         for code in codes:
             board = board.play(board.move_with_code(int(code)))
@@ -63,9 +63,9 @@ def test_a_finished_game_has_its_ending_and_last_position():
     assert set(played.games["ending"]) == {0, 1, 2, 3}
 
 
-def test_only_a_timed_batch_reads_the_clock_and_its_games_are_the_same(squads):
+def test_only_a_timed_batch_reads_the_clock_and_its_games_are_the_same(groups):
     fixtures, clocks = random_fixtures([Board()] * 4, 3), ["first_nanoseconds", "second_nanoseconds"]
-    plain, timed = (play_games(squads, fixtures, timed=timed).games for timed in (False, True))
+    plain, timed = (play_games(groups, fixtures, timed=timed).games for timed in (False, True))
     assert all(timed[clock].min() > 0 for clock in clocks)
     timed[clocks] = 0
     np.testing.assert_array_equal(timed, plain)
@@ -96,14 +96,14 @@ def test_a_side_left_with_no_move_at_the_ply_cap_has_lost(monkeypatch):
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-def test_threads_and_order_change_nothing(squads, threads):
-    squads = [*squads, random_squad(Dense(GAME), 5)]
-    fixtures = random_fixtures(random_boards(GAME, 60, seed=2), sum(map(len, squads)))
-    expected = play_games(squads, fixtures, threads=1, record=True)
+def test_threads_and_order_change_nothing(groups, threads):
+    groups = [*groups, random_group(Dense(GAME), 5)]
+    fixtures = random_fixtures(random_boards(GAME, 60, seed=2), sum(map(len, groups)))
+    expected = play_games(groups, fixtures, threads=1, record=True)
     assert 0 < expected.games["evaluations"].sum() < expected.games["nodes"].sum()
     everything = np.arange(len(fixtures))
     for order in (everything, everything[::-1], np.random.default_rng(0).permutation(everything), [7]):
-        played = play_games(squads, fixtures[order], threads=threads, record=True)
+        played = play_games(groups, fixtures[order], threads=threads, record=True)
         np.testing.assert_array_equal(played.games, expected.games[order])
         np.testing.assert_equal(played.move_codes(), [expected.move_codes()[index] for index in order])
 
@@ -111,18 +111,18 @@ def test_threads_and_order_change_nothing(squads, threads):
 def test_both_colours_swap_the_players_and_vary_the_game():
     pair = with_both_colours(schedule(0, 1, np.array([Board().position]), 5))
     assert pair[["first", "second"]].tolist() == [(0, 1), (1, 0)]
-    played = play_games([random_squad(PieceCount(GAME), 2, players=2)], pair, threads=1, record=True)
+    played = play_games([random_group(PieceCount(GAME), 2, players=2)], pair, threads=1, record=True)
     assert len({tuple(codes) for codes in played.move_codes()}) == 2
 
 
-def test_no_fixtures_give_no_games(squads):
-    assert len(play_games(squads, random_fixtures([Board()], 1)[:0]).games) == 0
+def test_no_fixtures_give_no_games(groups):
+    assert len(play_games(groups, random_fixtures([Board()], 1)[:0]).games) == 0
 
 
 @pytest.mark.parametrize("evaluator", [PieceSquare(GAME), Dense(GAME), Spatial(GAME)], ids=str)
 def test_mirrored_pairs_play_as_their_matrix(evaluator):
     sigma = np.random.default_rng(3).uniform(0.01, 0.1, evaluator.size).astype(np.float32)
-    mean = random_squad(evaluator, 2).weights[0]
+    mean = random_group(evaluator, 2).weights[0]
     pairs = MirroredPairs(mean, sigma, seed=3, offsets=np.array([0, 1, 12_345, NOISE_SPAN]))
     matrix = np.asarray(pairs)
     np.testing.assert_allclose(matrix[::2] + matrix[1::2], np.tile(2 * mean, (4, 1)), atol=1e-6)
@@ -130,7 +130,7 @@ def test_mirrored_pairs_play_as_their_matrix(evaluator):
 
     fixtures = random_fixtures([Board()] * 24, len(pairs))
     described, stored = (
-        play_games([Squad(evaluator, weights, 2)], fixtures, threads=1, record=True)
+        play_games([PlayerGroup(evaluator, weights, 2)], fixtures, threads=1, record=True)
         for weights in (pairs, matrix)
     )
     np.testing.assert_array_equal(described.games, stored.games)

@@ -20,11 +20,11 @@ import snowball
 from benchmarks.cluster import bytes_received
 from snowball.app.cli.main import main
 from snowball.engine.cluster import client, parcels
-from snowball.engine.cluster.venue import Venue
+from snowball.engine.cluster.executor import Executor
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.records import STEP
-from snowball.engine.search.workspace import Squad
+from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import ClusterError, KernelError, SettingError
 from snowball.evolution import loop
 from snowball.evolution.breeder import Breeder
@@ -155,13 +155,13 @@ def test_the_steps_stay_on_the_workers_and_are_then_forgotten(cluster, tmp_path)
 
 
 def test_a_callback_gets_the_steps_even_after_the_client_has_closed(cluster, tmp_path):
-    def moves(out, **venue):
+    def moves(out, **executor):
         found = []
 
         def keep(event):
             found.append(event.games.arrays() if event.generation == 1 else event.games)
 
-        evolve(learners(), tmp_path / out, callback=keep, **venue)
+        evolve(learners(), tmp_path / out, callback=keep, **executor)
         return [found[0], *(games.arrays() for games in found[1:])]
 
     np.testing.assert_equal(moves("far", scheduler=cluster.address), moves("near"))
@@ -184,7 +184,7 @@ def test_the_workers_learning_counts_as_cpu_seconds(cluster, tmp_path, monkeypat
 
 
 def test_games_lost_with_their_worker_are_played_again_for_the_lessons(tmp_path, monkeypatch):
-    near = Breeder(learners(), None, [], Venue(1)).step(1)
+    near = Breeder(learners(), None, [], Executor(1)).step(1)
     with Cluster(tmp_path) as own, distributed.Client(own.address, set_as_default=False) as dask:
         work = client.work_on_workers
 
@@ -195,7 +195,7 @@ def test_games_lost_with_their_worker_are_played_again_for_the_lessons(tmp_path,
 
         monkeypatch.setattr(client, "work_on_workers", after_a_death)
         own.add_worker()
-        far = Breeder(learners(), None, [], Venue(1, dask)).step(1)
+        far = Breeder(learners(), None, [], Executor(1, dask)).step(1)
         np.testing.assert_array_equal(far.strategy.weights, near.strategy.weights)
 
 
@@ -223,9 +223,9 @@ def test_contests_and_studies_take_an_address(cluster, tmp_path, capsys):
         study,
     ):
         said = []
-        for venue in ([], ["--scheduler", cluster.address]):
+        for executor in ([], ["--scheduler", cluster.address]):
             with contextlib.chdir(tmp_path):
-                assert main([*arguments, *venue]) == 0
+                assert main([*arguments, *executor]) == 0
             text = capsys.readouterr().out.replace("study-2", "study-1").split("Runs and")[0]
             assert " 0 us" not in text
             said.append(re.sub(r" +[\d.]+ [um]?s\b", " TIME", text))
@@ -237,8 +237,8 @@ def test_contests_and_studies_take_an_address(cluster, tmp_path, capsys):
 def test_an_evaluator_from_a_file_that_the_workers_lack(cluster, tmp_path):
     (tmp_path / "ideas.py").write_text(IDEAS)
     arguments = ["evolve", "--import=ideas", *flags(small_recipe()), "--set=evaluator.kind=weighed"]
-    for out, venue in (("near", []), ("far", ["--scheduler", cluster.address])):
-        done = run_command(*arguments, "--out", out, *venue, cwd=tmp_path)
+    for out, executor in (("near", []), ("far", ["--scheduler", cluster.address])):
+        done = run_command(*arguments, "--out", out, *executor, cwd=tmp_path)
         assert done.returncode == 0, done.stderr
     near, far = (np.load(tmp_path / out / "best/000004.npz")["weights"] for out in ("near", "far"))
     assert near == far != 1.5
@@ -319,7 +319,7 @@ def test_a_bad_address_is_refused_before_a_folder_is_made(tmp_path, command, add
 def test_mirrored_pairs_travel_as_a_seed():
     network = Dense(snowball.checkers.GAME)
     pairs = MirroredPairs(np.zeros(network.size), np.ones(network.size), 1, np.arange(1000))
-    parcel = parcels.pack([Squad(network, pairs, 2)])
+    parcel = parcels.pack([PlayerGroup(network, pairs, 2)])
     assert len(parcel) < 3 * 4 * network.size
     np.testing.assert_array_equal(parcels.unpack(parcel)[0].weights[77], pairs[77].astype(np.float32))
     with pytest.raises(ClusterError, match="install the same"):

@@ -39,10 +39,10 @@ import numpy as np
 from snowball.engine.arena.batches import play_games, schedule
 from snowball.checkers import GAME, Board, Spatial
 from snowball.engine.game.perft import perft
-from snowball.engine.search.workspace import Squad
+from snowball.engine.search.workspace import PlayerGroup
 
-squad = Squad(Spatial(GAME), Spatial(GAME).initial_weights(np.random.default_rng(0))[None], 2)
-print(perft(Board(), 4), play_games([squad], schedule(0, 0, np.array([Board().position]), 1)).games)
+group = PlayerGroup(Spatial(GAME), Spatial(GAME).initial_weights(np.random.default_rng(0))[None], 2)
+print(perft(Board(), 4), play_games([group], schedule(0, 0, np.array([Board().position]), 1)).games)
 """
 
 
@@ -191,7 +191,7 @@ def test_disabling_numba_gives_one_line():
 
 
 AHEAD = """
-from snowball.engine.compiled.ahead import compiling_ahead
+from snowball.engine.compiled.kernel import compiling_ahead
 from toy.caller import answer
 
 {sabotage}
@@ -213,11 +213,11 @@ def test_a_kernel_compiled_ahead_is_loaded_or_else_compiled_here(tmp_path, sabot
 
 def test_a_first_evolve_has_its_search_compiled_by_another_process(tmp_path):
     code = """
-from snowball.engine.cluster.venue import Venue
+from snowball.engine.cluster.executor import Executor
 from snowball.engine.search.exact import choose_exactly, exact_node
 from snowball.evolution.evolve import _compiling_search
 
-with _compiling_search(Venue(2)):
+with _compiling_search(Executor(2)):
     print(choose_exactly._compiled.cache_hits, exact_node._compiled.cache_hits)
 """
     assert run(code, tmp_path, tmp_path / "cache") == ("1 1", True)

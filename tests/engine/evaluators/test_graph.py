@@ -5,8 +5,7 @@ import pytest
 
 import morris
 from snowball import Player, checkers
-from snowball.engine.evaluators.formula import formula
-from snowball.engine.evaluators.graph import OPERATIONS, Graph, Node
+from snowball.engine.evaluators.graph import OPERATIONS, Graph, Node, formula
 from snowball.engine.game import arguments
 from snowball.engine.game.encoding import input_bits
 from snowball.errors import SettingError

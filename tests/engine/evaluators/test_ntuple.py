@@ -12,12 +12,12 @@ import snowball
 from snowball import checkers
 from snowball.engine.compiled.memory import address_of, aligned_zeros
 from snowball.engine.evaluators.catalogue import make_evaluator
-from snowball.engine.evaluators.ntuple import folding
+from snowball.engine.evaluators.ntuple import patterns as folding
 from snowball.engine.evaluators.ntuple.network import NTuple
-from snowball.engine.search.session import Session
+from snowball.engine.search.engine import Engine
 from snowball.errors import SettingError
 from snowball.othello import GAME
-from tests.core import inputs_of, random_game, random_squad, write_slopes
+from tests.core import inputs_of, random_game, random_group, write_slopes
 from tests.engine.game import noughts
 from tests.twins import learning, networks
 
@@ -112,21 +112,21 @@ def test_other_games_have_their_named_sets_and_made_ones():
 def test_values_equal_the_twins_whatever_came_before(name):
     network = NETWORKS[name]
     assert f"{network._readers[0][1].bits} bits" == name
-    squad, boards = random_squad(network, 1), [*GAME_BOARDS, *random.Random(0).sample(GAME_BOARDS, 10)]
-    session = Session(squad)
-    values = [session.value(board.position) for board in boards]
-    assert values[::7] == [Session(squad).value(board.position) for board in boards[::7]]
+    group, boards = random_group(network, 1), [*GAME_BOARDS, *random.Random(0).sample(GAME_BOARDS, 10)]
+    engine = Engine(group)
+    values = [engine.value(board.position) for board in boards]
+    assert values[::7] == [Engine(group).value(board.position) for board in boards[::7]]
     assert values == pytest.approx(
-        [plain_value(network, board, squad.weights[0]) for board in boards], abs=1e-4
+        [plain_value(network, board, group.weights[0]) for board in boards], abs=1e-4
     )
 
 
 def test_a_symmetric_network_values_every_mirror_image_alike():
     def values(network, board):
         discs, mover = board.fen().split()
-        session = Session(random_squad(network, 1))
+        engine = Engine(random_group(network, 1))
         return [
-            session.value(GAME.board(f"{''.join(discs[at] for at in image)} {mover}").position)
+            engine.value(GAME.board(f"{''.join(discs[at] for at in image)} {mover}").position)
             for image in IMAGES
         ]
 
@@ -150,8 +150,8 @@ def test_a_star_shares_one_table_among_all_shifts():
 
 
 def test_an_antisymmetric_network_is_the_movers_sum_less_the_foes():
-    squad, rng = random_squad(SLIDING, 1), np.random.default_rng(0)
-    weights, session, (template, places) = squad.weights[0], Session(squad), SLIDING.layout
+    group, rng = random_group(SLIDING, 1), np.random.default_rng(0)
+    weights, engine, (template, places) = group.weights[0], Engine(group), SLIDING.layout
     boards = list(random_game(checkers.GAME, random.Random(2)))[::5]
     assert len({tuple(with_lead(inputs_of(board))[-2:]) for board in boards}) == 3
     for board in boards:
@@ -164,7 +164,7 @@ def test_an_antisymmetric_network_is_the_movers_sum_less_the_foes():
             )
             return networks.material(checkers.GAME.material, views[0]) + own - foe
 
-        assert session.value(board.position) == pytest.approx(plain(weights), abs=1e-4)
+        assert engine.value(board.position) == pytest.approx(plain(weights), abs=1e-4)
         memory, gradient = (aligned_zeros(len(template), np.float32) for _ in range(2))
         memory[:] = template
         kernels = (each.address for each in SLIDING.gradient)
@@ -177,7 +177,7 @@ def test_an_antisymmetric_network_is_the_movers_sum_less_the_foes():
 @pytest.mark.parametrize("network", [*NETWORKS.values(), SLIDING], ids=[*NETWORKS, "antisymmetric"])
 def test_the_entries_that_a_position_reads_add_up_to_its_value(network):
     boards = list(random_game(network.game, random.Random(2)))[::5]
-    player = snowball.Player(network, random_squad(network, 1).weights[0])
+    player = snowball.Player(network, random_group(network, 1).weights[0])
     material = [network.material * network.game.material @ inputs_of(board) for board in boards]
     entries = network.entries(np.array([board.position for board in boards]))
     np.testing.assert_allclose(
@@ -215,7 +215,7 @@ def test_folding_leaves_one_lookup_for_each_set_of_squares(monkeypatch):
 
 def test_the_gradient_of_shared_and_phased_tables_equals_the_twins_differences():
     network, rng = NETWORKS["16 bits"], np.random.default_rng(0)
-    weights, (template, places) = random_squad(network, 1).weights[0], network.layout
+    weights, (template, places) = random_group(network, 1).weights[0], network.layout
     for board in GAME_BOARDS[::19]:
         memory, gradient = (aligned_zeros(len(template), np.float32) for _ in range(2))
         memory[:] = template
@@ -233,7 +233,7 @@ def test_the_gradient_of_shared_and_phased_tables_equals_the_twins_differences()
 
 @pytest.mark.parametrize("name", ["8 bits", "16 bits"])
 def test_a_used_player_is_the_same_when_saved_or_pickled(tmp_path, name):
-    player = snowball.Player(NETWORKS[name], random_squad(NETWORKS[name], 1).weights[0], 1)
+    player = snowball.Player(NETWORKS[name], random_group(NETWORKS[name], 1).weights[0], 1)
     values = player.evaluate(GAME_BOARDS).tolist()
     player.save(tmp_path / "player.npz")
     copies = snowball.load_player(tmp_path / "player.npz"), pickle.loads(pickle.dumps(player))

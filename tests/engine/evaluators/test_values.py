@@ -12,9 +12,9 @@ from snowball.engine.evaluators import linear
 from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.game.position import Position, call_bounds
+from snowball.engine.search.engine import Engine
 from snowball.engine.search.noise import MirroredPairs
-from snowball.engine.search.session import Session
-from snowball.engine.search.workspace import Squad
+from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import SettingError
 from tests.core import inputs_of, random_boards
 from tests.engine.game import noughts
@@ -29,8 +29,8 @@ INPUTS = [twin.checkers_inputs(*read_fen(fen)) for fen in FENS]
 
 
 def values(evaluator, weights):
-    session = Session(Squad(evaluator, weights[None], 1))
-    return np.array([session.value(Board(fen).position) for fen in FENS])
+    engine = Engine(PlayerGroup(evaluator, weights[None], 1))
+    return np.array([engine.value(Board(fen).position) for fen in FENS])
 
 
 def largest_error(evaluator, weights, plain):

@@ -8,10 +8,10 @@ import morris
 from snowball import checkers, kit, othello
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import Material, PieceSquare, Random
-from snowball.engine.evaluators.nnue.network import Nnue
+from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.evaluators.ntuple.network import NTuple
 from snowball.engine.game.perft import perft
-from snowball.engine.search.session import Session
+from snowball.engine.search.engine import Engine
 from snowball.errors import PositionError
 from tests.core import (
     assert_games_replay,
@@ -19,7 +19,7 @@ from tests.core import (
     inputs_of,
     random_boards,
     random_game,
-    random_squad,
+    random_group,
 )
 from tests.twins import networks as twin
 
@@ -75,12 +75,12 @@ def test_perft_counts_the_boards_paths(game):
 @pytest.mark.parametrize("kind", [Material, PieceSquare, Dense, Nnue, NTuple])
 @pytest.mark.parametrize("depth", [1, 2, 3])
 def test_search_equals_minimax(game, kind, depth):
-    assert_search_is_minimax(random_squad(kind(game), depth), random_boards(game, 5, seed=depth))
+    assert_search_is_minimax(random_group(kind(game), depth), random_boards(game, 5, seed=depth))
 
 
 def test_networks_equal_their_twins(game):
-    table, network = random_squad(PieceSquare(game), 1), random_squad(Dense(game, [40, 10]), 1)
-    thinkers = [Session(squad) for squad in (random_squad(Material(game), 1), table, network)]
+    table, network = random_group(PieceSquare(game), 1), random_group(Dense(game, [40, 10]), 1)
+    thinkers = [Engine(group) for group in (random_group(Material(game), 1), table, network)]
     for board in random_boards(game, 30, seed=3):
         inputs = inputs_of(board)
         expected = [
@@ -88,19 +88,19 @@ def test_networks_equal_their_twins(game):
             twin.piece_square(game.material, inputs, table.weights[0]),
             twin.dense(game.material, inputs, network.weights[0], [40, 10]),
         ]
-        assert [session.value(board.position) for session in thinkers] == pytest.approx(expected, abs=1e-4)
+        assert [engine.value(board.position) for engine in thinkers] == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("hidden", [[1, 1], [128, 16], [50, 33]], ids=str)
 def test_nnue_equals_its_twin_whatever_it_saw_before(game, hidden):
-    squad, boards = random_squad(Nnue(game, hidden), 1), random_boards(game, 80, seed=5)
+    group, boards = random_group(Nnue(game, hidden), 1), random_boards(game, 80, seed=5)
     phases = [game.phase.function(board.position) for board in boards]
     assert set(phases) == set(range(game.phases))
-    session = Session(squad)
-    values = [session.value(board.position) for board in boards]
-    assert values == [Session(squad).value(board.position) for board in boards]
+    engine = Engine(group)
+    values = [engine.value(board.position) for board in boards]
+    assert values == [Engine(group).value(board.position) for board in boards]
     expected = [
-        twin.nnue(game.material, inputs_of(board), squad.weights[0], hidden, phase)
+        twin.nnue(game.material, inputs_of(board), group.weights[0], hidden, phase)
         for board, phase in zip(boards, phases, strict=True)
     ]
     assert values == pytest.approx(expected, abs=1e-3)
@@ -108,14 +108,14 @@ def test_nnue_equals_its_twin_whatever_it_saw_before(game, hidden):
 
 def test_n_tuples_equal_their_twin(game):
     for name, patterns in game.patterns.items():
-        squad = random_squad(NTuple(game, name), 1)
-        session = Session(squad)
+        group = random_group(NTuple(game, name), 1)
+        engine = Engine(group)
         for board in random_boards(game, 20, seed=6):
-            assert session.value(board.position) == Session(squad).value(board.position)
-            expected = twin.n_tuple(game.material, inputs_of(board), squad.weights[0], patterns)
-            assert Session(squad).value(board.position) == pytest.approx(expected, abs=1e-4)
+            assert engine.value(board.position) == Engine(group).value(board.position)
+            expected = twin.n_tuple(game.material, inputs_of(board), group.weights[0], patterns)
+            assert Engine(group).value(board.position) == pytest.approx(expected, abs=1e-4)
 
 
 def test_arena_games_replay(game):
-    squads = [random_squad(Dense(game), 2), random_squad(Material(game), 1), random_squad(Random(game), 1)]
-    assert "win" in assert_games_replay(squads, [game.board(), *random_boards(game, 7, seed=4)])
+    groups = [random_group(Dense(game), 2), random_group(Material(game), 1), random_group(Random(game), 1)]
+    assert "win" in assert_games_replay(groups, [game.board(), *random_boards(game, 7, seed=4)])

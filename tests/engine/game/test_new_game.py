@@ -11,7 +11,7 @@ from snowball.app.cli.main import main
 from snowball.engine.game.interface import Game
 from snowball.engine.game.perft import perft
 from snowball.errors import KernelError
-from tests.core import assert_games_replay, assert_search_is_minimax, random_boards, random_game, random_squad
+from tests.core import assert_games_replay, assert_search_is_minimax, random_boards, random_game, random_group
 from tests.engine.game import test_game_suite as suite
 from tests.project.test_docs import ROOT, blocks
 
@@ -47,9 +47,9 @@ def test_it_passes_what_every_game_must(game):
     suite.test_bad_positions_and_moves_are_refused(game, "nonsense")
     suite.test_moves_are_told_apart_by_their_notation(game)
     suite.test_networks_equal_their_twins(game)
-    squad = random_squad(suite.Dense(game), 2, players=2)
-    assert_search_is_minimax(squad, random_boards(game, 10, seed=1))
-    assert "win" in assert_games_replay([squad], random_boards(game, 4, seed=2))
+    group = random_group(suite.Dense(game), 2, players=2)
+    assert_search_is_minimax(group, random_boards(game, 10, seed=1))
+    assert "win" in assert_games_replay([group], random_boards(game, 4, seed=2))
 
 
 def test_the_rules_are_connect_fours(game):

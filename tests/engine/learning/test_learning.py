@@ -5,19 +5,19 @@ import morris
 import snowball
 from snowball import checkers
 from snowball.engine.arena.batches import play_games
-from snowball.engine.cluster.venue import Venue
+from snowball.engine.cluster.executor import Executor
 from snowball.engine.compiled.memory import address_of, aligned_zeros
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import PieceSquare
-from snowball.engine.evaluators.nnue.network import Nnue
+from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.evaluators.ntuple.network import NTuple
-from snowball.engine.learning.lessons import Pupil, Teacher
+from snowball.engine.learning import Pupil, Teacher
 from snowball.engine.search.records import NO_SCORE
 from snowball.engine.search.scores import to_value
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Context
 from snowball.evolution.strategies.lifetime import Lifetime
-from tests.core import inputs_of, random_boards, random_fixtures, random_squad, write_slopes
+from tests.core import inputs_of, random_boards, random_fixtures, random_group, write_slopes
 from tests.small import evolve, small_recipe
 from tests.twins import learning as twin
 from tests.twins import networks
@@ -42,7 +42,7 @@ def plain_value(evaluator, board):
 )
 def test_gradients_equal_the_twins_differences(game, kind, options):
     evaluator, rng = kind(game, *options), np.random.default_rng(0)
-    weights, (template, places) = random_squad(evaluator, 1).weights[0], evaluator.layout
+    weights, (template, places) = random_group(evaluator, 1).weights[0], evaluator.layout
     for board in random_boards(game, 3, seed=1):
         memory, gradient = (aligned_zeros(len(template), np.float32) for _ in range(2))
         memory[:] = template
@@ -55,9 +55,9 @@ def test_gradients_equal_the_twins_differences(game, kind, options):
         np.testing.assert_allclose(found[tried], expected, atol=1e-4)
 
 
-def games_of(squad, max_plies=60):
-    boards = random_boards(squad.evaluator.game, 24, seed=2)
-    return boards, play_games([squad], random_fixtures(boards, len(squad)), max_plies=max_plies, record=True)
+def games_of(group, max_plies=60):
+    boards = random_boards(group.evaluator.game, 24, seed=2)
+    return boards, play_games([group], random_fixtures(boards, len(group)), max_plies=max_plies, record=True)
 
 
 def plain_samples(learner, boards, played, trace, discount):
@@ -84,27 +84,27 @@ class TableWithoutGradient(PieceSquare):
 @GAMES
 @pytest.mark.parametrize("kind", [PieceSquare, TableWithoutGradient])
 def test_a_lesson_equals_the_twins(game, kind):
-    squad = random_squad(kind(game), 2, players=2)
-    boards, played = games_of(squad)
+    group = random_group(kind(game), 2, players=2)
+    boards, played = games_of(group)
     assert set(played.games["result"]) == {-1, 0, 1}
-    teacher = Teacher(squad.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=4)
-    taught = Venue(2).map(
-        teacher, played, [Pupil(0, squad.weights[0], 0.01, 1), Pupil(1, squad.weights[1], 0.02, 2)]
+    teacher = Teacher(group.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=4)
+    taught = Executor(2).map(
+        teacher, played, [Pupil(0, group.weights[0], 0.01, 1), Pupil(1, group.weights[1], 0.02, 2)]
     )
     for learner, rate in enumerate([0.01, 0.02]):
         inputs, targets = map(np.array, zip(*plain_samples(learner, boards, played, 0.7, 0.98), strict=True))
-        expected = twin.fit_linear(inputs, inputs @ game.material, targets, squad.weights[learner], rate, 4)
+        expected = twin.fit_linear(inputs, inputs @ game.material, targets, group.weights[learner], rate, 4)
         np.testing.assert_allclose(taught[learner], expected, atol=2e-4)
 
 
 def test_children_go_on_from_the_survivors_average():
-    squad = random_squad(PieceSquare(checkers.GAME), 2, players=4)
+    group = random_group(PieceSquare(checkers.GAME), 2, players=4)
     strategy = Lifetime(population=4, survivors=2, rate=1e-7, rate_mutation=0)
-    strategy.start(context := Context(squad.evaluator, 1, generation=1))
-    strategy.weights, strategy.rates = squad.weights, 1e-7 * np.array([3, 1, 0.3, 4])
-    context.played = games_of(squad)[1]
+    strategy.start(context := Context(group.evaluator, 1, generation=1))
+    strategy.weights, strategy.rates = group.weights, 1e-7 * np.array([3, 1, 0.3, 4])
+    context.played = games_of(group)[1]
     strategy.tell(np.array([0, 5, 1, 3]))
-    np.testing.assert_allclose(strategy.weights, [squad.weights[[1, 3]].mean(axis=0)] * 4, atol=1e-5)
+    np.testing.assert_allclose(strategy.weights, [group.weights[[1, 3]].mean(axis=0)] * 4, atol=1e-5)
     np.testing.assert_allclose(strategy.rates, 2e-7)
 
 
@@ -125,12 +125,12 @@ def test_a_lone_learner_soon_beats_material(tmp_path, game, evaluator):
 
 
 def test_a_learner_learns_from_its_own_side_of_games_against_outsiders():
-    learners, outsider = (random_squad(PieceSquare(checkers.GAME), 2, n, seed=n) for n in (2, 1))
+    learners, outsider = (random_group(PieceSquare(checkers.GAME), 2, n, seed=n) for n in (2, 1))
     boards = random_boards(checkers.GAME, 24, seed=2)
     played = play_games([learners, outsider], random_fixtures(boards, 3), max_plies=60, record=True)
     assert 2 in played.games["first"]
     teacher = Teacher(learners.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=1)
-    (taught,) = Venue(1).map(teacher, played, [Pupil(1, learners.weights[1], 0.01, 2)])
+    (taught,) = Executor(1).map(teacher, played, [Pupil(1, learners.weights[1], 0.01, 2)])
     inputs, targets = map(np.array, zip(*plain_samples(1, boards, played, 0.7, 0.98), strict=True))
     expected = twin.fit_linear(inputs, inputs @ checkers.GAME.material, targets, learners.weights[1], 0.01, 1)
     np.testing.assert_allclose(taught, expected, atol=2e-4)

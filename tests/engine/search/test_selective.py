@@ -10,11 +10,11 @@ from snowball.checkers import GAME, Board
 from snowball.engine.arena.batches import play_games
 from snowball.engine.evaluators.linear import PieceSquare
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.session import Session
+from snowball.engine.search.clocks import Clock, Hurry
+from snowball.engine.search.engine import Engine
 from snowball.engine.search.settings import GENES
-from snowball.engine.search.timing import Clock, Hurry
-from snowball.players.player import squad_of
-from tests.core import move_with_code, random_boards, random_fixtures, random_squad, twin_value
+from snowball.players.player import group_of
+from tests.core import move_with_code, random_boards, random_fixtures, random_group, twin_value
 from tests.twins.search import best_moves
 
 PLENTY = 10**9
@@ -24,7 +24,7 @@ MIDDLE_GAME = Board("W:W18,21,23,24,26,27,29,30,32:B1,2,5,6,7,9,11,12,16")
 
 
 def table_player(game):
-    return snowball.Player(PieceSquare(game), random_squad(PieceSquare(game), 1).weights[0])
+    return snowball.Player(PieceSquare(game), random_group(PieceSquare(game), 1).weights[0])
 
 
 @pytest.mark.parametrize(
@@ -38,17 +38,17 @@ def test_with_no_pruning_it_is_minimax(game, depth, count):
     boards = [board for board in boards if depth == 3 or game is not GAME or "K" not in board.fen()][:count]
     assert len(boards) == count
     for board in boards:
-        session = Session(squad_of(player))
-        searched = session.search(board.position, 1)
-        value, best = best_moves(board, searched.depth, session.value)
+        engine = Engine(group_of(player))
+        searched = engine.search(board.position, 1)
+        value, best = best_moves(board, searched.depth, engine.value)
         assert twin_value(searched) == value, board
         assert move_with_code(board, searched.code) in best
 
 
 def test_each_setting_changes_the_search():
     def games(settings):
-        squad = squad_of(table_player(GAME).with_search(settings).with_budget(nodes=3000))
-        played = play_games([squad], random_fixtures([Board()] * 2, 1, 0), max_plies=100, record=True)
+        group = group_of(table_player(GAME).with_search(settings).with_budget(nodes=3000))
+        played = play_games([group], random_fixtures([Board()] * 2, 1, 0), max_plies=100, record=True)
         return played.steps.tobytes()
 
     usual = games({})
@@ -76,40 +76,40 @@ def test_the_scale_of_an_evaluator_does_not_change_its_search():
     assert searched(1) == searched(64)
 
 
-def test_a_session_remembers_its_earlier_searches():
-    squad, board = squad_of(table_player(GAME).with_budget(9, nodes=PLENTY)), Board()
-    lasting, with_memory, afresh = Session(squad), 0, 0
+def test_an_engine_remembers_its_earlier_searches():
+    group, board = group_of(table_player(GAME).with_budget(9, nodes=PLENTY)), Board()
+    lasting, with_memory, afresh = Engine(group), 0, 0
     for _ in range(20):
         searched = lasting.search(board.position, 0)
         with_memory += searched.nodes
-        afresh += Session(squad).search(board.position, 0).nodes
+        afresh += Engine(group).search(board.position, 0).nodes
         board = board.play(move_with_code(board, searched.code))
     assert with_memory < 0.9 * afresh
 
 
 def test_a_search_of_some_moves_does_not_mislead_the_next():
     board = Board("W:W17,22,26,30:B1,6,9,10")
-    session = Session(squad_of(snowball.load_player("material:6,1000000n").with_search(UNSELECTIVE)))
-    scores = [session.search(board.position, 0, only=index).score for index in range(len(board.legal_moves))]
-    assert min(scores) < max(scores) == session.search(board.position, 0).score
+    engine = Engine(group_of(snowball.load_player("material:6,1000000n").with_search(UNSELECTIVE)))
+    scores = [engine.search(board.position, 0, only=index).score for index in range(len(board.legal_moves))]
+    assert min(scores) < max(scores) == engine.search(board.position, 0).score
 
 
 def test_a_game_does_not_depend_on_those_played_before_it():
-    squads = [
-        squad_of(table_player(GAME).with_budget(*limits))
+    groups = [
+        group_of(table_player(GAME).with_budget(*limits))
         for limits in [(None, None, 400), (3,), (None, None, 5000)]
     ]
     fixtures = random_fixtures(random_boards(GAME, 12, seed=3), 3, 0)
-    together = play_games(squads, fixtures, max_plies=40, threads=1).games
-    alone = [play_games(squads, fixtures[index : index + 1], max_plies=40).games[0] for index in range(12)]
+    together = play_games(groups, fixtures, max_plies=40, threads=1).games
+    alone = [play_games(groups, fixtures[index : index + 1], max_plies=40).games[0] for index in range(12)]
     assert together.tolist() == [game.tolist() for game in alone]
 
 
 def test_a_hurried_search_and_an_empty_clock_still_give_a_move():
-    session, hurry = Session(squad_of(snowball.load_player("material:3600s"))), Hurry()
+    engine, hurry = Engine(group_of(snowball.load_player("material:3600s"))), Hurry()
     hurry.set()
     for limits in ({"hurry": hurry}, {"clock": Clock(0)}, {"budget": Budget(2)}):
-        searched = session.search(Board().position, 0, **limits)
+        searched = engine.search(Board().position, 0, **limits)
         assert 1 <= searched.depth < 10
         assert move_with_code(Board(), searched.code)
 

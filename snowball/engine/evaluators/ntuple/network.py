@@ -9,9 +9,7 @@ import numpy as np
 
 from snowball.engine.compiled.kernel import Kernel
 from snowball.engine.compiled.memory import CACHE_LINE, FLOAT_BYTES, address_of, aligned_zeros
-from snowball.engine.evaluators.base import Evaluator, Gradient, Layout, padded
-from snowball.engine.evaluators.layers import weight_count
-from snowball.engine.evaluators.ntuple.folding import Folded, Lookup, fold, radices
+from snowball.engine.evaluators.base import Evaluator, Gradient, Layout, padded, weight_count
 from snowball.engine.evaluators.ntuple.kernels import (
     HEADER,
     LIMITS_ROW,
@@ -21,7 +19,16 @@ from snowball.engine.evaluators.ntuple.kernels import (
     fold_tables,
     value_kernel,
 )
-from snowball.engine.evaluators.ntuple.patterns import LEAD, image, read_patterns, swapped_inputs
+from snowball.engine.evaluators.ntuple.patterns import (
+    LEAD,
+    Folded,
+    Lookup,
+    fold,
+    image,
+    radices,
+    read_patterns,
+    swapped_inputs,
+)
 from snowball.engine.game.encoding import input_bits, phases_of
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import MAX_INPUTS

@@ -17,9 +17,19 @@ from snowball.engine.game.position import (
     position_at,
     result_of,
 )
-from snowball.engine.search.nodes import NODE, call_node, leaf_score, list_moves, moves_at
-from snowball.engine.search.ordering import NO_MOVE
-from snowball.engine.search.pv import clear_line, extend_line
+from snowball.engine.search.nodes import (
+    NO_MOVE,
+    NODE,
+    bound_of,
+    call_node,
+    clear_line,
+    extend_line,
+    is_settled,
+    leaf_score,
+    list_moves,
+    moves_at,
+    position_key,
+)
 from snowball.engine.search.records import MAX_PLY, Searcher, frame_at, searcher_at
 from snowball.engine.search.scores import INFINITY, NOT_FINITE, WIN, from_score, shift_win, to_score
 from snowball.engine.search.selective.history import (
@@ -35,7 +45,6 @@ from snowball.engine.search.selective.stopping import is_drawn, poll
 from snowball.engine.search.selective.table import check_of, prefetch_bucket, probe, store
 from snowball.engine.search.selective.units import PLY, log2, swings_between, to_depth
 from snowball.engine.search.settings import settings_at
-from snowball.engine.search.tt import bound_of, is_settled, position_key
 
 _MOST_DEFICIT = 4.0  # swings
 

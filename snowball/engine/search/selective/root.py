@@ -1,12 +1,10 @@
 """Iterative deepening, with aspiration windows."""
 
 from snowball.engine.compiled.bits import scramble
-from snowball.engine.compiled.clock import nanoseconds
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import Address, ints
+from snowball.engine.compiled.memory import Address, ints, nanoseconds
 from snowball.engine.game.position import Position, call_status
-from snowball.engine.search.nodes import CHOOSE, open_root
-from snowball.engine.search.ordering import NO_MOVE, swap_moves
+from snowball.engine.search.nodes import CHOOSE, NO_MOVE, open_root, position_key, swap_moves
 from snowball.engine.search.records import HISTORY_BITS, OUT_OF_BUDGET, Searcher, frame_at, searcher_at
 from snowball.engine.search.scores import INFINITY, NOT_FINITE, WIN
 from snowball.engine.search.selective.node import Node, search_moves
@@ -14,7 +12,6 @@ from snowball.engine.search.selective.stopping import NEVER, list_repetitions
 from snowball.engine.search.selective.table import clear_table
 from snowball.engine.search.selective.units import PLY, measure_swing, raised
 from snowball.engine.search.settings import settings_at
-from snowball.engine.search.tt import position_key
 
 _ASPIRATION_DEPTH = 4  # shallower scores jump about too much to aim at
 _WIDEST_WINDOW = 8  # swings

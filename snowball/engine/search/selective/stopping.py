@@ -1,11 +1,10 @@
 """When the selective search must give up, and which positions a real game would call drawn."""
 
-from snowball.engine.compiled.clock import nanoseconds
 from snowball.engine.compiled.kernel import inline
-from snowball.engine.compiled.memory import read_shared, words
+from snowball.engine.compiled.memory import nanoseconds, read_shared, words
 from snowball.engine.game.position import position_at
+from snowball.engine.search.nodes import position_key
 from snowball.engine.search.records import OUT_OF_BUDGET, STOPPED, Searcher, frame_at
-from snowball.engine.search.tt import position_key
 
 NEVER = 2**63 - 1
 # Often enough that even the largest network overruns by only milliseconds.

@@ -5,15 +5,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64, void
 
-from snowball.engine.compiled.memory import address_of
+from snowball.engine.compiled.kernel import kernel
+from snowball.engine.compiled.memory import Address, address_of, floats
 from snowball.engine.compiled.threads import run_on_threads
-from snowball.engine.game.position import Position
+from snowball.engine.game.encoding import as_children
+from snowball.engine.game.position import Position, call_value, position_at
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.pv import ROW
-from snowball.engine.search.seating import choose_once, seat, value_once
-from snowball.engine.search.timing import Clock, Hurry
-from snowball.engine.search.workspace import DEEPEST, Lineup, Squad, Workspace
+from snowball.engine.search.clocks import Clock, Hurry
+from snowball.engine.search.nodes import ROW
+from snowball.engine.search.records import searcher_at
+from snowball.engine.search.workspace import (
+    DEEPEST,
+    PlayerGroup,
+    PlayerTable,
+    Workspace,
+    choose_once,
+    seat,
+    value_once,
+)
 from snowball.errors import PositionError, Stopped
 
 _INSTANT = 1e-6  # seconds, as 0 would be no limit
@@ -31,20 +42,20 @@ class SearchResult(NamedTuple):
     seconds: float
 
 
-class Session:
-    """The first player of a squad, seated in a workspace of its own.
+class Engine:
+    """The first player of a group, seated in a workspace of its own.
 
     It lasts a game: a player that deepens keeps its table and histories from one search to the next.
     """
 
-    def __init__(self, squad: Squad) -> None:
-        self._stop, self._budget = np.zeros(1, np.int64), squad.budget
-        self._deepens = squad.budget.deepens and squad.evaluator.searches
-        lineup = Lineup([squad])
-        self._workspace = Workspace(lineup, 1, self._stop)
+    def __init__(self, group: PlayerGroup) -> None:
+        self._stop, self._budget = np.zeros(1, np.int64), group.budget
+        self._deepens = group.budget.deepens and group.evaluator.searches
+        table = PlayerTable([group])
+        self._workspace = Workspace(table, 1, self._stop)
         self._lines = np.zeros((ROW, ROW), np.int64)
         self._workspace.searchers["lines"] = address_of(self._lines)
-        seat(self._workspace.address, address_of(lineup.entrants), 0)
+        seat(self._workspace.address, address_of(table.players), 0)
 
     def value(self, position: Position) -> float:
         return value_once(self._workspace.address, *position)
@@ -101,3 +112,16 @@ class Session:
         length, *codes = self._lines[0].tolist()
         line = codes[:length] if depth else [code]
         return SearchResult(code, score, depth, nodes, evaluations, line, seconds)
+
+
+@kernel(void(int64, int64, int64, int64))
+def _write_values(address: Address, positions: Address, count: int, out: Address) -> None:
+    searcher = searcher_at(address, 0)
+    for index in range(count):
+        floats(out)[index] = call_value(searcher.value, (position_at(positions, index), searcher.memory))
+
+
+def values_of(engine: Engine, positions: Sequence[Position]) -> np.ndarray:
+    children, values = as_children(positions), np.zeros(len(positions), np.float32)
+    _write_values(engine._workspace.address, address_of(children), len(children), address_of(values))
+    return values

@@ -1,13 +1,46 @@
-"""A game's clock: seconds for each side, and more for each move made."""
+"""A game's clock, and how much of it to spend on one move."""
 
 import re
 from dataclasses import dataclass
 from typing import Annotated, Self
 
-from snowball.engine.search.timing import Clock
+import numpy as np
+
 from snowball.errors import SettingError, brief
 from snowball.support.limits import MAX_CLOCK_SECONDS, MAX_MOVE_SECONDS
 from snowball.support.settings import between, check_fields
+
+# With no number of moves to go, each move takes this share of what is left.
+_HORIZON = 20
+_RESERVE, _RESERVE_SHARE = 0.05, 0.1  # kept back for the cost of asking: seconds, or this share if less
+_MOST_TIMES, _MOST_SHARE = 4, 0.5
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The mover's seconds. The increment comes after the move, and a new period after `moves_to_go`."""
+
+    left: float
+    increment: float = 0.0
+    moves_to_go: int | None = None
+
+    def allot(self) -> tuple[float, float]:
+        """The seconds to aim for, and the most that the move may take."""
+        spare = max(self.left - min(_RESERVE, _RESERVE_SHARE * self.left), 0)
+        aim = spare / min(self.moves_to_go or _HORIZON, _HORIZON) + self.increment
+        most = min(_MOST_TIMES * aim, _MOST_SHARE * spare)
+        return min(aim, most), most
+
+
+class Hurry:
+    """Set it from any thread, and a deepening search gives its best move so far."""
+
+    def __init__(self) -> None:
+        self.word = np.zeros(1, np.int64)
+
+    def set(self) -> None:
+        self.word[0] = 1
+
 
 ClockSpec = str | float | tuple[float, float]
 _TIME = r"(?ai:\s*([0-9]{1,9}\.?[0-9]{0,9}|\.[0-9]{1,9})\s*(?:(ms)|s|secs?|seconds?)?\s*)"

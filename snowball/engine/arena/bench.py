@@ -7,7 +7,7 @@ import numpy as np
 from snowball.engine.arena.batches import play_games, schedule
 from snowball.engine.arena.openings import positions_after
 from snowball.engine.evaluators.base import Evaluator
-from snowball.engine.search.workspace import Squad
+from snowball.engine.search.workspace import PlayerGroup
 
 DEPTH = 4
 
@@ -27,6 +27,6 @@ def bench(evaluator: Evaluator, threads: int | None) -> Bench:
     weights = (np.arange(2 * evaluator.size) ** 2 % 409 - 204).reshape(2, -1) / 1024
     openings = positions_after(game, game.opening_plies)[:216]
     fixtures = schedule(0, 1, openings, np.arange(len(openings)))
-    played = play_games([Squad(evaluator, weights, DEPTH)], fixtures, threads=threads)
+    played = play_games([PlayerGroup(evaluator, weights, DEPTH)], fixtures, threads=threads)
     moves, nodes, evaluations = (int(played.games[name].sum()) for name in ("plies", "nodes", "evaluations"))
     return Bench(len(fixtures), moves, nodes, evaluations, played.kernel_seconds)

@@ -1,15 +1,30 @@
-"""One learner's pass over its games: λ-returns of its search values, fitted by RMSprop in small batches."""
+"""Temporal-difference learning: λ-returns of a learner's own search values, fitted by RMSprop."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numba import int64, void
 
+from snowball.engine.arena.batches import Played
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import FLOAT_BYTES, Address, Record, floats, read_shared, words
+from snowball.engine.compiled.memory import (
+    FLOAT_BYTES,
+    Address,
+    Record,
+    address_of,
+    aligned_zeros,
+    floats,
+    read_shared,
+    words,
+)
 from snowball.engine.compiled.vectors import LANES, splat, tanh, total
+from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.position import QUIET, HasPosition, Position, call_backward, call_status, call_value
 from snowball.engine.search.records import NO_SCORE, fixture_at, step_at
 from snowball.engine.search.scores import NOT_FINITE, from_score
+from snowball.errors import SettingError
 
 # A value of v stands for an expected result of tanh(SQUASH × v), from -1 to 1.
 SQUASH = 0.6
@@ -136,3 +151,60 @@ def learn(address: Address) -> None:
                 _rmsprop_step(lesson, lesson.rate * np.sqrt(np.float32(1) - decay_power))
                 if read_shared(lesson.stop):
                     return
+
+
+MAX_NUDGED_WEIGHTS = 200
+
+
+def check_can_learn(evaluator: Evaluator) -> None:
+    if evaluator.gradient is None and evaluator.size > MAX_NUDGED_WEIGHTS:
+        raise SettingError(
+            f"{evaluator} has no gradient, and too many weights to find one by differences "
+            f"(the limit is {MAX_NUDGED_WEIGHTS}): learn with nnue, n-tuple, dense or piece-square"
+        )
+
+
+class Pupil(NamedTuple):
+    learner: int  # its number in the games
+    weights: np.ndarray
+    rate: float
+    seed: int
+
+
+@dataclass(frozen=True)
+class Teacher:
+    """Work for an executor. Each pupil learns alone, so neither threads nor workers can change the result."""
+
+    evaluator: Evaluator
+    trace: float
+    discount: float
+    batch: int
+    passes: int
+
+    def compile(self) -> None:
+        _ = [each.address for each in (learn, *(self.evaluator.gradient or ()))]
+
+    def __call__(self, played: Played, pupil: Pupil, stop: np.ndarray) -> np.ndarray:
+        """The pupil's new weights, from games that were recorded."""
+        learner, weights, rate, seed = pupil
+        evaluator, games, steps = self.evaluator, played.games, played.steps
+        assert steps is not None
+        template, places = evaluator.layout
+        memory, gradient, mean_squares = (aligned_zeros(len(template), np.float32) for _ in range(3))
+        memory[:] = template
+        memory[places] += weights
+        own = (games["first"] == learner) | (games["second"] == learner)
+        arrays = {"memory": memory, "gradient": gradient, "mean_squares": mean_squares, "stop": stop}
+        arrays |= {"games": games, "steps": steps, "starts": np.cumsum(games["plies"]) - games["plies"]}
+        arrays["samples"] = np.empty(games["plies"][own].sum(), SAMPLE)
+        lesson = np.zeros(1, LESSON)
+        for name, array in arrays.items():
+            lesson[name] = address_of(array)
+        for name in ("trace", "discount", "batch", "passes"):
+            lesson[name] = getattr(self, name)
+        lesson[["learner", "game_count", "seed", "rate"]] = learner, len(games), seed, rate
+        lesson[["low", "high", "status"]] = places.min(), places.max() + 1, evaluator.game.status.address
+        forward, backward = evaluator.gradient or (evaluator.value, None)
+        lesson[["forward", "backward"]] = forward.address, backward.address if backward else 0
+        learn(address_of(lesson))
+        return memory[places] - template[places]

@@ -13,7 +13,7 @@ import numpy as np
 from snowball.engine.arena.batches import Played, play_games
 from snowball.engine.cluster.work import Work, work_on_threads
 from snowball.engine.compiled.threads import thread_count
-from snowball.engine.search.workspace import Squad
+from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import ClusterError
 
 if TYPE_CHECKING:
@@ -23,8 +23,8 @@ Scheduler: TypeAlias = "str | Client | None"
 
 
 @dataclass
-class Venue:
-    """A game depends on its fixture alone, so the venue changes nothing but the time."""
+class Executor:
+    """A game depends on its fixture alone, so the executor changes nothing but the time."""
 
     threads: int
     client: Client | None = None
@@ -32,7 +32,7 @@ class Venue:
 
     def play(
         self,
-        squads: Sequence[Squad],
+        groups: Sequence[PlayerGroup],
         fixtures: np.ndarray,
         max_plies: int,
         record: bool = False,
@@ -45,10 +45,10 @@ class Venue:
         terms: dict[str, Any] = {"max_plies": max_plies, "record": record or keep, "timed": timed}
         terms["random_moves"] = random_moves
         if self.client is None:
-            return play_games(squads, fixtures, threads=self.threads, progress=progress, **terms)
+            return play_games(groups, fixtures, threads=self.threads, progress=progress, **terms)
         from snowball.engine.cluster.client import play_on_workers
 
-        played = play_on_workers(self.client, squads, fixtures, terms, keep, progress)
+        played = play_on_workers(self.client, groups, fixtures, terms, keep, progress)
         self.worker_seconds += played.thread_seconds
         return played
 
@@ -65,15 +65,15 @@ class Venue:
 
 
 @contextlib.contextmanager
-def open_venue(threads: int | None, scheduler: Scheduler) -> Iterator[Venue]:
+def open_executor(threads: int | None, scheduler: Scheduler) -> Iterator[Executor]:
     """A client that is given stays open, and one made from an address is closed."""
     threads = thread_count(threads)
     if scheduler is None:
-        yield Venue(threads)
+        yield Executor(threads)
         return
     if not importlib.util.find_spec("distributed"):
         raise ClusterError("a scheduler needs Dask: in Snowball's folder, run pip install '.[cluster]'")
     from snowball.engine.cluster.client import connected
 
     with connected(scheduler) as client:
-        yield Venue(threads, client)
+        yield Executor(threads, client)

@@ -1,1 +1,0 @@
-"""An efficiently updated network: a wide, sparse first layer, and a small head for each phase of the game."""

@@ -1,1 +1,0 @@
-"""Temporal-difference learning from a player's own games."""
