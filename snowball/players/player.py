@@ -12,14 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from snowball.engine.evaluators.base import Evaluator, join_layers, split_weights
-from snowball.engine.evaluators.catalogue import (
-    DEFAULT_GAME,
-    OWN_CODE_HINT,
-    SHARED_NAMES,
-    describe_game,
-    find_game,
-    make_evaluator,
-)
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, find_game, make_evaluator
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.engine import Engine, values_of
@@ -148,8 +141,7 @@ class Player:
         about = architecture(self.evaluator) | {"origin": {"snowball": __version__, **(origin or {})}}
         if self._search != DEFAULTS:
             about["search"] = self._search
-        form = PLAYER.for_game(about["game"], 2 if "search" in about else 1)
-        form.write_arrays(path, about, {"weights": self.weights})
+        PLAYER.write_arrays(path, about, {"weights": self.weights})
 
     def _own(self, board: object) -> Board:
         if not isinstance(board, self.game.board):
@@ -159,7 +151,8 @@ class Player:
         return board
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"_search": DEFAULTS} | state)
+        """NumPy makes a copied array writeable again."""
+        vars(self).update(state)
         self.weights.flags.writeable = False
 
     def __str__(self) -> str:
@@ -195,10 +188,7 @@ def reading(path: PathLike) -> Iterator[None]:
 
 
 def stored_evaluator(about: Mapping[str, Any]) -> Evaluator:
-    evaluator = make_evaluator(find_game(about["game"]), about["evaluator"])
-    if evaluator.kind in SHARED_NAMES and evaluator.description() != about["evaluator"]:
-        raise SettingError(f"its evaluator is not the built-in {evaluator.kind}{OWN_CODE_HINT}")
-    return evaluator
+    return make_evaluator(find_game(about["game"]), about["evaluator"])
 
 
 def read_player(path: PathLike, name: str) -> Player:
