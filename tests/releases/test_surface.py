@@ -1,47 +1,94 @@
-"""A program written against a release keeps working."""
+"""A program that follows the manual keeps working: each name and flag of `surface.toml` is still there."""
 
-import json
+import contextlib
+import importlib
+import inspect
+import re
+import tomllib
+import types
+from pathlib import Path
 
 import pytest
 
+import morris.cli
 import snowball
-from tests.paths import DATA
-from tests.releases.surface import surface
+from snowball.app.cli.main import main
+from tests.small import evolve, small_recipe
 
-VARIADIC = ("VAR_POSITIONAL", "VAR_KEYWORD")
-# These now depend on the Morris board. On the default one, None means the same, as the Morris tests show.
-NOW_NONE = {("rules", "'published'"), ("pieces", "8")}
+SURFACE = tomllib.loads(Path(__file__).with_name("surface.toml").read_text(encoding="utf-8"))
 
 
-def takes_the_same_calls(old, new):
-    """Old parameters keep their places and defaults, and new ones are optional."""
-    by_name = {name: (place, kind, default) for place, (name, kind, *default) in enumerate(new)}
-    for place, (name, kind, *default) in enumerate(old):
-        new_place, new_kind, new_default = by_name.pop(name, (None, None, None))
-        default = ["None"] if (name, *default) in NOW_NONE and new_default == ["None"] else default
-        has_moved = new_place != place and kind.startswith("POSITIONAL")
-        if new_kind != kind or has_moved or (default and new_default != default):
-            return False
-    return all(default or kind in VARIADIC for _, kind, default in by_name.values())
+def takes(function, parameters):
+    """Whether it takes the parameters before a `*` in that order, and those after it by name."""
+    positional, _, keywords = (re.findall(r"\w+", part) for part in parameters.partition("*"))
+    signature = inspect.signature(function)
+    try:
+        signature.bind_partial(*positional, **dict.fromkeys(keywords))
+    except TypeError:
+        return False
+    return list(signature.parameters)[: len(positional)] == positional
 
 
-def is_kept(old, new):
-    if isinstance(old, list):
-        return isinstance(new, list) and takes_the_same_calls(old, new)
-    # A positional argument may come to take more values.
-    return new == old or (old, new) in (("?", "*"), ("None", "?"))
-
-
-@pytest.mark.parametrize(
-    "file", sorted(DATA.glob("release-*/surface.json")), ids=lambda file: file.parent.name
-)
-def test_every_name_parameter_flag_and_route_is_kept(file):
-    released, today = json.loads(file.read_text()), surface(snowball.load_run(DATA / "formats-1"))
-    assert [name for name, old in released.items() if not is_kept(old, today.get(name, "gone"))] == []
+def broken(owner, listed):
+    return [
+        name
+        for name, parameters in re.findall(r"(\w+)(?:\(([^)]*)\))?", listed)
+        if not hasattr(owner, name) or (parameters and not takes(getattr(owner, name), parameters))
+    ]
 
 
 def test_a_break_would_show():
-    a, b = ["a", "POSITIONAL_OR_KEYWORD"], ["b", "POSITIONAL_OR_KEYWORD", "1"]
-    assert takes_the_same_calls([a], [a, b])
-    for new in ([a], [b, a], [a, [*b[:2], "2"]], [a, b, ["c", "KEYWORD_ONLY"]]):
-        assert not takes_the_same_calls([a, b], new)
+    owner = types.SimpleNamespace(f=lambda a, b=1, *, c=2: None)
+    assert broken(owner, "f f(a) f(a, b, *, c) f(*, b)") == []
+    for listed in ("g", "f(b, a)", "f(a, b, c)", "f(a, *, d)"):
+        assert broken(owner, listed) == [listed[0]]
+
+
+@pytest.mark.parametrize("module", SURFACE["modules"])
+def test_a_module_keeps_its_names(module):
+    assert broken(importlib.import_module(module), SURFACE["modules"][module]) == []
+
+
+class StandingStill:
+    def start(self, context):
+        StandingStill.context = context
+
+    def ask(self):
+        return self.context.founders(4)
+
+    def tell(self, fitness):
+        pass
+
+
+def test_the_objects_keep_their_names(small_run, tmp_path):
+    board, generations = snowball.checkers.Board(), []
+    evolve(small_recipe(strategy=StandingStill, generations=1), tmp_path / "run", callback=generations.append)
+    match = snowball.match("material", "random", depth=1, games=2)
+    objects = {
+        "Analysis": snowball.analyse(board, "material", depth=1),
+        "Board": board,
+        "Context": StandingStill.context,
+        "Crosstable": snowball.crosstable(small_run, depth=1, games=2, points=2),
+        "Games": generations[-1].games,
+        "Generation": generations[-1],
+        "MatchResult": match,
+        "Player": small_run.best(),
+        "Population": small_run.population(),
+        "ProgramResult": morris.run_program("ABOpening", "x" * 18, 1),
+        "Recipe": snowball.Recipe(),
+        "Review": snowball.analyse(next(match.transcripts()), "material", depth=1),
+        "Run": small_run,
+        "Standings": snowball.tournament(["material", "random"], depth=1, games=2),
+        "Study": snowball.study(small_recipe(), seeds=[1], out=tmp_path / "study", progress=False),
+        "Transcript": next(match.transcripts()),
+    }
+    lost = {kind: broken(objects[kind], listed) for kind, listed in SURFACE["objects"].items()}
+    assert lost == {kind: [] for kind in objects}
+
+
+@pytest.mark.parametrize("command", SURFACE["commands"])
+def test_a_command_keeps_its_flags(command, capsys):
+    program, name = command.split()
+    with contextlib.suppress(SystemExit):
+        {"snowball": main, "morris": morris.cli.main}[program]([name, "--help"])
+    assert set(SURFACE["commands"][command].split()) <= set(re.findall(r"--[\w-]+", capsys.readouterr().out))
