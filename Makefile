@@ -16,7 +16,7 @@ export MAKE_generations := $(value generations)
 export MAKE_recipe := $(value recipe)
 flags = $(foreach name,$1,$(if $(MAKE_$(name)),--$(name)="$$MAKE_$(name)"))
 
-.PHONY: setup run front_run run_ai evolve clean remove_all_generations test test-lowest ai_test benchmark
+.PHONY: setup run front_run run_ai evolve clean remove_all_generations test test-release test-lowest ai_test benchmark
 
 setup: $(VENV)/installed
 
@@ -51,6 +51,10 @@ ai_test: test
 
 test: $(VENV)/installed-for-tests
 	$(BIN)/python -m $(PYTEST)
+
+# Every test, and also those in Firefox, for other CPUs and of the notebooks.
+test-release: $(VENV)/installed-for-tests
+	$(BIN)/python -m $(PYTEST) --release
 
 # Made afresh, as uv keeps any installed version that fits. The oldest releases have wheels for Python 3.11.
 $(LOWEST)/installed: pyproject.toml

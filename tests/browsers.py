@@ -22,7 +22,7 @@ _OPTIONS = {
         },
     },
 }
-BROWSERS = list(_PROGRAMS)
+BROWSERS = ["chromium", pytest.param("firefox", marks=pytest.mark.release)]
 LAPTOP = {"width": 1000, "height": 620}
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True}
 CHROMIUM_ONLY = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
@@ -30,7 +30,11 @@ CHROMIUM_ONLY = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 def program_of(name):
     program = next(filter(None, map(shutil.which, _PROGRAMS[name])), None)
-    return program or pytest.skip(f"{name} is not on the PATH")
+    if program is None:
+        # Only a release asks for Firefox, and it must not pass without it.
+        give_up = pytest.fail if name == "firefox" else pytest.skip
+        give_up(f"{name} is not on the PATH: on Debian, run apt-get install {_PROGRAMS[name][0]}")
+    return program
 
 
 @contextlib.contextmanager

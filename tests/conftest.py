@@ -16,6 +16,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--release", action="store_true", help="also run the tests that are marked `release`")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "release: too slow for every change; `make test-release` runs it")
+    if not config.option.release:
+        config.option.markexpr = config.option.markexpr or "not release"
+
+
 def pytest_collection_finish():
     """The libraries' objects live to the end, so the collector need not keep walking them."""
     gc.freeze()

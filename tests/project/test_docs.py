@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 import shutil
@@ -5,8 +6,6 @@ import subprocess
 import sys
 import tomllib
 
-import nbclient
-import nbformat
 import pytest
 
 import snowball
@@ -69,11 +68,19 @@ def test_the_blondie24_experiment_runs_and_goes_on(checkout):
         assert f"Seed 4: {generations} generations" in done.stdout, done.stderr
 
 
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name)
+def test_notebooks_are_saved_with_their_output(path):
+    cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+    assert [cell["outputs"] for cell in cells if cell["cell_type"] == "code"][-1]
+
+
+@pytest.mark.release
 @pytest.mark.parametrize("name", [path.name for path in NOTEBOOKS])
-def test_notebooks_run_and_are_saved_with_their_output(name, checkout):
+def test_notebooks_run(name, checkout):
+    import nbclient
+    import nbformat
+
     notebook = nbformat.read(checkout / "notebooks" / name, as_version=4)
-    saved = [bool(cell.outputs) for cell in notebook.cells if cell.cell_type == "code"]
-    assert saved[-1]
     for cell in notebook.cells:
         cell.source = re.sub(
             r"\bgames=(\d[\d_]*)", lambda found: f"games={int(found[1]) // 20 * 2 + 2}", cell.source

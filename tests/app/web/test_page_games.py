@@ -138,6 +138,7 @@ def test_so_they_do_by_touch(visit, tmp_path, name):
     play_through(visit(PHONE, game=name), name, "touch", tmp_path)
 
 
+@pytest.mark.release
 def test_so_they_do_by_touch_in_firefox(lay_table, tmp_path):
     with touched_page(tmp_path) as page:
         for name in KINDS:

@@ -41,10 +41,12 @@ def run_for(cpu, *arguments, cwd=ROOT):
     return done.stdout
 
 
+@pytest.mark.release
 def test_the_kernels_equal_their_twins_on_a_generic_cpu():
     assert " passed" in run_for("generic", "-m", "pytest", "-q", "-p", "no:cacheprovider", *TWINS)
 
 
+@pytest.mark.release
 @pytest.mark.skipif(not HAS_AVX2, reason="this CPU has no AVX2")
 def test_avx2_gives_this_cpus_bits(tmp_path):
     assert run_for("haswell", "-c", DIGEST, cwd=tmp_path) == run_for("", "-c", DIGEST, cwd=tmp_path)
