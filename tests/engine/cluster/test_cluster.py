@@ -32,7 +32,7 @@ from snowball.kit import evaluator
 from snowball.support.importing import import_module
 from tests.evolution import ideas
 from tests.morris.test_own_board import SQUARE
-from tests.small import assert_same_run, evolve, flags, rows, run_command, running, small_recipe
+from tests.small import assert_same_run, evolve, flags, rows, running, small_recipe
 
 IDEAS = """
 import numpy as np
@@ -46,12 +46,12 @@ def worth(position, king):
     return SCALE[0] * popcount(men(position)) + king * popcount(kings(position))
 
 @evaluator
-def plain(position):
+def plain_far(position):
     return worth(position, 1.0) - worth(swap(position), 1.0)
 
 @evaluator(weights=[1.5])
-def weighed(position, w):
-    return plain(position) + worth(position, w[0]) - worth(swap(position), w[0])
+def weighed_far(position, w):
+    return plain_far(position) + worth(position, w[0]) - worth(swap(position), w[0])
 """
 LINED = """
 import morris
@@ -100,6 +100,10 @@ def cluster(tmp_path_factory):
             yield made
 
 
+def tasks_done(cluster):
+    return sum(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
 @pytest.mark.parametrize(
     "recipe",
     [
@@ -117,9 +121,11 @@ def cluster(tmp_path_factory):
     ids=lambda recipe: recipe.strategy.kind,
 )
 def test_workers_give_the_weights_that_threads_give(cluster, tmp_path, recipe):
+    before = tasks_done(cluster)
     far, near = evolve(recipe, tmp_path / "far", scheduler=cluster.client), evolve(recipe, tmp_path / "near")
     assert_same_run(far, near)
     assert far.log["score"][-1] == near.log["score"][-1]
+    assert tasks_done(cluster) > before
     assert all(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
@@ -215,33 +221,46 @@ def test_ctrl_c_ends_the_lessons_on_the_workers(cluster, tmp_path):
     wait_until(lambda: not any(running_tasks()), seconds=30)
 
 
-def test_contests_and_studies_take_an_address(cluster, tmp_path, capsys):
-    study = ["study", *(flag for flag in flags(small_recipe()) if "seed" not in flag), "--seeds=1,2"]
-    for arguments in (
-        ["match", "material:2", "random"],
-        ["tournament", "material:1", "material:2", "random"],
-        study,
-    ):
-        said = []
-        for executor in ([], ["--scheduler", cluster.address]):
-            with contextlib.chdir(tmp_path):
-                assert main([*arguments, *executor]) == 0
-            text = capsys.readouterr().out.replace("study-2", "study-1").split("Runs and")[0]
-            assert " 0 us" not in text
-            said.append(re.sub(r" +[\d.]+ [um]?s\b", " TIME", text))
-        assert said[0].split("\n")[-1] == said[1].split("\n")[-1]
-        assert said[0] == said[1] or arguments is study
-    assert_same_run(*map(snowball.load_run, sorted(f.parent for f in tmp_path.glob("*/*/**/*2/run.json"))))
+def printed_far_and_near(cluster, capsys, arguments):
+    """A command's JSON from the workers, and from threads, without its times and folders."""
+
+    def untimed(table):
+        return {key: value for key, value in table.items() if not re.search("seconds|^run$|^study$", key)}
+
+    before = tasks_done(cluster)
+    assert main([*arguments, "--json", "--scheduler", cluster.address]) == 0
+    assert tasks_done(cluster) > before
+    assert main([*arguments, "--json"]) == 0
+    return [json.loads(line, object_hook=untimed) for line in capsys.readouterr().out.splitlines()]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["match", "material:2", "material:1"], ["tournament", "material:1", "material:2", "random"]],
+    ids=lambda arguments: arguments[0],
+)
+def test_a_contest_on_workers_has_the_result_of_one_on_threads(cluster, capsys, arguments):
+    far, near = printed_far_and_near(cluster, capsys, [*arguments, "--games=40"])
+    assert far == near
+    assert all(match["games"] == 40 for match in far.get("matches", [far]))
+
+
+def test_a_study_on_workers_has_the_runs_of_one_on_threads(cluster, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    settings = [flag for flag in flags(small_recipe()) if "seed" not in flag]
+    far, near = printed_far_and_near(cluster, capsys, ["study", *settings, "--seeds=1,2"])
+    assert far == near
+    assert [row["seed"] for row in far["results"]] == [1, 2]
+    for seed in (1, 2):
+        assert_same_run(*map(snowball.load_run, tmp_path.glob(f"**/seed-{seed}")))
 
 
 def test_an_evaluator_from_a_file_that_the_workers_lack(cluster, tmp_path):
-    (tmp_path / "ideas.py").write_text(IDEAS)
-    arguments = ["evolve", "--import=ideas", *flags(small_recipe()), "--set=evaluator.kind=weighed"]
-    for out, executor in (("near", []), ("far", ["--scheduler", cluster.address])):
-        done = run_command(*arguments, "--out", out, *executor, cwd=tmp_path)
-        assert done.returncode == 0, done.stderr
-    near, far = (np.load(tmp_path / out / "best/000004.npz")["weights"] for out in ("near", "far"))
-    assert near == far != 1.5
+    (tmp_path / "unshared.py").write_text(IDEAS)
+    import_module(str(tmp_path / "unshared.py"))
+    recipe = small_recipe(evaluator="weighed_far")
+    far, near = evolve(recipe, tmp_path / "far", scheduler=cluster.address), evolve(recipe, tmp_path / "near")
+    assert far.best().weights == near.best().weights != 1.5
 
 
 def test_a_fault_in_an_evaluator_comes_back_as_it_would_from_a_thread(cluster):
