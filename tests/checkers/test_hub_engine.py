@@ -14,10 +14,8 @@ from draughts import engine as pydraughts
 
 import snowball
 from snowball.checkers import Board
-from snowball.checkers.hub.engine import HubEngine
-from snowball.checkers.hub.lag import Lag
-from snowball.checkers.hub.lines import read_line
-from snowball.checkers.hub.notation import format_position, parse_move
+from snowball.checkers.hub.engine import HubEngine, Lag
+from snowball.checkers.hub.text import format_position, parse_move, read_line
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.clocks import Clock
 from snowball.engine.search.engine import Engine

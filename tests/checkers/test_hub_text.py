@@ -4,10 +4,20 @@ import draughts
 import pytest
 
 from snowball.checkers import Board
-from snowball.checkers.hub import notation
-from snowball.checkers.hub.levels import Level, format_level, parse_level
-from snowball.checkers.hub.lines import read_line, write_line
-from snowball.checkers.hub.searching import score_in_men
+from snowball.checkers.hub.engine import score_in_men
+from snowball.checkers.hub.text import (
+    Level,
+    format_level,
+    format_move,
+    format_pos,
+    format_position,
+    parse_level,
+    parse_move,
+    parse_pos,
+    parse_position,
+    read_line,
+    write_line,
+)
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.clocks import Clock
 from snowball.engine.search.scores import WIN
@@ -23,32 +33,32 @@ from snowball.errors import PositionError
     ],
 )
 def test_positions(fen, text):
-    assert notation.format_position(Board(fen)) == text
-    assert notation.parse_position(text) == Board(fen)
+    assert format_position(Board(fen)) == text
+    assert parse_position(text) == Board(fen)
 
 
 def test_a_jump_names_what_it_captures_in_any_order():
     board = Board("W:WK10:B14,15,22,23")
-    assert {notation.format_move(board, move) for move in board.legal_moves} == {"10x10x14x15x22x23"}
-    assert board.play(notation.parse_move(board, "10x10x23x14x22x15")).fen() == "B:WK10:B"
+    assert {format_move(board, move) for move in board.legal_moves} == {"10x10x14x15x22x23"}
+    assert board.play(parse_move(board, "10x10x23x14x22x15")).fen() == "B:WK10:B"
     with pytest.raises(PositionError, match="legal moves: 10x10x14"):
-        notation.parse_move(board, "10x17x26x19x10")
+        parse_move(board, "10x17x26x19x10")
 
 
 def test_a_game_is_written_as_pydraughts_writes_it_and_keeps_its_past():
     rng, board, oracle, texts = random.Random(3), Board(), draughts.Board(variant="english"), []
-    start, longest_past = notation.format_position(board), 0
+    start, longest_past = format_position(board), 0
     while not board.outcome:
         move = rng.choice(board.legal_moves)
-        texts.append(notation.format_move(board, move))
+        texts.append(format_move(board, move))
         oracle.push(theirs := draughts.Move(oracle, hub_move=texts[-1]))
-        assert notation.parse_move(board, theirs.hub_move) == move
+        assert parse_move(board, theirs.hub_move) == move
         board = board.play(move)
-        sent = notation.parse_pos(read_line(write_line("pos", notation.format_pos(board)))[1])
+        sent = parse_pos(read_line(write_line("pos", format_pos(board)))[1])
         assert (sent, sent.past) == (board, board.past)
         longest_past = max(longest_past, len(board.past))
     assert longest_past > 1
-    assert notation.parse_pos({"pos": start, "moves": " ".join(texts)}) == board
+    assert parse_pos({"pos": start, "moves": " ".join(texts)}) == board
 
 
 def test_lines():

@@ -6,10 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from snowball.checkers import Board
-from snowball.checkers.protocol import watch
-from snowball.checkers.protocol.comm import look
-from snowball.checkers.protocol.digits import format_board, parse_move, parse_start
-from snowball.checkers.protocol.shadow import shadow_state
+from snowball.checkers.protocol import comm
+from snowball.checkers.protocol.comm import Watch, format_board, look, parse_move, parse_start, shadow_state
 from snowball.errors import PositionError
 from snowball.players.specs import is_original_weights
 from tests.twins.checkers import random_fen
@@ -80,13 +78,13 @@ def test_half_a_multiple_jump_is_illegal():
 @pytest.mark.parametrize("end", ["", "\n", "\r\n", " \r\n\r\n"])
 def test_a_board_is_read_however_it_is_saved(tmp_path, encoding, end):
     (tmp_path / "board").write_bytes((START + end).encode(encoding))
-    assert watch.Watch(tmp_path / "board", parse_start).poll() == Board()
+    assert Watch(tmp_path / "board", parse_start).poll() == Board()
 
 
 @pytest.mark.parametrize("settle", [0, 1e9])
 def test_only_a_finished_and_settled_file_is_wrong(tmp_path, monkeypatch, settle):
-    monkeypatch.setattr(watch, "SETTLE_SECONDS", settle)
-    watching = watch.Watch(tmp_path / "board", parse_start)
+    monkeypatch.setattr(comm, "SETTLE_SECONDS", settle)
+    watching = Watch(tmp_path / "board", parse_start)
     for text in ("", START[:1], START[:31]):
         watching.path.write_text(text)
         assert (watching.poll(), watching.poll()) == (None, None)

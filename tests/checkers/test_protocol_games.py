@@ -10,8 +10,7 @@ import pytest
 import snowball
 from snowball.app.cli.main import main
 from snowball.checkers import Board, FilePlayer
-from snowball.checkers.protocol.digits import format_board, parse_move
-from snowball.checkers.protocol.shadow import shadow_state
+from snowball.checkers.protocol.comm import format_board, parse_move, shadow_state
 from snowball.errors import FileError, Forfeit, SettingError
 from snowball.players.player import EnginePlayer
 from tests.small import command

@@ -74,15 +74,10 @@ def _speak_hub(options: Namespace) -> None:
         HubEngine(lambda: Engine(group), most, output).serve(lines)
 
 
-def run(options: Namespace) -> None:
-    (_speak_hub if options.hub else _share_files)(options)
-
-
 def _share_files(options: Namespace) -> None:
     from snowball.checkers import GAME, Board
-    from snowball.checkers.protocol.comm import Comm
-    from snowball.checkers.protocol.digits import COLOURS
-    from snowball.checkers.protocol.engine_side import play_game
+    from snowball.checkers.protocol.comm import COLOURS, Comm
+    from snowball.checkers.protocol.engine import play_game
     from snowball.engine.game.interface import Move
     from snowball.players.player import EnginePlayer, compile_search
 
@@ -93,8 +88,8 @@ def _share_files(options: Namespace) -> None:
     # Compile before the handshake, so that the first move takes no longer than the others.
     compile_search(player, Board(), player.budget.deepens)
 
-    def choose(mover: EnginePlayer, board: Board) -> Move:
-        analysis = mover.analyse(board)
+    def choose(engine: EnginePlayer, board: Board) -> Move:
+        analysis = engine.analyse(board)
         print(_statistics(analysis), flush=True)
         return analysis.move
 
@@ -104,3 +99,7 @@ def _share_files(options: Namespace) -> None:
         print(f"{COLOURS[GAME.sides.index(winner)].capitalize()} wins" if winner else outcome, flush=True)
         if not options.stay:
             return
+
+
+def run(options: Namespace) -> None:
+    (_speak_hub if options.hub else _share_files)(options)

@@ -1,22 +1,72 @@
-"""The client's side: a player whose moves come from any engine that speaks Hub."""
+"""The client's side of Hub: a player whose moves come from any engine that speaks it."""
 
 import contextlib
 import os
+import queue
 import shlex
+import threading
+import time
 from collections.abc import Iterator, Mapping
+from typing import IO
 
 from snowball.checkers.board import Board
-from snowball.checkers.hub.connection import Connection
-from snowball.checkers.hub.levels import Level, format_level
-from snowball.checkers.hub.lines import write_line
-from snowball.checkers.hub.notation import format_pos, parse_move
-from snowball.checkers.protocol.process import Command, Seconds, checked_command
+from snowball.checkers.hub.text import Level, format_level, format_pos, parse_move, read_line, write_line
 from snowball.engine.game.interface import Game, Move
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.clocks import Clock
 from snowball.errors import Forfeit, NoAnswer, PositionError, SettingError, brief
 from snowball.support.limits import DEFAULT_DEPTH
+from snowball.support.process import EXIT_SECONDS, Command, Program, Seconds, checked_command
 from snowball.support.settings import checked
+
+_ANSWERS = ("wait", "ready", "pong", "done", "error")
+_LINE_BYTES = 65_536
+# An answer and its arguments, or None at the end of the output.
+_Heard = tuple[str, dict[str, str]] | None
+
+
+def _listen(output: IO[bytes], heard: queue.SimpleQueue[_Heard]) -> None:
+    """All is read as it comes, since a full pipe would block the engine."""
+    with output:
+        while line := output.readline(_LINE_BYTES):
+            word, arguments = read_line(line.decode(errors="replace"))
+            if word in _ANSWERS:
+                heard.put((word, arguments))
+    heard.put(None)
+
+
+class _Connection(Program):
+    """An engine's program, to which we send lines. Every wait for an answer has an end."""
+
+    def __init__(self, command: list[str]) -> None:
+        super().__init__(command, piped=True)
+        self._heard: queue.SimpleQueue[_Heard] = queue.SimpleQueue()
+        threading.Thread(target=_listen, args=[self.output, self._heard], daemon=True).start()
+
+    def send(self, *lines: str) -> None:
+        """If the program has gone, the next `expect` says so."""
+        assert self.input
+        with contextlib.suppress(OSError, ValueError):
+            os.write(self.input.fileno(), "".join(f"{line}\n" for line in lines).encode())
+
+    def expect(self, answer: str, seconds: float, lateness: str = "") -> dict[str, str]:
+        """The arguments of the next such answer, or `Forfeit`. Under `error` is any complaint before it."""
+        deadline, complaint = time.monotonic() + seconds, ""
+        while True:
+            try:
+                if (left := deadline - time.monotonic()) <= 0:
+                    raise queue.Empty
+                heard = self._heard.get(timeout=min(left, threading.TIMEOUT_MAX))
+            except queue.Empty:
+                reason = lateness or f"it timed out: no {answer} in {seconds:g} s"
+                raise Forfeit(reason + complaint) from None
+            if heard is None:
+                raise Forfeit((self.ending(EXIT_SECONDS) or "its program closed its output") + complaint)
+            word, arguments = heard
+            if word == answer:
+                return arguments | {"error": complaint}
+            if word == "error":
+                complaint = f"; it said {brief(arguments.get('message', ''), 200)}"
 
 
 def _words(command: str | Command) -> list[str]:
@@ -56,14 +106,14 @@ class HubPlayer:
         self.name = f"hub:{command if isinstance(command, str) else shlex.join(self._command)}"
         self.budget = Budget(depth, seconds, nodes)
         self._level = Level(self.budget or Budget(DEFAULT_DEPTH))
-        self._connection: Connection | None = None
+        self._connection: _Connection | None = None
         self._has_answered = self._is_choosing = False
 
     @property
     def game(self) -> Game:
         return Board.game
 
-    def _shake_hands(self, engine: Connection) -> None:
+    def _shake_hands(self, engine: _Connection) -> None:
         engine.send("hub")
         engine.expect("wait", self._timeout)
         for name, value in self._params.items():
@@ -73,11 +123,11 @@ class HubPlayer:
         engine.expect("ready", self._timeout)
 
     @contextlib.contextmanager
-    def _engine(self, is_new_game: bool = False) -> Iterator[Connection]:
+    def _engine(self, is_new_game: bool = False) -> Iterator[_Connection]:
         """It is started if need be, and killed after any fault, when nobody knows what state it is in."""
         try:
             if not (engine := self._connection):
-                engine = self._connection = Connection(self._command)
+                engine = self._connection = _Connection(self._command)
                 self._shake_hands(engine)
             if is_new_game:
                 # Waiting for the pong keeps the clearing of its tables off its clock.
@@ -132,7 +182,8 @@ class HubPlayer:
         """Stop the program."""
         engine, self._connection = self._connection, None
         if engine:
-            engine.quit()
+            engine.send("quit")
+            engine.stop(EXIT_SECONDS)
 
     def __repr__(self) -> str:
         return f"<HubPlayer {shlex.join(self._command)}>"

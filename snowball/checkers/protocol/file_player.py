@@ -1,4 +1,4 @@
-"""The interface's side: a player whose moves come from any program that speaks the protocol."""
+"""The interface's side of the file protocol: a player whose moves come from any program that speaks it."""
 
 import functools
 import os
@@ -7,12 +7,20 @@ import time
 from collections.abc import Iterator
 
 from snowball.checkers.board import Board
-from snowball.checkers.protocol.comm import POLL_SECONDS, SPELLINGS, Comm, delete, look, write
-from snowball.checkers.protocol.digits import format_board, parse_move
-from snowball.checkers.protocol.process import Command, EngineProcess, Seconds, checked_command
-from snowball.checkers.protocol.watch import Watch
+from snowball.checkers.protocol.comm import (
+    POLL_SECONDS,
+    SPELLINGS,
+    Comm,
+    Watch,
+    delete,
+    format_board,
+    look,
+    parse_move,
+    write,
+)
 from snowball.engine.game.interface import Game, Move
 from snowball.errors import FileError, Forfeit, PositionError, brief, unknown
+from snowball.support.process import Command, Program, Seconds, checked_command
 from snowball.support.settings import checked
 
 # For an engine to read the last board, before it is stopped or the folder is cleared.
@@ -30,7 +38,7 @@ class _HostedGame:
             raise FileError(f"{comm.path} is in use by another game: give each player its own folder")
         self.comm, self.spelling, self.timeout, self.lock = comm, spelling, timeout, lock
         self.board, self.number = Board.from_position(start.position, 0), 0
-        self.program: EngineProcess | None = None
+        self.program: Program | None = None
         self.closed = threading.Event()
 
     def _polls(self) -> Iterator[str | None]:
@@ -47,7 +55,7 @@ class _HostedGame:
         self.comm.clear()
         write(self.comm.board(self.spelling, 0), format_board(self.board))
         write(self.comm.offer, str(turn))
-        self.program = EngineProcess(command) if command else None
+        self.program = Program(command) if command else None
         for reason in self._polls():
             answer = sight.text.strip() if (sight := look(self.comm.answer)) else ""
             if answer == "1":

@@ -1,4 +1,6 @@
-"""Keeping what we write from harming what is there: checks before the work, locks, and edited tables."""
+"""Writing without harm to what is there: no output replaces an input, another writer's work or an edit."""
+
+from __future__ import annotations
 
 import contextlib
 import itertools
@@ -7,12 +9,14 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-
-import filelock
+from typing import TYPE_CHECKING
 
 from snowball.errors import FileError, WriteError
 from snowball.support.files.atomic import LOCK, is_stream, make_folder, replacing
 from snowball.support.files.text import cannot
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 PathLike = str | os.PathLike[str]
 
@@ -59,17 +63,26 @@ def check_writable(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike
             used.add(_identity(path))
 
 
-@contextlib.contextmanager
-def sole_writer(folder: Path) -> Iterator[None]:
-    """Make the folder, and keep other writers out. The system frees the lock if this process dies."""
-    lock = filelock.FileLock(folder / LOCK, blocking=False)
-    make_folder(folder)
+def try_lock(path: Path) -> BaseFileLock | None:
+    """A lock to release, or None if another has it. The system frees it if this process dies."""
+    import filelock  # slow to import, and many commands lock nothing
+
+    make_folder(path.parent)
+    lock = filelock.FileLock(path, blocking=False, thread_local=False)
     try:
         lock.acquire()
     except filelock.Timeout:
-        raise FileError(f"{folder} is being written by another process") from None
+        return None
     except OSError as error:
-        raise cannot("write to", folder, error) from None
+        raise cannot("write to", path.parent, error) from None
+    return lock
+
+
+@contextlib.contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Make the folder, and keep other writers out."""
+    if not (lock := try_lock(folder / LOCK)):
+        raise FileError(f"{folder} is being written by another process")
     try:
         yield
     finally:
@@ -77,7 +90,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
 
 
 def keep_edited(path: Path, data: bytes) -> None:
-    """Keep what `log.csv`, say, held as `log-edited-1.csv`, or under the next free number."""
+    """Keep a user's edits before we write their file again: `log.csv` is copied to `log-edited-1.csv`."""
     copies = (path.with_stem(f"{path.stem}-edited-{number}") for number in itertools.count(1))
     copy = next(each for each in copies if not each.exists())
     with replacing(copy) as file:

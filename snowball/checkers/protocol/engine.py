@@ -1,21 +1,94 @@
-"""The engine's side of a game."""
+"""The engine's side of the file protocol: the handshake, and then the game."""
 
 import functools
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from snowball.checkers.board import Board
-from snowball.checkers.protocol.comm import POLL_SECONDS, SPELLINGS, Comm, look, write
-from snowball.checkers.protocol.digits import COLOURS, format_board, is_unfinished, parse_move, parse_start
-from snowball.checkers.protocol.handshake import open_offer, take_seat
-from snowball.checkers.protocol.shadow import shadow_state
-from snowball.checkers.protocol.watch import Watch
+from snowball.checkers.protocol.comm import (
+    COLOURS,
+    POLL_SECONDS,
+    SETTLE_SECONDS,
+    SPELLINGS,
+    Comm,
+    Sight,
+    Watch,
+    format_board,
+    is_unfinished,
+    look,
+    parse_move,
+    parse_start,
+    shadow_state,
+    write,
+)
 from snowball.engine.game.interface import Move
+from snowball.errors import brief
 from snowball.support.files.atomic import make_folder
 
+# An interface calls a second engine by changing two files, and an offer must outlast the gap between them.
+_STEADY_SECONDS = 0.05
 T = TypeVar("T")
 Say = Callable[[str], None]
+
+
+class _Acceptance(NamedTuple):
+    """`turn` is 0 for red. `stale` is the board files of earlier games."""
+
+    turn: int
+    stale: set[Sight]
+
+
+def _open_offer(comm: Comm) -> Sight | None:
+    """`handshake0.txt`, unless an engine has accepted it."""
+    offer, answer = look(comm.offer), look(comm.answer)
+    is_taken = offer and answer and answer.text.strip() == "1" and answer.modified >= offer.modified
+    return None if is_taken else offer
+
+
+def _stale_boards(comm: Comm, turn: int) -> set[Sight]:
+    """Before an engine's first move a game has at most the start and, for black, red's move."""
+    stale = set()
+    for spelling in SPELLINGS:
+        sights = {path: sight for path in comm.boards(spelling) if (sight := look(path))}
+        game: list[Sight] = []
+        while sight := sights.get(comm.board(spelling, len(game))):
+            if game and sight.modified < game[-1].modified:
+                break
+            game.append(sight)
+        stale |= set(sights.values()) - set(game if len(game) <= 1 + turn else ())
+    return stale
+
+
+def _accept(comm: Comm, offer: Sight) -> _Acceptance | None:
+    """Of several engines that wait on one folder, only one gets the seat."""
+    if not (lock := comm.claim("engine")):
+        return None
+    try:
+        if _open_offer(comm) != offer:
+            return None
+        turn = int(offer.text.strip())
+        acceptance = _Acceptance(turn, _stale_boards(comm, turn))
+        write(comm.answer, "1")
+        return acceptance
+    finally:
+        lock.release()
+
+
+def _take_seat(comm: Comm, say: Say) -> _Acceptance:
+    """Wait for an offer and accept it, asking again for one that cannot be read."""
+    offer, since, answered = None, time.monotonic(), None
+    while True:
+        if (latest := _open_offer(comm)) != offer:
+            offer, since = latest, time.monotonic()
+        elif offer and offer.text.strip() in ("0", "1"):
+            if acceptance := _accept(comm, offer):
+                return acceptance
+        elif offer and offer != answered and time.monotonic() - since >= SETTLE_SECONDS:
+            say(f"{comm.offer} holds {brief(offer.text.strip())}, not 0 or 1: asking for it again")
+            write(comm.answer, "0")
+            answered = offer
+        time.sleep(_STEADY_SECONDS)
 
 
 class _Abandoned(Exception):
@@ -40,7 +113,7 @@ def _wait(watches: list[Watch[T]], check: Callable[[], None], say: Say) -> tuple
 class _JoinedGame:
     def __init__(self, comm: Comm, say: Say) -> None:
         self.comm, self.say = comm, say
-        self.turn, self.stale = take_seat(comm, say)
+        self.turn, self.stale = _take_seat(comm, say)
         spellings = sorted(SPELLINGS, key=self._start_written, reverse=True)
         watches = [Watch(comm.board(spelling, 0), parse_start, self.stale) for spelling in spellings]
         watch, start = _wait(watches, self._check_seat, say)
@@ -52,7 +125,7 @@ class _JoinedGame:
         return sight.modified if sight else 0
 
     def _check_seat(self) -> None:
-        if open_offer(self.comm):
+        if _open_offer(self.comm):
             raise _Abandoned
 
     def _check_game(self) -> None:
