@@ -1,1 +1,1 @@
-"""The `snowball` command: a module for each subcommand, which parses, calls the library, and prints."""
+"""The `snowball` command: `main` lists the subcommands."""

@@ -72,7 +72,7 @@ def _annotate_file(player: Player, options: Namespace) -> None:
     from snowball.app.cli.inputs import check_outputs
     from snowball.engine.game.transcript import write_transcripts
 
-    check_outputs([options.out], [options.player or player.name], options.subject, options)
+    check_outputs([options.out], [options.player or player.name], options.subject, options.game)
     options.faults = 0
     games = _annotated(player, options)
     if options.json:

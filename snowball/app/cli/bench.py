@@ -1,18 +1,43 @@
-"""Time fixed games with each evaluator. The last line is a node count that pins the search."""
+"""`snowball perft` and `snowball bench`, which check the rules and the search by counting."""
 
 from argparse import ArgumentParser, Namespace
 
 from snowball.app.cli.options import add_game, add_json, add_threads, print_json
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure_perft(parser: ArgumentParser) -> None:
+    parser.add_argument("depth", type=int, metavar="DEPTH", help="plies")
+    parser.add_argument("--fen", help="the position (default: the start)")
+    parser.add_argument("--divide", action="store_true", help="first list the count after each move")
+    add_game(parser)
+    add_json(parser)
+
+
+def run_perft(options: Namespace) -> None:
+    """Count the move sequences of a given length, to check the rules."""
+    from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game
+    from snowball.engine.game.perft import perft
+
+    board = find_game(options.game or DEFAULT_GAME).board(options.fen)
+    count = perft(board, options.depth)
+    moves = board.legal_moves if options.divide and options.depth else []
+    divided = {str(move): perft(board.play(move), options.depth - 1) for move in moves}
+    if options.json:
+        table = {"fen": board.fen(), "depth": options.depth, "count": count}
+        print_json(table | {"moves": divided} if options.divide else table)
+    else:
+        print(*(f"{move} {leaves}" for move, leaves in divided.items()), count, sep="\n")
+
+
+def configure_bench(parser: ArgumentParser) -> None:
     add_game(parser)
     add_threads(parser, default="1")
     add_json(parser)
     parser.set_defaults(threads=1)
 
 
-def run(options: Namespace) -> None:
+def run_bench(options: Namespace) -> None:
+    """Time fixed games with each evaluator. The last line is a node count that pins the search."""
     from snowball.engine.arena.bench import DEPTH, bench
     from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game, make_evaluator
     from snowball.engine.evaluators.graph import Graph

@@ -1,7 +1,6 @@
 """The files that a command reads, which its outputs must leave alone."""
 
 import os
-from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -35,9 +34,10 @@ def _player_files(spec: str, game: str | None) -> Iterator[str | os.PathLike[str
 
 
 def check_outputs(
-    outputs: Sequence[str | None], players: Sequence[str], games_file: str | None, options: Namespace
+    outputs: Sequence[str | None], players: Sequence[str], games_file: str | None, game: str | None
 ) -> None:
+    """Refuse an output that cannot be written, or that holds a player, the games or the game's board."""
     if any(outputs):
-        inputs = [file for spec in players for file in _player_files(spec, options.game)]
-        boards = [options.game] if options.game and options.game.lower().endswith(".toml") else []
+        inputs = [file for spec in players for file in _player_files(spec, game)]
+        boards = [game] if game and game.lower().endswith(".toml") else []
         check_writable(outputs, [*inputs, *map(user_path, filter(None, [games_file, *boards]))])

@@ -3,12 +3,11 @@
 import mimetypes
 from typing import Any, TypeVar
 
-from flask import Flask, Response, request
+from flask import Flask, Response, abort, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from snowball.app.web import advice, first_release, pictures, records
-from snowball.app.web.guards import guard
+from snowball.app.web import pictures, records, view
 from snowball.app.web.history import History
 from snowball.app.web.roster import Roster, Seat
 from snowball.app.web.table import Table
@@ -19,9 +18,42 @@ from snowball.support.files.text import decoded
 from snowball.support.limits import MAX_TEXT_BYTES
 from snowball.support.settings import checked
 
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
 # Short, since a page that has closed keeps one of the server's threads for this long.
 _POLL_SECONDS = 2.0
 T = TypeVar("T")
+
+
+def _guard(app: Flask, port: int) -> None:
+    """Keep other sites from driving the board, or reading it."""
+    app.config["MAX_CONTENT_LENGTH"] = MAX_TEXT_BYTES
+    names = ("127.0.0.1", "localhost")
+    hosts = {f"{name}:{port}" for name in names} | set(names if port == 80 else ())
+
+    @app.before_request
+    def refuse_other_sites() -> None:
+        host = request.headers.get("Host", "").lower()
+        if host not in hosts:  # a site can point its own name at this address
+            abort(403, f"this board answers only at http://127.0.0.1:{port}/")
+        is_foreign = request.headers.get("Origin", f"http://{host}") != f"http://{host}"
+        is_linked = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
+        if is_foreign or (is_linked and request.path != "/"):
+            abort(403, "other sites may not use this board")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
 
 
 def _optional(name: str, kind: type[T]) -> T | None:
@@ -43,14 +75,13 @@ def _required(name: str, kind: type[T]) -> T:
 def create_app(table: Table, roster: Roster, port: int) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, and modules then do not load
     app = Flask(__name__)
-    guard(app, port)
+    _guard(app, port)
 
     def state() -> dict[str, Any]:
-        return first_release.state(roster.game, table.state() or {})
+        return table.state() or {}
 
     def seats() -> list[Seat]:
-        names = first_release.SEATS if _optional("first", dict) is None else ("first", "second")
-        return [roster.seat(_required(name, dict)) for name in names]
+        return [roster.seat(_required(name, dict)) for name in ("first", "second")]
 
     def board() -> Board:
         return roster.game.board(_optional("fen", str))
@@ -71,8 +102,7 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
     @app.get("/api/state")
     def watch() -> ResponseReturnValue:
         table.open()
-        changed = table.state(request.args.get("seen", type=int), _POLL_SECONDS)
-        return first_release.state(roster.game, changed) if changed else ("", 204)
+        return table.state(request.args.get("seen", type=int), _POLL_SECONDS) or ("", 204)
 
     @app.get("/api/players")
     def players() -> ResponseReturnValue:
@@ -103,7 +133,7 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
 
     @app.post("/api/position")
     def position() -> ResponseReturnValue:
-        return first_release.position(roster.game, pictures.position(board()))
+        return pictures.position(board())
 
     @app.post("/api/fen")
     def fen() -> ResponseReturnValue:
@@ -113,7 +143,7 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
 
     @app.post("/api/refusal")
     def refusal() -> ResponseReturnValue:
-        return {"reason": advice.refusal(board(), _required("clicks", list[str]), _required("place", str))}
+        return {"reason": view.refusal(board(), _required("clicks", list[str]), _required("place", str))}
 
     @app.post("/api/values")
     def values() -> ResponseReturnValue:

@@ -28,7 +28,7 @@ class Table:
         self._changed = threading.Condition()
         self._pace, self._version, self._server = pace, 0, secrets.token_hex(4)
         self._question: Question | None = None
-        self._engine_players: dict[int, EnginePlayer] = {}  # by side
+        self._engines: dict[int, EnginePlayer] = {}  # by side
         self._guests: dict[OutsidePlayer, Guest] = {}
         self._playing_guests: list[Guest] = []
         self._is_open = self._is_paused = self._is_stepping = False
@@ -185,7 +185,7 @@ class Table:
 
     def _withdraw(self) -> None:
         # A withdrawn search runs on for a moment, so the next one must not share its memory.
-        self._engine_players.clear()
+        self._engines.clear()
         if self._question:
             self._question.withdrawn.set()
             self._question = None
@@ -209,8 +209,8 @@ class Table:
         elif (player := self._mover) and not (self._question or self._is_paused):
             self._question = Question(self._history.board, self._pace, self._hear_answer)
             if isinstance(player, Player):
-                mover = self._engine_players.setdefault(self._history.board.turn, EnginePlayer(player))
-                threading.Thread(target=self._question.put_to, args=[mover], daemon=True).start()
+                engine = self._engines.setdefault(self._history.board.turn, EnginePlayer(player))
+                threading.Thread(target=self._question.put_to, args=[engine], daemon=True).start()
             else:
                 self._guests[player].ask(self._question)
 

@@ -7,7 +7,7 @@ import pytest
 
 from snowball import kit
 from snowball.app.cli.main import main
-from snowball.app.web import advice, pictures
+from snowball.app.web import pictures, view
 from snowball.engine.evaluators.catalogue import find_game
 from tests.core import random_game
 
@@ -42,7 +42,7 @@ pytestmark = pytest.mark.usefixtures("connect_four")
     ],
 )
 def test_a_refusal_has_its_reason(game, fen, clicks, place, reason):
-    assert advice.refusal(find_game(game).board(fen), clicks.split(), place).startswith(reason)
+    assert view.refusal(find_game(game).board(fen), clicks.split(), place).startswith(reason)
 
 
 @pytest.mark.parametrize("game", ["checkers", "morris", "morris-nine", "othello", "connect4"])

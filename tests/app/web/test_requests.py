@@ -7,7 +7,7 @@ from snowball.players.specs import built_in_names, default_player
 from snowball.support.limits import MAX_TEXT_BYTES
 from tests.paths import ROOT
 
-PEOPLE = {"black": {}, "white": {}}
+PEOPLE = {"first": {}, "second": {}}
 FIRST = {"move": "11-15", "fen": Board().fen()}
 
 
@@ -56,12 +56,12 @@ def test_a_body_must_be_small_json(connect):
 @pytest.mark.parametrize(
     ("path", "body", "reason"),
     [
-        ("new", PEOPLE | {"white": {"player": "mine:player"}}, "index must be a whole number"),
-        ("new", PEOPLE | {"white": {"player": -1}}, "index must be a whole number"),
-        ("new", PEOPLE | {"white": {"player": 0, "budget": {"depth": 99}}}, "depth must be"),
-        ("new", PEOPLE | {"white": {"player": 0, "budget": {"file": 1}}}, "a budget has"),
+        ("new", PEOPLE | {"second": {"player": "mine:player"}}, "index must be a whole number"),
+        ("new", PEOPLE | {"second": {"player": -1}}, "index must be a whole number"),
+        ("new", PEOPLE | {"second": {"player": 0, "budget": {"depth": 99}}}, "depth must be"),
+        ("new", PEOPLE | {"second": {"player": 0, "budget": {"file": 1}}}, "a budget has"),
         ("new", PEOPLE | {"fen": "B:W99:B1"}, "bad FEN"),
-        ("new", {}, "has no black"),
+        ("new", {}, "has no first"),
         ("move", FIRST, "the board has changed"),
         ("move", {"move": "22-15", "fen": Board().play("11-15").fen()}, "is not legal"),
         ("take-back", {"plies": 2}, "from 0 to 1"),
@@ -114,17 +114,17 @@ def test_runs_are_offered_once_with_their_generations(connect, small_run, tmp_pa
     assert sorted(player["name"] for player in built_in) == sorted(built_in_names(GAME))
     assert (found["name"], found["generations"]) == (str(runs / "deep/found"), [0, 1, 2, 3, 4])
     assert (
-        client.post("/api/new", json=PEOPLE | {"white": {"player": 0, "generation": "../x"}}).status_code
+        client.post("/api/new", json=PEOPLE | {"second": {"player": 0, "generation": "../x"}}).status_code
         == 400
     )
 
 
-def test_checkers_answers_keep_the_first_releases_fields(connect):
+def test_a_jump_comes_with_its_route_and_what_it_takes(connect):
     client, fen = connect(), "B:W6,14,32:BK2"
     state = client.post("/api/new", json=PEOPLE | {"fen": fen}).json
     (move,), (step,) = state["legal"], state["steps"]
-    assert (move["text"], move["path"], move["captured"]) == ("2x9x18", [2, 9, 18], [6, 14])
-    assert step["pieces"] == {"2": "B", "6": "w", "14": "w", "32": "w"}
-    assert client.post("/api/position", json={"fen": fen}).json["pieces"] == step["pieces"]
+    assert (move["text"], move["route"], move["taken"]) == ("2x9x18", ["2", "9", "18"], ["6", "14"])
+    assert step["drawn"] == {"2": "dark king", "6": "light", "14": "light", "32": "light"}
+    assert client.post("/api/position", json={"fen": fen}).json["drawn"] == step["drawn"]
     after = client.post("/api/move", json={"move": "2x9x18", "fen": step["fen"]}).json
-    assert after["steps"][1]["move"]["path"] == [2, 9, 18]
+    assert after["steps"][1]["move"] == move

@@ -140,7 +140,7 @@ def test_one_follower_of_a_game_cannot_take_both_sides(lay_table):
 
 
 @pytest.mark.parametrize("action", ["pause", "take back", "new players"])
-def test_an_engine_keeps_its_engine_until_a_search_may_have_been_withdrawn(lay_table, monkeypatch, action):
+def test_a_player_keeps_its_engine_until_a_search_may_have_been_withdrawn(lay_table, monkeypatch, action):
     engines, search, third, released = [], Engine.search, threading.Event(), threading.Event()
 
     def watched(engine, *arguments, **options):

@@ -1,19 +1,19 @@
-"""What `match` and `tournament` share."""
+"""`snowball match` and `snowball tournament`, which take the same terms."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from snowball.app.cli.options import add_budget, add_executor, add_game, add_json, print_json
-from snowball.support.limits import DEFAULT_BOOK_PLIES, DEFAULT_DEPTH, DEFAULT_GAMES
+from snowball.app.cli.options import PLAYER_HELP, add_budget, add_executor, add_game, add_json, print_json
+from snowball.support.limits import DEFAULT_BOOK_PLIES, DEFAULT_DEPTH, DEFAULT_GAMES, DEFAULT_SPRT_GAMES
 
 if TYPE_CHECKING:
     from snowball.contests.results import MatchResult
     from snowball.contests.standings import Standings
 
 
-def add_terms(parser: ArgumentParser, row: str) -> None:
+def _add_terms(parser: ArgumentParser, row: str) -> None:
     add = parser.add_argument
     add_budget(parser, f"{DEFAULT_DEPTH} plies")
     add("--clock", metavar="S+I", help="seconds for each side's game, and more for each move, such as 10+0.1")
@@ -48,17 +48,17 @@ def add_terms(parser: ArgumentParser, row: str) -> None:
     add_json(parser)
 
 
-def terms(options: Namespace, players: list[str]) -> dict[str, Any]:
+def _terms(options: Namespace, players: list[str]) -> dict[str, Any]:
     """The library's arguments. Files that could not be written are refused before any game is played."""
     from snowball.app.cli.inputs import check_outputs
 
-    check_outputs([options.csv, options.pdn], players, options.book, options)
+    check_outputs([options.csv, options.pdn], players, options.book, options.game)
     keys = ["depth", "seconds", "nodes", "games", "seed", "game", "book", "book_plies", "max_plies"]
     keys += ["clock", "opening_plies", "random_moves", "threads", "scheduler"]
     return {key: getattr(options, key) for key in keys} | {"progress": True}
 
 
-def publish(result: MatchResult | Standings, options: Namespace) -> None:
+def _publish(result: MatchResult | Standings, options: Namespace) -> None:
     from snowball.engine.game.transcript import write_transcripts
     from snowball.support.files.atomic import write_text
     from snowball.support.tabular import as_csv
@@ -71,3 +71,44 @@ def publish(result: MatchResult | Standings, options: Namespace) -> None:
         write_text(options.csv, as_csv(result.table))
     if options.pdn:
         write_transcripts(options.pdn, result.transcripts())
+
+
+def configure_match(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("a", metavar="A", help=PLAYER_HELP)
+    add("b", metavar="B", help="its opponent; every figure is for A")
+    add(
+        "--sprt",
+        action="store_true",
+        help=f"stop once it is settled whether A is stronger, or at --games (default: {DEFAULT_SPRT_GAMES})",
+    )
+    add("--sprt-elo", nargs=2, type=float, metavar=("ELO0", "ELO1"), help="its two leads (default: 0 20)")
+    add("--sprt-errors", nargs=2, type=float, metavar=("ALPHA", "BETA"), help="default: 0.05 0.05")
+    _add_terms(parser, "game")
+
+
+def run_match(options: Namespace) -> None:
+    """Play two players against each other, and say how sure the result is."""
+    from snowball.contests.matches import match
+    from snowball.contests.statistics import Sprt
+
+    sprt = options.sprt
+    if options.sprt_elo or options.sprt_errors:
+        sprt = [*(options.sprt_elo or (Sprt.elo0, Sprt.elo1)), *(options.sprt_errors or ())]
+    _publish(match(options.a, options.b, sprt=sprt, **_terms(options, [options.a, options.b])), options)
+
+
+def configure_tournament(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("players", nargs="+", metavar="PLAYER", help=PLAYER_HELP)
+    add("--gauntlet", action="store_true", help="only the first player meets each of the rest")
+    add("--anchor", metavar="PLAYER", help="the player whose Elo is 0 (default: the mean is)")
+    _add_terms(parser, "player")
+
+
+def run_tournament(options: Namespace) -> None:
+    """Rate several players by a round robin or a gauntlet."""
+    from snowball.contests.tournaments import tournament
+
+    settings = _terms(options, options.players) | {"gauntlet": options.gauntlet, "anchor": options.anchor}
+    _publish(tournament(options.players, **settings), options)
