@@ -197,13 +197,19 @@ def test_replay_goes_past_the_draw_rules():
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1", "utf-16", "utf-32"])
 def test_encodings_and_line_ends(tmp_path, encoding, end):
     path = tmp_path / "games.pdn"
     path.write_bytes(f"{GAME}9-20\n\x1a".replace("\n", end).encode(encoding))
     good, bad = read_pdn(path)
     assert (good.tags, good.moves, good.comments) == ({"Event": "Café"}, MOVES, {2: "two lines"})
     assert (bad.errors[0].line, bad.warnings) == (6, [])
+
+
+def test_joined_files_may_each_have_a_byte_order_mark(tmp_path):
+    (tmp_path / "joined.pdn").write_bytes(GAME.encode("utf-8-sig") * 2)
+    games = list(read_pdn(tmp_path / "joined.pdn"))
+    assert [(game.tags, game.moves, game.warnings) for game in games] == [({"Event": "Café"}, MOVES, [])] * 2
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,7 @@ from morris.letters import letters, read_letters
 from snowball import Recipe, othello
 from snowball.app.cli.recipe_options import parse_settings
 from snowball.checkers import GAME, Board, parse_pdn, read_pdn
-from snowball.checkers.protocol import digits
-from snowball.checkers.protocol.comm import look
+from snowball.checkers.protocol import comm
 from snowball.contests.books import choose_openings
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, PositionError, SettingError, SnowballError
@@ -207,13 +206,13 @@ def test_any_morris_text(folder, fen, move, data):
 
 
 @quick
-@given(files(DIGITS, digits.format_board(Board().play("11-15"))))
+@given(files(DIGITS, comm.format_board(Board().play("11-15"))))
 def test_any_damaged_protocol_board(folder, data):
-    text = look(saved(folder, data)).text
+    text = comm.look(saved(folder, data)).text
     with value_or_one_line():
-        digits.parse_start(text)
+        comm.parse_start(text)
     with value_or_one_line():
-        digits.parse_move(Board(), text)
+        comm.parse_move(Board(), text)
 
 
 def json_files(path):
@@ -284,9 +283,7 @@ def test_any_player_and_population_file(folder, player, population):
         assert found._repr_html_() and found.player(0)
 
 
-@pytest.mark.parametrize(
-    "text", [f"```toml\n{RECIPE}```\n", RECIPE.replace(" =", "\u200b\u202f="), RECIPE + "\0"]
-)
+@pytest.mark.parametrize("text", [f"```toml\n{RECIPE}```\n", RECIPE.replace(" =", "\u200b\u202f=")])
 def test_a_pasted_recipe(folder, text):
     assert Recipe.load(saved(folder, text)) == Recipe.load(saved(folder, RECIPE))
 
@@ -326,9 +323,7 @@ def test_a_pasted_position(form):
     assert morris.Board(form.format(MORRIS_FEN)).fen() == MORRIS_FEN
 
 
-@pytest.mark.parametrize(
-    "text", [f'"{LETTERS}"', ",".join(LETTERS), LETTERS.replace("x", "×"), f"{LETTERS}\0"]
-)
+@pytest.mark.parametrize("text", [f'"{LETTERS}"', ",".join(LETTERS), LETTERS.replace("x", "×")])
 def test_a_typed_morris_board(folder, text):
     assert letters(*read_letters(read_text(saved(folder, text)))) == LETTERS
 
@@ -358,7 +353,7 @@ def test_a_book_notes_what_it_skipped(folder):
 
 
 def test_a_protocol_board_may_end_as_a_c_string(folder):
-    assert digits.parse_start(look(saved(folder, DIGITS + "\0")).text) == Board()
+    assert comm.parse_start(comm.look(saved(folder, DIGITS + "\0")).text) == Board()
 
 
 def test_a_damaged_population_is_named(folder):

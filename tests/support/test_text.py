@@ -15,7 +15,7 @@ ANY = [*WINDOWS, "山田", "Иванов", "# coding: cp1252\n"]
     ("encoding", "pieces"),
     [
         *((encoding, ANY) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32")),
-        *((encoding, LATIN) for encoding in ("latin-1", "utf-16-le", "utf-16-be")),
+        ("latin-1", LATIN),
         ("cp1252", WINDOWS),
     ],
 )
@@ -28,14 +28,16 @@ def test_text_reads_the_same_in_each_encoding(tmp_path_factory, encoding, pieces
 
 
 def test_a_byte_that_windows_lacks_is_no_obstacle(tmp_path):
-    (tmp_path / "dos").write_bytes(b"{M\x81ller} 11-15\r\n\x1a")
+    (tmp_path / "dos").write_bytes(b"{M\x81ller} 11-15\r\n")
     assert read_text(tmp_path / "dos") == "{M\x81ller} 11-15\n"
 
 
-def test_wide_text_without_its_mark_is_refused_and_not_garbled(tmp_path):
-    (tmp_path / "wide").write_bytes("11\u201315".encode("utf-16-le"))
-    with pytest.raises(FileError, match="line 1: this is binary data, not text in UTF-8"):
-        list(read_lines(tmp_path / "wide"))
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("read", [read_text, read_lines])
+def test_wide_text_without_its_mark_is_refused_and_not_garbled(tmp_path, encoding, read):
+    (tmp_path / "wide").write_bytes("11\u201315".encode(encoding))
+    with pytest.raises(FileError, match="UTF-16 with no byte order mark; save it as UTF-8"):
+        list(read(tmp_path / "wide"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

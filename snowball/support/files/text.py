@@ -1,7 +1,6 @@
 """Text files as people really save them: any common encoding, any line end."""
 
 import io
-import itertools
 import os
 import re
 import unicodedata
@@ -22,9 +21,6 @@ _FIRST_THAT_FITS: dict[str, Any] = {
     "preemptive_behaviour": False,
 }
 _SAMPLE_BYTES = 1 << 23
-# Padding, the end mark of DOS, the zeros of UTF-16 that lacks its mark, and the marks inside joined files.
-_FILLER = str.maketrans("", "", "\0\x1a\ufeff")
-_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1b-\x1f]|\0\0\0")
 _TYPOGRAPHY = str.maketrans(
     "\u2010\u2011\u2012\u2013\u2014\u2212\u201c\u201d\u201e\u2018\u2019×",
     '------"""\'\'x',
@@ -44,7 +40,8 @@ def as_typed(text: str) -> str:
 def _encoding(data: bytes) -> str:
     import charset_normalizer  # here, as many commands read no text
 
-    return charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, **_FIRST_THAT_FITS)[0].encoding
+    found = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, **_FIRST_THAT_FITS)[0].encoding
+    return "utf_8_sig" if found == "utf_8" else found  # the same, but that it skips a byte order mark
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
@@ -62,7 +59,12 @@ def cannot(action: str, path: str | os.PathLike[str], error: Exception) -> FileE
 
 def decoded(data: bytes) -> str:
     """With `\\n` for every line end."""
-    return io.StringIO(data.decode(_encoding(data)).translate(_FILLER), newline=None).read()
+    return io.StringIO(data.decode(_encoding(data)), newline=None).read()
+
+
+def _not_text(place: object) -> FileError:
+    """For text with a zero in it."""
+    return FileError(f"{place}: this is binary data, or UTF-16 with no byte order mark; save it as UTF-8")
 
 
 def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
@@ -74,20 +76,22 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
         raise cannot("read", path, error) from None
     if len(data) > limit:
         raise FileError(f"{path} is larger than the limit of {limit:,} bytes")
-    return decoded(data)
+    text = decoded(data)
+    # Zeros further on are damage, as after a power cut, and the caller may still read the rest.
+    if "\0" in text[:2]:
+        raise _not_text(path)
+    return text
 
 
 def _lines(stream: TextIO, name: str) -> Iterator[str]:
-    pieces = itertools.chain([""], iter(lambda: stream.readline(MAX_TEXT_BYTES + 2), ""))
-    # The zero in the middle of UTF-16's CR LF does not make it two line ends.
-    lines = (line for last, line in itertools.pairwise(pieces) if (last[-1:], line) != ("\r", "\0\n"))
+    lines = iter(lambda: stream.readline(MAX_TEXT_BYTES + 2), "")
     for number, line in enumerate(lines, 1):
         line = line.rstrip("\r\n")
         if len(line) > MAX_TEXT_BYTES:
             raise FileError(f"{name}, line {number}: longer than the limit of {MAX_TEXT_BYTES:,} characters")
-        if "\0" in line and _CONTROL.search(line.strip("\0")):
-            raise FileError(f"{name}, line {number}: this is binary data, not text in UTF-8")
-        yield line if line.isprintable() else line.translate(_FILLER)
+        if "\0" in line:
+            raise _not_text(f"{name}, line {number}")
+        yield line
 
 
 def split_lines(text: str, name: str) -> Iterator[str]:
@@ -99,9 +103,10 @@ def read_lines(path: str | os.PathLike[str]) -> Iterator[str]:
     """The lines of a file of any size, one at a time and without their ends."""
     try:
         with io.BufferedReader(io.FileIO(path), _SAMPLE_BYTES) as file:
+            # The file may not fit in memory, so its start decides. Half a character would fit no Unicode.
             sample = file.peek()
             while len(sample) > _SAMPLE_BYTES - 1024 and not sample[-4:].isascii():
-                sample = sample[:-4]  # not in the middle of a character
+                sample = sample[:-4]
             with io.TextIOWrapper(file, _encoding(sample), "replace", newline="") as stream:
                 yield from _lines(stream, os.fspath(path))
     except (OSError, ValueError) as error:
