@@ -11,14 +11,14 @@ from pathlib import Path
 import pytest
 
 import snowball
+from snowball.app.cli.main import main
 from snowball.app.web.history import History
 from snowball.app.web.roster import Roster
 from snowball.app.web.table import Table
-from snowball.checkers import GAME, Board, HubPlayer
+from snowball.checkers import Board, HubPlayer
 from snowball.engine.search.budget import Budget
 from snowball.errors import Forfeit, SettingError
-from snowball.players.specs import load_named_player, outsider_game
-from tests.small import evolve, run_command, running, small_recipe
+from tests.small import evolve, running, small_recipe
 
 START = "pos pos=Wbbbbbbbbbbbbeeeeeeeewwwwwwwwwwww"
 SHORT = {"games": 2, "opening_plies": 0, "max_plies": 2}
@@ -206,25 +206,14 @@ def test_a_closed_terminal_leaves_no_process(mock):
     wait_until(lambda: not mock.survivors())
 
 
-def test_a_users_own_module_called_hub_comes_first(tmp_path):
-    code = "def echo(board):\n    return board.legal_moves[0]\n"
-    (tmp_path / "hub.py").write_text(code)
-    arguments = "match", "random", "hub:echo", "--games", 2
-    assert run_command(*arguments, cwd=tmp_path).stdout.startswith("random against echo, 2 games")
-    assert run_command(*arguments, "--csv", "hub.py", cwd=tmp_path).returncode == 1
-    assert (tmp_path / "hub.py").read_text() == code
-
-
-def test_a_module_takes_only_plain_references_to_hub_and_no_recipe_runs_it(tmp_path, monkeypatch):
+def test_a_users_own_module_called_hub_is_named_by_its_file(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "hub").mkdir()
-    assert outsider_game("hub:scan", GAME) is GAME
-    for name in ("hub/__init__.py", "comm.py"):
-        (tmp_path / name).write_text("1 / 0")
-    assert outsider_game("hub:scan", GAME) is None
-    assert all(outsider_game(text, GAME) is GAME for text in ("hub:./scan", "hub:scan hub", "comm:folder"))
-    with pytest.raises(SettingError, match="a recipe runs no code"):
-        load_named_player("hub:scan", Budget(2), GAME)
+    (tmp_path / "hub.py").write_text("def echo(board):\n    return board.legal_moves[0]\n")
+    try:
+        assert main(["match", "random", "hub.py:echo", "--games", "2"]) == 0
+    finally:
+        sys.modules.pop("hub", None)
+    assert capsys.readouterr().out.startswith("random against echo, 2 games")
 
 
 @pytest.mark.parametrize("spec", ["hub:./engine --hub", "hub:scan"])

@@ -1,8 +1,10 @@
 import os
+import queue
 import re
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -54,6 +56,21 @@ def engine(comm):
         process.wait()
 
 
+class EngineThread:
+    """The engine's command in this process. It is made once it waits."""
+
+    def __init__(self, monkeypatch, comm, *flags):
+        self.said, self.status = queue.SimpleQueue(), queue.SimpleQueue()
+        monkeypatch.setattr("snowball.app.cli.engine._say", self.said.put)
+        arguments = ["engine", "material", "--comm", str(comm), *flags]
+        threading.Thread(target=lambda: self.status.put(main(arguments)), daemon=True).start()
+        self.await_saying("Waiting")
+
+    def await_saying(self, words):
+        while words not in self.said.get(timeout=240):
+            pass
+
+
 def twin_digits(pieces):
     return "".join(str(".bwBW".index(pieces.get(4 * (i // 4) + 4 - i % 4, "."))) for i in range(32))
 
@@ -85,13 +102,13 @@ def test_two_engines_play_a_whole_legal_game(comm, engine, name, both_early):
     assert (comm / "shadowstate.txt").read_text() == shadow_state(board)
 
 
-def test_an_engine_meets_stale_unreadable_half_written_and_illegal_files(comm, engine):
+def test_an_engine_meets_stale_unreadable_half_written_and_illegal_files(comm, monkeypatch, capsys):
     comm.mkdir(parents=True)
     old = {"handshake0.txt": "0", "handshake1.txt": "1"} | {f"boardstate{n}.txt": "3" * 32 for n in range(4)}
     for age, (name, text) in enumerate(old.items()):
         (comm / name).write_text(text)
         os.utime(comm / name, (1000 + age, 1000 + age))
-    process = engine()
+    engine = EngineThread(monkeypatch, comm, "--depth", "2")
     (comm / "handshake0.txt").write_text("red")
     until(holds(comm / "handshake1.txt", "0"))
     (comm / "handshake0.txt").write_bytes(b"1\r\n")
@@ -100,14 +117,15 @@ def test_an_engine_meets_stale_unreadable_half_written_and_illegal_files(comm, e
     board = Board().play("11-15")
     with (comm / "boardstate1.txt").open("wb", buffering=0) as file:
         file.write(format_board(board)[:20].encode())
-        assert any("the rest of" in line for line in process.stderr)
+        engine.await_saying("the rest of")
         file.write(format_board(board)[20:].encode())
     until(lambda: (comm / "boardstate2.txt").read_text() != "3" * 32)
     board = board.play(parse_move(board, (comm / "boardstate2.txt").read_text()))
     assert (comm / "shadowstate.txt").read_text() == shadow_state(board)
     (comm / "boardstate3.txt").write_text(START)
-    assert process.wait(240) == 1
-    assert re.fullmatch(rf"snowball: .*boardstate3.txt: {START} does not follow .*\n", process.stderr.read())
+    assert engine.status.get(timeout=240) == 1
+    (line,) = (line for line in capsys.readouterr().err.splitlines() if not line.startswith("Compiling"))
+    assert re.fullmatch(rf"snowball: .*boardstate3.txt: {START} does not follow .*", line)
 
 
 def test_an_engine_of_the_users_follows_take_backs_and_draws_until_interrupted(comm, engine):
@@ -211,16 +229,20 @@ def test_the_engine_refuses_another_games_player_and_advises_no_flag_that_it_lac
     assert capsys.readouterr().err.endswith("improved plays morris, not checkers\n")
 
 
-def test_the_engine_keeps_its_table_for_a_game_and_no_longer(comm, engine):
-    process, player = engine("--nodes", 5000, "--depth", 8), FilePlayer(comm, timeout=240)
+def test_the_engine_keeps_its_table_for_a_game_and_no_longer(comm, monkeypatch, capsys):
+    engine = EngineThread(monkeypatch, comm, "--nodes", "5000", "--depth", "8")
+    player = FilePlayer(comm, timeout=240)
     for _ in range(2):
-        board, mover = Board(), EnginePlayer(snowball.load_player("material:8,5000n"))
+        board, same = Board(), EnginePlayer(snowball.load_player("material:8,5000n"))
         player.begin_game(board)
         for _ in range(3):
-            found = mover.analyse(board)
+            found = same.analyse(board)
             assert player.choose(board) == found.move
-            assert f", {found.evaluations:,} boards evaluated" in process.stdout.readline()
+            assert f", {found.evaluations:,} boards evaluated" in capsys.readouterr().out
             board = board.play(found.move)
             board = board.play(board.legal_moves[0])
-        assert found.evaluations != mover.player.analyse(found.board).evaluations
+        assert found.evaluations != same.player.analyse(found.board).evaluations
         player.end_game(board)
+    player.choose(WON)  # only a finished game ends the engine
+    player.end_game(WON.play("1x10"))
+    assert engine.status.get(timeout=240) == 0

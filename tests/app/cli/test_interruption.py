@@ -1,4 +1,5 @@
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -58,13 +59,20 @@ def test_a_disk_that_fills_up_leaves_a_run_that_resumes(tmp_path):
     assert_same_run(whole, snowball.evolve(resume=folder))
 
 
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs")
+    evolve(small_recipe(generations=2), folder / "run")
+    snowball.evolve(resume=folder / "run", generations=3)
+    return folder / "run", evolve(small_recipe(), folder / "whole")
+
+
 @pytest.fixture
-def stopped(tmp_path):
+def stopped(runs, tmp_path):
     """A run at generation 3, whose checkpoint before is at generation 2; and the run that it should
     become."""
-    evolve(small_recipe(generations=2), tmp_path / "run")
-    snowball.evolve(resume=tmp_path / "run", generations=3)
-    return tmp_path / "run", evolve(small_recipe(), tmp_path / "whole")
+    folder, whole = runs
+    return shutil.copytree(folder, tmp_path / "run"), whole
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], lambda data: data[::-1]])
