@@ -1,13 +1,13 @@
 """From what a user types to a player.
 
-NAME, RUN, RUN@GENERATION, FILE, FORMAT:FILE or MODULE:NAME, each with an optional :DEPTH, time or nodes.
+`parse_spec` says what a name stands for, by its prefix and its suffix. Everything else goes by what it says.
 """
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import (
@@ -20,7 +20,7 @@ from snowball.engine.evaluators.catalogue import (
 )
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import SPELLING, Budget
-from snowball.errors import FileError, SettingError, brief, unknown
+from snowball.errors import FileError, SettingError, SnowballError, brief, unknown
 from snowball.players.outside import OutsidePlayer, picks_moves
 from snowball.players.player import PacedPlayer, Player, read_player
 from snowball.players.runs.folder import DEFAULT_PARENT
@@ -28,57 +28,31 @@ from snowball.players.runs.population import Population, read_population
 from snowball.players.runs.run import Run, load_run
 from snowball.support.files.formats import POPULATION, read_archive
 from snowball.support.files.text import as_typed, read_text, user_path
-from snowball.support.importing import import_reference, is_importable, is_reference
+from snowball.support.importing import import_reference, is_reference
 from snowball.support.limits import DEFAULT_DEPTH, MAX_BOOK_BYTES
 from snowball.support.streams import stream
 
-_WEIGHTS = 13
-_MAX_BYTES = 4096
+PlayerSpec = str | os.PathLike[str] | Player | Run | Evaluator
+Contestant = Player | OutsidePlayer
+_NO_BUDGET = Budget()
+_ORIGINAL_WEIGHTS, _ORIGINAL_BYTES = 13, 4096
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
-def is_original_weights(path: str | os.PathLike[str]) -> bool:
-    """Whether this file holds 13 numbers and nothing else."""
-    try:
-        text = read_text(path, _MAX_BYTES) if os.path.isfile(path) else ""
-    except FileError:
-        return False
-    words = re.findall(r"[^\s,;]+", text)
-    return len(words) == _WEIGHTS and all(map(_NUMBER.fullmatch, words))
+class Spec(NamedTuple):
+    """What a name stands for. The kinds are in the order in which they are tried:
 
+    `hub:COMMAND` is a program, `FORMAT:FILE` or `FILE.FORMAT` is foreign, `MODULE:NAME` is code, `champion`
+    is built-in, `RUN` or `RUN@GENERATION` is a run, and a file is a player's or a population's.
+    """
 
-class ForeignFile(NamedTuple):
-    game: Game
-    format: str
-    path: str
-
-    def read(self, name: str) -> Player:
-        path = user_path(self.path)
-        text = as_typed(read_text(path, MAX_BOOK_BYTES))
-        try:
-            evaluator, weights = self.game.player_formats[self.format](path, text)
-            return Player(evaluator, weights, name=name, game=self.game)
-        except (FileError, SettingError) as error:
-            raise FileError(f"{self.path}: {error}") from None
-
-
-def foreign_file(spec: str, game: Game) -> ForeignFile | None:
-    """What `FORMAT:PATH` or a file's ending names, in this game or else in a built-in one."""
-    scheme, _, rest = spec.partition(":")
-    named = []
-    if rest and scheme.isidentifier() and (os.path.isfile(rest) or not is_reference(spec)):
-        named.append((scheme, rest))
-    if (ending := os.path.splitext(spec)[1].lower()) not in ("", ".npz") and os.path.isfile(user_path(spec)):
-        named.append((ending, spec))
-    # With no name to look up, the other games are not even imported.
-    found = (ForeignFile(each, *name) for name in named for each in (game, *built_in_games()))
-    return next((file for file in found if file.format in file.game.player_formats), None)
-
-
-PlayerSpec = str | os.PathLike[str] | Player | Run | Evaluator
-Contestant = Player | OutsidePlayer
-_OWN_BUDGET = Budget()
-_SHARED_SCHEME = "hub"  # `hub:NAME` meant a user's module before it meant a program
+    kind: Literal["program", "foreign", "code", "built-in", "run", "file", "unknown"]
+    name: str  # as it was typed, less its limits
+    path: str = ""  # or what follows a program's prefix
+    generation: int | None = None
+    format: str = ""  # the prefix or suffix that a game has claimed
+    game: Game | None = None  # and that game
+    budget: Budget = _NO_BUDGET
 
 
 class OtherGame(SettingError):
@@ -106,13 +80,9 @@ def default_player(game: str | Game | None) -> str:
 
 
 def _split(text: str, ending: str) -> tuple[str, str | None]:
+    """A path that exists is taken whole, however it ends."""
     found = None if os.path.exists(text) else re.fullmatch(rf"(.+){ending}", text)
     return (found[1], found[2]) if found else (text, None)
-
-
-def _own_generation(spec: str) -> tuple[str, int | None]:
-    place, generation = _split(spec, "@(-?[0-9]{1,18})")
-    return place, None if generation is None else int(generation)
 
 
 def own_budget(spec: str) -> tuple[str, Budget]:
@@ -121,41 +91,130 @@ def own_budget(spec: str) -> tuple[str, Budget]:
     return name, Budget.parse(budget or "")
 
 
-def _from_text(text: str, game: Game) -> Player:
-    if text in game.players:
-        return read_player(game.players[text], name=text)
-    if text in evaluator_kinds(game):
-        evaluator = make_evaluator(game, text)
-        if evaluator.size == 0:
+def _games(game: Game) -> Iterator[Game]:
+    """This game, and then the built-in ones, which are imported only if they are reached."""
+    yield game
+    yield from built_in_games()
+
+
+def outsider_game(name: str, game: Game) -> Game | None:
+    """The game whose protocol a name starts with, as `hub:COMMAND` does."""
+    prefix, _, rest = name.partition(":")
+    if not (rest and prefix.isidentifier()):
+        return None
+    return next((each for each in _games(game) if prefix in each.outsiders), None)
+
+
+def foreign_file(name: str, game: Game) -> Spec | None:
+    """A player in another program's format, named by `FORMAT:FILE` or by the file's ending."""
+    (prefix, _, rest), suffix = name.partition(":"), os.path.splitext(name)[1].lower()
+    paths = {}
+    if rest and prefix.isidentifier() and (os.path.isfile(rest) or not is_reference(name)):
+        paths[prefix] = rest
+    if suffix not in ("", ".npz") and os.path.isfile(user_path(name)):
+        paths[suffix] = name
+    for form, path in paths.items():
+        for each in _games(game):
+            if form in each.player_formats:
+                return Spec("foreign", name, path, format=form, game=each)
+    return None
+
+
+def _parse_name(name: str, game: Game) -> Spec:
+    if owner := outsider_game(name, game):
+        prefix, _, rest = name.partition(":")
+        return Spec("program", name, rest, format=prefix, game=owner)
+    if foreign := foreign_file(name, game):
+        return foreign
+    if is_reference(name):
+        return Spec("code", name)
+    if name in game.players or (name in evaluator_kinds(game) and make_evaluator(game, name).size == 0):
+        return Spec("built-in", name)
+    path, number = _split(name, "@(-?[0-9]{1,18})")
+    generation = None if number is None else int(number)
+    if path and os.path.isdir(user_path(path)):
+        return Spec("run", name, path, generation)
+    is_file = generation is None and os.path.isfile(user_path(path))
+    return Spec("file" if is_file else "unknown", name, path, generation)
+
+
+def parse_spec(thing: object, game: str | Game | None) -> Spec | None:
+    """None for anything but a name or a path. It opens no player, and runs none of the user's code."""
+    if not isinstance(thing, str | os.PathLike) or isinstance(thing, Run):
+        return None
+    name, budget = own_budget(os.fspath(thing))
+    return _parse_name(name, find_game(game or DEFAULT_GAME))._replace(budget=budget)
+
+
+def is_original_weights(path: str | os.PathLike[str]) -> bool:
+    """Whether this file holds 13 numbers and nothing else, as one of the original Snowball does."""
+    try:
+        text = read_text(path, _ORIGINAL_BYTES) if os.path.isfile(path) else ""
+    except FileError:
+        return False
+    words = re.findall(r"[^\s,;]+", text)
+    return len(words) == _ORIGINAL_WEIGHTS and all(map(_NUMBER.fullmatch, words))
+
+
+def _read_foreign(spec: Spec, game: Game) -> Player:
+    path = user_path(spec.path)
+    text = as_typed(read_text(path, MAX_BOOK_BYTES))
+    try:
+        evaluator, weights = game.player_formats[spec.format](path, text)
+        return Player(evaluator, weights, name=spec.name, game=game)
+    except (FileError, SettingError) as error:
+        raise FileError(f"{spec.path}: {error}") from None
+
+
+def _not_found(spec: Spec, game: Game) -> SnowballError:
+    """What the user most likely meant, and why that is no player."""
+    name, path = spec.name, spec.path
+    if name in evaluator_kinds(game):
+        return SettingError(f"{name} needs weights: evolve some, then give the run's folder as the player")
+    if path and os.path.isdir(DEFAULT_PARENT / path):
+        meant = str(DEFAULT_PARENT / name)
+        return FileError(f"there is no run folder {path!r} here: did you mean {meant!r}?")
+    if re.search(r"[/\\.@]", name):
+        wanted = "player file or run folder" if spec.generation is None else "run folder"
+        return FileError(f"there is no {wanted} {brief(path, 200)}")
+    if game.original and name in game.original.players:
+        return SettingError(f"{game.name} has no {name}: evolve a player for it, and give the run's folder")
+    for other in built_in_games():
+        if name in built_in_names(other):
+            return OtherGame(f"{name} plays {other.name}, not {game.name}", other.name)
+    return unknown(f"{game.name} player", name, built_in_names(game))
+
+
+def _open(spec: Spec, game: Game) -> object:
+    """The thing that a spec stands for. Code may stand for anything."""
+    owner = spec.game or game
+    match spec.kind:
+        case "program" if owner is not game:
+            raise SettingError(
+                f"{brief(spec.name)} cannot play {game.name}: {spec.format} is a protocol for {owner.name}"
+            )
+        case "program":
+            return game.outsiders[spec.format](spec.path)
+        case "foreign":
+            return _read_foreign(spec, owner)
+        case "code":
+            return import_reference(spec.name)
+        case "built-in" if spec.name in game.players:
+            return read_player(game.players[spec.name], spec.name)
+        case "built-in":
+            evaluator = make_evaluator(game, spec.name)
             evaluator.verify()
             return Player(evaluator)
-        if not os.path.exists(text):
-            raise SettingError(f"{text} needs weights: evolve some, then give the run's folder as the player")
-    place, generation = _own_generation(text)
-    path = user_path(place)
-    if place and os.path.isdir(path):
-        return load_run(path).best(generation)
-    if generation is None and os.path.isfile(path):
-        if is_original_weights(path):
+        case "run":
+            return load_run(user_path(spec.path)).best(spec.generation)
+        case "file" if is_original_weights(user_path(spec.path)):
             raise FileError(
-                f"{place} is a weight file of the original Snowball, whose 13 numbers tune a different "
+                f"{spec.path} is a weight file of the original Snowball, whose 13 numbers tune a different "
                 "search and do not carry over: evolve a new player"
             )
-        return read_player(path, name=place)
-    if place and os.path.isdir(DEFAULT_PARENT / place):
-        raise FileError(
-            f"there is no run folder {place!r} here: did you mean {str(DEFAULT_PARENT / text)!r}?"
-        )
-    if re.search(r"[/\\.@]", text):
-        raise FileError(
-            f"there is no {'player file or ' * (generation is None)}run folder {brief(place, 200)}"
-        )
-    if game.original and text in game.original.players:
-        raise SettingError(f"{game.name} has no {text}: evolve a player for it, and give the run's folder")
-    for other in built_in_games():
-        if text in built_in_names(other):
-            raise OtherGame(f"{text} plays {other.name}, not {game.name}", other.name)
-    raise unknown(f"{game.name} player", text, built_in_names(game))
+        case "file":
+            return read_player(user_path(spec.path), spec.path)
+    raise _not_found(spec, game)
 
 
 def _from_object(thing: object, game: str | Game | None) -> Contestant:
@@ -182,41 +241,13 @@ def _game_of(thing: object) -> Game | None:
     return game if isinstance(game, Game) else None
 
 
-def outsider_game(text: str, game: Game) -> Game | None:
-    """The game, this or a built-in one, for which `text` names another program, as `hub:COMMAND` does."""
-    scheme, _, rest = text.partition(":")
-    if rest and scheme in game.outsiders and scheme != _SHARED_SCHEME:
-        return game
-    if not (rest and scheme.isidentifier()) or os.path.exists(text):
-        return None
-    if is_reference(text) and is_importable(scheme):
-        return None
-    if scheme in game.outsiders:
-        return game
-    return next((other for other in built_in_games() if scheme in other.outsiders), None)
-
-
-def _object_named(text: str, game: str | Game | None) -> object:
-    chosen, (scheme, _, rest) = find_game(game or DEFAULT_GAME), text.partition(":")
-    if (owner := outsider_game(text, chosen)) is chosen:
-        return chosen.outsiders[scheme](rest)
-    if owner:
-        raise SettingError(
-            f"{brief(text)} cannot play {chosen.name}: {scheme} is a protocol for {owner.name}"
-        )
-    if file := foreign_file(text, chosen):
-        return file.read(text)
-    return import_reference(text) if is_reference(text) else _from_text(text, chosen)
-
-
 def load_contestant(
-    spec: object, game: str | Game | None = None, budget: Budget = _OWN_BUDGET, has_clock: bool = False
+    spec: object, game: str | Game | None = None, budget: Budget = _NO_BUDGET, has_clock: bool = False
 ) -> Contestant:
     """As `load_player`, or else an outside player. A clock, like a budget, replaces a `Player`'s limits."""
-    own = _OWN_BUDGET
-    if isinstance(spec, str | os.PathLike) and not isinstance(spec, Run):
-        text, own = own_budget(os.fspath(spec))
-        spec = _object_named(text, game)
+    own = _NO_BUDGET
+    if parsed := parse_spec(spec, game):
+        spec, own = _open(parsed, find_game(game or DEFAULT_GAME)), parsed.budget
     if game is not None and isinstance(spec, Evaluator):
         spec = spec.for_game(find_game(game))
     player = _from_object(spec, game)
@@ -227,7 +258,7 @@ def load_contestant(
         return PacedPlayer(player) if is_paced else player.with_budget(*astuple(own or budget))
     if own and not player.takes_limits:
         raise SettingError(f"{player} is an outside player, and sets its own depth or time")
-    usual = _OWN_BUDGET if has_clock else player.budget or Budget(DEFAULT_DEPTH)
+    usual = _NO_BUDGET if has_clock else player.budget or Budget(DEFAULT_DEPTH)
     return player.told(own or player.own_budget or budget or usual)
 
 
@@ -257,10 +288,10 @@ def load_player(
 def load_named_player(spec: str, usual: Budget, game: Game) -> Player:
     """For a name that came from a recipe, which must not run code, and must repeat."""
     name, budget = own_budget(spec)
-    scheme, colon, _ = name.partition(":")
-    if colon and scheme in game.outsiders:
+    kind = _parse_name(name, game).kind
+    if kind == "program":
         raise SettingError(f"a recipe runs no code, so it cannot name the outside player {brief(spec)}")
-    if is_reference(name) and not foreign_file(name, game):
+    if kind == "code":
         raise SettingError(
             f"a recipe runs no code, so it cannot name {brief(spec)}: give its bare name{OWN_CODE_HINT}"
         )
@@ -271,13 +302,12 @@ def load_named_player(spec: str, usual: Budget, game: Game) -> Player:
 
 def own_game(spec: object) -> Game | None:
     """The game that a spec is for, unless it could be for any."""
-    if isinstance(spec, str | os.PathLike) and not isinstance(spec, Run):
-        text = own_budget(os.fspath(spec))[0]
-        if file := foreign_file(text, find_game(DEFAULT_GAME)):
-            return file.game
-        if not (is_reference(text) or os.path.exists(user_path(_own_generation(text)[0]))):
+    if parsed := parse_spec(spec, DEFAULT_GAME):
+        if parsed.kind == "foreign":
+            return parsed.game
+        if parsed.kind not in ("code", "run", "file"):
             return None
-        spec = _object_named(text, None)
+        spec = _open(parsed, find_game(DEFAULT_GAME))
     return _game_of(spec.best() if isinstance(spec, Run) else spec)
 
 
@@ -297,10 +327,9 @@ def load_population(
     """A saved population, or any player as a population of one; and a lasting name for it."""
     if isinstance(spec, Population):
         return spec, repr(spec)
-    is_file = (
-        isinstance(spec, str | os.PathLike) and os.path.isfile(spec) and not foreign_file(str(spec), game)
-    )
-    if is_file and not is_original_weights(str(spec)) and POPULATION.describes(read_archive(str(spec))[0]):
-        return read_population(str(spec)), str(spec)
+    if (parsed := parse_spec(spec, game)) and parsed.kind == "file":
+        path = user_path(parsed.path)
+        if not is_original_weights(path) and POPULATION.describes(read_archive(path)[0]):
+            return read_population(path), parsed.path
     player = load_player(spec, game=game)
     return of_one(player), player.name

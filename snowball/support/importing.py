@@ -1,6 +1,6 @@
 """Importing the code that a user names. Nothing read from a data file is passed here."""
 
-import importlib.util
+import importlib
 import os
 import re
 import sys
@@ -17,18 +17,6 @@ _imported: dict[str, ModuleType] = {}
 def is_reference(text: str) -> bool:
     """Whether text has the form `module:name` or `file.py:name`."""
     return bool(_REFERENCE.fullmatch(text)) and not os.path.exists(text)
-
-
-def is_importable(name: str) -> bool:
-    """Whether `import_module` would find code under this undotted name. A bare folder has none."""
-    if name in sys.modules:
-        return True
-    sys.path.insert(0, folder := os.getcwd())
-    try:
-        found = importlib.util.find_spec(name)
-    finally:
-        sys.path.remove(folder)
-    return bool(found and found.origin)
 
 
 def import_module(name: str) -> ModuleType:

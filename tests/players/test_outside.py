@@ -1,10 +1,11 @@
 import json
+import sys
 
 import pytest
 
 import snowball
+from snowball.app.cli.main import main
 from snowball.errors import SettingError
-from tests.small import run_command
 
 
 def first_move(board):
@@ -65,10 +66,10 @@ def test_what_an_outside_player_cannot_do_is_said():
         snowball.analyse("B:W14:B1", first_move)
 
 
-def test_one_is_named_on_the_command_line(tmp_path):
-    (tmp_path / "mine.py").write_text("def eager(board):\n    return board.legal_moves[0]\n")
-    done = run_command(
-        "match", "mine:eager", "material", "--games", 4, "--nodes", 200, "--json", cwd=tmp_path
-    )
-    result = json.loads(done.stdout)
+def test_one_is_named_on_the_command_line(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "hasty.py").write_text("def eager(board):\n    return board.legal_moves[0]\n")
+    assert main(["match", "hasty:eager", "material", "--games", "4", "--nodes", "200", "--json"]) == 0
+    del sys.modules["hasty"]
+    result = json.loads(capsys.readouterr().out)
     assert (result["a"], result["b"], result["losses"]) == ("eager", "material:200n", 4)
