@@ -1,5 +1,7 @@
 """Temporal-difference learning: λ-returns of a learner's own search values, fitted by RMSprop."""
 
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ from snowball.engine.compiled.memory import (
     read_shared,
     words,
 )
+from snowball.engine.compiled.threads import run_on_threads
 from snowball.engine.compiled.vectors import LANES, splat, tanh, total
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.position import QUIET, HasPosition, Position, call_backward, call_status, call_value
@@ -30,9 +33,12 @@ from snowball.errors import SettingError
 SQUASH = 0.6
 _DECAY, _EPSILON = 0.99, 1e-12
 _DIFFERENCE_STEP = 1 / 64
+MAX_NUDGED_WEIGHTS = 200
 
 
-class Lesson(Record):
+class Training(Record):
+    """One learner, the games that it learns from, and how it learns."""
+
     learner: int
     games: Address
     game_count: int
@@ -60,7 +66,7 @@ class Sample(HasPosition):
     target: np.float32
 
 
-LESSON, _lesson_at = Lesson.dtype(), Lesson.view()
+TRAINING, _training_at = Training.dtype(), Training.view()
 SAMPLE, _sample_at = Sample.dtype(), Sample.view()
 
 
@@ -71,46 +77,48 @@ def _expected_result(value: np.float32) -> np.float32:
 
 
 @inline
-def _add_samples(lesson: Lesson, index: int, side: int, count: int) -> int:
+def _add_samples(training: Training, index: int, side: int, count: int) -> int:
     """Walk one game backwards for one side, and keep the quiet positions that it searched."""
-    game, start = fixture_at(lesson.games, index), words(lesson.starts)[index]
+    game, start = fixture_at(training.games, index), words(training.starts)[index]
     target = np.float32(game.result * (1 - 2 * side))
     # A shallow search often shuffles a won game into a draw. Learning from that would teach that leads are
     # worthless.
-    trace = lesson.trace if game.result else np.float32(0)
+    trace = training.trace if game.result else np.float32(0)
     for ply in range(game.plies - 1, -1, -1):
-        target *= lesson.discount
-        step = step_at(lesson.steps, start + ply)
+        target *= training.discount
+        step = step_at(training.steps, start + ply)
         if ply & 1 != side or step.score == NO_SCORE:
             continue
         if abs(step.score) < NOT_FINITE:
             target = trace * target + (np.float32(1) - trace) * _expected_result(from_score(step.score))
-        trace = lesson.trace
-        if call_status(lesson.status, (Position(step.own, step.foe, step.extra),)) == QUIET:
-            sample = _sample_at(lesson.samples, count)
+        trace = training.trace
+        if call_status(training.status, (Position(step.own, step.foe, step.extra),)) == QUIET:
+            sample = _sample_at(training.samples, count)
             sample.own, sample.foe, sample.extra, sample.target = step.own, step.foe, step.extra, target
             count += 1
     return count
 
 
 @inline
-def _finite_differences(lesson: Lesson, position: Position, value: np.float32, factor: np.float32) -> None:
+def _finite_differences(
+    training: Training, position: Position, value: np.float32, factor: np.float32
+) -> None:
     """The gradient of an evaluator that has none of its own, by nudging each weight."""
-    memory, gradient = floats(lesson.memory), floats(lesson.gradient)
-    for at in range(lesson.low, lesson.high):
+    memory, gradient = floats(training.memory), floats(training.gradient)
+    for at in range(training.low, training.high):
         weight = memory[at]
         memory[at] = weight + np.float32(_DIFFERENCE_STEP)
-        rise = call_value(lesson.forward, (position, lesson.memory)) - value
+        rise = call_value(training.forward, (position, training.memory)) - value
         memory[at] = weight
         gradient[at] += factor * rise * np.float32(1 / _DIFFERENCE_STEP)
 
 
 @inline
-def _rmsprop_step(lesson: Lesson, rate: np.float32) -> None:
-    start = FLOAT_BYTES * lesson.low
-    memory, gradient = floats(lesson.memory + start), floats(lesson.gradient + start)
-    mean_squares = floats(lesson.mean_squares + start)
-    for at in range(lesson.high - lesson.low):
+def _rmsprop_step(training: Training, rate: np.float32) -> None:
+    start = FLOAT_BYTES * training.low
+    memory, gradient = floats(training.memory + start), floats(training.gradient + start)
+    mean_squares = floats(training.mean_squares + start)
+    for at in range(training.high - training.low):
         slope = gradient[at]
         # Epsilon also keeps an idle weight's mean square from decaying into slow, subnormal numbers.
         decayed = np.float32(_DECAY) * mean_squares[at]
@@ -121,39 +129,36 @@ def _rmsprop_step(lesson: Lesson, rate: np.float32) -> None:
 
 @kernel(void(int64))
 def learn(address: Address) -> None:
-    lesson, count = _lesson_at(address, 0), 0
-    for index in range(lesson.game_count):
-        game = fixture_at(lesson.games, index)
+    training, count = _training_at(address, 0), 0
+    for index in range(training.game_count):
+        game = fixture_at(training.games, index)
         for side in range(2):
-            if (game.second if side else game.first) == lesson.learner:
-                count = _add_samples(lesson, index, side, count)
+            if (game.second if side else game.first) == training.learner:
+                count = _add_samples(training, index, side, count)
 
-    decay_power, random = np.float32(1), lesson.seed
-    for _ in range(lesson.passes):
+    decay_power, random = np.float32(1), training.seed
+    for _ in range(training.passes):
         for index in range(count):
             # Fisher and Yates's shuffle, a sample at a time.
             random = scramble(random)
-            here = _sample_at(lesson.samples, index)
-            drawn = _sample_at(lesson.samples, index + random % (count - index))
+            here = _sample_at(training.samples, index)
+            drawn = _sample_at(training.samples, index + random % (count - index))
             position, target = Position(drawn.own, drawn.foe, drawn.extra), drawn.target
             drawn.own, drawn.foe, drawn.extra, drawn.target = here.own, here.foe, here.extra, here.target
             here.own, here.foe, here.extra = position
             here.target = target
-            value = call_value(lesson.forward, (position, lesson.memory))
+            value = call_value(training.forward, (position, training.memory))
             error = target - _expected_result(value)  # the slope of the cross-entropy
-            if lesson.backward:
-                call_backward(lesson.backward, (position, lesson.memory, lesson.gradient, error))
+            if training.backward:
+                call_backward(training.backward, (position, training.memory, training.gradient, error))
             else:
-                _finite_differences(lesson, position, value, error)
-            if (index + 1) % lesson.batch == 0 or index + 1 == count:
-                # The mean squares start at zero in each lesson; this is Adam's correction for that.
+                _finite_differences(training, position, value, error)
+            if (index + 1) % training.batch == 0 or index + 1 == count:
+                # The mean squares start at zero for each learner; this is Adam's correction for that.
                 decay_power *= np.float32(_DECAY) if decay_power > _EPSILON else np.float32(1)
-                _rmsprop_step(lesson, lesson.rate * np.sqrt(np.float32(1) - decay_power))
-                if read_shared(lesson.stop):
+                _rmsprop_step(training, training.rate * np.sqrt(np.float32(1) - decay_power))
+                if read_shared(training.stop):
                     return
-
-
-MAX_NUDGED_WEIGHTS = 200
 
 
 def check_can_learn(evaluator: Evaluator) -> None:
@@ -173,7 +178,7 @@ class Pupil(NamedTuple):
 
 @dataclass(frozen=True)
 class Teacher:
-    """Work for an executor. Each pupil learns alone, so neither threads nor workers can change the result."""
+    """How to learn. Each learner learns alone, so neither threads nor workers can change the result."""
 
     evaluator: Evaluator
     trace: float
@@ -181,12 +186,25 @@ class Teacher:
     batch: int
     passes: int
 
-    def compile(self) -> None:
-        _ = [each.address for each in (learn, *(self.evaluator.gradient or ()))]
+    def train(
+        self, played: Played, learners: Sequence[Pupil], threads: int, tick: Callable[[], None] | None = None
+    ) -> tuple[list[np.ndarray], float]:
+        """Each learner's new weights, from games that were recorded; and the sum of the threads' seconds."""
+        results, stop, threads = {}, np.zeros(1, np.int64), min(threads, len(learners))
+        for each in (learn, *(self.evaluator.gradient or ())):
+            _ = each.address  # compiles it on this thread, where Ctrl-C is heard
 
-    def __call__(self, played: Played, pupil: Pupil, stop: np.ndarray) -> np.ndarray:
-        """The pupil's new weights, from games that were recorded."""
-        learner, weights, rate, seed = pupil
+        def train_every(first: int) -> None:
+            for index in range(first, len(learners), threads):
+                results[index] = self._train_one(played, *learners[index], stop)
+
+        tasks = [functools.partial(train_every, first) for first in range(threads)]
+        seconds = run_on_threads(tasks, stop, tick)
+        return [results[index] for index in range(len(learners))], seconds * threads
+
+    def _train_one(
+        self, played: Played, learner: int, weights: np.ndarray, rate: float, seed: int, stop: np.ndarray
+    ) -> np.ndarray:
         evaluator, games, steps = self.evaluator, played.games, played.steps
         assert steps is not None
         template, places = evaluator.layout
@@ -197,14 +215,14 @@ class Teacher:
         arrays = {"memory": memory, "gradient": gradient, "mean_squares": mean_squares, "stop": stop}
         arrays |= {"games": games, "steps": steps, "starts": np.cumsum(games["plies"]) - games["plies"]}
         arrays["samples"] = np.empty(games["plies"][own].sum(), SAMPLE)
-        lesson = np.zeros(1, LESSON)
+        training = np.zeros(1, TRAINING)
         for name, array in arrays.items():
-            lesson[name] = address_of(array)
+            training[name] = address_of(array)
         for name in ("trace", "discount", "batch", "passes"):
-            lesson[name] = getattr(self, name)
-        lesson[["learner", "game_count", "seed", "rate"]] = learner, len(games), seed, rate
-        lesson[["low", "high", "status"]] = places.min(), places.max() + 1, evaluator.game.status.address
+            training[name] = getattr(self, name)
+        training[["learner", "game_count", "seed", "rate"]] = learner, len(games), seed, rate
+        training[["low", "high", "status"]] = places.min(), places.max() + 1, evaluator.game.status.address
         forward, backward = evaluator.gradient or (evaluator.value, None)
-        lesson[["forward", "backward"]] = forward.address, backward.address if backward else 0
-        learn(address_of(lesson))
+        training[["forward", "backward"]] = forward.address, backward.address if backward else 0
+        learn(address_of(training))
         return memory[places] - template[places]

@@ -1,4 +1,4 @@
-"""Sharing games, and work on them, among Dask's workers: the tasks that they run, and the client's side."""
+"""Playing and learning on Dask's workers: first the tasks that they run, and then the client's side."""
 
 import concurrent.futures
 import contextlib
@@ -18,10 +18,16 @@ from distributed.comm import get_address_host_port
 
 from snowball.engine.arena.batches import Played, joined, play_games
 from snowball.engine.cluster.parcels import compress, decompress, pack, unpack
-from snowball.engine.cluster.work import Work, work_on_threads
+from snowball.engine.learning import Pupil, Teacher
 from snowball.engine.search.records import FIXTURE
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import ClusterError, SettingError, SnowballError, Stopped, brief, whole_number
+
+_CONNECT_SECONDS, _POLL_SECONDS, _SILENT_SECONDS = 10, 0.2, 5
+# A few shares for each thread even out their speeds, but each costs the scheduler about a millisecond.
+_MOST_SHARES, _GAMES_A_SHARE = 4, 128
+# A kept share costs more: it is two tasks, and an input of every learner.
+_GAMES_A_KEPT_SHARE = 512
 
 
 def _stop_if_unwanted() -> Callable[..., None]:
@@ -54,18 +60,11 @@ def send_without_steps(share: Played) -> bytes:
     return compress(Played(share.games, None, share.kernel_seconds, share.thread_seconds))
 
 
-def do_job(parcel: bytes, *shares: Played) -> bytes:
-    """The result of one job on all the shares' games, and its seconds."""
-    work, job = unpack(parcel)
-    (result,), seconds = work_on_threads(work, joined(shares), [job], 1, _stop_if_unwanted())
+def train_one(parcel: bytes, *shares: Played) -> bytes:
+    """One learner's new weights from all the shares' games, and the seconds that they took."""
+    trainer, learner = unpack(parcel)
+    (result,), seconds = trainer.train(joined(shares), [learner], 1, _stop_if_unwanted())
     return compress((result, seconds))
-
-
-_CONNECT_SECONDS, _POLL_SECONDS, _SILENT_SECONDS = 10, 0.2, 5
-# A few shares for each thread even out their speeds, but each costs the scheduler about a millisecond.
-_MOST_SHARES, _GAMES_A_SHARE = 4, 128
-# A kept share costs more: it is two tasks, and an input of every job.
-_GAMES_A_KEPT_SHARE = 512
 
 
 @contextlib.contextmanager
@@ -231,12 +230,12 @@ def play_on_workers(
 
 
 def work_on_workers(
-    client: Client, work: Work, played: Kept, jobs: Sequence[Any]
+    client: Client, trainer: Teacher, played: Kept, learners: Sequence[Pupil]
 ) -> tuple[list[np.ndarray], float]:
-    """Each job's result, and the sum of their seconds. Workers fetch the games from each other."""
-    parcels = [pack((work, job)) for job in jobs]
+    """Each learner's new weights, and the sum of their seconds. Workers fetch the games from each other."""
+    parcels = [pack((trainer, learner)) for learner in learners]
     with _tasks(client) as tasks:
         for parcel, worker in zip(parcels, itertools.cycle(_worker_threads(client))):
-            tasks.submit(do_job, parcel, *played.shares, near=worker)
+            tasks.submit(train_one, parcel, *played.shares, near=worker)
         results, seconds = zip(*map(decompress, _gather(client, tasks.futures)), strict=True)
     return list(results), sum(seconds)

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from snowball.engine.arena.batches import Played, play_games
-from snowball.engine.cluster.work import Work, work_on_threads
 from snowball.engine.compiled.threads import thread_count
+from snowball.engine.learning import Pupil, Teacher
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import ClusterError
 
@@ -52,14 +52,14 @@ class Executor:
         self.worker_seconds += played.thread_seconds
         return played
 
-    def map(self, work: Work, played: Played, jobs: Sequence[Any]) -> list[np.ndarray]:
-        """Each job's result, worked out beside the games that `play` has kept."""
+    def map(self, trainer: Teacher, played: Played, learners: Sequence[Pupil]) -> list[np.ndarray]:
+        """Each learner's new weights, learnt beside the games that `play` has kept."""
         if self.client is None:
-            return work_on_threads(work, played, jobs, self.threads)[0]
+            return trainer.train(played, learners, self.threads)[0]
         from snowball.engine.cluster.client import Kept, work_on_workers
 
         assert isinstance(played, Kept)
-        results, seconds = work_on_workers(self.client, work, played, jobs)
+        results, seconds = work_on_workers(self.client, trainer, played, learners)
         self.worker_seconds += seconds
         return results
 

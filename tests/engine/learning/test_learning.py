@@ -66,7 +66,7 @@ def plain_samples(learner, boards, played, trace, discount):
         seen, plies = [board], len(moves)
         for code in moves["code"]:
             seen.append(seen[-1].play(seen[-1].move_with_code(int(code))))
-        for side in (side for side, seat in enumerate(("first", "second")) if game[seat] == learner):
+        for side in (side for side, name in enumerate(("first", "second")) if game[name] == learner):
             scores = {ply: int(moves["score"][ply]) for ply in range(side, plies, 2)}
             values = {ply: to_value(score) for ply, score in scores.items() if score != NO_SCORE}
             values = {ply: value if np.isfinite(value) else None for ply, value in values.items()}
@@ -83,7 +83,7 @@ class TableWithoutGradient(PieceSquare):
 
 @GAMES
 @pytest.mark.parametrize("kind", [PieceSquare, TableWithoutGradient])
-def test_a_lesson_equals_the_twins(game, kind):
+def test_learning_equals_the_twins(game, kind):
     group = random_group(kind(game), 2, players=2)
     boards, played = games_of(group)
     assert set(played.games["result"]) == {-1, 0, 1}
