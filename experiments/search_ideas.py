@@ -11,8 +11,8 @@ import snowball
 from snowball.checkers import GAME
 from snowball.contests.statistics import describe
 from snowball.engine.arena.openings import random_openings
-from snowball.engine.search import workspace
 from snowball.engine.search.budget import Budget
+from snowball.engine.search.catalogue import SEARCHES
 from snowball.engine.search.engine import Engine
 from snowball.players.player import group_of
 
@@ -78,7 +78,8 @@ def test(idea, player, **terms):
     if idea == "a table that lasts the game":
         # Asked from outside, a player begins each search afresh.
         return snowball.match(player, lambda board: player.choose(board), **terms)
-    small = mock.patch.object(workspace, "_table_bits", lambda budget: SMALL_TABLE_BITS)
+    cramped = SEARCHES["selective"]._replace(table_bits=lambda budget: SMALL_TABLE_BITS)
+    small = mock.patch.dict(SEARCHES, selective=cramped)
     with small if idea in ("ageing", "depth preference") else contextlib.nullcontext():
         return snowball.match(player, player.with_search(WITHOUT[idea]), **terms)
 
@@ -87,7 +88,7 @@ def main():
     ideas = ["a table that lasts the game", *WITHOUT, "time management"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=ideas)
-    parser.add_argument("--player", default=RELEASED, help="default: the first release's champion")
+    parser.add_argument("--player", default=RELEASED, help="default: the published run's champion")
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
     player = snowball.load_player(options.player).with_search(None)

@@ -35,7 +35,7 @@ def _compared(player: Player, board: Board, move: Move, count: int) -> tuple[Ana
     if best.move == move:
         return best, []
     played = player.analyse(board, only=move)
-    if played.score < best.score and player.budget.deepens:
+    if played.score < best.score and player.deepens:
         # A move that has the whole budget is searched deeper, so its rival must have the same.
         best = player.analyse(board, only=best.move)
     if played.score >= best.score:

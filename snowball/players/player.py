@@ -15,7 +15,8 @@ from snowball.engine.evaluators.base import Evaluator, join_layers, split_weight
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, find_game, make_evaluator
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.engine import Engine, values_of
+from snowball.engine.search.catalogue import SEARCHES, find_search
+from snowball.engine.search.engine import Engine
 from snowball.engine.search.settings import DEFAULTS, as_row, checked_settings
 from snowball.engine.search.workspace import PlayerGroup, bad_value
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
@@ -30,6 +31,7 @@ class Player:
 
     `evaluator` is a kind's name or a recipe's `[evaluator]` table; `game` is then checkers unless given.
     `search` has any settings of the selective search that are not to be the defaults.
+    `algorithm` names its search: "exact", "selective" or "greedy". Without one, its limits decide.
     """
 
     def __init__(
@@ -41,6 +43,7 @@ class Player:
         *,
         game: str | Game = DEFAULT_GAME,
         search: Mapping[str, float] | None = None,
+        algorithm: str | None = None,
     ) -> None:
         if not isinstance(evaluator, Evaluator):
             evaluator = make_evaluator(find_game(game), evaluator)
@@ -50,6 +53,8 @@ class Player:
         self.budget = (depth if isinstance(depth, Budget) else Budget(depth)) or Budget(DEFAULT_DEPTH)
         self.name = name or evaluator.kind
         self._search = checked_settings({} if search is None else search)
+        self._named_algorithm = algorithm
+        self.algorithm = find_search(algorithm, evaluator, self.budget).name
 
     @property
     def game(self) -> Game:
@@ -61,15 +66,25 @@ class Player:
         return self.budget.depth
 
     @property
+    def deepens(self) -> bool:
+        """Whether its search can stop at any time, and so takes a clock and reads the search settings."""
+        return SEARCHES[self.algorithm].deepens
+
+    @property
     def search(self) -> dict[str, float]:
-        """A copy of the settings that it searches with, under a limit of time or nodes."""
+        """A copy of the settings that it has for the selective search."""
         return dict(self._search)
+
+    def _with(self, **changes: Any) -> Player:
+        own = {"weights": self.weights, "depth": self.budget, "name": self.name, "search": self._search}
+        arguments: dict[str, Any] = own | changes
+        return Player(self.evaluator, algorithm=self._named_algorithm, **arguments)
 
     def with_search(self, settings: Mapping[str, float] | None) -> Player:
         """The same player with these search settings in place of its own. None gives it the defaults."""
         if isinstance(settings, Mapping):
             settings = {**self._search, **settings}
-        return Player(self.evaluator, self.weights, self.budget, self.name, search=settings)
+        return self._with(search=settings)
 
     @property
     def layers(self) -> dict[str, np.ndarray]:
@@ -80,23 +95,20 @@ class Player:
         """The same player with these layers in place of its own. The rest stay."""
         if not isinstance(layers, Mapping):
             raise SettingError(f"layers must be a dict of names and arrays, not {brief(layers)}")
-        weights = join_layers(self.evaluator.shapes, {**self.layers, **layers})
-        return Player(self.evaluator, weights, self.budget, self.name, search=self._search)
+        return self._with(weights=join_layers(self.evaluator.shapes, {**self.layers, **layers}))
 
     def with_budget(
         self, depth: int | None = None, seconds: float | None = None, nodes: int | None = None
     ) -> Player:
         """The same player with only these limits for each move, or with its own if none is given."""
         budget = Budget(depth, seconds, nodes)
-        return (
-            Player(self.evaluator, self.weights, budget, self.name, search=self._search) if budget else self
-        )
+        return self._with(depth=budget) if budget else self
 
     def with_depth(self, depth: int | None) -> Player:
         return self.with_budget(depth)
 
     def with_name(self, name: str) -> Player:
-        return Player(self.evaluator, self.weights, self.budget, name, search=self._search)
+        return self._with(name=name)
 
     def choose(self, board: Board, seed: int = 0) -> Move:
         """The best move. The seed decides between moves of equal value."""
@@ -131,13 +143,13 @@ class Player:
         if isinstance(board, Board | str) or not isinstance(board, Iterable):
             return float(self.evaluate([self._own(board)])[0])
         boards = [self._own(each) for each in board]
-        values = values_of(Engine(group_of(self)), [each.position for each in boards])
+        values = Engine(group_of(self)).values([each.position for each in boards])
         if not (finite := np.isfinite(values)).all():
             raise bad_value(self.evaluator, self.weights, boards[finite.argmin()])
         return values
 
     def save(self, path: PathLike, origin: Mapping[str, Any] | None = None) -> None:
-        """Write a player file, with its search settings and a note of where it came from, but no limit."""
+        """Write a player file, with its search settings and its origin, but no limit or algorithm."""
         about = architecture(self.evaluator) | {"origin": {"snowball": __version__, **(origin or {})}}
         if self._search != DEFAULTS:
             about["search"] = self._search
@@ -162,13 +174,52 @@ class Player:
         return f"<Player {self.name}: {self.game.name}, {self.evaluator}, budget {self.budget}>"
 
 
+class PacedPlayer(Player):
+    """A player that has a clock and no other limit. It shares out its own time, so its name shows none.
+
+    A result keeps it, and away from the clock it plays as `unpaced` does.
+    """
+
+    def __init__(self, unpaced: Player) -> None:
+        vars(self).update(vars(unpaced))
+        self.unpaced = unpaced
+
+    @property
+    def deepens(self) -> bool:
+        return True
+
+    def with_name(self, name: str) -> PacedPlayer:
+        return PacedPlayer(self.unpaced.with_name(name))
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class EnginePlayer:
+    """A player for one game, which keeps its tables between moves. It takes one search at a time."""
+
+    def __init__(self, player: Player) -> None:
+        self.player = player
+
+    @functools.cached_property
+    def _engine(self) -> Engine:
+        """Made by the first search, on its thread, as it may have to compile."""
+        return Engine(group_of(self.player))
+
+    def analyse(self, board: Board, seed: int = 0, stop: threading.Event | None = None) -> Analysis:
+        return search_board(self._engine, board, seed, None, stop)
+
+
 def group_of(player: Player) -> PlayerGroup:
-    return PlayerGroup(player.evaluator, player.weights[None], player.budget, as_row(player.search)[None])
+    """The player alone, as the engine takes it."""
+    settings = as_row(player.search)[None]
+    return PlayerGroup(player.evaluator, player.weights[None], player.budget, settings, player.algorithm)
 
 
 def compile_search(player: Player, board: Board, deepens: bool) -> None:
-    """The smallest search of the kind that will be used, so that no move waits for the compiler."""
-    (player.with_budget(nodes=1) if deepens else player.with_depth(1)).analyse(board)
+    """Make the smallest search of the kind that will be used, so that no move waits for the compiler."""
+    algorithm = "selective" if deepens else player.algorithm
+    Player(player.evaluator, player.weights, 1, algorithm=algorithm).analyse(board)
 
 
 def architecture(evaluator: Evaluator) -> dict[str, Any]:
@@ -195,32 +246,3 @@ def read_player(path: PathLike, name: str) -> Player:
     about, arrays = PLAYER.read_arrays(path)
     with reading(path):
         return Player(stored_evaluator(about), arrays["weights"], name=name, search=about.get("search"))
-
-
-class PacedPlayer(Player):
-    """It shares out its own time, so its name has no limit. Away from a clock, it is `unpaced` again."""
-
-    def __init__(self, unpaced: Player) -> None:
-        vars(self).update(vars(unpaced))
-        self.unpaced = unpaced
-
-    def with_name(self, name: str) -> PacedPlayer:
-        return PacedPlayer(self.unpaced.with_name(name))
-
-    def __str__(self) -> str:
-        return self.name
-
-
-class EnginePlayer:
-    """Unlike `Player.analyse`, it keeps what its searches learn. It takes one search at a time."""
-
-    def __init__(self, player: Player) -> None:
-        self.player = player
-
-    @functools.cached_property
-    def _engine(self) -> Engine:
-        """Made by the first search, on its thread, as it may have to compile."""
-        return Engine(group_of(self.player))
-
-    def analyse(self, board: Board, seed: int = 0, stop: threading.Event | None = None) -> Analysis:
-        return search_board(self._engine, board, seed, None, stop)

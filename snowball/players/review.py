@@ -30,6 +30,8 @@ GRADES = {
 }
 _DECIDED = 0.15  # a game is as good as over when one side expects less than this
 _SAMPLE_GAMES, _SAMPLE_PLIES = 16, 60
+_WORST = 3  # moves for each side
+_LINE_PLIES = 6
 
 
 class Choice(TypedDict):
@@ -151,10 +153,6 @@ def without_notes(game: Transcript) -> tuple[dict[int, str], dict[int, str]]:
         if text:
             comments[ply] = text
     return comments, marks
-
-
-_WORST = 3  # moves for each side
-_LINE_PLIES = 6
 
 
 def _summed(choices: list[Choice]) -> dict[str, Any]:

@@ -44,9 +44,17 @@ from snowball.engine.search.records import (
     searcher_at,
     step_at,
 )
-from snowball.engine.search.workspace import PlayerGroup, PlayerTable, Workspace, call_seat, seat
+from snowball.engine.search.workspace import (
+    PlayerGroup,
+    PlayerTable,
+    Workspace,
+    call_load_searcher,
+    load_searcher,
+)
 from snowball.errors import SettingError, whole_number
 from snowball.support.limits import MAX_GAME_PLIES
+
+DEFAULT_MAX_PLIES = 200
 
 
 class Batch(Record):
@@ -143,7 +151,7 @@ def _play(batch: Batch, index: int, searchers: Address) -> None:
 
 
 @kernel(void(int64, int64, int64))
-def play_batch(address: Address, searchers: Address, seat: Address) -> None:
+def play_batch(address: Address, searchers: Address, loader: Address) -> None:
     """Take games from the batch until none is left. Each thread runs this with its own two searchers."""
     batch, first, second = batch_at(address, 0), searcher_at(searchers, 0), searcher_at(searchers, 1)
     while not read_shared(first.stop):
@@ -151,8 +159,8 @@ def play_batch(address: Address, searchers: Address, seat: Address) -> None:
         if index >= batch.count:
             return
         fixture = fixture_at(batch.fixtures, index)
-        call_seat(seat, (searchers, batch.players, fixture.first))
-        call_seat(seat, (searchers + _SEARCHER_BYTES, batch.players, fixture.second))
+        call_load_searcher(loader, (searchers, batch.players, fixture.first))
+        call_load_searcher(loader, (searchers + _SEARCHER_BYTES, batch.players, fixture.second))
         _play(batch, index, searchers)
         fixture.nodes = first.nodes + second.nodes
         fixture.evaluations = first.evaluations + second.evaluations
@@ -160,9 +168,6 @@ def play_batch(address: Address, searchers: Address, seat: Address) -> None:
             fetch_and_add(first.stop, 1)
         else:
             fetch_and_add(address + _FINISHED, 1)
-
-
-DEFAULT_MAX_PLIES = 200
 
 
 def schedule(first: ArrayLike, second: ArrayLike, openings: np.ndarray, seeds: ArrayLike) -> np.ndarray:
@@ -246,10 +251,10 @@ def play_games(
         names = " and ".join(dict.fromkeys(group.evaluator.game.name for group in groups))
         raise SettingError(f"these players are for different games: {names}")
     # Before the search, which another process may be compiling.
-    play_with, seat_address = play_batch.compile(), seat.address
+    play_with, loader = play_batch.compile(), load_searcher.address
     table, games = PlayerTable(groups), fixtures.copy()
-    seats = np.concatenate([games["first"], games["second"]])
-    if len(games) and not 0 <= seats.min() <= seats.max() < len(table.players):
+    numbers = np.concatenate([games["first"], games["second"]])
+    if len(games) and not 0 <= numbers.min() <= numbers.max() < len(table.players):
         raise IndexError("a fixture names a player that no group has")
     moves = np.empty((len(games), max_plies), STEP) if record else None
 
@@ -259,10 +264,7 @@ def play_games(
     batch["random_moves"] = round(random_moves * 2**32)
     batch["record"] = 0 if moves is None else address_of(moves)
     workspaces = [Workspace(table, 2, stop) for _ in range(threads)]
-    tasks = [
-        functools.partial(play_with, address_of(batch), workspace.address, seat_address)
-        for workspace in workspaces
-    ]
+    tasks = [functools.partial(play_with, address_of(batch), each.address, loader) for each in workspaces]
     tick = None if progress is None else lambda: progress(int(batch["finished"][0]))
     seconds = run_on_threads(tasks, stop, tick)
     for workspace in workspaces:

@@ -48,6 +48,7 @@ def _walk_all(
 
 @kernel(void(int64, int64, int64, int64, int64))
 def _force_all(generate: Address, status: Address, walkers: Address, count: int, moves: Address) -> None:
+    """Move each position on for as long as it has only one move."""
     for index in range(count):
         walker = child_at(walkers, index)
         for _ in range(_LONGEST_FORCED_LINE):

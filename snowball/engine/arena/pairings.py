@@ -36,7 +36,7 @@ class Pairings(NamedTuple):
 
     @classmethod
     def round_robin(cls, size: int, rounds: int, random: np.random.Generator) -> Self:
-        a, b = (np.tile(seats, rounds) for seats in np.triu_indices(size, 1))
+        a, b = (np.tile(side, rounds) for side in np.triu_indices(size, 1))
         swap = random.random(len(a)) < 0.5
         return cls(np.where(swap, b, a), np.where(swap, a, b), np.arange(len(a)))
 
@@ -70,6 +70,6 @@ class Pairings(NamedTuple):
 def total_points(games: np.ndarray, size: int, loss_draw_win: Sequence[float]) -> np.ndarray:
     """What each of the first `size` players earned in these finished games."""
     table = np.array(loss_draw_win, float)
-    seats = np.concatenate([games["first"], games["second"]])
+    players = np.concatenate([games["first"], games["second"]])
     earned = np.concatenate([table[1 + games["result"]], table[1 - games["result"]]])
-    return np.bincount(seats, earned, minlength=size)[:size]
+    return np.bincount(players, earned, minlength=size)[:size]

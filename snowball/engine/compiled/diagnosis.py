@@ -14,7 +14,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-import numpy
 import numpy as np
 
 from snowball.errors import KernelError
@@ -26,7 +25,7 @@ _LIBRARIES = tuple(
     folder + os.sep
     for folder in (
         os.path.dirname(numba.__file__),
-        os.path.dirname(numpy.__file__),
+        os.path.dirname(np.__file__),
         _PACKAGE,
         os.path.join(os.path.dirname(_PACKAGE), "morris"),
     )

@@ -14,7 +14,7 @@ SPELLING = rf"(?ai: ?(?:{_PART})(?:, ?(?:{_PART})){{0,2}})"
 
 @dataclass(frozen=True)
 class Budget:
-    """A depth alone is searched exactly. With seconds or nodes, the search deepens until a limit is met."""
+    """The limits on one move. A search ends at whichever of them it meets first."""
 
     depth: Depth | None = None
     seconds: Annotated[float, between(0.001, MAX_MOVE_SECONDS)] | None = None
@@ -36,6 +36,7 @@ class Budget:
 
     @property
     def deepens(self) -> bool:
+        """Whether the depth is not known beforehand, so that only a search that deepens can keep to it."""
         return self.seconds is not None or self.nodes is not None
 
     def __bool__(self) -> bool:

@@ -14,6 +14,8 @@ from snowball.support.settings import between, check_fields
 _HORIZON = 20
 _RESERVE, _RESERVE_SHARE = 0.05, 0.1  # kept back for the cost of asking: seconds, or this share if less
 _MOST_TIMES, _MOST_SHARE = 4, 0.5
+ClockSpec = str | float | tuple[float, float]
+_TIME = r"(?ai:\s*([0-9]{1,9}\.?[0-9]{0,9}|\.[0-9]{1,9})\s*(?:(ms)|s|secs?|seconds?)?\s*)"
 
 
 @dataclass(frozen=True)
@@ -42,16 +44,14 @@ class Hurry:
         self.word[0] = 1
 
 
-ClockSpec = str | float | tuple[float, float]
-_TIME = r"(?ai:\s*([0-9]{1,9}\.?[0-9]{0,9}|\.[0-9]{1,9})\s*(?:(ms)|s|secs?|seconds?)?\s*)"
-
-
 def _seconds(number: str | None, milliseconds: str | None) -> float:
     return float(number or 0) / (1000 if milliseconds else 1)
 
 
 @dataclass(frozen=True)
 class TimeControl:
+    """The seconds that each side has for a game, and those that it gains after each move."""
+
     seconds: Annotated[float, between(0.001, MAX_CLOCK_SECONDS)]
     increment: Annotated[float, between(0, MAX_MOVE_SECONDS)] = 0.0
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import int64, void
+from numba import float32, int64, void
 
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import Address, address_of, floats
@@ -13,21 +13,32 @@ from snowball.engine.compiled.threads import run_on_threads
 from snowball.engine.game.encoding import as_children
 from snowball.engine.game.position import Position, call_value, position_at
 from snowball.engine.search.budget import Budget
+from snowball.engine.search.catalogue import SEARCHES
 from snowball.engine.search.clocks import Clock, Hurry
-from snowball.engine.search.nodes import ROW
-from snowball.engine.search.records import searcher_at
-from snowball.engine.search.workspace import (
-    DEEPEST,
-    PlayerGroup,
-    PlayerTable,
-    Workspace,
-    choose_once,
-    seat,
-    value_once,
-)
+from snowball.engine.search.nodes import ROW, call_choose
+from snowball.engine.search.records import DEEPEST, searcher_at
+from snowball.engine.search.workspace import PlayerGroup, PlayerTable, Workspace, load_searcher
 from snowball.errors import PositionError, Stopped
 
 _INSTANT = 1e-6  # seconds, as 0 would be no limit
+
+
+@kernel(int64(int64, int64, int64, int64, int64))
+def choose_once(searcher: Address, own: int, foe: int, extra: int, seed: int) -> int:
+    return call_choose(searcher_at(searcher, 0).choose, (searcher, Position(own, foe, extra), seed, 1))
+
+
+@kernel(float32(int64, int64, int64, int64))
+def value_once(address: Address, own: int, foe: int, extra: int) -> np.float32:
+    searcher = searcher_at(address, 0)
+    return call_value(searcher.value, (Position(own, foe, extra), searcher.memory))
+
+
+@kernel(void(int64, int64, int64, int64))
+def _write_values(address: Address, positions: Address, count: int, out: Address) -> None:
+    searcher = searcher_at(address, 0)
+    for index in range(count):
+        floats(out)[index] = call_value(searcher.value, (position_at(positions, index), searcher.memory))
 
 
 class SearchResult(NamedTuple):
@@ -43,22 +54,27 @@ class SearchResult(NamedTuple):
 
 
 class Engine:
-    """The first player of a group, seated in a workspace of its own.
+    """The first player of a group, loaded into a workspace of its own.
 
     It lasts a game: a player that deepens keeps its table and histories from one search to the next.
     """
 
     def __init__(self, group: PlayerGroup) -> None:
         self._stop, self._budget = np.zeros(1, np.int64), group.budget
-        self._deepens = group.budget.deepens and group.evaluator.searches
+        self._deepens = SEARCHES[group.algorithm].deepens
         table = PlayerTable([group])
         self._workspace = Workspace(table, 1, self._stop)
         self._lines = np.zeros((ROW, ROW), np.int64)
         self._workspace.searchers["lines"] = address_of(self._lines)
-        seat(self._workspace.address, address_of(table.players), 0)
+        load_searcher(self._workspace.address, address_of(table.players), 0)
 
     def value(self, position: Position) -> float:
         return value_once(self._workspace.address, *position)
+
+    def values(self, positions: Sequence[Position]) -> np.ndarray:
+        children, values = as_children(positions), np.zeros(len(positions), np.float32)
+        _write_values(self._workspace.address, address_of(children), len(children), address_of(values))
+        return values
 
     def _limit(self, budget: Budget, clock: Clock | None, hurry: Hurry | None) -> None:
         searchers, aim, seconds = self._workspace.searchers, 0.0, budget.seconds
@@ -112,16 +128,3 @@ class Engine:
         length, *codes = self._lines[0].tolist()
         line = codes[:length] if depth else [code]
         return SearchResult(code, score, depth, nodes, evaluations, line, seconds)
-
-
-@kernel(void(int64, int64, int64, int64))
-def _write_values(address: Address, positions: Address, count: int, out: Address) -> None:
-    searcher = searcher_at(address, 0)
-    for index in range(count):
-        floats(out)[index] = call_value(searcher.value, (position_at(positions, index), searcher.memory))
-
-
-def values_of(engine: Engine, positions: Sequence[Position]) -> np.ndarray:
-    children, values = as_children(positions), np.zeros(len(positions), np.float32)
-    _write_values(engine._workspace.address, address_of(children), len(children), address_of(values))
-    return values

@@ -5,11 +5,12 @@ Forced captures are searched out past the depth. The draw rules do not apply.
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import Address, read_shared
+from snowball.engine.compiled.memory import INT_BYTES, Address, Ints, ints, read_shared
 from snowball.engine.game.position import (
     CHILD_BYTES,
     LOST,
     QUIET,
+    Child,
     Position,
     call_bounds,
     call_status,
@@ -21,29 +22,76 @@ from snowball.engine.search.nodes import (
     CHOOSE,
     NO_MOVE,
     NODE,
-    SORTED_MOVES,
+    Search,
     bound_of,
     call_node,
     clear_line,
-    credit_move,
     entry_for,
     extend_line,
     is_settled,
     leaf_score,
     list_moves,
-    move_slot,
     moves_at,
     open_root,
-    pick_move,
     position_key,
     store,
     swap_moves,
     tie_break,
 )
-from snowball.engine.search.records import MAX_PLY, STOPPED, Searcher, searcher_at
+from snowball.engine.search.records import (
+    HISTORY_PLACES,
+    MAX_PLY,
+    MOVE_SLOTS,
+    STOPPED,
+    Searcher,
+    frame_at,
+    searcher_at,
+)
 from snowball.engine.search.scores import INFINITY, WIN, shift_win, to_score
 
 _NULL_WINDOW_DEPTH = 4  # nearer the leaves, a null window saves less than its repeats cost
+_TABLE_MOVE_RANK = 1 << 30
+_KILLER_RANK = 1 << 29
+_HISTORY_CAP = _KILLER_RANK - 1
+# After two moves without a cut-off there will rarely be one, so the rest go unsorted.
+SORTED_MOVES = 2
+_MOVE_OFFSET = Child.offset("move")
+
+
+@inline
+def move_slot(move: int) -> int:
+    """A small number that stands for a move in any position."""
+    return move * -0x61C8864680B583EB >> 54 & MOVE_SLOTS - 1
+
+
+@inline
+def _history(searcher: Searcher, ply: int) -> Ints:
+    """One side's counts by slot, after a spare place for NO_MOVE."""
+    return ints(searcher.slot_counts + INT_BYTES * ((ply & 1) * HISTORY_PLACES + 1))
+
+
+@inline
+def credit_move(searcher: Searcher, slot: int, ply: int, depth: int) -> None:
+    frame_at(searcher.frames, ply).killer = slot
+    history = _history(searcher, ply)
+    history[slot] = min(history[slot] + depth * depth, _HISTORY_CAP)
+
+
+@inline
+def pick_move(searcher: Searcher, moves: Address, first: int, count: int, ply: int, table_move: int) -> None:
+    """Swap the most promising of the moves from `first` on into that place."""
+    history, killer, top = _history(searcher, ply), frame_at(searcher.frames, ply).killer, 0
+    # Raising these two counts for a moment spares the loop two branches that the CPU could not foresee.
+    history[killer] += _KILLER_RANK
+    history[table_move] += _TABLE_MOVE_RANK
+    for index in range(first, count):
+        # An atomic read keeps LLVM from vectorising this short loop into gathers, which halve the speed.
+        rank = history[move_slot(read_shared(moves + index * CHILD_BYTES + _MOVE_OFFSET))]
+        # The index rides in the low byte, so that one `max` finds the rank and its move.
+        top = max(top, rank << 8 | index)
+    history[killer] -= _KILLER_RANK
+    history[table_move] -= _TABLE_MOVE_RANK
+    swap_moves(moves, first, top & 255)
 
 
 @inline
@@ -196,3 +244,13 @@ def choose_exactly(address: Address, position: Position, seed: int, wants_score:
         store(entry, key ^ searcher.salt, best, table_move, depth, bound_of(best, -INFINITY, INFINITY))
     searcher.score, searcher.finished_depth = best, searcher.depth
     return best_index
+
+
+EXACT_SEARCH = Search(
+    "exact",
+    takes=lambda budget: not budget.deepens,
+    choose=choose_exactly,
+    node=exact_node,
+    table_bits=lambda budget: min(8 + (budget.depth or 0), 20),
+    values_bits=20,
+)

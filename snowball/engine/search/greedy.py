@@ -6,7 +6,16 @@ It does not ask whether a move ends the game.
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import Address
 from snowball.engine.game.position import Position, child_at, position_at
-from snowball.engine.search.nodes import CHOOSE, clear_line, extend_line, leaf_score, open_root, tie_break
+from snowball.engine.search.budget import Budget
+from snowball.engine.search.nodes import (
+    CHOOSE,
+    Search,
+    clear_line,
+    extend_line,
+    leaf_score,
+    open_root,
+    tie_break,
+)
 from snowball.engine.search.records import searcher_at
 from snowball.engine.search.scores import INFINITY
 
@@ -31,3 +40,6 @@ def choose_greedily(address: Address, position: Position, seed: int, wants_score
     clear_line(searcher, 1)
     extend_line(searcher, 0, child_at(moves, best_index).move)
     return best_index
+
+
+GREEDY_SEARCH = Search("greedy", takes=lambda budget: budget == Budget(1), choose=choose_greedily)

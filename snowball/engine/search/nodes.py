@@ -1,42 +1,65 @@
-"""What the searches share: the expected line, table keys, move ordering, the root and each ply's moves.
+"""What a search is, and what the searches share: the expected line, table entries, moves and leaves.
 
 A new game changes the salt in place of clearing the tables. Entries are always replaced, so what an
 earlier game left can change nothing.
 """
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from numba import int64
 
 from snowball.engine.compiled.bits import scramble
-from snowball.engine.compiled.kernel import caller, inline
-from snowball.engine.compiled.memory import INT_BYTES, Address, Ints, ints, read_shared, words
+from snowball.engine.compiled.kernel import Kernel, caller, inline
+from snowball.engine.compiled.memory import Address, words
 from snowball.engine.game.position import (
     CHILD_BYTES,
     MAX_MOVES,
     POSITION_TYPE,
-    Child,
     Position,
     call_generate,
     call_value,
     child_at,
 )
+from snowball.engine.search.budget import Budget
 from snowball.engine.search.records import (
     BAD_VALUE,
     EXACT,
-    HISTORY_PLACES,
     LOWER_BOUND,
     MAX_PLY,
-    MOVE_SLOTS,
     MOVES_A_PLY,
     TOO_MANY_MOVES,
     UPPER_BOUND,
     Searcher,
     TableEntry,
     entry_at,
-    frame_at,
 )
 from snowball.engine.search.scores import NOT_FINITE, to_score
 
-ROW = MAX_PLY + 2
+# choose(searcher, position, seed, wants_score) gives the index in `searcher.moves` of the move to play, or
+# -1 if there is none or the search gave up.
+CHOOSE = int64(int64, POSITION_TYPE, int64, int64)
+# node(searcher, child, ply, depth, alpha, beta) gives the score of a child that must be searched. A kernel
+# cannot name itself, so it recurses through the address in `searcher.node`.
+NODE = int64(int64, int64, int64, int64, int64, int64)
+call_choose, call_node = caller(CHOOSE), caller(NODE)
+
+ROW = MAX_PLY + 2  # the words of one ply's expected line: its length, and then its moves
+NO_MOVE = -1
+
+
+class Search(NamedTuple):
+    """One way to choose a move, and what it needs. `catalogue.py` lists them."""
+
+    name: str
+    takes: Callable[[Budget], bool]  # whether it can keep to these limits
+    choose: Kernel
+    node: Kernel | None = None
+    # Small tables stay in the CPU's cache, so each is only as large as its search needs.
+    table_bits: Callable[[Budget], int] = lambda budget: 0
+    values_bits: int = 0  # the most for the cache of values, which is otherwise as large as the table
+    # Such a search can stop at any time, so it takes a clock. It also reads the player's search settings.
+    deepens: bool = False
 
 
 @inline
@@ -85,51 +108,6 @@ def bound_of(score: int, alpha: int, beta: int) -> int:
     return UPPER_BOUND if score <= alpha else LOWER_BOUND if score >= beta else EXACT
 
 
-_TABLE_MOVE_RANK = 1 << 30
-_KILLER_RANK = 1 << 29
-_HISTORY_CAP = _KILLER_RANK - 1
-# After two moves without a cut-off there will rarely be one, so the rest go unsorted.
-SORTED_MOVES = 2
-NO_MOVE = -1
-_MOVE_OFFSET = Child.offset("move")
-
-
-@inline
-def move_slot(move: int) -> int:
-    """A small number that stands for a move in any position."""
-    return move * -0x61C8864680B583EB >> 54 & MOVE_SLOTS - 1
-
-
-@inline
-def _history(searcher: Searcher, ply: int) -> Ints:
-    """One side's counts by slot, after a spare place for NO_MOVE."""
-    return ints(searcher.slot_counts + INT_BYTES * ((ply & 1) * HISTORY_PLACES + 1))
-
-
-@inline
-def credit_move(searcher: Searcher, slot: int, ply: int, depth: int) -> None:
-    frame_at(searcher.frames, ply).killer = slot
-    history = _history(searcher, ply)
-    history[slot] = min(history[slot] + depth * depth, _HISTORY_CAP)
-
-
-@inline
-def pick_move(searcher: Searcher, moves: Address, first: int, count: int, ply: int, table_move: int) -> None:
-    """Swap the most promising of the moves from `first` on into that place."""
-    history, killer, top = _history(searcher, ply), frame_at(searcher.frames, ply).killer, 0
-    # Raising these two counts for a moment spares the loop two branches that the CPU could not foresee.
-    history[killer] += _KILLER_RANK
-    history[table_move] += _TABLE_MOVE_RANK
-    for index in range(first, count):
-        # An atomic read keeps LLVM from vectorising this short loop into gathers, which halve the speed.
-        rank = history[move_slot(read_shared(moves + index * CHILD_BYTES + _MOVE_OFFSET))]
-        # The index rides in the low byte, so that one `max` finds the rank and its move.
-        top = max(top, rank << 8 | index)
-    history[killer] -= _KILLER_RANK
-    history[table_move] -= _TABLE_MOVE_RANK
-    swap_moves(moves, first, top & 255)
-
-
 @inline
 def swap_moves(moves: Address, first: int, second: int) -> None:
     a, b = child_at(moves, first), child_at(moves, second)
@@ -137,15 +115,6 @@ def swap_moves(moves: Address, first: int, second: int) -> None:
     a.foe, b.foe = b.foe, a.foe
     a.extra, b.extra = b.extra, a.extra
     a.move, b.move = b.move, a.move
-
-
-# choose(searcher, position, seed, wants_score) gives the index in `searcher.moves` of the move to play, or
-# -1 if there is none or the search gave up.
-CHOOSE = int64(int64, POSITION_TYPE, int64, int64)
-# node(searcher, child, ply, depth, alpha, beta) gives the score of a child that must be searched. A kernel
-# cannot name itself, so it recurses through the address in `searcher.node`.
-NODE = int64(int64, int64, int64, int64, int64, int64)
-call_choose, call_node = caller(CHOOSE), caller(NODE)
 
 
 @inline

@@ -4,6 +4,7 @@ from snowball.engine.compiled.memory import Address, Int8, Int16, Int32, Record
 from snowball.engine.game.position import MAX_MOVES, HasPosition
 
 MAX_PLY = 128
+DEEPEST = MAX_PLY - 28  # leaves room to search out captures
 MOVE_SLOTS = 1024
 HISTORY_PLACES = 1 + MOVE_SLOTS
 HISTORY_BITS = 13  # the selective search's histories share this many bits of a hash
@@ -19,8 +20,8 @@ EXACT, LOWER_BOUND, UPPER_BOUND = 0, 1, 2
 NO_SCORE = -(2**63)
 
 
-class Method(Record):
-    """How one player searches. Seating copies these from a player to a searcher."""
+class SearchSetup(Record):
+    """How one player searches. `load_searcher` copies these from a player to a searcher."""
 
     value: Address  # the evaluator's kernel
     bounds: Address  # likewise, or 0
@@ -33,7 +34,7 @@ class Method(Record):
     settings: Address  # of the selective search
 
 
-class PlayerRecord(Method):
+class PlayerRecord(SearchSetup):
     """One player. Its weights are `weights[i] + sign × (sigma[i] × noise[i])`, with no noise if sign is 0."""
 
     template: Address  # with `runs`, the evaluator's `Layout`
@@ -57,7 +58,7 @@ class WeightRun(Record):
     length: int
 
 
-class Searcher(Method):
+class Searcher(SearchSetup):
     """One side's search, on one thread."""
 
     generate: Address

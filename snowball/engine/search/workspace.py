@@ -1,10 +1,9 @@
 """The memory that searches run in, and the players that are loaded into it."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
-from numba import float32, int64
+from numba import int64
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import caller, inline, kernel
@@ -20,15 +19,15 @@ from snowball.engine.compiled.memory import (
 from snowball.engine.evaluators.base import LOAD, Evaluator
 from snowball.engine.game.encoding import as_children
 from snowball.engine.game.interface import Board
-from snowball.engine.game.position import CHILD, Position, call_value, too_many_moves
+from snowball.engine.game.position import CHILD, too_many_moves
 from snowball.engine.search import records
 from snowball.engine.search.budget import Budget
-from snowball.engine.search.exact import choose_exactly, exact_node
-from snowball.engine.search.greedy import choose_greedily
-from snowball.engine.search.nodes import NO_MOVE, call_choose
+from snowball.engine.search.catalogue import SEARCHES, find_search
+from snowball.engine.search.nodes import NO_MOVE
 from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.records import (
     BAD_VALUE,
+    DEEPEST,
     HISTORY_PLACES,
     MAX_PLY,
     TOO_MANY_MOVES,
@@ -39,13 +38,12 @@ from snowball.engine.search.records import (
     run_at,
     searcher_at,
 )
-from snowball.engine.search.selective.node import selective_node
-from snowball.engine.search.selective.root import choose_in_budget
 from snowball.engine.search.settings import DEFAULTS, SETTINGS, as_row
 from snowball.errors import KernelError, SettingError
 
-_SEAT = int64(int64, int64, int64)
-call_seat, _call_load = caller(_SEAT), caller(LOAD)
+_NOBODY = -1
+_LOAD_SEARCHER = int64(int64, int64, int64)
+call_load_searcher, _call_load = caller(_LOAD_SEARCHER), caller(LOAD)
 
 
 @inline
@@ -73,9 +71,9 @@ def _load_weights(searcher: Searcher, player: PlayerRecord) -> None:
         _call_load(player.load, (searcher.memory,))
 
 
-@kernel(_SEAT)
-def seat(address: Address, players: Address, index: int) -> int:
-    """Give a searcher a player's weights and depth, and have it forget earlier games."""
+@kernel(_LOAD_SEARCHER)
+def load_searcher(address: Address, players: Address, index: int) -> int:
+    """Give a searcher a player's weights and search, and have it forget earlier games."""
     searcher, player = searcher_at(address, 0), player_at(players, index)
     # Loading can cost as much as a game. With no `load`, it may be a user's code that writes to its weights.
     if not (player.load and searcher.player == index):
@@ -96,38 +94,6 @@ def seat(address: Address, players: Address, index: int) -> int:
     return 0
 
 
-@kernel(int64(int64, int64, int64, int64, int64))
-def choose_once(searcher: Address, own: int, foe: int, extra: int, seed: int) -> int:
-    return call_choose(searcher_at(searcher, 0).choose, (searcher, Position(own, foe, extra), seed, 1))
-
-
-@kernel(float32(int64, int64, int64, int64))
-def value_once(address: Address, own: int, foe: int, extra: int) -> np.float32:
-    searcher = searcher_at(address, 0)
-    return call_value(searcher.value, (Position(own, foe, extra), searcher.memory))
-
-
-DEEPEST = MAX_PLY - 28  # leaves room to search out captures
-_NOBODY = -1
-_VALUES_BITS = 15  # a value that must come from beyond the CPU's cache is no quicker than a new one
-_NODES_A_SECOND = 10_000_000
-
-
-def _search_for(evaluator: Evaluator, budget: Budget) -> tuple[Address, Address]:
-    """The kernels that choose a move, and that search a node."""
-    if evaluator.searches and budget.deepens:
-        return choose_in_budget.address, selective_node.address
-    if evaluator.searches and budget.depth == 1 and evaluator.game.greedy:
-        return choose_greedily.address, 0
-    return choose_exactly.address, exact_node.address
-
-
-def _table_bits(budget: Budget) -> int:
-    """Small tables stay in the CPU's cache, so each is only as large as its search needs."""
-    nodes = min(budget.nodes or math.inf, _NODES_A_SECOND * (budget.seconds or math.inf), 1 << 19)
-    return min(8 + (budget.depth or DEEPEST), max(int(nodes).bit_length(), 10))
-
-
 def bad_value(evaluator: Evaluator, weights: np.ndarray, board: Board) -> KernelError:
     failure = evaluator.failure(board.position, weights)
     return KernelError(f"the evaluator {evaluator}{evaluator.source} {failure}, for {board.fen()}")
@@ -137,6 +103,7 @@ class PlayerGroup:
     """Players with one evaluator and budget. A plain number is a depth.
 
     Each has a row of `weights` and a row of search `settings`, where a single row serves them all.
+    `algorithm` names their search; without it, they get the usual one for their budget.
     """
 
     def __init__(
@@ -145,12 +112,14 @@ class PlayerGroup:
         weights: np.ndarray | MirroredPairs,
         budget: Budget | int,
         settings: np.ndarray | None = None,
+        algorithm: str | None = None,
     ) -> None:
         self.settings = np.ascontiguousarray(as_row(DEFAULTS)[None] if settings is None else settings, float)
         self.evaluator = evaluator
         self.budget = budget if isinstance(budget, Budget) else Budget(budget)
         if not self.budget:
             raise SettingError("depth must be given, or else a time or nodes")
+        self.algorithm = find_search(algorithm, evaluator, self.budget).name
         if isinstance(weights, MirroredPairs):
             self.weights: np.ndarray | MirroredPairs = weights.checked(evaluator.checked)
         else:
@@ -179,11 +148,12 @@ class PlayerTable:
         )
         rows["template"], rows["template_floats"] = address_of(template), len(template)
         rows["runs"], rows["run_count"] = address_of(evaluator.runs), len(evaluator.runs)
-        rows["choose"], rows["node"] = _search_for(evaluator, budget)
+        search = SEARCHES[group.algorithm]
+        rows["choose"], rows["node"] = search.choose.address, search.node.address if search.node else 0
         rows["depth"] = (budget.depth or DEEPEST) if evaluator.searches else evaluator.fixed_depth
         rows["nanoseconds"], rows["node_budget"] = round(1e9 * (budget.seconds or 0)), budget.nodes or 0
-        rows["table_bits"] = bits = _table_bits(budget)
-        rows["values_bits"] = min(bits, _VALUES_BITS) if budget.deepens else bits
+        rows["table_bits"] = bits = search.table_bits(budget)
+        rows["values_bits"] = min(bits, search.values_bits)
         rows["settings"] = address_of(group.settings) + SETTINGS.itemsize * np.arange(len(group.settings))
         if isinstance(weights, MirroredPairs):
             self._noise_tables.append(weights.table)
@@ -200,7 +170,7 @@ class PlayerTable:
 
 
 class Workspace:
-    """One thread's searchers, each large enough for any player of the table."""
+    """One thread's searchers, each large enough for any of a `PlayerTable`'s players."""
 
     def __init__(self, table: PlayerTable, sides: int, stop: np.ndarray) -> None:
         self.table = table
@@ -214,10 +184,8 @@ class Workspace:
         self.seen = np.empty(table.game.quiet_limit + 2, CHILD)
         self.searchers["seen"], self.searchers["quiet_limit"] = address_of(self.seen), table.game.quiet_limit
         self.searchers["clock"] = clock_address()
-        start, ranks = (
-            as_children([table.game.board().position]),
-            np.empty((MAX_PLY + 1) * records.MOVES_A_PLY, np.int64),
-        )
+        start = as_children([table.game.board().position])
+        ranks = np.empty(len(self.moves), np.int64)
         self.searchers["start"], self.searchers["ranks"] = address_of(start), address_of(ranks)
         entries, values = (1 << int(table.players[bits].max()) for bits in ("table_bits", "values_bits"))
         self._arrays = [stop, start, ranks]

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from snowball.engine.compiled.bits import float_bits
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import Address
+from snowball.engine.compiled.memory import Address, nanoseconds, read_shared, words
 from snowball.engine.game.position import (
     CHILD_BYTES,
     FORCING,
@@ -30,22 +31,27 @@ from snowball.engine.search.nodes import (
     moves_at,
     position_key,
 )
-from snowball.engine.search.records import MAX_PLY, Searcher, frame_at, searcher_at
+from snowball.engine.search.records import MAX_PLY, OUT_OF_BUDGET, STOPPED, Searcher, frame_at, searcher_at
 from snowball.engine.search.scores import INFINITY, NOT_FINITE, WIN, from_score, shift_win, to_score
-from snowball.engine.search.selective.history import (
+from snowball.engine.search.selective.tables import (
     FULL,
     INDEX,
+    PLY,
+    check_of,
     credit_moves,
     history_of,
     pick_move,
+    prefetch_bucket,
+    probe,
     rank_moves,
     ranks_at,
+    store,
 )
-from snowball.engine.search.selective.stopping import is_drawn, poll
-from snowball.engine.search.selective.table import check_of, prefetch_bucket, probe, store
-from snowball.engine.search.selective.units import PLY, log2, swings_between, to_depth
 from snowball.engine.search.settings import settings_at
 
+NEVER = 2**63 - 1  # as a deadline, or as the last node
+# Often enough that even the largest network overruns by only milliseconds.
+_CLOCK_MASK = 31
 _MOST_DEFICIT = 4.0  # swings
 
 
@@ -201,3 +207,53 @@ def _static_score(searcher: Searcher, position: Position, ply: int) -> int:
         return score
     share = 1 - settings_at(searcher.settings, 0).fade * quiet / searcher.quiet_limit
     return to_score(np.float32(share * from_score(score)))
+
+
+@inline
+def poll(searcher: Searcher) -> None:
+    """Give up if the budget is spent, or if another thread asks."""
+    if searcher.nodes >= searcher.last_node:
+        searcher.fault = OUT_OF_BUDGET
+    if searcher.nodes & _CLOCK_MASK == 0:
+        if (
+            searcher.deadline != NEVER
+            and nanoseconds(searcher.clock, searcher.clock_buffer) >= searcher.deadline
+        ):
+            searcher.fault = OUT_OF_BUDGET
+        if searcher.hurry and searcher.finished_depth and read_shared(searcher.hurry):
+            searcher.fault = OUT_OF_BUDGET
+        if read_shared(searcher.stop):
+            searcher.fault = STOPPED
+
+
+@inline
+def is_drawn(searcher: Searcher, key: int, move: int, ply: int) -> bool:
+    """Note the node in its frame, and apply the draw rules. Within the search one repetition is enough,
+    since whoever chose it can choose it again."""
+    frame, parent = frame_at(searcher.frames, ply), frame_at(searcher.frames, ply - 1)
+    frame.key = key
+    frame.quiet = 0 if move & 1 else parent.quiet + 1
+    for earlier in range(ply - 2, max(ply - frame.quiet, 0) - 1, -2):
+        if frame_at(searcher.frames, earlier).key == key:
+            return True
+    if frame.quiet >= ply:
+        for index in range(searcher.drawn_count):
+            if words(searcher.drawn_keys)[index] == (key & ~1) | (ply & 1):
+                return True
+    return frame.quiet >= searcher.quiet_limit
+
+
+@inline
+def to_depth(plies: float) -> int:
+    return int(plies * PLY)
+
+
+@inline
+def log2(number: int) -> float:
+    """Straight between the powers of two. Unlike the C library's, it is the same on every system."""
+    return float_bits(np.float32(number)) / 2**23 - 127
+
+
+@inline
+def swings_between(searcher: Searcher, score: int, other: int) -> float:
+    return float((from_score(score) - from_score(other)) / searcher.swing)

@@ -1,22 +1,70 @@
-"""Iterative deepening, with aspiration windows."""
+"""The root of the selective search: iterative deepening, in aspiration windows."""
+
+import math
+
+import numpy as np
 
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import inline, kernel
-from snowball.engine.compiled.memory import Address, ints, nanoseconds
-from snowball.engine.game.position import Position, call_status
-from snowball.engine.search.nodes import CHOOSE, NO_MOVE, open_root, position_key, swap_moves
-from snowball.engine.search.records import HISTORY_BITS, OUT_OF_BUDGET, Searcher, frame_at, searcher_at
-from snowball.engine.search.scores import INFINITY, NOT_FINITE, WIN
-from snowball.engine.search.selective.node import Node, search_moves
-from snowball.engine.search.selective.stopping import NEVER, list_repetitions
-from snowball.engine.search.selective.table import clear_table
-from snowball.engine.search.selective.units import PLY, measure_swing, raised
+from snowball.engine.compiled.memory import Address, ints, nanoseconds, words
+from snowball.engine.game.position import (
+    LOST,
+    QUIET,
+    Position,
+    call_status,
+    call_value,
+    list_children,
+    position_at,
+)
+from snowball.engine.search.budget import Budget
+from snowball.engine.search.nodes import (
+    CHOOSE,
+    NO_MOVE,
+    Search,
+    moves_at,
+    open_root,
+    position_key,
+    swap_moves,
+)
+from snowball.engine.search.records import (
+    DEEPEST,
+    HISTORY_BITS,
+    OUT_OF_BUDGET,
+    Searcher,
+    frame_at,
+    searcher_at,
+)
+from snowball.engine.search.scores import INFINITY, NOT_FINITE, WIN, from_score, to_score
+from snowball.engine.search.selective.node import NEVER, Node, search_moves, selective_node
+from snowball.engine.search.selective.tables import PLY, clear_table
 from snowball.engine.search.settings import settings_at
 
 _ASPIRATION_DEPTH = 4  # shallower scores jump about too much to aim at
 _WIDEST_WINDOW = 8  # swings
 _SETTLED_SHARE = 0.6  # of the aim; an iteration that begins later would end far past it
 _AGES = 2**15
+_PROBE_PLIES, _PROBE_GAME_PLIES = 512, 60
+_NODES_A_SECOND = 10_000_000
+
+
+@inline
+def measure_swing(searcher: Searcher) -> float:
+    """The mean change of value from one quiet turn of a side to its next, in the same few random games."""
+    moves, position, ply = moves_at(searcher, 1), position_at(searcher.start, 0), 0
+    total, count, last = 0.0, 0, np.nan
+    for step in range(_PROBE_PLIES):
+        state = call_status(searcher.status, (position,))
+        choices = 0 if state >= LOST else list_children(searcher.generate, position, moves, 0)
+        if not choices or ply == _PROBE_GAME_PLIES:
+            position, ply, last = position_at(searcher.start, 0), 0, np.nan
+            continue
+        if state == QUIET and ply % 2 == 0:
+            value = float(call_value(searcher.value, (position, searcher.memory)))
+            if abs(value - last) < np.inf:
+                total, count = total + abs(value - last), count + 1
+            last = value
+        position, ply = position_at(moves, scramble(step) % choices), ply + 1
+    return total / count if total else 1.0
 
 
 @inline
@@ -26,6 +74,29 @@ def _begin_game(searcher: Searcher) -> None:
     for place in range(1 << HISTORY_BITS):
         ints(searcher.histories)[place] = 0
     searcher.swing = measure_swing(searcher)
+
+
+@inline
+def list_repetitions(searcher: Searcher) -> None:
+    """List the positions that have stood twice, as a third time is a draw."""
+    keys, count = words(searcher.drawn_keys), 0
+    for later in range(searcher.quiet + 1):
+        position = position_at(searcher.seen, later)
+        for earlier in range(later - 2, -1, -2):
+            if position_at(searcher.seen, earlier) == position:
+                # The lowest bit says whose turn it was: the root's side, or the other's.
+                keys[count] = (position_key(position) & ~1) | ((searcher.quiet - later) & 1)
+                count += 1
+                break
+    searcher.drawn_count = count
+    frame_at(searcher.frames, 0).quiet = searcher.quiet
+
+
+@inline
+def raised(searcher: Searcher, score: int, swings: float) -> int:
+    """A finite score, higher by a margin."""
+    higher = to_score(np.float32(from_score(score) + swings * searcher.swing))
+    return min(max(higher, 1 - NOT_FINITE), NOT_FINITE - 1)
 
 
 @inline
@@ -95,3 +166,20 @@ def choose_in_budget(address: Address, position: Position, seed: int, wants_scor
     if searcher.fault == OUT_OF_BUDGET:
         searcher.fault = 0
     return -1 if searcher.fault else searcher.best
+
+
+def _table_bits(budget: Budget) -> int:
+    """Room for the nodes of one move, up to a million."""
+    nodes = min(budget.nodes or math.inf, _NODES_A_SECOND * (budget.seconds or math.inf), 1 << 19)
+    return min(8 + (budget.depth or DEEPEST), max(int(nodes).bit_length(), 10))
+
+
+SELECTIVE_SEARCH = Search(
+    "selective",
+    takes=lambda budget: True,
+    choose=choose_in_budget,
+    node=selective_node,
+    table_bits=_table_bits,
+    values_bits=15,  # a value that must come from beyond the CPU's cache is no quicker than a new one
+    deepens=True,
+)
