@@ -4,13 +4,12 @@ import contextlib
 import functools
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from snowball.contests.books import BookSpec, Openings, choose_openings
-from snowball.contests.referee import in_order, referee, seated
-from snowball.contests.results import Conduct, MatchResult
+from snowball.contests.referee import in_order, ready_to_play, referee
+from snowball.contests.results import GameRecord, MatchResult
 from snowball.contests.statistics import Sprt
 from snowball.engine.arena.arrays import search_values
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, schedule, with_both_colours
@@ -30,20 +29,8 @@ from snowball.support.streams import stream
 # Openings played at a time: few enough to bound the memory, or the games that a verdict makes needless.
 _STRIDE, _CLUSTER_STRIDE, _SPRT_STRIDE = 1024, 16_384, 32
 Show = Callable[[int], None]
-
-
-class _GameResults(NamedTuple):
-    results: list[int]
-    codes: list[np.ndarray]
-    values: list[np.ndarray]
-    endings: list[int]
-    seconds: list[list[float]]  # of the side that had the move, and of the other
-    turns: list[int]  # that those seconds were spent on
-    forfeits: dict[int, str]
-    kernel_seconds: float
-
-
-_Batches = Generator[_GameResults, None, None]
+# Whole pairs of games, a few at a time, each time with the seconds that kernels spent on them.
+_Batches = Generator[tuple[list[GameRecord], float], None, None]
 
 
 def pair_count(name: str, games: int) -> int:
@@ -100,15 +87,12 @@ class Terms:
                 random_moves=self.openings.random_moves,
                 progress=functools.partial(show_after, start),
             )
-            results, endings = played.games["result"].tolist(), played.games["ending"].tolist()
-            seconds = (
-                np.column_stack([played.games[f"{side}_nanoseconds"] for side in ("first", "second")]) / 1e9
-            )
+            games = played.games
+            results, endings, plies = (games[name].tolist() for name in ("result", "ending", "plies"))
+            seconds = np.column_stack([games["first_nanoseconds"], games["second_nanoseconds"]]) / 1e9
             codes, values = played.move_codes(), search_values(played)
-            turns = list(map(len, codes))
-            yield _GameResults(
-                results, codes, values, endings, seconds.tolist(), turns, {}, played.kernel_seconds
-            )
+            records = map(GameRecord, results, codes, values, endings, seconds.tolist(), plies)
+            yield list(records), played.kernel_seconds
 
     def _refereed(self, a: Contestant, b: Contestant, fixtures: np.ndarray) -> _Batches:
         if isinstance(a, OutsidePlayer) and a.shares_state_with(b):
@@ -122,16 +106,10 @@ class Terms:
         )
         # An outside player may follow one game at a time, and be unsafe on threads.
         threads = 1 if any(isinstance(each, OutsidePlayer) for each in (a, b)) else self.executor.threads
-        with seated([a, b], self.openings.board(0)), contextlib.closing(in_order(games, threads)) as played:
-            for index, pair in enumerate(zip(played, played, strict=True)):
-                forfeits = {
-                    2 * index + number: game.forfeit for number, game in enumerate(pair) if game.forfeit
-                }
-                codes = [np.array(game.codes, np.int64) for game in pair]
-                values = [np.full(len(game.codes), np.nan, np.float32) for game in pair]
-                endings, seconds = [game.ending for game in pair], [game.seconds for game in pair]
-                results, turns = [game.result for game in pair], [game.turns for game in pair]
-                yield _GameResults(results, codes, values, endings, seconds, turns, forfeits, 0.0)
+        board = self.openings.board(0)
+        with ready_to_play([a, b], board), contextlib.closing(in_order(games, threads)) as played:
+            for pair in zip(played, played, strict=True):
+                yield list(pair), 0.0
 
     def play(self, a: Contestant, b: Contestant, show: Show, test: Sprt | None = None) -> MatchResult:
         seeds = stream(self.seed, "ties").integers(2**63, size=len(self.openings))
@@ -142,34 +120,20 @@ class Terms:
         else:
             batches = self._refereed(a, b, fixtures)
         points, kernel_seconds = np.empty((0, 2)), 0.0
-        codes: list[np.ndarray] = []
-        values: list[np.ndarray] = []
-        endings: list[int] = []
-        seconds: list[list[float]] = []
-        turns: list[int] = []
-        forfeits: dict[int, str] = {}
+        records: list[GameRecord] = []
         with contextlib.closing(batches):
-            for batch in batches:
-                tested = len(points)
-                points = np.concatenate([points, 0.5 + np.reshape(batch.results, (-1, 2)) * [0.5, -0.5]])
-                codes += batch.codes
-                values += batch.values
-                forfeits |= batch.forfeits
-                endings += batch.endings
-                seconds += batch.seconds
-                turns += batch.turns
-                kernel_seconds += batch.kernel_seconds
-                show(len(codes))
+            for batch, seconds in batches:
+                tested, results = len(points), [game.result for game in batch]
+                points = np.concatenate([points, 0.5 + np.reshape(results, (-1, 2)) * [0.5, -0.5]])
+                records += batch
+                kernel_seconds += seconds
+                show(len(records))
                 if test and (enough := test.settled_after(points.mean(axis=1), tested)):
-                    points = points[:enough]
+                    points, records = points[:enough], records[: 2 * enough]
                     break
         report = test.report(points.mean(axis=1)) if test else None
-        count = points.size
-        codes, values = codes[:count], values[:count]
-        conduct = Conduct.of(endings[:count], seconds[:count], turns[:count], self.time_limit, self.control)
-        return MatchResult(
-            a, b, points, self.seed, kernel_seconds, self.openings, codes, forfeits, report, conduct, values
-        )
+        timing = self.time_limit, self.control
+        return MatchResult(a, b, points, self.seed, kernel_seconds, self.openings, records, report, *timing)
 
 
 def match(

@@ -7,9 +7,10 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from typing import NamedTuple
 
-from snowball.contests.results import duration
+import numpy as np
+
+from snowball.contests.results import GameRecord, duration
 from snowball.engine.game.interface import Board, Move
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.clocks import Clock, TimeControl
@@ -22,21 +23,9 @@ from snowball.players.specs import Contestant
 from snowball.support.streams import stream
 
 _OUT_OF_TIME = "it ran out of time"
+_GAMES_AHEAD = 4  # for each thread, so that one long game leaves none idle
 # Gives a move and the seconds that it took, from the board, the ply and the mover's clock.
 _Mover = Callable[[Board, int, Clock | None], tuple[Move, float]]
-
-
-class Refereed(NamedTuple):
-    """`result` is 1, 0 or -1 for the side that had the move, whose thinking is first in `seconds`.
-    `ending` is an index of `ENDINGS`, and `forfeit` says why the loser forfeited.
-    `turns` counts the moves, and one more if the loser forfeited while it had the move."""
-
-    result: int
-    codes: list[int]
-    ending: int
-    seconds: list[float]
-    turns: int
-    forfeit: str | None = None
 
 
 def _outside_mover(player: OutsidePlayer) -> _Mover:
@@ -48,7 +37,7 @@ def _outside_mover(player: OutsidePlayer) -> _Mover:
 
 
 @contextlib.contextmanager
-def _flag(clock: Clock | None, stop: threading.Event) -> Iterator[None]:
+def _stopping_when_lost(clock: Clock | None, stop: threading.Event) -> Iterator[None]:
     """Stop a search to a fixed depth, which reads no clock, a second after it has lost on time."""
     timer = threading.Timer(clock.left + 1 if clock else 0, stop.set)
     if clock:
@@ -57,10 +46,6 @@ def _flag(clock: Clock | None, stop: threading.Event) -> Iterator[None]:
         yield
     finally:
         timer.cancel()
-
-
-def _reads_clock(player: Player) -> bool:
-    return isinstance(player, PacedPlayer) or player.budget.deepens
 
 
 def _own_mover(player: Player, seed: int, control: TimeControl | None, stop: threading.Event) -> _Mover:
@@ -74,7 +59,7 @@ def _own_mover(player: Player, seed: int, control: TimeControl | None, stop: thr
         legal = board.legal_moves
         if len(legal) == 1:
             return legal[0], 0.0
-        with _flag(None if _reads_clock(player) else clock, stop):
+        with _stopping_when_lost(None if player.deepens else clock, stop):
             found = engine.search(
                 board.position, seed ^ ply, past=board.past, stop=stop, budget=budget, clock=clock
             )
@@ -90,12 +75,12 @@ def _after(clock: Clock | None, spent: float) -> Clock | None:
 
 
 @contextlib.contextmanager
-def seated(players: Sequence[Contestant], board: Board) -> Iterator[None]:
+def ready_to_play(players: Sequence[Contestant], board: Board) -> Iterator[None]:
     """Around a match's games. Our players compile before any clock runs; outside ones hear of the end."""
     try:
         for player in players:
             if isinstance(player, Player) and board.legal_moves:
-                compile_search(player, board, _reads_clock(player))
+                compile_search(player, board, player.deepens)
         yield
     finally:
         for player in players:
@@ -111,7 +96,7 @@ def referee(
     random_moves: float,
     control: TimeControl | None,
     stop: threading.Event,
-) -> Refereed:
+) -> GameRecord:
     """`players[0]` has the move. Any move is made at random with the chance `random_moves`.
 
     Setting `stop` ends the game as if the mover's time were up.
@@ -125,6 +110,11 @@ def referee(
     board, side, clocks = start, 0, [control.start() if control else None] * 2
     codes: list[int] = []
     seconds, turns = [0.0, 0.0], 0
+
+    def record(result: int, ending: int, forfeit: str | None = None) -> GameRecord:
+        values = np.full(len(codes), np.nan, np.float32)
+        return GameRecord(result, np.array(codes, np.int64), values, ending, seconds, turns, forfeit)
+
     try:
         for side in outsiders:
             outsiders[side].begin_game(start)
@@ -152,30 +142,27 @@ def referee(
                 outsiders[side].begin_game(board)
     except (Forfeit, Stopped) as fault:
         reason = f"{players[side]} forfeits: {fault if isinstance(fault, Forfeit) else _OUT_OF_TIME}"
-        return Refereed(-1 if side == 0 else 1, codes, BY_FORFEIT, seconds, turns, reason)
+        return record(-1 if side == 0 else 1, BY_FORFEIT, reason)
     finally:
         for player in outsiders.values():
             player.end_game(board)
     if not board.outcome:
-        return Refereed(0, codes, BY_PLY_CAP, seconds, turns)
+        return record(0, BY_PLY_CAP)
     winner, why = board.outcome.winner, board.outcome.reason
     result = 0 if not winner else 1 if winner == start.game.sides[start.turn] else -1
-    return Refereed(result, codes, ENDINGS.index(why) if why in ENDINGS else BY_RULES, seconds, turns)
-
-
-_GAMES_AHEAD = 4  # for each thread, so that one long game leaves none idle
+    return record(result, ENDINGS.index(why) if why in ENDINGS else BY_RULES)
 
 
 def in_order(
-    games: Iterable[Callable[[threading.Event], Refereed]], threads: int
-) -> Generator[Refereed, None, None]:
+    games: Iterable[Callable[[threading.Event], GameRecord]], threads: int
+) -> Generator[GameRecord, None, None]:
     """Play each game, given its `stop`. Searches release the GIL, so threads play side by side."""
     if threads == 1:
         yield from (game(threading.Event()) for game in games)
         return
-    ahead = collections.deque[tuple[Future[Refereed], threading.Event]]()
+    ahead = collections.deque[tuple[Future[GameRecord], threading.Event]]()
 
-    def oldest() -> Refereed:
+    def oldest() -> GameRecord:
         result = ahead[0][0].result()
         ahead.popleft()
         return result

@@ -1,8 +1,9 @@
-"""What a match found, how sure it is, and how its games were played."""
+"""What a match found, how sure that is, and how its games ended."""
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,43 +14,26 @@ from snowball.engine.game.transcript import Transcript
 from snowball.engine.search.clocks import TimeControl
 from snowball.engine.search.records import ENDINGS
 from snowball.players.outside import OutsidePlayer
-from snowball.players.player import PacedPlayer, Player
+from snowball.players.player import Player
 from snowball.players.specs import Contestant
 from snowball.support import tabular
 
 _MANY_CAPPED = 0.2  # of the games
 _OVERRUN = 1.25  # times the limit, which leaves room for the cost of asking
+_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+_FEW_DISTINCT = 0.8  # of the games
 
 
-@dataclass(frozen=True, eq=False)
-class Conduct:
-    """A row for each game of a match. `seconds` and `moves` have a column for `a`, and one for `b`."""
+class GameRecord(NamedTuple):
+    """One finished game. The side that had the move in its opening comes first."""
 
-    endings: np.ndarray
-    seconds: np.ndarray
-    moves: np.ndarray
-    time_limit: float | None
-    control: TimeControl | None = None
-
-    @classmethod
-    def of(
-        cls,
-        endings: list[int],
-        seconds: list[list[float]],
-        turns: list[int],
-        time_limit: float | None,
-        control: TimeControl | None = None,
-    ) -> Self:
-        """Each game's `seconds` begin with the side that had the move: `a`, and in the next game `b`."""
-        thought, moves = np.reshape(seconds, (-1, 2)), (np.array(turns, np.int64)[:, None] + [1, 0]) // 2
-        for table in (thought, moves):
-            table[1::2] = table[1::2, ::-1]
-        return cls(np.array(endings, np.int64), thought, moves, time_limit, control)
-
-    def mirrored(self) -> Self:
-        order = np.arange(len(self.endings)) ^ 1
-        seconds, moves = self.seconds[order, ::-1], self.moves[order, ::-1]
-        return replace(self, endings=self.endings[order], seconds=seconds, moves=moves)
+    result: int  # 1, 0 or -1 for that side
+    codes: np.ndarray  # of the moves
+    values: np.ndarray  # that the searches gave them
+    ending: int  # an index of ENDINGS
+    seconds: Sequence[float]  # that each side thought
+    turns: int  # the moves, and one more if the loser forfeited while it had the move
+    forfeit: str | None = None  # why it did
 
 
 def duration(seconds: float) -> str:
@@ -77,8 +61,7 @@ def differ_only_in_idle_settings(a: Contestant, b: Contestant) -> bool:
     """Whether two are one player at one fixed depth, but for search settings that only deepening reads."""
     if not (isinstance(a, Player) and isinstance(b, Player)):
         return False
-    is_paced = isinstance(a, PacedPlayer) or isinstance(b, PacedPlayer)
-    is_one_depth = a.budget == b.budget and not (a.budget.deepens or is_paced)
+    is_one_depth = a.budget == b.budget and not (a.deepens or b.deepens)
     is_one_evaluator = a.evaluator.description() == b.evaluator.description()
     return a.search != b.search and is_one_depth and is_one_evaluator and np.array_equal(a.weights, b.weights)
 
@@ -94,14 +77,10 @@ def overrun_notes(players: Sequence[Contestant], seconds: Sequence[float], limit
     ]
 
 
-_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
-_FEW_DISTINCT = 0.8  # of the games
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class MatchResult:
     """Every figure is for `a`. `pairs` has a row for each opening: its points when it had the move there,
-    and when `b` had. `forfeits` gives the reason for each game, counted from 0, that was forfeited."""
+    and when `b` had."""
 
     a: Contestant
     b: Contestant
@@ -109,11 +88,10 @@ class MatchResult:
     seed: int
     kernel_seconds: float
     _openings: Openings
-    _move_codes: list[np.ndarray]
-    forfeits: dict[int, str]
-    sprt: dict[str, Any] | None = None
-    _conduct: Conduct = field(default_factory=lambda: Conduct.of([], [], [], None))
-    _values: list[np.ndarray] = field(default_factory=list)
+    _records: list[GameRecord]  # `a` has the move in the even ones
+    sprt: dict[str, Any] | None
+    _time_limit: float | None
+    _control: TimeControl | None
 
     @property
     def games(self) -> int:
@@ -162,19 +140,33 @@ class MatchResult:
     @property
     def clock(self) -> str | None:
         """Each side's seconds and increment, such as `10+0.1`, if there was a clock."""
-        return str(self._conduct.control) if self._conduct.control else None
+        return str(self._control) if self._control else None
 
     @property
     def endings(self) -> dict[str, int]:
         """How many games ended by the rules, repetition, lack of progress, the ply cap and forfeit."""
-        return dict(
-            zip(ENDINGS, np.bincount(self._conduct.endings, minlength=len(ENDINGS)).tolist(), strict=True)
-        )
+        counts = np.bincount([game.ending for game in self._records], minlength=len(ENDINGS))
+        return dict(zip(ENDINGS, counts.tolist(), strict=True))
+
+    @property
+    def forfeits(self) -> dict[int, str]:
+        """The reason for each game, counted from 0, that was forfeited."""
+        return {number: game.forfeit for number, game in enumerate(self._records) if game.forfeit}
+
+    @functools.cached_property
+    def _thinking(self) -> tuple[np.ndarray, np.ndarray]:
+        """The seconds thought and the moves made, with a row for each game and a column for each player."""
+        seconds = np.array([game.seconds for game in self._records])
+        moves = (np.array([game.turns for game in self._records])[:, None] + [1, 0]) // 2
+        for table in (seconds, moves):
+            table[1::2] = table[1::2, ::-1]
+        return seconds, moves
 
     @property
     def seconds_per_move(self) -> tuple[float, float]:
         """The mean time that `a` and `b` thought, forced moves included."""
-        a, b = (self._conduct.seconds.sum(axis=0) / self._conduct.moves.sum(axis=0).clip(1)).tolist()
+        seconds, moves = self._thinking
+        a, b = (seconds.sum(axis=0) / moves.sum(axis=0).clip(1)).tolist()
         return a, b
 
     @property
@@ -184,13 +176,11 @@ class MatchResult:
         if cap_decided_many(self.endings):
             share = f"{self.endings['ply cap']} of {self.games}"
             notes.append(f"the ply cap drew {share} games, which pulls the score towards 50%: raise the cap")
-        return notes + overrun_notes([self.a, self.b], self.seconds_per_move, self._conduct.time_limit)
+        return notes + overrun_notes([self.a, self.b], self.seconds_per_move, self._time_limit)
 
     def _distinct_games(self) -> int:
-        positions, games = self._openings.positions, enumerate(self._move_codes)
-        return len(
-            {(positions[number // 2].tobytes(), number % 2, codes.tobytes()) for number, codes in games}
-        )
+        positions, games = self._openings.positions, enumerate(self._records)
+        return len({(positions[n // 2].tobytes(), n % 2, game.codes.tobytes()) for n, game in games})
 
     def _own_notes(self) -> list[str]:
         """Those that a tournament repeats. It sums up the rest over all its pairings."""
@@ -214,15 +204,15 @@ class MatchResult:
     def table(self) -> dict[str, list[Any]]:
         """A row for each game, as columns. `points` are `a`'s."""
         sides, numbers = self._openings.game.sides, range(self.games)
-        seconds = self._conduct.seconds / self._conduct.moves.clip(1)
+        seconds = self._thinking[0] / self._thinking[1].clip(1)
         return {
             "a": [str(self.a)] * self.games,
             "b": [str(self.b)] * self.games,
             "opening": [self._openings.board(number // 2).fen() for number in numbers],
             "side": [sides[self._side_of_a(number)] for number in numbers],
             "points": self.pairs.ravel().tolist(),
-            "plies": [len(codes) for codes in self._move_codes],
-            "ending": [ENDINGS[ending] for ending in self._conduct.endings],
+            "plies": [len(game.codes) for game in self._records],
+            "ending": [ENDINGS[game.ending] for game in self._records],
             "a_seconds_per_move": seconds[:, 0].tolist(),
             "b_seconds_per_move": seconds[:, 1].tolist(),
         }
@@ -232,28 +222,18 @@ class MatchResult:
 
     def _mirrored(self) -> "MatchResult":
         """The same games as `b` saw them, for a match with no SPRT. Each pair's games change places."""
-        codes = [self._move_codes[number ^ 1] for number in range(self.games)]
-        forfeits = dict(sorted((number ^ 1, reason) for number, reason in self.forfeits.items()))
-        return replace(
-            self,
-            a=self.b,
-            b=self.a,
-            pairs=1 - self.pairs[:, ::-1],
-            _move_codes=codes,
-            _values=[self._values[number ^ 1] for number in range(self.games)],
-            forfeits=forfeits,
-            _conduct=self._conduct.mirrored(),
-        )
+        records = [self._records[number ^ 1] for number in range(self.games)]
+        return replace(self, a=self.b, b=self.a, pairs=1 - self.pairs[:, ::-1], _records=records)
 
     def _side_of_a(self, number: int) -> int:
         return (int(self._openings.turns[number // 2]) + number) % 2
 
     def transcripts(self) -> Iterator[Transcript]:
         """Each game, move by move."""
-        for number, codes in enumerate(self._move_codes):
+        for number, game in enumerate(self._records):
             start = board = self._openings.board(number // 2)
             moves = []
-            for code in codes.tolist():
+            for code in game.codes.tolist():
                 moves.append(board.move_with_code(code))
                 board = board.play(moves[-1])
             side, points = self._side_of_a(number), float(self.pairs.flat[number])
@@ -266,7 +246,7 @@ class MatchResult:
                 tags["TimeControl"] = self.clock
             if self.random_moves:
                 tags["RandomMoves"] = f"{self.random_moves:g}"
-            ending = str(self.forfeits.get(number) or board.outcome or "Drawn at the ply cap")
+            ending = str(game.forfeit or board.outcome or "Drawn at the ply cap")
             yield Transcript(start, moves, tags, _RESULTS[first_sides_points], {len(moves): ending})
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -274,7 +254,8 @@ class MatchResult:
         openings = np.repeat(self._openings.positions[: len(self.pairs)], 2, axis=0)
         players = np.tile([[0, 1], [1, 0]], (len(self.pairs), 1))
         results = ((2 * self.pairs - 1) * [1, -1]).ravel()
-        return move_arrays(self.a.game, Recording(openings, players, results, self._move_codes, self._values))
+        codes, values = [game.codes for game in self._records], [game.values for game in self._records]
+        return move_arrays(self.a.game, Recording(openings, players, results, codes, values))
 
     def to_dict(self) -> dict[str, Any]:
         figures = ("games", "wins", "draws", "losses", "score", "interval", "elo", "elo_interval")

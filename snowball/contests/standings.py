@@ -61,8 +61,8 @@ class Standings:
             self._counts[i] += result.wins, result.draws, result.losses
             self._counts[j] += result.losses, result.draws, result.wins
             self._endings[[i, j]] += list(result.endings.values())
-            seconds[[i, j]] += result._conduct.seconds.sum(axis=0)
-            moves[[i, j]] += result._conduct.moves.sum(axis=0)
+            seconds[[i, j]] += result._thinking[0].sum(axis=0)
+            moves[[i, j]] += result._thinking[1].sum(axis=0)
         self.seconds_per_move = seconds / moves.clip(1)
         pair_scores = np.array([result.pairs.mean(axis=1) for result in matches.values()])
         self._zero = self._well_placed() if anchor is None else [anchor]
@@ -114,9 +114,7 @@ class Standings:
             notes.append(
                 f"the ply cap drew many games in {share} pairings, which pulls Elo together: raise the cap"
             )
-        return notes + overrun_notes(
-            self.players, self.seconds_per_move.tolist(), results[0]._conduct.time_limit
-        )
+        return notes + overrun_notes(self.players, self.seconds_per_move.tolist(), results[0]._time_limit)
 
     @property
     def table(self) -> dict[str, list[Any]]:

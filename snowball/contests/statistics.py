@@ -13,6 +13,22 @@ from msgspec import Meta
 from snowball.errors import SettingError, brief
 from snowball.support.settings import between, check_fields
 
+Z95 = 1.959963984540054
+_ELO_PER_LOGIT = 400 / math.log(10)
+_FARTHEST_LOGIT = 20.0
+_OPEN_ENDED = 2500  # Elo, past which an end says only that the games set none
+# One more pair with a surprise in it, so that a run of draws or wins does not look certain.
+_UNSEEN_VARIANCE = 1 / 16
+
+# The SPRT.
+_Lead = Annotated[float, between(-1000, 1000)]
+_ErrorRate = Annotated[float, Meta(gt=0, lt=0.5, description="between 0 and 0.5")]
+_PAIR_SCORES = np.linspace(0, 1, 5)
+# Pairs of each kind that the fit imagines, so that it can give a chance to a kind not yet seen.
+# With fewer, a run of level pairs rules out rare wins too soon.
+_PRIOR = 0.5
+_BLOCK = 512
+
 
 def _central_mass(angle: float, degrees: int) -> float:
     """The chance that |t| < √degrees × tan(angle), by the finite series for whole degrees of freedom."""
@@ -48,14 +64,6 @@ def paired_interval(first: Sequence[float], second: Sequence[float]) -> tuple[fl
     """For the mean of first - second. It holds whether or not the two scores of a pair are related."""
     # Rounded, so that differences which are equal stay equal in floating point.
     return mean_interval([round(a - b, 12) for a, b in zip(first, second, strict=True)], least=-1.0)
-
-
-Z95 = 1.959963984540054
-_ELO_PER_LOGIT = 400 / math.log(10)
-_FARTHEST_LOGIT = 20.0
-_OPEN_ENDED = 2500  # Elo, past which an end says only that the games set none
-# One more pair with a surprise in it, so that a run of draws or wins does not look certain.
-_UNSEEN_VARIANCE = 1 / 16
 
 
 def score_interval(pair_scores: np.ndarray) -> tuple[float, float]:
@@ -153,15 +161,6 @@ def fit_ratings(pairings: np.ndarray, pair_scores: np.ndarray, zero: Sequence[in
     slopes, centre = leads @ directions / modelled, relative @ strength
     down, up = (_reach(leads @ strength, sign * slopes, points, count, fall) for sign in (-1, 1))
     return Ratings(*(_ELO_PER_LOGIT * logits for logits in (centre, centre - down, centre + up)))
-
-
-_Lead = Annotated[float, between(-1000, 1000)]
-_ErrorRate = Annotated[float, Meta(gt=0, lt=0.5, description="between 0 and 0.5")]
-_PAIR_SCORES = np.linspace(0, 1, 5)
-# Pairs of each kind that the fit imagines, so that it can give a chance to a kind not yet seen.
-# With fewer, a run of level pairs rules out rare wins too soon.
-_PRIOR = 0.5
-_BLOCK = 512
 
 
 def _log_likelihood(counts: np.ndarray, mean: float) -> np.ndarray:

@@ -19,6 +19,8 @@ from snowball.support.files.formats import PathLike
 from snowball.support.limits import DEFAULT_BOOK_PLIES, MAX_GAMES, MAX_TOURNAMENT_PLAYERS
 from snowball.support.progress import Progress
 
+GAMES, POINTS = 40, 9  # a crosstable's games for each pairing, and its generations
+
 
 def _told_apart(players: list[Contestant]) -> list[Contestant]:
     distinct: dict[str, Contestant] = {}
@@ -90,9 +92,6 @@ def tournament(
         for i, j in pairings:
             matches[i, j] = terms.play(field[i], field[j], lambda done: bar.show(each * len(matches) + done))
     return Standings(field, matches, openings, zero)
-
-
-GAMES, POINTS = 40, 9
 
 
 class Crosstable(Standings):

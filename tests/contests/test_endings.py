@@ -1,5 +1,6 @@
 """How games ended, and how long each side thought."""
 
+import dataclasses
 from collections import Counter
 from types import SimpleNamespace
 
@@ -7,7 +8,7 @@ import pytest
 
 import snowball
 from snowball.contests import referee
-from snowball.contests.results import Conduct, duration
+from snowball.contests.results import duration
 from snowball.engine.search.settings import DEFAULTS
 from snowball.errors import Forfeit
 
@@ -46,8 +47,12 @@ def test_forfeits_are_an_ending():
 
 
 def test_each_player_gets_its_own_time_with_either_colour():
-    conduct = Conduct.of([0, 0], [[1.0, 2.0], [30.0, 40.0]], [5, 7], None)
-    assert (conduct.seconds.tolist(), conduct.moves.tolist()) == ([[1, 2], [40, 30]], [[3, 2], [3, 4]])
+    played = snowball.match("random", "random", games=2)
+    first, second = played._records
+    records = [first._replace(seconds=[6, 2], turns=5), second._replace(seconds=[40, 90], turns=7)]
+    result = dataclasses.replace(played, _records=records)
+    assert (result.table["a_seconds_per_move"], result.table["b_seconds_per_move"]) == ([2, 30], [1, 10])
+    assert result.seconds_per_move == (96 / 6, 42 / 6)
 
 
 @pytest.mark.parametrize(("taken", "overran"), [(0.2, True), (0.01, False)])
