@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from snowball.checkers import leads, patterns, rules
+from snowball.checkers import features, rules
 from snowball.checkers.ballots import ballots
 from snowball.checkers.board import Board
 from snowball.checkers.hub.player import HubPlayer
@@ -29,13 +29,12 @@ GAME = Game(
     tags={"GameType": "21"},
     books={"ballots": ballots},
     players={"champion": Path(__file__).with_name("champion.npz")},
-    phase=patterns.phase,
-    phases=patterns.PHASES,
-    patterns=patterns.PATTERNS,
-    places=patterns.PLACES,
-    swapped=patterns.SWAPPED,
-    measures=leads.MEASURES,
+    outsiders={"comm": FilePlayer, "hub": HubPlayer},
+    phase=features.phase,
+    phases=features.PHASES,
+    patterns=features.PATTERNS,
+    places=features.PLACES,
+    swapped=features.SWAPPED,
+    measures=features.MEASURES,
     cache=True,
 )
-GAME.outsiders["comm"] = FilePlayer
-GAME.outsiders["hub"] = HubPlayer

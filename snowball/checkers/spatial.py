@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from snowball.checkers.features import windows
 from snowball.checkers.material import balance
-from snowball.checkers.patterns import windows
 from snowball.checkers.rules import pack
 from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.kernel import kernel

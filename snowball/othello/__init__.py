@@ -4,9 +4,8 @@ import functools
 from pathlib import Path
 
 from snowball.kit import Game, evaluator, read_transcripts
-from snowball.othello import heuristics, measures, published, rules
+from snowball.othello import measures, published, rules
 from snowball.othello.board import Board, compact
-from snowball.othello.geometry import SQUARES, SYMMETRIES, canonical
 
 __all__ = ["GAME", "Board", "compact"]
 
@@ -20,7 +19,7 @@ GAME = Game(
     sides=("Black", "White"),
     quiet_limit=2,  # never reached: every move makes progress, even a pass
     opening_plies=6,
-    canonical=canonical,
+    canonical=rules.canonical,
     read=functools.partial(read_transcripts, Board),
     greedy=True,
     players={name: Path(__file__).with_name(f"{name}.npz") for name in ("champion", "evolved")},
@@ -28,10 +27,10 @@ GAME = Game(
     measures=measures.MEASURES,
     phase=rules.phase,
     phases=rules.PHASES,
-    places={name: (square, 64 + square) for square, name in enumerate(SQUARES)},
-    symmetries=SYMMETRIES,
+    places={name: (square, 64 + square) for square, name in enumerate(rules.SQUARES)},
+    symmetries=rules.SYMMETRIES,
     swapped=[*range(64, 128), *range(64)],
     cache=True,
 )
 
-evaluator(heuristics.swh, game=GAME, cache=True)
+evaluator(measures.swh, game=GAME, cache=True)

@@ -1,31 +1,61 @@
-"""The Othello board as people see it, and games in the compact form."""
+"""The Othello board as people see it: its text, its picture, and games in the compact form."""
 
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
 
 from snowball import kit
 from snowball.errors import PositionError, SettingError, brief
 from snowball.kit import Diagram, Move, Position
-from snowball.othello.geometry import SQUARES
-from snowball.othello.guide import OthelloGuide
-from snowball.othello.obf import format_obf, parse_obf
-from snowball.othello.rules import PASS, signed
+from snowball.othello.rules import PASS, SQUARES, signed
 
 _PLACES = {name: (square % 8, square // 8) for square, name in enumerate(SQUARES)}
 _SHADES = {"X": "dark", "O": "light"}
+_MARKS = {"dark": "X", "light": "O"}
 _PASSES = ("pass", "pa", "ps", "--")
 # Whatever is neither a move nor punctuation is kept too, to be refused.
 _WRITTEN_MOVE = re.compile(rf"{'|'.join(_PASSES)}|[a-z][0-9]+|[^-.,;!?\"']+")
+# Edax's other marks, the dashes of word processors, and what may stand between rows or round the text.
+_SPELLINGS = str.maketrans(
+    "*BW._\u2010\u2011\u2013\u2212", "XXO------", "/|,\"'`\u201c\u201d\u2018\u2019\u200b\ufeff"
+)
+_MOVER = re.compile(r"\b(?:(B)LACK|(W)HITE)(?: TO MOVE)?\b")
+
+
+def _marks(text: str) -> str:
+    # Edax's scores follow a semicolon.
+    typed = re.split("[;%]", unicodedata.normalize("NFKC", text))[0].upper()
+    marks = "".join(_MOVER.sub(r"\1\2", typed).translate(_SPELLINGS).split())
+    if stray := re.search("[^XO-]", marks):
+        raise PositionError(f"a square is X, O or -, not {stray[0]!r}")
+    if len(marks) != 65:
+        raise PositionError(f"it needs 64 squares and then the mover, and has {len(marks)} marks in all")
+    if marks[64] == "-":
+        raise PositionError("the mover, which follows the 64 squares, is X or O")
+    return marks
+
+
+def _parse_obf(fen: str) -> tuple[Position, int]:
+    """Edax's OBF has a mark for each square from a1 to h8, and then the mover's."""
+    try:
+        marks = _marks(fen)
+    except PositionError as error:
+        raise PositionError(f"bad Othello position {brief(fen, 72)}: {error}") from None
+    turn = "XO".index(marks[64])
+    discs = [signed(sum(1 << square for square in range(64) if marks[square] == mark)) for mark in "XO"]
+    return Position(discs[turn], discs[1 - turn], turn), turn
 
 
 class Board(kit.Board):
     """A position of Othello. Its text is OBF: X is Black, which moves first, and O is White."""
 
     start = "-" * 27 + "OX" + "-" * 6 + "XO" + "-" * 27 + " X"
-    parse = staticmethod(parse_obf)
+    parse = staticmethod(_parse_obf)
 
     def fen(self) -> str:
-        return format_obf(self.position, self.turn)
+        (own, foe, _), mine, theirs = self.position, "XO"[self.turn], "OX"[self.turn]
+        marks = (mine if own >> at & 1 else theirs if foe >> at & 1 else "-" for at in range(64))
+        return f"{''.join(marks)} {mine}"
 
     def notation(self, code: int) -> str:
         return "pass" if code == PASS else SQUARES[code]
@@ -76,3 +106,30 @@ def compact(game: kit.Transcript) -> str:
         raise SettingError(f"compact takes the Transcript of a game of Othello, not {brief(game)}")
     moves = "".join(str(move) for move in game.moves if move != "pass")
     return moves if moves and game.start == Board() else f"{game.start.fen()} {moves}".strip()
+
+
+class OthelloGuide(kit.Guide[Board]):
+    """What the board in the browser says about Othello."""
+
+    brushes = ("dark", "light")
+
+    def prompt(self, clicks: Sequence[str]) -> str:
+        if self.board.legal_moves == ["pass"]:
+            return f"{self.board.game.sides[self.board.turn]} can flip no disc, and must pass."
+        return "Place a disc on a square with a dot."
+
+    def refusal(self, clicks: Sequence[str], place: str) -> str:
+        if self.board.legal_moves == ["pass"]:
+            return self.prompt(clicks)
+        return f"{place} is taken." if place in self.diagram.pieces else f"A disc on {place} would flip none."
+
+    def tally(self, side: int) -> str:
+        discs = self.board.discs[side]
+        return f"{discs} disc{'s' * (discs != 1)}"
+
+    def ending(self) -> str:
+        cause = "The board is full" if sum(self.board.discs) == len(SQUARES) else "Neither side can move"
+        return "{}: Black has {}, and White {}.".format(cause, *self.board.discs)
+
+    def fen_of(self, pieces: Mapping[str, str], turn: int, hands: Sequence[int]) -> str:
+        return "".join(_MARKS.get(pieces.get(square, ""), "-") for square in SQUARES) + " " + "XO"[turn]

@@ -15,8 +15,7 @@ from typing import Any
 import numpy as np
 
 from snowball.errors import FileError, brief
-from snowball.othello.geometry import SQUARES
-from snowball.othello.rules import STAGES
+from snowball.othello.rules import SQUARES, STAGES
 
 # A file does not say its mode. Of the published players, these use negation.
 _NEGATION = {

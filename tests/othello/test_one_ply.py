@@ -1,6 +1,4 @@
 import runpy
-import subprocess
-import sys
 
 import pytest
 
@@ -25,17 +23,6 @@ def test_one_ply_gives_a_finished_game_no_special_value():
 def test_ties_at_one_ply_go_by_the_seed():
     swh = snowball.load_player("swh", 1, "othello")
     assert {str(swh.choose(Board(), seed)) for seed in range(40)} == {"d3", "c4", "f5", "e6"}
-
-
-def test_a_users_game_keeps_the_name_othello():
-    script = """
-from tests.engine.game import noughts
-own = noughts.make(name="othello")
-from snowball.engine.evaluators.catalogue import built_in_games, find_game
-import snowball.othello
-assert find_game("othello") is own
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_evolved_is_its_recipes_last_player_and_beats_swh():

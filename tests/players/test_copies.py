@@ -88,7 +88,7 @@ def test_errors_keep_their_words(copied):
 
 
 def test_players_reach_a_fresh_process(tmp_path, monkeypatch):
-    monkeypatch.setattr(Game, "defined", dict(Game.defined))
+    monkeypatch.setitem(Game.defined, "travelling", None)
     (tmp_path / "travelling.py").write_text(OWN)
     own = import_module(str(tmp_path / "travelling.py"))
     sent = [(player, player.game.board()) for player in used_players()]
@@ -104,7 +104,7 @@ def test_a_scripts_evaluator_takes_its_code_along(tmp_path):
 
 
 def test_a_replaced_game_does_not_come_back_as_its_successor(monkeypatch):
-    monkeypatch.setattr(Game, "defined", {})
+    monkeypatch.setitem(Game.defined, "noughts", None)
     old, new = make(), make()
     assert pickle.loads(pickle.dumps(new)) is new
     with pytest.raises(errors.SettingError, match="a later game has taken its name"):

@@ -5,7 +5,6 @@ These are pickles, as is all of Dask's traffic, which is why a cluster's network
 
 import contextlib
 import functools
-import importlib
 import io
 import pickle
 import sys
@@ -18,25 +17,15 @@ import cloudpickle
 import numpy as np
 
 from snowball.engine.evaluators.base import Evaluator
-from snowball.engine.evaluators.catalogue import find_game, is_ours, make_evaluator
+from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.evaluators.custom import FunctionEvaluator
 from snowball.engine.game.interface import Game
+from snowball.engine.game.registry import is_ours
 from snowball.errors import ClusterError, SettingError
 from snowball.version import __version__
 
 _packed: weakref.WeakKeyDictionary[Evaluator, bytes] = weakref.WeakKeyDictionary()
 _unpacking = threading.Lock()
-
-
-def _game(name: str, module: str) -> Game:
-    with contextlib.suppress(ImportError):
-        importlib.import_module(module)
-    try:
-        return find_game(name)
-    except SettingError:
-        raise ClusterError(
-            f"the game {name} is unknown: start the workers with --preload and its file"
-        ) from None
 
 
 def _own_evaluator(game: Game, function: Any, name: str, start: Any) -> Evaluator:
@@ -47,8 +36,6 @@ class _Pickler(cloudpickle.Pickler):
     """Names what a worker has already, and sends a user's function whole."""
 
     def reducer_override(self, thing: object) -> Any:
-        if isinstance(thing, Game):
-            return thing.__reduce__() if thing.original else (_game, (thing.name, thing.board.__module__))
         if isinstance(thing, FunctionEvaluator) and not is_ours(thing.function.__module__):
             return _own_evaluator, (thing.game, thing.function, thing.kind, thing.start)
         if isinstance(thing, Evaluator):
@@ -83,6 +70,8 @@ def _unpack_evaluator(packed: bytes) -> Evaluator:
         evaluator = pickle.loads(packed)
     except ImportError as error:
         raise ClusterError(f"the evaluator needs the module {error.name}: install it there") from None
+    except SettingError as error:
+        raise ClusterError(f"{error}, or start the workers with --preload and its file") from None
     evaluator.verify()
     _ = evaluator.layout
     return evaluator

@@ -1,4 +1,8 @@
-"""The interface of an evaluator: a kernel that scores a position, and where its weights go."""
+"""The interface of an evaluator: a kernel that scores a position, and where its weights go.
+
+A person sees the weights as named layers, and a kernel reads them from a memory that a `Layout` describes.
+The `Evaluator` class joins the two. Last comes the bookkeeping that incremental evaluators share.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,9 @@ import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
-from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.compiled.bits import popcount
+from snowball.engine.compiled.kernel import Kernel, inline
+from snowball.engine.compiled.memory import Record
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import Position
 from snowball.errors import SettingError, brief, unknown
@@ -216,3 +222,31 @@ class Evaluator(ABC):
 
     def __repr__(self) -> str:
         return f"<Evaluator {self} for {self.game.name}, {self.size} weights>"
+
+
+class Accumulated(Record):
+    """Which inputs lie behind the sums that an evaluator keeps from one leaf to the next.
+
+    Leaves come from both sides' points of view, so there are two sets of sums.
+    """
+
+    latest: int  # the set that was last used: 0 or 1
+    low: int  # its inputs
+    high: int
+    other_low: int
+    other_high: int
+
+
+_NEAR = 6  # inputs; more than this differ when the point of view has changed
+
+
+@inline
+def changes_since(sums: Accumulated, low: int, high: int) -> tuple[int, int]:
+    """Make the nearer set the latest, and return which inputs must change in it to make it these."""
+    if popcount(low ^ sums.low) + popcount(high ^ sums.high) > _NEAR:
+        sums.low, sums.other_low = sums.other_low, sums.low
+        sums.high, sums.other_high = sums.other_high, sums.high
+        sums.latest = 1 - sums.latest
+    changes = low ^ sums.low, high ^ sums.high
+    sums.low, sums.high = low, high
+    return changes

@@ -1,8 +1,5 @@
-"""Games and evaluators by name. A name from a file is only looked up here, never imported."""
+"""Games and evaluators from their descriptions, as recipes and saved files give them."""
 
-import importlib
-import os
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,22 +9,16 @@ from snowball.engine.evaluators.graph import Graph
 from snowball.engine.evaluators.linear import Material, PieceSquare, Random
 from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.evaluators.ntuple.network import NTuple
-from snowball.engine.game.homes import is_ours as is_ours
+from snowball.engine.game import registry
 from snowball.engine.game.interface import Game
+from snowball.engine.game.registry import OWN_CODE_HINT as OWN_CODE_HINT
 from snowball.errors import SettingError, unknown
 from snowball.support.settings import read_table, split_kind
 
 DEFAULT_GAME = "checkers"
-OWN_CODE_HINT = " (if it is your own, import its module first; commands take --import MODULE)"
-_GAME_MODULES = {"checkers": "snowball.checkers", "morris": "morris", "othello": "snowball.othello"}
-# These names were free in the release too. Each is made only when it is asked for.
-_MORRIS_BOARDS = ("morris-21", "morris-21-diagonals", "morris-23", "morris-nine")
 _FOR_ANY_GAME: dict[str, Callable[..., Evaluator]] = {
     evaluator.kind: evaluator for evaluator in (Material, Random, PieceSquare, Dense, Nnue, Graph)
 }
-# These names were free in the release, so a user's function may have one. Alone, the name then means the
-# user's. A function takes no options, and the built-in one is always stored with its own.
-SHARED_NAMES = frozenset({Graph.kind})
 
 
 def _variant(table: Mapping[str, Any]) -> Game:
@@ -42,34 +33,20 @@ def _variant(table: Mapping[str, Any]) -> Game:
 
 def describe_game(game: Game) -> str | dict[str, Any]:
     """What a file stores for `find_game`: the name, and a variant's parameters unless it is built in."""
-    if not game.original or game.name in _MORRIS_BOARDS:
+    if not game.original or (game.is_built_in and game.name in registry.BUILT_IN):
         return game.name
     return {"name": game.name, "kind": game.original.name, **game.parameters}
 
 
 def find_game(game: object) -> Game:
-    """From a name, a Morris board's TOML file, or a table of a game's `kind` and parameters."""
+    """From a name, a file, or a table of a game's `kind` and parameters."""
     if isinstance(game, Game):
         return game
-    # The name `othello` was free in the release, so a user's game may have it.
-    if isinstance(game, str) and game in _GAME_MODULES and not (game == "othello" and game in Game.defined):
-        return importlib.import_module(_GAME_MODULES[game]).GAME
-    if isinstance(game, str) and game in Game.defined:
-        return Game.defined[game]
-    if isinstance(game, Mapping):
-        return _variant(game)
-    is_file = isinstance(game, os.PathLike) or (isinstance(game, str) and game.lower().endswith(".toml"))
-    if is_file or (isinstance(game, str) and re.match(r"morris-([0-9]|nine)", game)):
-        return _variant({"kind": "morris", "board": game})
-    if f"morris-{game}" in _MORRIS_BOARDS:
-        raise SettingError(f"unknown game {game!r}: did you mean 'morris-{game}'?")
-    raise SettingError(
-        f"{unknown('game', game, {*_GAME_MODULES, *_MORRIS_BOARDS, *Game.defined})}{OWN_CODE_HINT}"
-    )
+    return _variant(game) if isinstance(game, Mapping) else registry.game_named(game)
 
 
 def built_in_games() -> list[Game]:
-    return [find_game(name) for name in _GAME_MODULES]
+    return [registry.built_in_game(module) for module in dict.fromkeys(registry.BUILT_IN.values())]
 
 
 def own_kinds(game: Game) -> dict[str, Callable[..., Evaluator]]:
@@ -86,8 +63,21 @@ def make_evaluator(game: Game, description: object) -> Evaluator:
     if isinstance(description, Evaluator) and (fitted := description.for_game(game)).game is game:
         return fitted
     (kind, options), kinds = split_kind("evaluator", description, Dense.kind), evaluator_kinds(game)
+    if kind and not options:  # a user's function takes none
+        renamed = (name for name, make in kinds.items() if getattr(make, "formerly", "") == kind)
+        kind = next(renamed, kind)
     if not isinstance(kind, str) or kind not in kinds:
         raise SettingError(f"{unknown(f'{game.name} evaluator', kind, kinds)}{OWN_CODE_HINT}")
-    if options and kind in SHARED_NAMES and hasattr(kinds[kind], "origin"):
-        kinds = _FOR_ANY_GAME
     return read_table(kinds[kind], "evaluator", options, game, kind=kind)
+
+
+def stored_evaluator(about: Mapping[str, Any]) -> Evaluator:
+    """From a file's `game` and `evaluator`. A network is stored with its options, and a function has none."""
+    stored = about["evaluator"]
+    evaluator = make_evaluator(find_game(about["game"]), stored)
+    if stored == {"kind": evaluator.kind} != evaluator.description():
+        raise SettingError(
+            f"its evaluator is not the built-in {evaluator.kind}, but your own: "
+            f"rename that, give it formerly={evaluator.kind!r}, and import its module"
+        )
+    return evaluator

@@ -2,12 +2,12 @@
 
 import contextlib
 import functools
-import inspect
 import os
 import pickle
 import re
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numba
@@ -16,20 +16,15 @@ from numba.core import serialize
 from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
+from snowball.engine.compiled.dependencies import names_read
 from snowball.engine.compiled.diagnosis import diagnose, raised, source_of, with_hint
 from snowball.engine.compiled.kernel import Kernel, refuse_disabled_jit
 from snowball.engine.compiled.memory import Address, floats
 from snowball.engine.evaluators.base import Evaluator, Layout
-from snowball.engine.evaluators.catalogue import (
-    DEFAULT_GAME,
-    SHARED_NAMES,
-    evaluator_kinds,
-    find_game,
-    own_kinds,
-)
-from snowball.engine.game.homes import module_being_run, run_module
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game, own_kinds
 from snowball.engine.game.interface import Board, Game
 from snowball.engine.game.position import POSITION_TYPE, VALUE, Position
+from snowball.engine.game.registry import import_again, is_ours
 from snowball.errors import KernelError, PositionError, SettingError, brief, whole_number
 from snowball.support.limits import MAX_WEIGHTS
 
@@ -37,29 +32,8 @@ from snowball.support.limits import MAX_WEIGHTS
 _OPTIONS = {"error_model": "python", "boundscheck": True, "_nrt": True}
 
 
-def _names(code: types.CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _names(constant)
-
-
-def _make_jitable(function: types.FunctionType, seen: set[object]) -> None:
-    """The function itself, and the plain functions of its own module that it calls."""
-    seen.add(function)
-    register_jitable(forceinline=True, **_OPTIONS)(function)
-    named: list[Any] = [function.__globals__.get(name) for name in _names(function.__code__)]
-    for helper in (*named, *inspect.getclosurevars(function).nonlocals.values()):
-        if _is_helper(helper, function) and helper not in seen:
-            _make_jitable(helper, seen)
-
-
-def _is_helper(value: Any, caller: types.FunctionType) -> bool:
-    return isinstance(value, types.FunctionType) and value.__module__ == caller.__module__
-
-
 def _jitable_copy(function: types.FunctionType, copies: dict[object, Any]) -> types.FunctionType:
-    """A copy that calls copies of its helpers, and of the functions of other evaluators.
+    """A copy that calls copies of the plain functions of its module, and of other evaluators' functions.
 
     Numba compiles a function once, with the globals and options of that moment. A copy sees the
     constants of a cell that was run again, and has its bounds checked even if it is marked `inline`.
@@ -68,14 +42,16 @@ def _jitable_copy(function: types.FunctionType, copies: dict[object, Any]) -> ty
     def linked(value: Any) -> Any:
         if isinstance(value, FunctionEvaluator):
             return _jitable_copy(value.function, copies)
-        return _jitable_copy(value, copies) if _is_helper(value, function) else value
+        is_helper = isinstance(value, types.FunctionType) and value.__module__ == function.__module__
+        return _jitable_copy(value, copies) if is_helper else value
 
     if function not in copies:
         names, closure = dict(function.__globals__), function.__closure__ or ()
         cells = tuple(types.CellType() for _ in closure)
         copy = types.FunctionType(function.__code__, names, function.__name__, function.__defaults__, cells)
+        copy.__qualname__ = function.__qualname__  # Numba names its symbol after this
         copies[function] = register_jitable(forceinline=True, **_OPTIONS)(copy)
-        names |= {name: linked(names[name]) for name in _names(function.__code__) if name in names}
+        names |= {name: linked(names[name]) for name in names_read(function.__code__)[0] if name in names}
         for cell, original in zip(cells, closure, strict=True):
             # An empty cell is a name that is not yet defined, which Numba reports.
             with contextlib.suppress(ValueError):
@@ -83,25 +59,32 @@ def _jitable_copy(function: types.FunctionType, copies: dict[object, Any]) -> ty
     return copies[function]
 
 
-def _guarded(function: Callable[..., Any], size: int) -> Callable[[Position, int], np.float32]:
-    """An exception cannot leave a kernel, so it becomes NaN, which the search reports."""
+# The two kernels below read these. Each evaluator has a copy of one, with its own values in their place.
+_function: Any = None
+_size = 0
 
-    def with_weights(position: Position, memory: Address) -> np.float32:
-        try:
-            return np.float32(function(position, numba.carray(floats(memory), size)))
-        except Exception:
-            return np.float32(np.nan)
 
-    def without_weights(position: Position, memory: Address) -> np.float32:
-        try:
-            return np.float32(function(position))
-        except Exception:
-            return np.float32(np.nan)
+def _with_weights(position: Position, memory: Address) -> np.float32:
+    try:
+        return np.float32(_function(position, numba.carray(floats(memory), _size)))
+    except Exception:
+        return np.float32(np.nan)
 
-    wrapper = with_weights if size else without_weights
-    # Numba names the symbol, and its cache file, after these.
-    wrapper.__qualname__ = re.sub(r"\W", "_", f"guarded_{function.__module__}_{function.__qualname__}")
-    return wrapper
+
+def _without_weights(position: Position, memory: Address) -> np.float32:
+    try:
+        return np.float32(_function(position))
+    except Exception:
+        return np.float32(np.nan)
+
+
+def _guarded(function: types.FunctionType, size: int) -> types.FunctionType:
+    """An exception cannot leave a kernel, so it becomes NaN, which the search reports.
+
+    This is no closure, as Numba's cache would pickle the function to know it, and no two copies pickle alike.
+    """
+    names = globals() | {"_function": _jitable_copy(function, {}), "_size": size}
+    return types.FunctionType((_with_weights if size else _without_weights).__code__, names)
 
 
 class FunctionEvaluator(Evaluator):
@@ -113,7 +96,7 @@ class FunctionEvaluator(Evaluator):
         if function.__code__.co_argcount != (2 if self.size else 1):
             raise SettingError(f"{name} must take (position), or (position, weights) if weights= is given")
         self.start = self.checked(start)
-        self.source, self._home = source_of(function), module_being_run()
+        self.source = source_of(function)
         self._cache, self._variants = cache, dict[Game, FunctionEvaluator]()
         self._kernel: Kernel | None = None
 
@@ -124,8 +107,7 @@ class FunctionEvaluator(Evaluator):
 
     def for_game(self, game: Game) -> "FunctionEvaluator":
         if game.original is self.game and game not in self._variants:
-            variant = FunctionEvaluator(game, self.function, self.kind, self.start, self._cache)
-            variant._home, self._variants[game] = self._home, variant
+            self._variants[game] = FunctionEvaluator(game, self.function, self.kind, self.start, self._cache)
         return self._variants.get(game, self)
 
     def __call__(self, board: object, weights: ArrayLike | None = None) -> Any:
@@ -158,11 +140,7 @@ class FunctionEvaluator(Evaluator):
         # Not at decoration: the helpers that the function calls may be defined below it.
         if self._kernel is None:
             refuse_disabled_jit()
-            # The disk cache knows a function by its name, so it cannot take a copy.
-            if self._cache:
-                _make_jitable(self.adapted, set())
-            function = self.adapted if self._cache else _jitable_copy(self.adapted, {})
-            kernel = Kernel(_guarded(function, self.size), VALUE, self._cache, allocates=True)
+            kernel = Kernel(_guarded(self.adapted, self.size), VALUE, self._cache, allocates=True)
             try:
                 _ = kernel.address
             except Exception as error:
@@ -193,18 +171,29 @@ class FunctionEvaluator(Evaluator):
         return Layout.blank(self.size, np.arange(self.size))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """By name. One that no import would make again, such as a notebook's, takes its code along."""
-        is_named = _registered(self.game, self.kind) is self
-        whole = None
-        if not is_named or self._home == "__main__":
+        """By name. A user's takes its code along too, in case no import makes it again, as in a notebook."""
+        name = self.kind if _registered(self.game, self.kind) is self else ""
+        module, whole = self.function.__module__, None
+        if not (name and is_ours(module)):
             with contextlib.suppress(pickle.PicklingError, TypeError):
                 whole = serialize.dumps((self.function, self.kind, self.start))
-        return _restored, (self.game, self.kind if is_named else "", self._home, whole)
+        return _restored, (self.game, name, module, whole)
+
+
+@dataclass(eq=False)
+class _Maker:
+    """A function's entry among its game's evaluators."""
+
+    made: FunctionEvaluator
+    formerly: str
+
+    def __call__(self, game: Game) -> Evaluator:
+        return self.made.for_game(game)
 
 
 def _registered(game: Game, kind: str) -> Evaluator | None:
     make = own_kinds(game).get(kind)
-    return make(game) if make and hasattr(make, "origin") else None
+    return make(game) if isinstance(make, _Maker) else None
 
 
 @functools.lru_cache(maxsize=64)
@@ -214,9 +203,9 @@ def _from_code(game: Game, whole: bytes) -> Evaluator:
     return FunctionEvaluator(game, function, kind, start, cache=False)
 
 
-def _restored(game: Game, kind: str, home: str, whole: bytes | None) -> Evaluator:
+def _restored(game: Game, kind: str, module: str, whole: bytes | None) -> Evaluator:
     if kind and not _registered(game, kind):
-        run_module(home)
+        import_again(module)
     if found := _registered(game, kind) or (whole and _from_code(game, whole)):
         return found
     raise SettingError(
@@ -247,12 +236,13 @@ def evaluator(
     weights: int | ArrayLike = 0,
     name: str | None = None,
     cache: bool = False,
+    formerly: str = "",
 ) -> Any:
     """Turn `f(position)` or `f(position, weights)` into an evaluator that runs in the compiled search.
 
     It returns the position's value for the side to move. `weights` is their number, or their starting
     values. The evaluator is known from then on by the function's name, in recipes and in saved files.
-    `cache` keeps the compiled code on disk.
+    `cache` keeps the compiled code on disk. `formerly` is an earlier name, as saved files may have it.
     """
 
     def decorate(function: Any) -> FunctionEvaluator:
@@ -264,17 +254,19 @@ def evaluator(
         kind, start = function.__name__ if name is None else name, _starting_weights(weights)
         if not isinstance(kind, str) or not re.fullmatch(r"[^\W\d][\w-]*", kind):
             raise SettingError(f"{brief(kind)} cannot name an evaluator: give name= a word")
-        earlier = (chosen.evaluators if kind in SHARED_NAMES else evaluator_kinds(chosen)).get(kind)
-        # A notebook cell may be run again, but a built-in name keeps its meaning.
-        if earlier is not None and getattr(earlier, "origin", None) != _origin(function):
+        if not isinstance(formerly, str):
+            raise SettingError(f"{kind}: formerly is a name, not {brief(formerly)}")
+        earlier = evaluator_kinds(chosen).get(kind)
+        if earlier and not isinstance(earlier, _Maker):
+            raise SettingError(
+                f"{chosen.name} already has a built-in evaluator called {kind}: rename yours, and give it "
+                f"formerly={kind!r} to open what you saved under this name"
+            )
+        # A notebook cell may be run again, but another file's function keeps its name.
+        if earlier and _origin(earlier.made.function) != _origin(function):
             raise SettingError(f"{chosen.name} already has an evaluator called {kind}: choose another name")
         made = FunctionEvaluator(chosen, function, kind, start, cache)
-
-        def make(game: Game) -> Evaluator:
-            return made.for_game(game)
-
-        make.origin = _origin(function)  # type: ignore[attr-defined]
-        chosen.evaluators[kind] = make
+        chosen.evaluators[kind] = _Maker(made, formerly)
         return made
 
     return decorate if function is None else decorate(function)

@@ -1,6 +1,7 @@
-"""One kernel that interprets any feed-forward graph, and a graph that is a tree written as a formula.
+"""The `graph` evaluator, whose weights spell out a feed-forward graph that one kernel interprets.
 
 A graph is thus a row of fixed length, as any other player is, and evolving its shape compiles nothing.
+The last part of this file writes a graph that is a tree as a formula.
 """
 
 import math
@@ -218,7 +219,7 @@ class Graph(Evaluator):
         return layout
 
 
-# A sum of terms: each one's text, with its factor. The constant's text is empty.
+# A formula is worked out as a sum of terms: each one's text, with its factor. The constant's text is empty.
 _Sum = dict[str, float]
 
 

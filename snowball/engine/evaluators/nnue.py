@@ -2,6 +2,8 @@
 
 An accumulator keeps the first layer's sums from one leaf to the next, and only the inputs that differ are
 added or taken away. Integer sums are exact, so a value never depends on which positions came before.
+
+In order: the network's memory, the kernels that play, the kernels that learn, and the `Nnue` class.
 """
 
 from types import SimpleNamespace
@@ -42,8 +44,17 @@ from snowball.engine.compiled.vectors import (
     total,
     where_unclipped,
 )
-from snowball.engine.evaluators.base import LOAD, Evaluator, Gradient, Layout, affine, padded, weight_count
-from snowball.engine.evaluators.incremental import Accumulated, changes_since
+from snowball.engine.evaluators.base import (
+    LOAD,
+    Accumulated,
+    Evaluator,
+    Gradient,
+    Layout,
+    affine,
+    changes_since,
+    padded,
+    weight_count,
+)
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs, call_phase
 from snowball.support.settings import between
@@ -170,6 +181,7 @@ def quantise(memory: Address) -> None:
 
 @kernel(VALUE)
 def nnue_value(position: Position, memory: Address) -> np.float32:
+    """The value in play, from the rounded weights."""
     network, data = network_at(memory, 0), floats(memory)
     low, high = call_inputs(network.inputs, (position,))
     phase, width, stride = phase_of(network, position), network.width, short_row_bytes(network.width)
@@ -212,6 +224,7 @@ def nnue_value(position: Position, memory: Address) -> np.float32:
 
 @kernel(VALUE)
 def forward(position: Position, memory: Address) -> np.float32:
+    """The value in learning, from the float weights. It leaves its activations for `backward`."""
     network, data = network_at(memory, 0), floats(memory)
     # Kept for `backward`. Learning has a memory of its own, where no accumulator is in use.
     network.low, network.high = call_inputs(network.inputs, (position,))

@@ -1,45 +1,30 @@
-"""The interface that a game gives the toolkit: compiled rules, and boards for people."""
+"""What a game gives the toolkit: boards for people, and a `Game` of rules, features and notation."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
-import importlib
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self, SupportsFloat
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from snowball.engine.compiled.kernel import Kernel
-from snowball.engine.game import arguments
-from snowball.engine.game.checks import check_places, quick_check
+from snowball.engine.game import registry
+from snowball.engine.game.checks import quick_check
 from snowball.engine.game.diagram import Diagram
-from snowball.engine.game.homes import is_ours, module_being_run, run_module
-from snowball.engine.game.position import (
-    DRAWN,
-    GENERATE,
-    INPUTS,
-    LOST,
-    MAX_PHASES,
-    MEASURE,
-    PHASE,
-    STATUS,
-    WON,
-    Position,
-    successors,
-)
+from snowball.engine.game.features import Compiler, Features, Given, one_phase
+from snowball.engine.game.position import DRAWN, GENERATE, LOST, STATUS, WON, Position, successors
 from snowball.errors import PositionError, SettingError, brief, whole_number
 from snowball.support.limits import MAX_OPENING_PLIES
 
+# No game is long enough to tell a larger limit from this one, and each search has room for it.
 _MAX_QUIET_LIMIT = 1_000_000
-
-# A pattern is a few places, and a place is the inputs of which at most one is on.
-Patterns = Sequence[Sequence[Sequence[int]]]
 # From a file's path and text to a recipe's `[evaluator]` table and its weights.
 PlayerFormat = Callable[[Path, str], tuple[Mapping[str, Any], ArrayLike]]
 
@@ -194,139 +179,121 @@ def _board_of(game: Game, position: Position, turn: int) -> Board:
     return game.board.from_position(position, turn)
 
 
-def _our_game(home: str) -> Game:
-    return importlib.import_module(home).GAME
+@dataclass(kw_only=True, eq=False, repr=False)
+class Rules:
+    """The part of a `Game` that the search and the arena play by."""
+
+    # `generate(position, moves)` calls `add_move` for each legal move, and returns the count.
+    generate: Kernel | Given
+    # `status(position)` returns QUIET, FORCING, LOST, DRAWN or WON. Otherwise a side with no move has lost.
+    status: Kernel | Given
+    # This many plies without progress draw the game.
+    quiet_limit: int = 100
+    # How far in matches start.
+    opening_plies: int = 3
+    # Maps rows of positions to one form for all their symmetries, so that openings are not doubled.
+    canonical: Callable[[np.ndarray], np.ndarray] | None = None
+    # Whether a search of 1 ply only compares the evaluator's values, even where a move ends the game.
+    greedy: bool = False
+
+    def _check_rules(self, game: str, compiled: Compiler) -> None:
+        self.generate = compiled("generate", self.generate, GENERATE)
+        self.status = compiled("status", self.status, STATUS)
+        limit = whole_number(f"{game}: quiet_limit", self.quiet_limit, 1, 2**63)
+        self.quiet_limit = min(limit, _MAX_QUIET_LIMIT)
+        self.opening_plies = whole_number(f"{game}: opening_plies", self.opening_plies, 0, MAX_OPENING_PLIES)
 
 
-def _variant_of(original: Game, parameters: dict[str, Any]) -> Game:
-    assert original.vary
-    return original.vary(**parameters)
+@dataclass(kw_only=True, eq=False, repr=False)
+class Notation:
+    """The part of a `Game` that people and files use."""
+
+    board: type[Board]
+    sides: tuple[str, str] = ("First", "Second")
+    # Streams the games of a file.
+    read: Callable[[Any], Iterable[Any]] | None = None
+    # These go on each game that is written.
+    tags: dict[str, str] | Given = None
+    # Openings by name.
+    books: dict[str, Callable[[], Iterable[Any]]] | Given = None
+    # Readers of other programs' players: the key `.abc` is for files that end so, and `abc` for `abc:PATH`.
+    player_formats: dict[str, PlayerFormat] | Given = None
+
+    def _check_notation(self, game: str) -> None:
+        if not (isinstance(self.board, type) and issubclass(self.board, Board)):
+            raise SettingError(f"{game}: board must be a subclass of kit.Board, not {brief(self.board)}")
+        self.sides = _two_names(game, self.sides)
+        self.tags, self.books = dict(self.tags or {}), dict(self.books or {})
+        self.player_formats = dict(self.player_formats or {})
 
 
-def _game_named(name: str, home: str) -> Game:
-    if name not in Game.defined:
-        run_module(home)
-    if name not in Game.defined:
-        raise SettingError(
-            f"this process has no game {name}: make it at the top level of a module of its own"
-        )
-    return Game.defined[name]
+def _two_names(game: str, names: Any) -> tuple[str, str]:
+    with contextlib.suppress(TypeError, ValueError):
+        first, second = names
+        if all(isinstance(name, str) and name for name in (first, second)) and first != second:
+            return first, second
+    raise SettingError(f"{game}: sides must be two different names, not {brief(names)}")
 
 
-def _one_phase(position: Position) -> int:
-    return 0
-
-
-class Game:
+@dataclass(eq=False, repr=False)
+class Game(Notation, Features, Rules):
     """A two-player game of alternating moves, as the search, the arena and evolution see it.
 
-    The three functions are plain Python that Numba can compile:
+    Its functions are plain Python that Numba can compile, and a short form of `check` runs before they are
+    first used. The manual's page "A new game" lists its parts.
 
-    - `generate(position, moves)` calls `add_move` for each legal move and returns the count.
-      A side with no move has lost, unless `status` says otherwise.
-    - `status(position)` returns QUIET, FORCING, LOST, DRAWN or WON.
-    - `inputs(position)` returns two words whose bits are the networks' inputs, 0 to 63 and 64 to 127.
-
-    `material` has one number for each input: its worth before any learning. `quiet_limit` plies without
-    progress draw the game. Matches start `opening_plies` in. `evaluators` are the game's own, by name.
-    `canonical` maps rows of positions to one form for all their symmetries, so that openings are not doubled.
-    `phase(position)`, compiled too, gives a number below `phases`, and `nnue` has a head for each.
-    `patterns` are the sets that `n-tuple` may use, the usual one first. `books` are openings by name.
-    `places` gives the inputs of each place of the diagram, from which any other set is made. A row of
-    `symmetries` says, by their numbers, which place each one becomes. `swapped` gives each input's number
-    as the other side sees it.
-    `measures` are functions of a position that a `graph` may read by name, the lead in material first.
-    `players` are player files by name. `player_formats` read other programs' players: the key `.abc` is for
-    files that end so, and the key `abc` for players named `abc:PATH`.
-    `read` streams the games of a file, and `tags` go on each game that is written.
-    With `greedy`, a search of 1 ply only compares the evaluator's values, even where a move ends the game.
-    `cache` keeps the compiled rules on disk.
     A game with variants gives `vary(**parameters)`, which makes each one once. A variant gives that
     `original` and its `parameters`, as plain data, by which files and other processes make it again. It has
     the original's evaluators too, and `adapt(function)` fits a function of the position to it.
-
-    A short form of `check` runs before the rules are first used.
     """
 
-    # Every game made so far, so that recipes and saved files can name it.
-    defined: ClassVar[dict[str, Game]] = {}
+    defined: ClassVar[dict[str, Game]] = registry.defined
 
-    def __init__(
-        self,
-        name: str,
-        *,
-        board: type[Board],
-        generate: Callable[[Position, int], int],
-        status: Callable[[Position], int],
-        inputs: Callable[[Position], tuple[int, int]],
-        material: Sequence[float],
-        sides: tuple[str, str] = ("First", "Second"),
-        quiet_limit: int = 100,
-        opening_plies: int = 3,
-        evaluators: Mapping[str, Callable[..., Any]] | None = None,
-        canonical: Callable[[np.ndarray], np.ndarray] | None = None,
-        phase: Callable[[Position], int] | None = None,
-        phases: int = 1,
-        patterns: Mapping[str, Patterns] | None = None,
-        books: Mapping[str, Callable[[], Iterable[Any]]] | None = None,
-        players: Mapping[str, Path] | None = None,
-        read: Callable[[Any], Iterable[Any]] | None = None,
-        tags: Mapping[str, str] | None = None,
-        measures: Sequence[Callable[[Position], SupportsFloat]] = (),
-        cache: bool = False,
-        places: Mapping[str, Sequence[int]] | None = None,
-        symmetries: Sequence[Sequence[int]] = (),
-        player_formats: Mapping[str, PlayerFormat] | None = None,
-        greedy: bool = False,
-        swapped: Sequence[int] = (),
-        vary: Callable[..., Game] | None = None,
-        original: Game | None = None,
-        parameters: Mapping[str, Any] | None = None,
-        adapt: Callable[[Any], Any] | None = None,
-    ) -> None:
-        if not (isinstance(name, str) and name):
-            raise SettingError(f"a game's name is text, not {brief(name)}")
-        if not (isinstance(board, type) and issubclass(board, Board)):
-            raise SettingError(f"{name}: board must be a subclass of kit.Board, not {brief(board)}")
-        self.name, self.board, self.sides = name, board, arguments.sides(name, sides)
-        self.vary, self.original, self.parameters, self.adapt = vary, original, dict(parameters or {}), adapt
-        self._home: str = original._home if original else module_being_run()
+    name: str
+    _: KW_ONLY
+    # An earlier name, by which saved files still find it.
+    formerly: str = ""
+    # Whether to keep the compiled functions on disk.
+    cache: bool = False
+
+    # Makers of the game's own evaluators, and its player files, by name.
+    evaluators: dict[str, Callable[..., Any]] | Given = None
+    players: dict[str, Path] | Given = None
+    # Who plays when the user names nobody. If it is not given: `champion`, or without one `material`.
+    default_player: str = ""
+    # Makers of outside players, for names of the form SCHEME:ARGUMENT.
+    outsiders: dict[str, Callable[[str], object]] = field(default_factory=dict)
+
+    vary: Callable[..., Game] | None = None
+    original: Game | None = None
+    parameters: dict[str, Any] | Given = None
+    adapt: Callable[[Any], Any] | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and self.name):
+            raise SettingError(f"a game's name is text, not {brief(self.name)}")
+        self._check_rules(self.name, self._compiled)
+        self._check_features(self.name, self._compiled)
+        self._check_notation(self.name)
+        self.evaluators, self.players = dict(self.evaluators or {}), dict(self.players or {})
+        if not self.default_player:
+            self.default_player = "champion" if "champion" in self.players else "material"
+        self.parameters = dict(self.parameters or {})
+
+        family = self.original or self
+        self.is_built_in = family.name in registry.BUILT_IN and registry.is_ours(family.board.__module__)
         self._checkers: set[int] = set()
-        # The games that come with Snowball are checked by its tests.
-        self._sample: dict[int, Board] | None = {} if is_ours(self._home) else None
+        # The built-in games are checked by Snowball's tests.
+        self._sample: dict[int, Board] | None = {} if self.is_built_in else None
+        if not (self.is_built_in or self.original):
+            registry.register(self)
+        self.board.game = self
 
-        def rule(part: str, function: Any, signature: Any) -> Kernel:
-            if not callable(function):
-                raise SettingError(f"{name}: {part} must be a function, not {brief(function)}")
-            is_cached = cache or function is _one_phase
-            return Kernel(function, signature, is_cached, title=f"{name}'s {part}", before_use=self._sampled)
-
-        self.generate = rule("generate", generate, GENERATE)
-        self.status = rule("status", status, STATUS)
-        self.inputs = rule("inputs", inputs, INPUTS)
-        self.phase = rule("phase", phase or _one_phase, PHASE)
-        named = arguments.measures(name, measures)
-        self.measures = {key: rule(key, function, MEASURE) for key, function in named.items()}
-        self.phases = whole_number("phases", phases, 1, MAX_PHASES)
-        self.patterns: dict[str, Patterns] = arguments.patterns(name, patterns or {})
-        self.places = arguments.places(name, places or {})
-        # Each gives every input's image. The first is the identity.
-        self.symmetries = arguments.symmetries(name, symmetries, list(self.places.values()))
-        self.swapped = arguments.swapped(name, swapped)
-        self.books, self.players = dict(books or {}), dict(players or {})
-        self.player_formats, self.greedy = dict(player_formats or {}), bool(greedy)
-        self.material: np.ndarray[Any, Any] = arguments.material(name, material)
-        # No game is long enough to tell a larger limit from this one, and each search has room for it.
-        self.quiet_limit = min(whole_number(f"{name}: quiet_limit", quiet_limit, 1, 2**63), _MAX_QUIET_LIMIT)
-        self.opening_plies = whole_number(f"{name}: opening_plies", opening_plies, 0, MAX_OPENING_PLIES)
-        self.evaluators = dict(evaluators or {})
-        # Makers of outside players, for names of the form SCHEME:ARGUMENT.
-        self.outsiders: dict[str, Callable[[str], object]] = {}
-        self.canonical, self.read, self.tags = canonical, read, dict(tags or {})
-        board.game = self
-        # One of ours may be imported at any time, and must not take its name from a user's.
-        if not original and not (is_ours(self._home) and name in Game.defined):
-            Game.defined[name] = self
+    def _compiled(self, part: str, function: Any, signature: Any) -> Kernel:
+        if not callable(function):
+            raise SettingError(f"{self.name}: {part} must be a function, not {brief(function)}")
+        is_cached = self.cache or function is one_phase
+        return Kernel(function, signature, is_cached, title=f"{self.name}'s {part}", before_use=self.sample)
 
     @contextlib.contextmanager
     def _being_checked(self) -> Iterator[None]:
@@ -337,29 +304,34 @@ class Game:
         finally:
             self._checkers.discard(threading.get_ident())
 
-    def _sampled(self) -> dict[int, Board]:
+    def sample(self) -> dict[int, Board]:
         """A board for each set of inputs that the first check met. It runs now, unless it has passed."""
         if self._sample is None and threading.get_ident() not in self._checkers:
             with self._being_checked():
                 self._sample = quick_check(self)
         return self._sample or {}
 
-    def _check_places(self, patterns: str, places: Iterable[Sequence[int]]) -> None:
-        """Raise `KernelError` if two inputs of one place were seen on together."""
-        check_places(self, patterns, places, self._sampled())
+    @functools.cached_property
+    def _module(self) -> str:
+        return registry.module_of(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By name: its kernels cannot leave the process, and games are told apart by identity."""
         if self.original:
             return _variant_of, (self.original, self.parameters)
-        if is_ours(self._home):
-            return _our_game, (self._home,)
-        if Game.defined.get(self.name) is not self:
+        if self.is_built_in:
+            return registry.built_in_game, (registry.BUILT_IN[self.name],)
+        if registry.defined.get(self.name) is not self:
             raise SettingError(f"this {self.name} cannot be pickled, as a later game has taken its name")
-        return _game_named, (self.name, self._home)
+        return registry.unpickled_game, (self.name, self._module)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"
+
+
+def _variant_of(original: Game, parameters: dict[str, Any]) -> Game:
+    assert original.vary
+    return original.vary(**parameters)

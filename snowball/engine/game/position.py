@@ -101,6 +101,8 @@ def result_of(status: int) -> int:
     return -1 if status == LOST else 1
 
 
+# The rest is how Python calls the rules.
+
 _CHILD_WORDS = CHILD_BYTES // WORD_BYTES
 # The status, then the children.
 _Buffer = ctypes.c_int64 * (1 + _CHILD_WORDS * MAX_MOVES)

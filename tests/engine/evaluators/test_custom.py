@@ -170,6 +170,7 @@ def test_bad_values_and_indices_name_the_evaluator_and_the_position():
         (unchecked, {"weights": np.zeros((2, 2))}, "flat list"),
         (unchecked, {"weights": [np.nan]}, "finite"),
         (three, {"name": "material"}, "already has"),
+        (three, {"formerly": 3}, "formerly is a name"),
         (three, {"name": "a:4"}, "cannot name"),
         (lambda position: 0, {}, "give name="),
         (three, {"game": "chess"}, "unknown game"),
@@ -228,19 +229,3 @@ def test_the_command_line(tmp_path, monkeypatch, capsys):
     assert "decorate it" in said("analyse", "--player", "own_ideas:lead", status=1)
     assert "own_typo.py, line 2" in said("match", "own_typo:x", "random", status=1)
     del sys.modules["own_ideas"]
-
-
-def test_a_users_graph_works_as_in_the_release_beside_the_built_in_one(tmp_path):
-    built_in = snowball.Recipe.load({"evaluator": "graph", "strategy": "gp"}).evaluator
-
-    @evaluator(weights=[2.0])
-    def graph(position, weights):
-        return weights[0] * popcount(men(position))
-
-    run = evolve(small_recipe(evaluator="graph", generations=1), tmp_path / "run")
-    assert snowball.load_player(run.path).evaluator is graph and value(graph) == 24
-    snowball.Player(built_in, built_in.initial_weights(None)).save(tmp_path / "ours.npz")
-    assert snowball.load_player(tmp_path / "ours.npz").evaluator.description() == built_in.description()
-    del checkers.GAME.evaluators["graph"]
-    with pytest.raises(FileError, match=r"not the built-in graph .* import its module"):
-        snowball.load_player(run.path)

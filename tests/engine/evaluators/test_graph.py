@@ -6,10 +6,10 @@ import pytest
 import morris
 from snowball import Player, checkers
 from snowball.engine.evaluators.graph import OPERATIONS, Graph, Node, formula
-from snowball.engine.game import arguments
 from snowball.engine.game.encoding import input_bits
 from snowball.errors import SettingError
 from tests.core import random_boards
+from tests.engine.game import noughts
 from tests.twins import graph as twin
 
 
@@ -105,4 +105,4 @@ def test_a_formula_opens_brackets_only_to_get_shorter():
 @pytest.mark.parametrize("given", [[lambda position: 0], [len, len], len])
 def test_measures_need_names_of_their_own(given):
     with pytest.raises(SettingError, match="each with a name of its own"):
-        arguments.measures("mine", given)
+        noughts.make(measures=given)

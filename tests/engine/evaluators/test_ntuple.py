@@ -12,8 +12,8 @@ import snowball
 from snowball import checkers
 from snowball.engine.compiled.memory import address_of, aligned_zeros
 from snowball.engine.evaluators.catalogue import make_evaluator
-from snowball.engine.evaluators.ntuple import patterns as folding
 from snowball.engine.evaluators.ntuple.network import NTuple
+from snowball.engine.evaluators.ntuple.patterns import fold
 from snowball.engine.search.engine import Engine
 from snowball.errors import SettingError
 from snowball.othello import GAME
@@ -208,8 +208,8 @@ def test_antisymmetry_needs_swapped_inputs():
 def test_folding_leaves_one_lookup_for_each_set_of_squares(monkeypatch):
     network = NETWORKS["8 bits"]
     assert len(network._lookups) > len(network._folded.lookups) == len(straight(4) | blocks(2, 2))
-    monkeypatch.setattr(folding, "_MOST_ADDITIONS", 0)
-    unfolded = folding.fold(network._lookups, network.size)
+    monkeypatch.setattr("snowball.engine.evaluators.ntuple.patterns._MOST_ADDITIONS", 0)
+    unfolded = fold(network._lookups, network.size)
     assert (sorted(unfolded.lookups), unfolded.end) == (sorted(network._lookups), network.size)
 
 

@@ -1,5 +1,7 @@
 """Mistakes in a user's game are named, and never hang, crash or give a score."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 
@@ -15,8 +17,9 @@ SHORT = np.zeros(8, np.int64)
 
 
 @pytest.fixture(autouse=True)
-def forget_the_games(monkeypatch):
-    monkeypatch.setattr(Game, "defined", dict(Game.defined))
+def forget_the_games():
+    with mock.patch.dict(Game.defined):
+        yield
 
 
 def raising(position):
@@ -76,7 +79,8 @@ FLAWS = {
 
 
 @pytest.mark.parametrize("cause", FAULTS)
-def test_a_fault_is_refused_at_each_use(cause):
+def test_a_fault_is_refused_at_each_use(cause, monkeypatch):
+    monkeypatch.setattr("snowball.engine.game.plain.MAX_STEPS", 10_000)  # an endless loop is stopped sooner
     game = make(**FAULTS[cause])
     for use in (kit.check, lambda game: snowball.match("material", "random", game=game, games=20)) * 2:
         with pytest.raises(KernelError, match=cause):
@@ -162,6 +166,7 @@ def test_an_overlap_that_the_check_missed_reads_no_other_memory():
         *(("patterns", {"p": each}) for each in ([[[128]]], [[[-1]]], [[[]]], [[1]], [])),
         ("board", object),
         ("status", None),
+        ("formerly", 3),
     ],
 )
 def test_a_bad_argument_is_refused(name, value):

@@ -34,7 +34,7 @@ def test_rules_that_do_not_compile_give_one_line(game, part, monkeypatch):
     def misspelt(position):
         return position.mine
 
-    monkeypatch.setattr(Game, "defined", {})
+    monkeypatch.setitem(Game.defined, "broken", None)
     rules = {"generate": lambda position, moves: position.mine, "status": misspelt, "inputs": misspelt}
     broken = Game("broken", board=type("Board", (game.board,), {}), material=[0], **rules)
     with pytest.raises(KernelError, match=rf"^broken's {part} does not compile: .*'mine'.*position.mine.*$"):

@@ -11,8 +11,7 @@ from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.integers import REGISTER_BITS, row_instructions
 from snowball.engine.compiled.kernel import Kernel, inline, instruction, kernel
 from snowball.engine.compiled.memory import Address, Record, floats, words
-from snowball.engine.evaluators.base import LOAD, padded
-from snowball.engine.evaluators.incremental import Accumulated, changes_since
+from snowball.engine.evaluators.base import LOAD, Accumulated, changes_since, padded
 from snowball.engine.evaluators.ntuple.patterns import AHEAD, BEHIND, addition_at
 from snowball.engine.game.position import BACKWARD, VALUE, Position, call_inputs, call_phase
 

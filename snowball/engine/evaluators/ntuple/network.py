@@ -29,6 +29,7 @@ from snowball.engine.evaluators.ntuple.patterns import (
     read_patterns,
     swapped_inputs,
 )
+from snowball.engine.game.checks import check_places
 from snowball.engine.game.encoding import input_bits, phases_of
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import MAX_INPUTS
@@ -190,9 +191,8 @@ class NTuple(Evaluator):
 
     def lay_out(self) -> Layout:
         game, folded = self.game, self._folded
-        game._check_places(
-            self.patterns, {place for _, placement, _ in self._lookups for place in placement} - {LEAD}
-        )
+        read = {place for _, placement, _ in self._lookups for place in placement} - {LEAD}
+        check_places(game, self.patterns, read, game.sample())
         readers = np.zeros(len(self._rows), READER)
         at = padded(HEADER.itemsize + 2 * READER.itemsize, CACHE_LINE)
         for reader, rows in zip(readers, self._rows, strict=True):

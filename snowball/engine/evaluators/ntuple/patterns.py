@@ -4,6 +4,9 @@ Terms are joined by `+`. A term is one of the game's named sets; `N`, every stra
 every such rectangle; or the names of one pattern's places. `a1 b1 = h8 g8` makes two placements of one table,
 and after a `*` they share it with every shift of themselves. A term that ends in `by lead` has entries for
 when the mover is level in material, ahead and behind.
+
+`read_patterns` makes the tables. For play, `fold` then adds up those that are read over the same places.
+A run in the middle of a row is its own mirror image, and so is read twice: folding spares one lookup.
 """
 
 import itertools
@@ -207,7 +210,7 @@ def _indices(reading: _Reading, bases: tuple[int, ...]) -> np.ndarray:
 
 
 def fold(lookups: list[Lookup], end: int) -> Folded:
-    """The tables stop at `end`, and any new ones follow them."""
+    """Make one lookup of all those over the same places. The tables stop at `end`, and their sums follow."""
     groups: dict[object, list[Lookup]] = {}
     for lookup in lookups:
         groups.setdefault(covering(lookup.placement), []).append(lookup)

@@ -1,26 +1,75 @@
-"""Checking the plain values from which a game is made."""
+"""What the networks read of a game's positions, and the checks of the tables that describe it."""
 
 import contextlib
 import operator
 import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from snowball.engine.game.position import MAX_INPUTS, MAX_MEASURES
+from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.game.position import (
+    INPUTS,
+    MAX_INPUTS,
+    MAX_MEASURES,
+    MAX_PHASES,
+    MEASURE,
+    PHASE,
+    Position,
+)
 from snowball.errors import SettingError, brief, whole_number
 from snowball.support.limits import MAX_SYMMETRIES
 
+# A pattern is a few places, and a place is the inputs of which at most one is on.
+Patterns = Sequence[Sequence[Sequence[int]]]
+# A part of a game is kept in its checked form. This stands for the looser one in which it may be given.
+Given = Any
+# From a part's name, its function and its signature to a kernel.
+Compiler = Callable[[str, Any, Any], Kernel]
 
-def sides(game: str, names: Any) -> tuple[str, str]:
-    with contextlib.suppress(TypeError, ValueError):
-        first, second = names
-        if all(isinstance(name, str) and name for name in (first, second)) and first != second:
-            return first, second
-    raise SettingError(f"{game}: sides must be two different names, not {brief(names)}")
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Features:
+    """The part of a `Game` that evaluators read."""
+
+    # `inputs(position)` returns two words whose bits are the networks' inputs, 0 to 63 and 64 to 127.
+    inputs: Kernel | Given
+    # Each input's worth before any learning.
+    material: np.ndarray[Any, Any] | Given
+    # `phase(position)` returns a number below `phases`, and a network may have weights for each.
+    phase: Kernel | Given = None
+    phases: int = 1
+    # Functions of a position that a `graph` may read, the lead in material first. They are kept by name.
+    measures: dict[str, Kernel] | Given = ()
+    # The sets that `n-tuple` knows by name, the usual one first.
+    patterns: dict[str, Patterns] | Given = None
+    # The inputs of each place of the diagram, from which any other pattern is made.
+    places: dict[str, tuple[int, ...]] | Given = None
+    # Given as orders of the places. Kept as orders of the inputs: the identity, then all that they make.
+    symmetries: list[tuple[int, ...]] | Given = ()
+    # Each input's number as the other side sees it.
+    swapped: tuple[int, ...] | Given = ()
+
+    def _check_features(self, game: str, compiled: Compiler) -> None:
+        self.inputs = compiled("inputs", self.inputs, INPUTS)
+        self.material = _material(game, self.material)
+        self.phase = compiled("phase", self.phase or one_phase, PHASE)
+        self.phases = whole_number("phases", self.phases, 1, MAX_PHASES)
+        named = _measures(game, self.measures)
+        self.measures = {name: compiled(name, function, MEASURE) for name, function in named.items()}
+        self.patterns = _patterns(game, self.patterns or {})
+        self.places = _places(game, self.places or {})
+        self.symmetries = _symmetries(game, self.symmetries, list(self.places.values()))
+        self.swapped = _swapped(game, self.swapped)
 
 
-def material(game: str, values: Any) -> np.ndarray:
+def one_phase(position: Position) -> int:
+    return 0
+
+
+def _material(game: str, values: Any) -> np.ndarray:
     with contextlib.suppress(TypeError, ValueError, OverflowError), np.errstate(over="ignore"):
         worth = np.array(values, np.float32)
         if worth.ndim == 1 and 1 <= len(worth) <= MAX_INPUTS and np.isfinite(worth).all():
@@ -28,7 +77,7 @@ def material(game: str, values: Any) -> np.ndarray:
     raise SettingError(f"{game}: material needs one finite number for each of 1 to {MAX_INPUTS} inputs")
 
 
-def patterns(game: str, sets: Any) -> dict[str, Any]:
+def _patterns(game: str, sets: Any) -> dict[str, Any]:
     with contextlib.suppress(TypeError, AttributeError):
         places = [place for each in sets.values() for pattern in each for place in pattern]
         for number in {number for place in places for number in place}:
@@ -38,7 +87,7 @@ def patterns(game: str, sets: Any) -> dict[str, Any]:
     raise SettingError(f"{game}: patterns maps names to lists of patterns, each a list of lists of inputs")
 
 
-def places(game: str, given: Any) -> dict[str, tuple[int, ...]]:
+def _places(game: str, given: Any) -> dict[str, tuple[int, ...]]:
     with contextlib.suppress(TypeError, AttributeError):
         found = {
             name: tuple(
@@ -69,7 +118,7 @@ def _input_images(game: str, images: Any, places: list[tuple[int, ...]]) -> tupl
     )
 
 
-def symmetries(game: str, given: Any, places: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+def _symmetries(game: str, given: Any, places: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
     """The given ones as orders of the inputs, and all that they make together."""
     steps = [_input_images(game, each, places) for each in (given if np.iterable(given) else [given])]
     found = [tuple(range(MAX_INPUTS))]
@@ -86,7 +135,7 @@ def symmetries(game: str, given: Any, places: list[tuple[int, ...]]) -> list[tup
     return found
 
 
-def swapped(game: str, given: Any) -> tuple[int, ...]:
+def _swapped(game: str, given: Any) -> tuple[int, ...]:
     """For every input, or empty if none was given."""
     with contextlib.suppress(TypeError, IndexError):
         if (count := len(given)) <= MAX_INPUTS and all(given[given[at]] == at for at in range(count)):
@@ -95,7 +144,7 @@ def swapped(game: str, given: Any) -> tuple[int, ...]:
     raise SettingError(f"{game}: swapped lists each input's partner on the other side, not {brief(given)}")
 
 
-def measures(game: str, given: Any) -> dict[str, Any]:
+def _measures(game: str, given: Any) -> dict[str, Any]:
     """By name, as a formula prints them."""
     functions = given if isinstance(given, list | tuple) else [None]
     named = {getattr(function, "__name__", ""): function for function in functions}
