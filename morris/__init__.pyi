@@ -4,10 +4,10 @@ from .game import Board as Board
 from .game import estimate as estimate
 from .game import game_on as game_on
 from .game import read_games as read_games
-from .programs.run import ProgramResult as ProgramResult
-from .programs.run import run_program as run_program
+from .programs import ProgramResult as ProgramResult
+from .programs import run_program as run_program
+from .solver import Probe as Probe
+from .solver import probe as probe
+from .solver import solve as solve
 from .solver.grading import Grades as Grades
 from .solver.grading import grade as grade
-from .solver.probing import Probe as Probe
-from .solver.probing import probe as probe
-from .solver.solving import solve as solve

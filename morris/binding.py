@@ -1,32 +1,23 @@
-"""One function for every board: a copy of it, and of all that it calls, reads that board's constants.
+"""One estimate for every board: a copy of it calls that board's measures.
 
-Numba freezes a function's globals into its machine code, so each copy is as fast as if it were written for
-its board. The disk cache follows the same globals, and so keeps the copies apart.
+What it takes from `morris.measures` is replaced by the board's function or constant of the same name. Its
+helpers are copied in the same way, and every other value stays the user's own.
 """
 
 import contextlib
 import functools
 import warnings
-from collections import defaultdict
-from collections.abc import Callable
 from types import CellType, FunctionType, ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 
-from morris import geometry
-from morris.boards.files import DEFAULT
-from morris.boards.geometry import Geometry
+from morris import measures
+from morris.boards import DEFAULT
+from morris.geometry import Geometry
 from snowball.engine.compiled.dependencies import is_library, names_read
-from snowball.engine.compiled.kernel import Kernel, inline
+from snowball.engine.compiled.kernel import inline
 from snowball.engine.evaluators.custom import FunctionEvaluator
-
-F = TypeVar("F", bound=Callable[..., Any])
-_CONSTANTS = {name for name in vars(geometry) if name.isupper()} - {"DEFAULT"}
-# A user's are known by value, as they may be imported under any name, and a cluster's worker gets copies.
-_PUBLIC = {repr(geometry.LINES): "lines", repr(geometry.POINTS): "points"}
-# Only ours are kept: a user's functions are copied afresh, as a notebook's constants change.
-_our_copies: defaultdict[Geometry, dict[object, Any]] = defaultdict(dict)
 
 
 def _package(code: Any) -> str:
@@ -46,19 +37,17 @@ class _Binder:
 
     def _doubt(self, reader: FunctionType, what: str) -> None:
         """No copy can mend what was worked out from the default board before the function ran."""
-        if _package(reader) != "morris" and self.board.size != DEFAULT.size:
+        if self.board.size != DEFAULT.size:
             warnings.warn(
                 f"{what} in {reader.__name__} seems made for the 18-point board, and this is "
                 f"{self.board.game_name}: read measures.POINTS and measures.LINES inside the function",
                 stacklevel=1,
             )
 
-    def value(self, reader: FunctionType, owner: Any, name: str, value: Any) -> Any:
-        """What the copy of `reader` gets for a variable of `owner`, which is that function or a module."""
-        if _package(owner) == "morris" and name in _CONSTANTS:
-            return getattr(self.board, name.lower())
-        if isinstance(value, tuple) and repr(value) in _PUBLIC:
-            return getattr(self.board, _PUBLIC[repr(value)])
+    def value(self, reader: FunctionType, name: str, value: Any) -> Any:
+        """What the copy of `reader` gets for a variable."""
+        if getattr(value, "__module__", None) == measures.__name__ and value.__name__ in measures.__all__:
+            return getattr(measures.measures_on(self.board), value.__name__)
         if _seems_made_for_the_default_board(value):
             self._doubt(reader, name)
         code = value.function if isinstance(value, FunctionEvaluator) else getattr(value, "py_func", value)
@@ -73,18 +62,17 @@ class _Binder:
             copy = self.copies[module, reader] = ModuleType(module.__name__)
             for name in names_read(reader.__code__)[1]:
                 if hasattr(module, name):
-                    setattr(copy, name, self.value(reader, module, name, getattr(module, name)))
+                    setattr(copy, name, self.value(reader, name, getattr(module, name)))
         return self.copies[module, reader]
 
     def function(self, function: FunctionType) -> FunctionType:
-        copies = _our_copies[self.board] if _package(function) == "morris" else self.copies
-        if function in copies:
-            return copies[function]
-        code, read = function.__code__, functools.partial(self.value, function, function)
+        if function in self.copies:
+            return self.copies[function]
+        code, read = function.__code__, functools.partial(self.value, function)
         if "range" in code.co_names and DEFAULT.size in code.co_consts:
             self._doubt(function, f"the number {DEFAULT.size}")
         names, cells = {"__name__": function.__module__}, tuple(CellType() for _ in code.co_freevars)
-        copy = copies[function] = inline(FunctionType(code, names, function.__name__, None, cells))
+        copy = self.copies[function] = inline(FunctionType(code, names, function.__name__, None, cells))
         # Numba names its symbols after this.
         copy.__qualname__ = f"{function.__qualname__}_{self.board.game_name.replace('-', '_')}"
         copy.__defaults__ = tuple(read("a default", each) for each in function.__defaults__ or ())
@@ -98,11 +86,6 @@ class _Binder:
         return copy
 
 
-def bound(function: F, board: Geometry) -> F:
+def bound(function: FunctionType, board: Geometry) -> FunctionType:
     """The function as it is on this board."""
-    return function if board is DEFAULT else cast(F, _Binder(board).function(cast(FunctionType, function)))
-
-
-@functools.cache
-def bound_kernel(kernel: Kernel, board: Geometry) -> Kernel:
-    return kernel if board is DEFAULT else Kernel(bound(kernel.function, board), kernel.signature)
+    return _Binder(board).function(function)

@@ -1,19 +1,79 @@
-"""A position of the whole game, as people see it."""
+"""A position as people see it: its letters, its text, and its board in the browser."""
 
 import re
-from typing import ClassVar
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
 
-from morris.boards.files import DEFAULT
-from morris.boards.geometry import Geometry
-from morris.boards.picture import picture
-from morris.guide import MorrisGuide
-from morris.letters import letters, move_name, read_letters, unpacked
+from morris.boards import DEFAULT, built_in_boards
+from morris.geometry import Geometry, picture
+from morris.measures import position_on
 from morris.rules import in_hand, swap
+from morris.tablebase import Tables, may_have_tables, ranked_moves
 from snowball import kit
 from snowball.errors import PositionError, brief
 
 _FEN = re.compile(r"(.+) ([WB]) ([0-9]{1,2}) ([0-9]{1,2}) ?\.?", re.IGNORECASE)
-_SHADES = {"W": "light", "B": "dark"}
+_SHADES = ("light", "dark")
+_LETTERS = {"light": "W", "dark": "B"}
+# What a spreadsheet, a word processor or Markdown puts between and around the letters.
+_PACKING = re.compile(r"^```\w*$|[,;\"'`\u2018\u2019\u201c\u201d\u200b\u200e\u200f\ufeff]", re.MULTILINE)
+# What a program prints around its board.
+_PRINTED = re.compile(
+    r"Board Position *:|(?:Positions evaluated by static estimation|MINIMAX estimate) *:[ \t]*\S*", re.I
+)
+
+
+def unpacked(text: str) -> str:
+    """Pasted text in a keyboard's characters, with spaces for what is no part of a position."""
+    return _PACKING.sub(" ", unicodedata.normalize("NFKC", text).replace("×", "x"))
+
+
+def _boards_that_fit(count: int, flag: str) -> str:
+    names = [f"{flag} {b.built_in}" if flag else b.game_name for b in built_in_boards() if b.size == count]
+    if names:
+        return f"; {count} letters fit {' or '.join(names)}"
+    return f"; for a board of your own, give {flag} FILE" if flag and count else ""
+
+
+def read_letters(text: str, geometry: Geometry = DEFAULT, flag: str = "") -> tuple[int, int]:
+    """White's and Black's points. Blank space, commas, quotes and letter case do not matter.
+
+    `flag` is how a command is given another board.
+    """
+    text = _PRINTED.sub(lambda found: " " * len(found[0]), unpacked(text))
+    white = black = count = 0
+    for row, line in enumerate(text.splitlines(), 1):
+        for column, letter in enumerate(line, 1):
+            if letter.isspace():
+                continue
+            if letter not in "WwBbXx":
+                raise PositionError(f"{letter!r} at line {row}, column {column} is not W, B or x")
+            if count < geometry.size:
+                white |= (letter in "Ww") << count
+                black |= (letter in "Bb") << count
+            elif count == geometry.size:
+                first_extra = f"the first extra one is at line {row}, column {column}"
+            count += 1
+    if count != geometry.size:
+        place = (
+            first_extra
+            if count > geometry.size
+            else f"it ends before point {count} ({geometry.names[count]})"
+        )
+        others = _boards_that_fit(count, flag)
+        raise PositionError(f"a board has {geometry.size} letters, and this has {count}: {place}{others}")
+    return white, black
+
+
+def letters(white: int, black: int, geometry: Geometry = DEFAULT) -> str:
+    return "".join("W" if (white >> p) & 1 else "B" if (black >> p) & 1 else "x" for p in geometry.points)
+
+
+def move_name(origin: int, target: int, removed: int, geometry: Geometry) -> str:
+    """`d6` places, `a0-g0` moves, and `xb1` after either removes. A number past the last is no point."""
+    names = [geometry.names[point] if point < geometry.size else "" for point in (origin, target, removed)]
+    return "-".join(filter(None, names[:2])) + (f"x{names[2]}" if names[2] else "")
 
 
 def _start(geometry: Geometry) -> str:
@@ -32,7 +92,7 @@ def _read(fen: str, geometry: Geometry) -> tuple[kit.Position, int]:
             "while placing, the hands are equal on White's turn, and Black has one more on its own"
         )
     position = kit.Position(white, black, white_hand | (black_hand << 4))
-    return swap(position) if turn else position, turn
+    return position_on(geometry, swap(position) if turn else position), turn
 
 
 class MorrisBoard(kit.Board):
@@ -49,6 +109,12 @@ class MorrisBoard(kit.Board):
             return _read(fen, cls.geometry)
         except PositionError as error:
             raise PositionError(f"bad Morris position {brief(fen)}: {error}") from None
+
+    @classmethod
+    def from_position(cls, position: Sequence[int], turn: int, past: tuple[kit.Position, ...] = ()) -> Self:
+        board = super().from_position(position, turn, past)
+        board.position = position_on(cls.geometry, board.position)
+        return board
 
     @classmethod
     def position_in(cls, text: str) -> kit.Position:
@@ -68,7 +134,8 @@ class MorrisBoard(kit.Board):
         board, _, white, black = self.fen().split()
         names = self.geometry.names
         lines = tuple((names[a], names[b]) for a, b in self.geometry.edges)
-        pieces = {name: _SHADES[letter] for name, letter in zip(names, board, strict=True) if letter != "x"}
+        taken = ((name, letter) for name, letter in zip(names, board, strict=True) if letter != "x")
+        pieces = {name: _SHADES["WB".index(letter)] for name, letter in taken}
         hands = f"; in hand: White {white}, Black {black}" if self.position.extra else ""
         caption = str(self.outcome or f"{self.game.sides[self.turn]} to move{hands}")
         return kit.Diagram(self.geometry.places, pieces, lines=lines, caption=caption, guide=MorrisGuide)
@@ -97,9 +164,8 @@ class Board(MorrisBoard):
 
 
 def board_class(geometry: Geometry) -> type[MorrisBoard]:
-    return type(
-        "Board", (MorrisBoard,), {"geometry": geometry, "start": _start(geometry), "__module__": __name__}
-    )
+    attributes = {"geometry": geometry, "start": _start(geometry), "__module__": __name__}
+    return type("Board", (MorrisBoard,), attributes)
 
 
 def read_board(kind: type[MorrisBoard], text: str) -> MorrisBoard:
@@ -107,3 +173,72 @@ def read_board(kind: type[MorrisBoard], text: str) -> MorrisBoard:
     if any(map(str.isdigit, text)):
         return kind(text)
     return kind.from_position((*read_letters(text, kind.geometry), 0), 0)
+
+
+class MorrisGuide(kit.Guide[Any]):
+    """A move's clicks are the piece to move, unless one is placed; its point; and any piece to remove."""
+
+    brushes = _SHADES
+
+    def in_hand(self, side: int) -> int:
+        return int(self.board.fen().split()[2 + side])
+
+    def _on_board(self, side: int) -> int:
+        return list(self.diagram.pieces.values()).count(_SHADES[side])
+
+    @property
+    def _places(self) -> bool:
+        return self.in_hand(self.board.turn) > 0
+
+    def _has_closed_a_mill(self, clicks: Sequence[str]) -> bool:
+        return len(clicks) == (1 if self._places else 2)
+
+    def prompt(self, clicks: Sequence[str]) -> str:
+        if self._has_closed_a_mill(clicks):
+            return "A mill! Remove a piece with a red ring."
+        if self._places:
+            return "Place a piece on an empty point."
+        if self._on_board(self.board.turn) == 3:
+            return "With three left, a piece with a ring may hop to any empty point."
+        return "Slide a piece with a ring along a line, to the next point."
+
+    def refusal(self, clicks: Sequence[str], place: str) -> str:
+        shade, foe = self.diagram.pieces.get(place), 1 - self.board.turn
+        if self._has_closed_a_mill(clicks):
+            if shade == _SHADES[foe]:
+                return f"The piece on {place} is in a mill, which protects it."
+            return "First remove a piece with a red ring."
+        if self._places:
+            is_own = shade == _SHADES[self.board.turn]
+            return f"{place} is taken." + " No piece moves until all are placed." * is_own
+        if shade == _SHADES[self.board.turn]:
+            return f"The piece on {place} is blocked."
+        if clicks and not shade:
+            return f"{place} is not next to {clicks[0]}, and only a side with three pieces may hop."
+        return ""
+
+    def tally(self, side: int) -> str:
+        held = self.in_hand(side)
+        return f"{held} in hand" if held else ""
+
+    def ending(self) -> str:
+        game, outcome = self.board.game, self.board.outcome
+        if outcome.winner:
+            loser = 1 - game.sides.index(outcome.winner)
+            lack = "has fewer than three pieces" if self._on_board(loser) < 3 else "cannot move"
+            return f"{game.sides[loser]} {lack}."
+        if outcome.reason == "lack of progress":
+            return f"{game.quiet_limit // 2} moves each with no capture."
+        return ""
+
+    def values_note(self) -> str:
+        note = "A number counts the plies to the next capture or the end."
+        return note if may_have_tables(self.board.geometry) else ""
+
+    def values(self) -> Mapping[str, tuple[str, str]]:
+        ranked = ranked_moves(self.board, Tables(board=self.board.geometry))
+        return {each["move"]: (each["value"], str(each["distance"] or "")) for each in ranked}
+
+    def fen_of(self, pieces: Mapping[str, str], turn: int, hands: Sequence[int]) -> str:
+        letters = "".join(_LETTERS.get(pieces.get(point, ""), "x") for point in self.diagram.places)
+        return f"{letters} {'WB'[turn]} {hands[0]} {hands[1]}"

@@ -9,17 +9,25 @@ from typing import Any, cast
 
 from numpy.typing import ArrayLike
 
-from morris import heuristics, measures, rules
+from morris import heuristics
 from morris.binding import bound
 from morris.board import Board, MorrisBoard, board_class
-from morris.boards.files import DEFAULT, built_in_boards, find_board
-from morris.boards.geometry import Geometry
-from morris.records import TAG, board_named, read_records
-from morris.tablebase.perfect import Perfect
-from snowball.errors import SettingError
+from morris.boards import DEFAULT, built_in_boards, find_board
+from morris.geometry import Geometry
+from morris.measures import measures_on
+from morris.rules import phase, rules_on
+from morris.tablebase import Perfect
+from snowball import kit
+from snowball.errors import FileError, SettingError, brief
 from snowball.kit import Game, Transcript, evaluator, read_transcripts
 
 _HERE = Path(__file__).parent
+_TAG = "Variant"  # names the board in each game's record
+# What an evolved formula may read.
+_FORMULA_MEASURES = (
+    *("lead", "pieces", "is_placing", "threats", "foe_threats", "open_mills", "foe_open_mills"),
+    *("closed_mills", "foe_closed_mills", "mobility", "foe_mobility", "blocked", "foe_blocked"),
+)
 
 
 def _patterns(board: Geometry) -> dict[str, list[list[tuple[int, int]]]]:
@@ -29,30 +37,43 @@ def _patterns(board: Geometry) -> dict[str, list[list[tuple[int, int]]]]:
     return {name: [[(p, p + board.size) for p in points] for points in each] for name, each in sets.items()}
 
 
+def _board_named(game: Transcript) -> str:
+    return next((value.strip().lower() for name, value in game.tags.items() if name.title() == _TAG), "")
+
+
+def _read_records(board: type[kit.Board], path: str | os.PathLike[str]) -> Iterator[Transcript]:
+    """A game with no such tag, or with one that names no board, is taken to be of this one."""
+    for number, game in enumerate(read_transcripts(board, path), 1):
+        if (named := _board_named(game)).partition("-")[0] == "morris" and named != board.game.name:
+            raise FileError(f"{path}: game {number} is of {brief(named)}, not {board.game.name}")
+        yield game
+
+
 def _game(board: type[MorrisBoard], **more: Any) -> Game:
     geometry = board.geometry
+    rules, measures = rules_on(geometry), measures_on(geometry)
     size, hand = geometry.size, range(1, geometry.pieces + 1)
     own_hand, foe_hand = ([2 * size + first + held - 1 for held in hand] for first in (0, geometry.pieces))
     return Game(
         geometry.game_name,
         board=board,
-        generate=bound(rules.generate, geometry),
-        status=bound(rules.status, geometry),
-        inputs=bound(rules.inputs, geometry),
+        generate=rules.generate,
+        status=rules.status,
+        inputs=rules.inputs,
         material=[*[1] * size, *[-1] * size, *hand, *(-held for held in hand)],
         sides=("White", "Black"),
         quiet_limit=100,
         opening_plies=3,
-        canonical=bound(rules.canonical, geometry),
-        phase=rules.phase,
+        canonical=rules.canonical,
+        phase=phase,
         phases=4,
         patterns=_patterns(geometry),
         places={name: (point, point + size) for point, name in enumerate(geometry.names)},
         symmetries=geometry.symmetries,
         swapped=[*range(size, 2 * size), *range(size), *foe_hand, *own_hand],
-        measures=[bound(measure, geometry) for measure in measures.FOR_FORMULAS],
-        read=functools.partial(read_records, board),
-        tags={TAG: geometry.game_name},
+        measures=[getattr(measures, name) for name in _FORMULA_MEASURES],
+        read=functools.partial(_read_records, board),
+        tags={_TAG: geometry.game_name},
         cache=True,
         **more,
     )
@@ -115,5 +136,5 @@ def read_games(path: str | os.PathLike[str], game: Any = None) -> Iterator[Trans
     if game is None:
         first = next(read_transcripts(Board, path), None)
         names = {board.game_name for board in built_in_boards()}
-        game = board_named(first) if first and board_named(first) in names else GAME
-    return read_records(game_on(game).board, path)
+        game = _board_named(first) if first and _board_named(first) in names else GAME
+    return _read_records(game_on(game).board, path)

@@ -9,9 +9,8 @@ import numpy as np
 from morris.formulas import morris_game_of
 from morris.game import GAME, game_on, geometry_of
 from morris.heuristics import PHASES
-from morris.tablebase.index import Shape, piece_counts
-from morris.tablebase.tables import Tables, largest_solved, tables_folder
-from morris.tablebase.values import MERITS, RatedMoves, entries_of, moves_of
+from morris.indexing import Shape, piece_counts
+from morris.tablebase import MERITS, RatedMoves, Tables, entries_of, largest_solved, moves_of, tables_folder
 from snowball.contests.statistics import score_interval
 from snowball.engine.arena.batches import play_games, schedule
 from snowball.engine.game.interface import Game

@@ -1,3 +1,4 @@
+import runpy
 import subprocess
 import sys
 
@@ -73,32 +74,50 @@ def test_the_first_argument(capsys, argument, said):
     assert said in "".join(capsys.readouterr())
 
 
-def script(name, *arguments, cwd):
-    command = [sys.executable, EXPERIMENTS / f"{name}.py", *arguments]
-    return subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stdout
+def run_experiment(monkeypatch, name, *arguments):
+    """As `python NAME.py` would, but in this process."""
+    path = str(EXPERIMENTS / f"{name}.py")
+    monkeypatch.setattr(sys, "argv", [path, *map(str, arguments)])
+    try:
+        runpy.run_path(path, run_name="__main__")
+    except SystemExit as end:
+        assert not end.code
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_each_script_is_its_program(tmp_path, program):
+def test_each_script_is_its_program(tmp_path, monkeypatch, capsys, program):
     (tmp_path / "in").write_text(BOARD)
-    assert script(program, "in", "out", "3", cwd=tmp_path) == LINES.format(
-        *twin.program(program, BOARD, 3, True)
-    )
+    run_experiment(monkeypatch, program, tmp_path / "in", tmp_path / "out", 3)
+    assert capsys.readouterr().out == LINES.format(*twin.program(program, BOARD, 3, True))
 
 
-def test_an_estimate_is_named_on_the_command_line(tmp_path):
+def test_a_script_imports_an_estimate_from_the_current_folder(tmp_path):
     (tmp_path / "in").write_text("x" * 18)
     source = "import morris\n@morris.estimate\ndef top(position):\n    return position.own / 8\n"
     (tmp_path / "mine.py").write_text(source)
-    printed = script("ABOpening", "in", "out", "1", "--estimate", "mine:top", cwd=tmp_path)
+    command = [sys.executable, EXPERIMENTS / "ABOpening.py", "in", "out", "1", "--estimate", "mine:top"]
+    printed = subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
     assert printed == LINES.format("x" * 17 + "W", 18, 2**14)
 
 
-def test_the_experiments_run(tmp_path):
-    assert script("reproduce", cwd=tmp_path).endswith("12 of 12 agree.\n")
-    script("compare_heuristics", "--max-depth", "2", "--games", "20", "--boards", "18", "nine", cwd=tmp_path)
+def test_the_experiments_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    run_experiment(monkeypatch, "reproduce")
+    assert capsys.readouterr().out.endswith("12 of 12 agree.\n")
+    small = "--max-depth", 2, "--games", 20, "--boards", "18", "nine"
+    run_experiment(monkeypatch, "compare_heuristics", *small)
     assert len((tmp_path / "heuristics.csv").read_text().splitlines()) == 1 + 2 * 2 * 3
     assert (tmp_path / "heuristics.png").stat().st_size > 10_000
+
+
+@pytest.mark.parametrize("flags", [[], ["--board", "18"]])
+def test_the_default_board_has_the_published_rules_named_or_not(tmp_path, capsys, flags):
+    board = "BxxBWBBWxBWWxxxxxW"
+    published, standard = (LINES.format(*twin.program("ABGame", board, 1, each)) for each in (True, False))
+    run(tmp_path, board.encode(), "1", *flags)
+    assert capsys.readouterr().out == published != standard
+    run(tmp_path, board.encode(), "1", *flags, "--rules", "standard")
+    assert capsys.readouterr().out == standard
 
 
 def test_what_a_program_prints_is_read_as_its_board(tmp_path):

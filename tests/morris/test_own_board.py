@@ -1,11 +1,13 @@
 """A student's own board, from the manual's file: its mistakes, and all that can be done on it."""
 
+import copy
 import pickle
 import shutil
 import subprocess
 import sys
 import tomllib
 
+import cloudpickle
 import numpy as np
 import pytest
 
@@ -14,10 +16,11 @@ import snowball
 from morris import measures
 from morris.cli import main
 from morris.measures import LINES, POINTS, piece_at
-from morris.tablebase.tables import Tables, bytes_needed, tables_folder
-from morris.tablebase.values import entries_of
+from morris.measures import LINES as MILLS
+from morris.tablebase import Tables, bytes_needed, entries_of, tables_folder
 from snowball.app.cli.main import main as snowball_main
 from snowball.errors import FileError, PositionError, SettingError
+from snowball.kit import Position
 from tests.paths import DATA, ROOT
 from tests.project.test_docs import blocks
 from tests.small import assert_same_run
@@ -117,6 +120,49 @@ def test_one_estimate_serves_every_board_in_one_process():
         )
     with pytest.raises(PositionError):
         snowball.load_player("basic", game="morris").evaluate(board)
+
+
+FIRST_18, OWN_LINES = tuple(range(18)), tuple(line for line in LINES)
+
+
+@pytest.mark.filterwarnings("ignore:.*seems made for the 18-point board")
+def test_only_the_measures_own_constants_follow_the_board():
+    def counts(position):
+        return len(FIRST_18), len(OWN_LINES), len(POINTS), len(MILLS), len(morris.measures.LINES)
+
+    nine = morris.game_on("nine")
+    # A cluster's worker gets the function as a pickle.
+    for function in counts, pickle.loads(cloudpickle.dumps(counts)):
+        assert nine.adapt(function)(None) == (18, 12, 24, 16, 16)
+
+
+def test_a_measure_counts_on_the_board_of_its_position():
+    nine = morris.game_on("nine")
+    position = nine.board("BB" + "x" * 18 + "BWWW W 6 6").position
+    for same in position, copy.deepcopy(position), measures.swap(measures.swap(position)):
+        assert (measures.closed_mills(same), measures.mobility(same), piece_at(same, point=23)) == (1, 3, 1)
+    # These pieces would fit on 18 points, where they make no mill.
+    assert measures.foe_closed_mills(nine.board("WWxBB" + "x" * 19 + " W 7 7").play("g7xd6").position) == 1
+    with pytest.raises(PositionError, match="not of 18 points"):
+        measures.closed_mills(Position(*position))
+
+
+USES_EACH_FACTORY = """
+import morris, snowball
+for game in morris.GAME, morris.game_on("nine"):
+    snowball.load_player("improved", game=game).evaluate(game.board().play("d6"))
+    morris.run_program("ABOpening", game.board(), 1)
+morris.solve(game=SMALL)
+morris.probe(morris.game_on(SMALL).board())
+"""
+
+
+def test_a_second_process_finds_each_boards_kernels_in_the_cache(file, tmp_path):
+    small = SQUARE | {"pieces": 4}
+    exec(USES_EACH_FACTORY, {"SMALL": small})
+    shutil.rmtree(tmp_path / "tables")
+    command = [sys.executable, "-c", f"SMALL = {small}{USES_EACH_FACTORY}"]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stderr == ""
 
 
 TOP_MILLS, TOP_SIZE, CORNERS = np.array(LINES), len(POINTS), (0, 2, 21, 23)

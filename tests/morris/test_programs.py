@@ -64,6 +64,11 @@ def test_alpha_beta_gives_minimaxs_move_and_estimate(phase, rules):
     assert saved > 0
 
 
+@pytest.mark.parametrize("game", [None, "18", "morris", morris.GAME])
+def test_naming_the_default_board_changes_nothing(game):
+    assert morris.run_program("ABGame", "BxxBWBBWxBWWxxxxxW", 1, game=game).estimate == -10
+
+
 def test_the_trace_adds_up_and_its_bounds_hold():
     plain, pruned = (morris.run_program(name, "xWBBBBxWxWxxWBWWBx", 5) for name in ("MiniMaxGame", "ABGame"))
     assert sum(move.evaluated for move in pruned.trace) == 2397

@@ -12,18 +12,18 @@ import pytest
 
 import morris
 import snowball
-from morris.boards.files import DEFAULT
+from morris import solver
+from morris.boards import DEFAULT
 from morris.cli import main
-from morris.solver import solving
+from morris.indexing import Shape
 from morris.solver.grading import Exam
-from morris.tablebase.index import Shape
-from morris.tablebase.tables import Tables, stages, tables_folder
-from morris.tablebase.values import entries_of, moves_of
+from morris.tablebase import Tables, entries_of, moves_of, stages, tables_folder
 from snowball.engine.arena.batches import play_games, schedule
 from snowball.errors import FileError, KernelError, SettingError
 from snowball.players.player import group_of
 from snowball.players.specs import load_contestant
 from snowball.support.files.outputs import sole_writer
+from tests.morris.test_cli import run_experiment
 from tests.twins import morris_solver as twin
 
 EMPTY = "x" * 18
@@ -110,10 +110,10 @@ def test_the_game_and_every_first_move_are_drawn():
 def test_a_killed_solve_goes_on_with_any_threads(small, tmp_path, monkeypatch):
     expected = contents(4)
     monkeypatch.setenv("MORRIS_TABLES", str(tmp_path / "again"))
-    with subprocess.Popen([sys.executable, "-m", "morris", "solve", "--threads", "3"]) as solver:
-        while not (first := tmp_path / "again" / "3-4-0.npz").exists() and solver.poll() is None:
+    with subprocess.Popen([sys.executable, "-m", "morris", "solve", "--threads", "3"]) as process:
+        while not (first := tmp_path / "again" / "3-4-0.npz").exists() and process.poll() is None:
             time.sleep(0.01)
-        solver.send_signal(signal.SIGTERM)
+        process.send_signal(signal.SIGTERM)
     made = (first.parent / "3-3-0.npz").stat().st_mtime_ns
     morris.solve(4, threads=1)
     assert (contents(4), (first.parent / "3-3-0.npz").stat().st_mtime_ns) == (expected, made)
@@ -127,8 +127,8 @@ def test_sound_tables_are_left_alone_and_a_damaged_one_is_made_again(small, monk
     shutil.copy(small / "0-0-1.npz", small / "0-0-2.npz")
     with pytest.raises(FileError, match=r"damaged.*`morris solve` makes it again"):
         morris.probe("WWxWxxWBBxBBxxxxxx W 0 0")
-    solve_stage = solving._solve_stage
-    monkeypatch.setattr(solving, "_solve_stage", lambda *given: (done.append(given[1]), solve_stage(*given)))
+    solve_stage = solver._solve_stage
+    monkeypatch.setattr(solver, "_solve_stage", lambda *given: (done.append(given[1]), solve_stage(*given)))
     morris.solve(4)
     morris.solve(4)
     assert (done, contents(4)) == ([[Shape(4, 4, 0)], [Shape(0, 0, 2)]], expected)
@@ -246,10 +246,9 @@ def test_grades_rise_from_random_to_perfect(small):
     assert (len(shares), shares[-1]) == (4, 1)
 
 
-def test_the_mill_ratio_study_runs(small, tmp_path, request):
-    script = request.config.rootpath / "experiments" / "morris" / "mill_ratio.py"
-    command = [sys.executable, script, "--quick", "--only", "grading", "--out", tmp_path]
-    subprocess.run(command, check=True, capture_output=True)
+def test_the_mill_ratio_study_runs(small, tmp_path, monkeypatch):
+    monkeypatch.setattr(morris.GAME, "evaluators", dict(morris.GAME.evaluators))
+    run_experiment(monkeypatch, "mill_ratio", "--quick", "--only", "grading", "--out", tmp_path)
     rows = list(csv.DictReader((tmp_path / "grading.csv").read_text().splitlines()))
     basic, improved = (next(r for r in rows if r["ratio"] == ratio) for ratio in ("inf", "2"))
     for name, row in (("basic", basic), ("improved", improved)):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import snowball
-from morris import GAME, Board, geometry
-from morris.boards.geometry import transformed
+from morris import GAME, Board
+from morris.geometry import transformed
 from snowball.contests.books import choose_openings
 from snowball.errors import PositionError, SettingError
 from tests.core import random_game
@@ -18,10 +18,10 @@ UNFINISHED = [board for board in BOARDS if not board.outcome][::7]
 
 
 def test_the_geometry_is_the_specifications_and_has_four_symmetries():
-    assert [[p for p in range(18) if near >> p & 1] for near in geometry.NEIGHBOURS] == twin.NEIGHBOURS
-    assert len(set(geometry.SYMMETRIES)) == 4
-    for symmetry in geometry.SYMMETRIES:
-        for shapes in (geometry.LINES, Board.geometry.edges):
+    assert [[p for p in range(18) if near >> p & 1] for near in Board.geometry.neighbours] == twin.NEIGHBOURS
+    assert len(set(Board.geometry.symmetries)) == 4
+    for symmetry in Board.geometry.symmetries:
+        for shapes in (Board.geometry.lines, Board.geometry.edges):
             assert {frozenset(symmetry[p] for p in shape) for shape in shapes} == set(map(frozenset, shapes))
 
 
@@ -89,7 +89,7 @@ def test_the_features_equal_their_twin():
 
 def test_no_match_opening_mirrors_another():
     own, foe, _ = choose_openings(GAME, 600, 0).positions.T
-    forms = [transformed(own, s) << 18 | transformed(foe, s) for s in geometry.SYMMETRIES]
+    forms = [transformed(own, s) << 18 | transformed(foe, s) for s in Board.geometry.symmetries]
     assert len({frozenset(family) for family in np.transpose(forms).tolist()}) == 600
 
 

@@ -9,14 +9,11 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from morris.binding import bound_kernel
-from morris.board import MorrisBoard
+from morris.board import MorrisBoard, letters, move_name, read_letters
 from morris.formulas import below_a_win
 from morris.game import GAME, game_on, geometry_of
-from morris.letters import letters, move_name, read_letters
-from morris.programs import RULES, Program, find_program
-from morris.programs.minimax import FRAME, HIGHEST, LOWEST, MOST_MOVES, TASK, value_after_move, win
-from morris.programs.moves import list_moves
+from morris.minimax import FRAME, HIGHEST, LOWEST, MOST_MOVES, TASK, search_on, win
+from morris.names import RULES, Program, find_program
 from morris.rules import PLACING
 from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.memory import address_of
@@ -70,7 +67,7 @@ class _Root:
         self, program: Program, published: bool, depth: int, estimate: Player | None, game: Game
     ) -> None:
         self.geometry = geometry_of(game)
-        self.list_moves = bound_kernel(list_moves, self.geometry)
+        self.list_moves = search_on(self.geometry).list_moves
         self.program, self.published, self.depth, self.estimate = program, published, depth, estimate
         self.moves, self.frames = np.empty((depth + 1, MOST_MOVES), np.int64), np.empty(depth + 1, FRAME)
         self.task = np.zeros(1, TASK)
@@ -82,7 +79,7 @@ class _Root:
             self.memory = template.copy()
             self.memory[places] += estimate.weights
             self.task[["value", "weights"]] = estimate.evaluator.value.address, address_of(self.memory)
-        self.kernel = bound_kernel(value_after_move, self.geometry).compile()
+        self.kernel = search_on(self.geometry).value_after_move.compile()
 
     def _letters(self, white: int, black: int) -> str:
         white, black = (black, white) if self.program.for_black else (white, black)
@@ -185,15 +182,16 @@ def run_program(
     """Search `board`, given as its letters or as a `Board`, as the named program does.
 
     `estimate`, a function of the position or an evolved player, replaces the program's formula.
-    `game` names the board, as for `game_on`. With it the usual `rules` are `standard`, not `published`.
+    `game` names the board, as for `game_on`. The usual `rules` are `published` on the default board,
+    and `standard` on any other.
     """
     chosen = find_program(program)
     if rules is not None and rules not in RULES:
         raise unknown("rule set", rules, RULES)
-    if game is None and isinstance(board, MorrisBoard) and board.game is not GAME:
-        game = board.game
-    published = game is None if rules is None else rules == "published"
-    game = GAME if game is None else game_on(game)
+    if game is None:
+        game = board.game if isinstance(board, MorrisBoard) else GAME
+    game = game_on(game)
+    published = game is GAME if rules is None else rules == "published"
     if published and game is not GAME:
         raise SettingError(f"the published rules are for the 18-point board alone, not for {game.name}")
     depth, (white, black) = whole_number("depth", depth, 0, MAX_DEPTH), _sides(board, game)

@@ -10,13 +10,12 @@ capture or to the end.
 
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from morris.boards.files import MAX_PIECES, MAX_POINTS
-from morris.boards.geometry import Geometry, transformed
-from morris.geometry import ALL, IMAGES, SIZE
+from morris.boards import MAX_PIECES, MAX_POINTS
+from morris.geometry import Geometry, per_board, transformed
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.compiled.memory import ints, signed_bytes, words
 from snowball.kit import Position, lowest_bit, popcount
@@ -98,61 +97,15 @@ def _number(own: int, foe: int, to_place: int) -> int:
 
 
 @inline
-def least_form(own: int, foe: int) -> int:
-    """Both sets in one word, with `own` on top."""
-    least, half = own << SIZE | foe, (SIZE + 1) // 2
-    for word in range(len(IMAGES)):
-        owns = IMAGES[word, 0, own & ((1 << half) - 1)] | IMAGES[word, 1, own >> half]
-        foes = IMAGES[word, 0, foe & ((1 << half) - 1)] | IMAGES[word, 1, foe >> half]
-        for image in range(63 // SIZE):
-            least = min(least, (owns >> SIZE * image & ALL) << SIZE | (foes >> SIZE * image & ALL))
-    return least
-
-
-@inline
 def table_of(directory: int, position: Position) -> int:
     to_place = (position.extra & 15) + (position.extra >> 4)
     return words(directory)[_number(popcount(position.own), popcount(position.foe), to_place)]
 
 
 @inline
-def cell_of(directory: int, position: Position) -> int:
-    """The address of the entry, for a position whose table is loaded."""
-    least = least_form(position.own, position.foe)
-    own, foe = least >> SIZE, least & ALL
-    cell, count = ints(words(directory)[0])[own] * _CHOOSE[SIZE - popcount(own), popcount(foe)], 0
-    while foe:
-        count += 1
-        cell += _CHOOSE[popcount(((1 << lowest_bit(foe)) - 1) & ~own), count]
-        foe &= foe - 1
-    return table_of(directory, position) + cell
-
-
-@inline
 def has_table(position: Position) -> bool:
     """A game that a side's few pieces have ended has none."""
     return position.extra != 0 or min(popcount(position.own), popcount(position.foe)) > 2
-
-
-@inline
-def entry_of(directory: int, position: Position) -> int:
-    if not has_table(position):
-        return -1 if popcount(position.own) <= 2 else 1
-    return signed_bytes(cell_of(directory, position))[0]
-
-
-@inline
-def foe_in_column(own: int, pieces: int, column: int) -> int:
-    """The inverse of `cell_of`, within the row of `own`."""
-    foe, free = 0, SIZE - popcount(own)
-    for point in range(SIZE - 1, -1, -1):
-        # Each test is a 0 or a 1 to multiply by, as a branch here could not be predicted.
-        is_free = ~own >> point & 1
-        free -= is_free
-        below = _CHOOSE[free, pieces]
-        is_taken = is_free & (pieces > 0) & (column >= below)
-        foe, column, pieces = foe | is_taken << point, column - is_taken * below, pieces - is_taken
-    return foe
 
 
 @inline
@@ -166,3 +119,48 @@ def entry_before(entry: int, captures: bool) -> int:
 def merit(entry: int) -> int:
     """Orders entries from the quickest loss to the quickest win."""
     return 0 if entry == 0 else 256 - entry if entry > 0 else -256 - entry
+
+
+@per_board
+def index_on(board: Geometry) -> dict[str, Any]:
+    SIZE, ALL, IMAGES = board.size, board.all, board.images
+
+    def least_form(own: int, foe: int) -> int:
+        """Both sets in one word, with `own` on top."""
+        least, half = own << SIZE | foe, (SIZE + 1) // 2
+        for word in range(len(IMAGES)):
+            owns = IMAGES[word, 0, own & ((1 << half) - 1)] | IMAGES[word, 1, own >> half]
+            foes = IMAGES[word, 0, foe & ((1 << half) - 1)] | IMAGES[word, 1, foe >> half]
+            for image in range(63 // SIZE):
+                least = min(least, (owns >> SIZE * image & ALL) << SIZE | (foes >> SIZE * image & ALL))
+        return least
+
+    def cell_of(directory: int, position: Position) -> int:
+        """The address of the entry, for a position whose table is loaded."""
+        least = least_form(position.own, position.foe)
+        own, foe = least >> SIZE, least & ALL
+        cell, count = ints(words(directory)[0])[own] * _CHOOSE[SIZE - popcount(own), popcount(foe)], 0
+        while foe:
+            count += 1
+            cell += _CHOOSE[popcount(((1 << lowest_bit(foe)) - 1) & ~own), count]
+            foe &= foe - 1
+        return table_of(directory, position) + cell
+
+    def entry_of(directory: int, position: Position) -> int:
+        if not has_table(position):
+            return -1 if popcount(position.own) <= 2 else 1
+        return signed_bytes(cell_of(directory, position))[0]
+
+    def foe_in_column(own: int, pieces: int, column: int) -> int:
+        """The inverse of `cell_of`, within the row of `own`."""
+        foe, free = 0, SIZE - popcount(own)
+        for point in range(SIZE - 1, -1, -1):
+            # Each test is a 0 or a 1 to multiply by, as a branch here could not be predicted.
+            is_free = ~own >> point & 1
+            free -= is_free
+            below = _CHOOSE[free, pieces]
+            is_taken = is_free & (pieces > 0) & (column >= below)
+            foe, column, pieces = foe | is_taken << point, column - is_taken * below, pieces - is_taken
+        return foe
+
+    return locals()

@@ -1,9 +1,10 @@
-"""The eight programs. They have a search of their own, as their counts and quirks are part of the result."""
+"""The names of the built-in boards and the eight programs. `--help` reads them, so no Numba is imported."""
 
 from typing import NamedTuple
 
 from snowball.errors import unknown
 
+BUILT_IN = ("18", "21", "21-diagonals", "23", "nine")
 RULES = ("published", "standard")
 
 

@@ -1,1 +1,0 @@
-"""Every position's value: where it lies, in memory and on disk, and the player that looks it up."""
