@@ -1,5 +1,6 @@
 """A position as people see it: its letters, its text, and its board in the browser."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -70,6 +71,7 @@ def letters(white: int, black: int, geometry: Geometry = DEFAULT) -> str:
     return "".join("W" if (white >> p) & 1 else "B" if (black >> p) & 1 else "x" for p in geometry.points)
 
 
+@functools.cache
 def move_name(origin: int, target: int, removed: int, geometry: Geometry) -> str:
     """`d6` places, `a0-g0` moves, and `xb1` after either removes. A number past the last is no point."""
     names = [geometry.names[point] if point < geometry.size else "" for point in (origin, target, removed)]

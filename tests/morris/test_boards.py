@@ -1,6 +1,7 @@
 """The built-in boards, against the twin, known results and another library."""
 
 import csv
+import functools
 import itertools
 import random
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 
 import morris
 import snowball
-from morris.programs import PROGRAMS
+from morris.names import PROGRAMS
 from snowball import kit
 from snowball.engine.game.perft import perft
 from tests.core import random_game
@@ -106,6 +107,7 @@ def test_nines_perft():
     ]
 
 
+@functools.cache
 def spiel_actions(code):
     """A placement is its point, a slide or hop comes after those, and a removal is a second action."""
     origin, target, removed = code >> 10, (code >> 5) & 31, code & 31

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from morris.cli import main
-from morris.programs import PROGRAMS
+from morris.names import PROGRAMS
 from snowball import __version__
 from tests.paths import ROOT
 from tests.twins import morris as twin

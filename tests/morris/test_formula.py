@@ -8,7 +8,7 @@ import morris
 import snowball
 from morris.cli import main
 from morris.formulas import below_a_win
-from morris.programs import PROGRAMS, RULES
+from morris.names import PROGRAMS, RULES
 from snowball.engine.evaluators.graph import Graph, Node, formula
 from snowball.errors import SettingError
 from tests.core import random_boards

@@ -6,7 +6,7 @@ import pytest
 
 import morris
 from morris.measures import is_placing, mill_balance, move_count, pieces, swap
-from morris.programs import PROGRAMS, RULES
+from morris.names import PROGRAMS, RULES
 from snowball.errors import PositionError
 from tests.twins import morris as twin
 
