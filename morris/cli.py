@@ -9,6 +9,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from typing import Any
 
+import morris
 from morris.names import BUILT_IN, PROGRAMS, RULES, Program
 from snowball.errors import PositionError, SettingError, brief, unknown
 from snowball.support.console import Parser, resumes_with, run_command
@@ -50,12 +51,11 @@ def _configure(parser: ArgumentParser, program: str) -> None:
 
 
 def _run(options: Namespace) -> None:
-    from morris.board import letters, read_letters
-    from morris.game import game_on, geometry_of
+    from morris.game import geometry_of
     from morris.geometry import picture
-    from morris.programs import run_program
+    from morris.letters import letters, read_letters
 
-    game = game_on(options.board)
+    game = morris.game_on(options.board)
     geometry = geometry_of(game)
     try:
         board = letters(*read_letters(read_text(options.input), geometry, "--board"), geometry)
@@ -69,7 +69,7 @@ def _run(options: Namespace) -> None:
     inputs += [] if options.board in BUILT_IN else [options.board]
     check_writable([options.output or os.curdir], inputs)
     program, depth, rules = options.program, options.depth, options.rules
-    result = run_program(program, board, depth, rules=rules, estimate=estimate, game=game)
+    result = morris.run_program(program, board, depth, rules=rules, estimate=estimate, game=game)
     write_text(options.output, result.board)
 
     if options.trace:
@@ -89,9 +89,7 @@ def _run(options: Namespace) -> None:
 
 
 def _print_formula(options: Namespace) -> None:
-    from morris.formulas import formula_source
-
-    print(formula_source(options.player), end="")
+    print(morris.formula_source(options.player), end="")
 
 
 def _print_board(options: Namespace) -> None:
@@ -121,29 +119,26 @@ def _show(result: Any, options: Namespace) -> None:
 
 
 def _solve(options: Namespace) -> None:
-    from morris.game import game_on, geometry_of
-    from morris.solver import probe, solve
+    from morris.game import geometry_of
     from morris.tablebase import tables_folder
 
-    game = game_on("morris" if options.game is None else options.game)
+    game = morris.game_on("morris" if options.game is None else options.game)
     board = geometry_of(game)
     pieces = board.pieces if options.pieces is None else options.pieces
     flag = "" if options.game is None else f" --board {shlex.quote(options.game)}"
     resumes_with(f"morris solve{flag} --pieces {pieces}")
-    solve(pieces, threads=options.threads, progress=True, game=game)
-    value = probe(f"{'x' * board.size} W {pieces} {pieces}", game=game).value
+    morris.solve(pieces, threads=options.threads, progress=True, game=game)
+    value = morris.probe(f"{'x' * board.size} W {pieces} {pieces}", game=game).value
     title = "Morris" if options.game is None else game.name
     folder = tables_folder(board)
     print(f"With {pieces} pieces a side, {title} is a {value} for White. The tables are in {folder}")
 
 
 def _probe(options: Namespace) -> None:
-    from morris.board import letters, read_letters
-    from morris.game import game_on, geometry_of
-    from morris.solver import probe
-    from snowball.support.files.text import read_text
+    from morris.game import geometry_of
+    from morris.letters import letters, read_letters
 
-    game = game_on("morris" if options.game is None else options.game)
+    game = morris.game_on("morris" if options.game is None else options.game)
     is_file = os.path.isfile(options.board) or re.search(r"[./\\]", options.board)
     text = read_text(options.board) if is_file else options.board
     if found := re.search(r"\s[WBwb]\s+[0-9]", text):
@@ -156,14 +151,12 @@ def _probe(options: Namespace) -> None:
         board = letters(*read_letters(text, geometry_of(game), "--board"), geometry_of(game))
     except PositionError as error:
         raise PositionError(f"{brief(options.board, 200)}: {error}") from None
-    _show(probe(board + rest, game=game), options)
+    _show(morris.probe(board + rest, game=game), options)
 
 
 def _grade(options: Namespace) -> None:
-    from morris.solver.grading import grade
-
     settings = {name: getattr(options, name) for name in ("positions", "seed", "threads", "game")}
-    _show(grade(options.player, options.depths, **settings, progress=True), options)
+    _show(morris.grade(options.player, options.depths, **settings, progress=True), options)
 
 
 def _add_solver_commands(commands: Any) -> None:

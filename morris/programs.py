@@ -9,9 +9,10 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from morris.board import MorrisBoard, letters, move_name, read_letters
+from morris.board import MorrisBoard
 from morris.formulas import below_a_win
 from morris.game import GAME, game_on, geometry_of
+from morris.letters import letters, move_name, read_letters
 from morris.minimax import FRAME, HIGHEST, LOWEST, MOST_MOVES, TASK, search_on, win
 from morris.names import RULES, Program, find_program
 from morris.rules import PLACING
