@@ -29,7 +29,6 @@ def run(tmp_path, data, *arguments):
         BOARD.encode(),
         f"{BOARD}\r\n".encode("utf-8-sig"),
         f"{BOARD}\r\n".encode("utf-16"),
-        BOARD.encode("utf-16-le"),
         f"\n\n  {' '.join(BOARD.swapcase())}\t\n\n".encode(),
     ],
 )
@@ -53,6 +52,7 @@ def test_show_and_trace_stay_off_standard_output(tmp_path, capsys):
         (BOARD + "\n W", "2", "line 2, column 2"),
         ("xW0" + BOARD[3:], "2", "'0' at line 1, column 3"),
         ("", "2", "this has 0"),
+        (BOARD.encode("utf-16-le").decode(), "2", "UTF-16 with no byte order mark"),
         (BOARD, "25", "from 0 to 24"),
         ("WB" * 9, "2", "White has no legal move"),
     ],
