@@ -1,23 +1,27 @@
 import gc
 import os
 import sys
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 
 from snowball.engine.game.interface import Game
+from snowball.plots import curves
+from snowball.plots.curves import save_learning_curve
 from snowball.support.importing import import_module
 from tests.paths import ROOT
 from tests.project.test_docs import blocks
 from tests.small import evolve, small_recipe
 
 os.environ["MPLBACKEND"] = "Agg"
+os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"  # or its idle threads spin, in each process that a test starts
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--release", action="store_true", help="also run the tests that are marked `release`")
+    parser.addoption("--release", action="store_true", help="run every test, and take no shortcuts")
 
 
 def pytest_configure(config):
@@ -32,10 +36,20 @@ def pytest_collection_finish():
     gc.set_threshold(50_000)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def blank_curves(pytestconfig):
+    """Drawing its learning curve is three quarters of a small run's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not pytestconfig.option.release:
+            patch.setattr(curves, "save_learning_curve", lambda run, path: path.touch())
+        yield
+
+
 @pytest.fixture(scope="session")
 def small_run(tmp_path_factory):
-    """A finished run of four generations. Copy it before changing it."""
-    return evolve(small_recipe("self-adaptive"), tmp_path_factory.mktemp("runs") / "small")
+    """A finished run of four generations, with its curve drawn. Copy it before changing it."""
+    with mock.patch.object(curves, "save_learning_curve", save_learning_curve):
+        return evolve(small_recipe("self-adaptive"), tmp_path_factory.mktemp("runs") / "small")
 
 
 @pytest.fixture(scope="module")

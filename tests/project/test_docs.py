@@ -1,14 +1,18 @@
 import json
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
 import sys
 import tomllib
+from unittest import mock
 
 import pytest
 
+import morris.cli
 import snowball
+from snowball.app.cli.main import main
 from tests.paths import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -31,13 +35,22 @@ def blocks(page, language):
     )
 
 
+def run_python(code, folder):
+    (folder / "example.py").write_text(code, encoding="utf-8")
+    done = subprocess.run([sys.executable, "example.py"], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
 )
-def test_python_examples_run(page, tmp_path):
-    (tmp_path / "example.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
-    done = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+def test_python_examples_run(page, tmp_path, pytestconfig):
+    """For a release they run just as they are written. Each page defines names, so it gets a process."""
+    code = "\n".join(blocks(page, "python"))
+    if not pytestconfig.option.release:
+        code = "\n".join([FEW_GAMES, re.sub(r"\bgenerations=\d\d+", "generations=4", code)])
+    run_python(code, tmp_path)
 
 
 @pytest.fixture
@@ -47,25 +60,35 @@ def checkout(tmp_path):
     return tmp_path
 
 
-def test_the_readmes_commands_run(checkout):
-    programs = {"python": [], "snowball": ["-m", "snowball"], "morris": ["-m", "morris"]}
+def run_script(arguments):
+    with mock.patch.object(sys, "argv", arguments):
+        try:
+            runpy.run_path(arguments[0], run_name="__main__")
+        except SystemExit as end:
+            return end.code or 0
+    return 0
+
+
+def test_the_readmes_commands_run(checkout, monkeypatch):
+    monkeypatch.chdir(checkout)
+    programs = {"python": run_script, "snowball": main, "morris": morris.cli.main}
     lines = [shlex.split(line, comments=True) for line in "".join(blocks(PAGES[0], "sh")).splitlines()]
     commands = [line for line in lines if line[0] in programs]
     assert len(commands) > 5
     for program, *arguments in [*commands, ["python", "experiments/tournament.py", "--games", "10"]]:
         line = " ".join([program, *arguments])
         shorter = next((flags.split() for start, flags in SHORTER.items() if line.startswith(start)), [])
-        command = [sys.executable, *programs[program], *arguments, *shorter]
-        done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
-        assert done.returncode == 0, (arguments, done.stderr)
+        assert programs[program]([*arguments, *shorter]) == 0, line
 
 
 def test_the_blondie24_experiment_runs_and_goes_on(checkout):
-    script = f"{FEW_GAMES}; import runpy; runpy.run_path('experiments/blondie24.py', run_name='__main__')"
-    for generations in ("1", "2"):
-        command = [sys.executable, "-c", script, "--seeds", "4", "--generations", generations]
-        done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
-        assert f"Seed 4: {generations} generations" in done.stdout, done.stderr
+    code = f"""{FEW_GAMES}
+import runpy, sys
+for generations in "12":
+    sys.argv[1:] = ["--seeds", "4", "--generations", generations]
+    runpy.run_path("experiments/blondie24.py", run_name="__main__")
+"""
+    assert re.findall(r"Seed 4: (\d+) generations", run_python(code, checkout)) == ["1", "2"]
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name)
