@@ -15,7 +15,7 @@ from deap import base, tools
 
 import snowball
 from snowball.players.runs.folder import Folder
-from snowball.players.runs.record import read_origin, read_rows, write_record
+from snowball.players.runs.record import write_record
 
 PUBLISHED = Path(__file__).resolve().parents[1] / "generations/published/strategies"
 GAMES, SEEDS, TRIAL_SEED = 40_000, [1, 2, 3, 4, 5], 0
@@ -93,9 +93,9 @@ def thin(run: snowball.Run) -> None:
         shutil.rmtree(path) if path.is_dir() else path.unlink()
     rows = [
         {key: round(value, 6) for key, value in row.items() if key.startswith(KEPT_FIGURES)}
-        for row in read_rows(folder.record).values()
+        for row in run.rows.values()
     ]
-    write_record(folder.record, read_origin(folder.record), rows)
+    write_record(folder.record, run.identity, rows)
 
 
 def main() -> None:

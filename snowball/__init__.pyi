@@ -12,10 +12,10 @@ from .engine.game.interface import Move as Move
 from .engine.game.interface import Outcome as Outcome
 from .engine.game.transcript import Transcript as Transcript
 from .errors import SnowballError as SnowballError
+from .evolution.callbacks import Generation as Generation
 from .evolution.evaluate import evaluate as evaluate
 from .evolution.evolve import evolve as evolve
-from .evolution.games import Games as Games
-from .evolution.generation import Generation as Generation
+from .evolution.fitness import Games as Games
 from .evolution.recipe import Recipe as Recipe
 from .evolution.strategies.base import Context as Context
 from .evolution.strategies.choice import toolbox as toolbox

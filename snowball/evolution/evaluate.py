@@ -20,9 +20,9 @@ from snowball.engine.search.budget import Budget
 from snowball.engine.search.records import FIXTURE, STEP
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import SettingError, brief, unknown, whole_number
-from snowball.evolution.games import Games
-from snowball.evolution.sections import checked_lengths
-from snowball.players.genomes import individuals
+from snowball.evolution.fitness import Games
+from snowball.evolution.recipe import checked_lengths
+from snowball.players.genomes import Weights
 from snowball.players.player import Player, group_of
 from snowball.players.runs.population import Population
 from snowball.players.specs import PlayerSpec, load_contestants, load_player
@@ -86,7 +86,7 @@ def _groups(members: list[Any], given: Budget, game: str | Game | None) -> list[
 
     def group(member: Any) -> PlayerGroup:
         if isinstance(member, Population):
-            return individuals(member.evaluator, member.weights, usual)
+            return member.genome.group(member.weights, usual)
         player: Any = next(loaded)
         if isinstance(member, Player):
             player = member.with_budget(given.depth, nodes=given.nodes)
@@ -154,7 +154,7 @@ def evaluate(
     else:
         chosen = _evaluator(evaluator, game)
         weights = _rows(population, chosen)
-        members = [Population(chosen, weights, np.zeros(len(weights)), np.zeros(chosen.size))]
+        members = [Population(Weights(chosen), weights, np.zeros(len(weights)), np.zeros(chosen.size))]
     outsiders = _opponents(opponents)
     groups = _groups([*members, *outsiders], Budget(depth, nodes=nodes), game)
     ours = groups[: len(members)]

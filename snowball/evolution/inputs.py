@@ -8,13 +8,14 @@ from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError
 from snowball.evolution.fitness import FixedOpponents
 from snowball.evolution.recipe import Recipe
-from snowball.players.genomes import SearchGenome, individual
-from snowball.players.player import Player, architecture, read_player
+from snowball.players.genomes import SearchSettings
+from snowball.players.player import Player, read_player
+from snowball.players.runs.folder import YARDSTICK
 from snowball.players.runs.population import Population, read_population
 from snowball.players.specs import PlayerSpec, default_player, load_named_player, load_population, own_budget
 
 OWN_START = "start"  # as the yardstick of search settings, the player as it was
-_START, _YARDSTICK = "start.npz", "yardstick.npz"
+_START = "start.npz"
 
 
 def _opponent_specs(recipe: Recipe) -> dict[str, str]:
@@ -24,17 +25,16 @@ def _opponent_specs(recipe: Recipe) -> dict[str, str]:
 
 def _start_of(recipe: Recipe, spec: PlayerSpec | Population | None) -> tuple[Population | None, str | None]:
     """The population that a run starts from, and its name. Search settings always need a player."""
-    evolves_search = isinstance(recipe.evaluator, SearchGenome)
-    if spec is None and not evolves_search:
+    if spec is None and not isinstance(recipe.genome, SearchSettings):
         return None, None
     given = default_player(recipe.game) if spec is None else spec
     start, name = load_population(
-        given, recipe.game, Population.of_settings if evolves_search else Population.of
+        given, recipe.game, lambda player: Population.of(player, type(recipe.genome))
     )
-    if architecture(start.evaluator) != architecture(recipe.evaluator):
+    if (start.evaluator.game, start.genome.description()) != (recipe.game, recipe.genome.description()):
         raise SettingError(
-            f"{name} does not fit the recipe: it is {start.evaluator.game.name} {start.evaluator}, "
-            f"and {recipe.name} evolves {recipe.game.name} {recipe.evaluator}"
+            f"{name} does not fit the recipe: it is {start.evaluator.game.name} {start.genome}, "
+            f"and {recipe.name} evolves {recipe.game.name} {recipe.genome}"
         )
     return start, name
 
@@ -50,8 +50,8 @@ class Inputs:
     def gather(cls, recipe: Recipe, start_from: PlayerSpec | Population | None) -> Self:
         start, name = _start_of(recipe, start_from)
         against, own = own_budget(recipe.measure.against)
-        if start and isinstance(start.evaluator, SearchGenome) and against == OWN_START:
-            unchanged = individual(start.evaluator, start.best).with_name(against)
+        if start and isinstance(start.genome, SearchSettings) and against == OWN_START:
+            unchanged = start.genome.player(start.best).with_name(against)
             yardstick = unchanged.with_budget(*astuple(own or recipe.measure.budget))
         else:
             yardstick = load_named_player(recipe.measure.against, recipe.measure.budget, recipe.game)
@@ -68,7 +68,7 @@ class Inputs:
             return read_player(directory / file, name).with_budget(*astuple(own or usual))
 
         return cls(
-            player(_YARDSTICK, recipe.measure.against, recipe.measure.budget),
+            player(YARDSTICK, recipe.measure.against, recipe.measure.budget),
             {
                 file: player(file, spec, recipe.search.budget)
                 for file, spec in _opponent_specs(recipe).items()
@@ -79,4 +79,4 @@ class Inputs:
 
     def files(self) -> dict[str, Player | Population]:
         start = {} if self.start is None else {_START: self.start}
-        return {_YARDSTICK: self.yardstick, **self.opponents, **start}
+        return {YARDSTICK: self.yardstick, **self.opponents, **start}

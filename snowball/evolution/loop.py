@@ -1,120 +1,272 @@
-"""Taking a run folder from its checkpoint to its last generation."""
+"""The evolutionary loop. `step` is one generation, and `run` takes a run's folder to its last."""
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Mapping
+from dataclasses import astuple
 
-from snowball.errors import SettingError, WriteError
-from snowball.evolution.breeder import Breeder
-from snowball.evolution.callbacks import Measuring, Showing, Storing, UsersCallbacks
-from snowball.evolution.driver import State
-from snowball.evolution.generation import Generation
+import numpy as np
+
+from snowball.contests.matches import match
+from snowball.engine.arena.batches import Played, schedule
+from snowball.engine.arena.openings import random_openings
+from snowball.engine.cluster.executor import Executor
+from snowball.engine.search.noise import MirroredPairs
+from snowball.errors import FileError, SettingError, WriteError
+from snowball.evolution.callbacks import Callbacks, Generation
+from snowball.evolution.fitness import Games
 from snowball.evolution.inputs import Inputs
-from snowball.evolution.old_runs import check_unrecorded
+from snowball.evolution.length import cost_of
 from snowball.evolution.recipe import Recipe
-from snowball.players.runs.checkpoints import Checkpoint
+from snowball.evolution.self_play import played_openings
+from snowball.evolution.strategies.base import Candidates, Context, State, first_objective, resume
+from snowball.players.player import Player, group_of
 from snowball.players.runs.log import Row
-from snowball.players.runs.writer import RunWriter
+from snowball.players.runs.population import Population
+from snowball.players.runs.writer import Checkpoint, RunWriter
 from snowball.support.progress import Progress
 
 _CHECKPOINT_SECONDS = 1.0
 # A large state is written less often, so that it takes at most this share of the time.
 _CHECKPOINT_SHARE = 0.05
+_STRATEGY, _PAST = "strategy/", "fitness/past"
 
 
 class Loop:
-    def __init__(self, recipe: Recipe, inputs: Inputs, breeder: Breeder, writer: RunWriter) -> None:
-        self.recipe, self.inputs, self.breeder, self.writer = recipe, inputs, breeder, writer
-        self.measuring = Measuring(recipe, inputs.yardstick, breeder.executor)
-        self.spent = {"games": 0.0, "cpu_seconds": 0.0}
-        self._unsaved: tuple[int, Callable[[], State]] | None = None
-        self._checkpoint_due = time.perf_counter() + _CHECKPOINT_SECONDS
+    def __init__(self, recipe: Recipe, inputs: Inputs, executor: Executor) -> None:
+        self.recipe, self.inputs, self.executor = recipe, inputs, executor
+        # Only the start knows whose search settings are evolved.
+        self.genome = inputs.start.genome if inputs.start else recipe.genome
+        self.context = Context(self.genome, recipe.seed, inputs.start, executor)
+        self.strategy = recipe.strategy.started(self.context)
+        nobody = np.zeros((0, self.genome.size), np.float32)
+        self.past = recipe.fitness.remember(nobody, self.strategy.best, 0)
 
-    def _restore(self) -> int:
+    @property
+    def best(self) -> Player:
+        weights = self.context.checked("the best", self.strategy.best, 1)
+        return self.genome.player(weights).with_budget(*astuple(self.recipe.measure.budget))
+
+    def step(self, generation: int) -> Generation:
+        """Ask, play, rate and tell. It knows nothing of files or screens."""
+        context, strategy, scheme = self.context, self.strategy, self.recipe.fitness
+        began = self._cpu_seconds()
+        context.go_to(generation)
+
+        with context.seeded("ask"):
+            candidates = strategy.ask()
+        if isinstance(candidates, np.ndarray):
+            candidates = context.checked("the population", candidates, 2)
+        lineage, sigmas = strategy.lineage, strategy.step_sizes
+
+        batches = self._play(candidates)
+        context.played = batches[0]
+        games = Games(self.recipe.game, batches[0], len(candidates))
+        with context.seeded("fitness"):
+            fitness = scheme.rate(games)
+
+        with context.seeded("tell"):
+            figures = strategy.tell(fitness)
+        best = strategy.best
+        self.past = scheme.remember(self.past, best, generation)
+
+        def population() -> Population:
+            objectives = fitness if fitness.ndim == 2 else None
+            parents = None if lineage is None else np.asarray(lineage, np.int64)
+            weights, points = np.asarray(candidates), first_objective(fitness)
+            return Population(self.genome, weights, points, best, sigmas, generation, parents, objectives)
+
+        row = {"diversity": _diversity(candidates), **(figures or {}), **self.genome.figures(best)}
+        row |= {
+            "generation": generation,
+            **_totals(batches, fitness),
+            "cpu_seconds": self._cpu_seconds() - began,
+        }
+        return Generation(generation, row, self.best, games, strategy.optimiser, population)
+
+    def _play(self, candidates: Candidates) -> list[Played]:
+        """The generation's games, and then any that made their openings."""
+        scheme, search, random = self.recipe.fitness, self.recipe.search, self.context.stream("games")
+        scheme.check(len(candidates))
+        outsiders = [group_of(opponent) for opponent in self.inputs.opponents.values()]
+        if len(self.past):
+            outsiders.append(self.genome.group(self.past, search.budget))
+        pairings = scheme.pairings(len(candidates), sum(map(len, outsiders)), random)
+        openings, preparation = self._openings(pairings.opening_count, random)
+        played = self.executor.play(
+            [self.genome.group(candidates, search.budget), *outsiders],
+            pairings.fixtures_from(openings, random, scheme.both_colours),
+            max_plies=search.max_plies,
+            keep=self.strategy.learns,
+            random_moves=search.random_moves,
+        )
+        return [played, *preparation]
+
+    def _openings(self, count: int, random: np.random.Generator) -> tuple[np.ndarray, list[Played]]:
+        """Where the games start, and any games that it took to get there."""
+        search = self.recipe.search
+        if not isinstance(search.random_plies, int):
+            return random_openings(self.recipe.game, count, search.opening_plies, random), []
+        best = self.genome.group(self.strategy.best[None], search.budget)
+        openings, played = played_openings(
+            self.executor, best, count, search.opening_plies, search.random_plies, random
+        )
+        return openings, [played]
+
+    def _cpu_seconds(self) -> float:
+        return time.process_time() + self.executor.worker_seconds
+
+    def run(self, writer: RunWriter, callbacks: Callbacks, shown: bool) -> None:
+        """Go on from the folder's checkpoint until the run has its length, or a callback stops it."""
+        recipe, done = self.recipe, self._restore(writer)
+        spent = cost_of(writer.rows)
+        latest = next((row for row in writer.rows[-1:] if row["generation"] == done), {"generation": done})
+        if done and recipe.length.ends_with(latest, spent):
+            # A run that was stopped, and now ends where it stands, still owes its last match.
+            if latest.get("score_games") != recipe.measure.final_games:
+                writer.write_row(self._measured(latest, is_last=True))
+            return
+        self._warm_up()
+        with (
+            _Checkpoints(writer) as checkpoints,
+            _Bar(recipe, self.inputs.yardstick.name, done, spent, shown) as bar,
+        ):
+            began = time.perf_counter()
+            for generation in range(done + 1, recipe.generations + 1):
+                event = self.step(generation)
+                spent = cost_of([spent, event.row])
+                event.is_last = recipe.length.ends_with(event.row, spent)
+                if event.is_last or generation == 1 or generation % recipe.measure.every == 0:
+                    event.row = self._measured(event.row, event.is_last)
+                if callbacks(event) and not event.is_last:
+                    event.is_last = True
+                    event.row = self._measured(event.row, is_last=True) | {"stopped": "by a callback"}
+
+                writer.write_best(generation, event.best)
+                if recipe.population_every and (event.is_last or generation % recipe.population_every == 0):
+                    writer.write_population(event.population)
+                event.row["seconds"] = time.perf_counter() - began
+                began += event.row["seconds"]
+                writer.write_row(event.row)
+                checkpoints.offer(Checkpoint(generation, self._state()))
+                bar.add(event.row)
+                if event.is_last:
+                    return
+
+    def _measured(self, row: Row, is_last: bool) -> Row:
+        """The row, with the best's score against the yardstick."""
+        measure = self.recipe.measure
+        # The last match has `snowball match`'s own seed, so that command repeats it.
+        games, seed = (measure.final_games, 0) if is_last else (measure.games, row["generation"])
+        result = match(
+            self.best,
+            self.inputs.yardstick,
+            games=games,
+            seed=seed,
+            opening_plies=measure.opening_plies,
+            random_moves=measure.random_moves,
+            threads=self.executor.threads,
+            scheduler=self.executor.client,
+        )
+        (low, high), seconds = result.interval, (row.get("kernel_seconds") or 0) + result.kernel_seconds
+        score = {"score": result.score, "score_low": low, "score_high": high, "score_games": result.games}
+        return row | score | {"kernel_seconds": seconds}
+
+    def _warm_up(self) -> None:
+        """Compile first, so that the bar's rate and the budget are those of the games."""
+        groups = [group_of(player.with_depth(1)) for player in (self.best, self.inputs.yardstick)]
+        opening = random_openings(self.recipe.game, 1, 0, np.random.default_rng(0))
+        self.executor.play(groups, schedule(0, 1, opening, 0), max_plies=1)
+
+    def _state(self) -> State:
+        """Each part's state lies under its own prefix."""
+        strategy = {_STRATEGY + name: value for name, value in self.strategy.state().items()}
+        return {"best": self.strategy.best, _PAST: self.past, **strategy}
+
+    def _take_state(self, state: Mapping[str, np.ndarray], generation: int) -> None:
+        best, past = (state.get(name, np.zeros(())) for name in ("best", _PAST))
+        if best.shape != (self.genome.size,) or past.shape[1:] != best.shape:
+            raise FileError("the checkpoint's weights do not fit the recipe in run.json")
+        own = {name.removeprefix(_STRATEGY): state[name] for name in state if name.startswith(_STRATEGY)}
+        resume(self.strategy, own, best, generation)
+        self.past = past
+
+    def _restore(self, writer: RunWriter) -> int:
         """Returns the generation that the run goes on from."""
-        writer, total, start = self.writer, self.recipe.generations, self.breeder.best
-        done = writer.checkpoint.generation if writer.checkpoint else 0
-        if (reached := max(done, writer.logged)) > total:
+        checkpoint, start = writer.checkpoint, self.best
+        done = checkpoint.generation if checkpoint else 0
+        if (reached := max(done, writer.logged)) > self.recipe.generations:
             raise SettingError(
                 f"{writer.folder.path} already has {reached} generations: generations is the total, "
-                f"so it cannot be {total}"
+                f"so it cannot be {self.recipe.generations}"
             )
-        if writer.checkpoint and done:
-            if not writer.folder.record.exists():
-                check_unrecorded(self.recipe, writer)
-            self.breeder.restore(writer.checkpoint.state, done)
-        writer.rewind(done)
+        first_row = writer.start_row or self._measured({"generation": 0}, is_last=False)
+        if checkpoint and done:
+            self._take_state(checkpoint.state, done)
+            writer.check_best(done, self.best)
+        writer.rewind(done, first_row)
         if done == 0:
             writer.write_best(0, start)
-            writer.write_checkpoint(Checkpoint(0, self.breeder.snapshot()()))
-        if writer.start_row is None:
-            writer.write_row({"generation": 0} | self.measuring.figures(start, 0, is_last=False))
-        for row in writer.rows:
-            self._charge(row)
+            writer.write_checkpoint(Checkpoint(0, self._state()))
         return done
 
-    def _charge(self, row: Row) -> None:
-        for name in self.spent:
-            self.spent[name] += row.get(name) or 0
 
-    def _is_last(self, row: Row) -> bool:
-        return row["generation"] == self.recipe.generations or self.recipe.budget.is_spent(self.spent, row)
+def _diversity(candidates: Candidates) -> float:
+    """How far individuals lie from their mean: the root mean square over all weights."""
+    if isinstance(candidates, MirroredPairs):
+        return float(np.sqrt(np.mean(candidates.sigma**2)))
+    return float(np.sqrt(candidates.var(axis=0).mean()))
 
-    def _close(self, row: Row) -> None:
-        """A run that was stopped, and now ends where it stands, still owes its last match."""
-        if row.get("score_games") != self.recipe.measure.final_games:
-            figures = self.measuring.figures(self.breeder.best, row["generation"], is_last=True)
-            self.writer.write_row(row | figures | {"kernel_seconds": row.get("kernel_seconds")})
 
-    def _cpu_clock(self) -> float:
-        return time.process_time() + self.breeder.executor.worker_seconds
+def _totals(batches: list[Played], fitness: np.ndarray) -> Row:
+    points = first_objective(fitness)
+    return {
+        "games": sum(len(each.games) for each in batches),
+        "moves": sum(int(each.games["plies"].sum()) for each in batches),
+        "fitness_mean": points.mean(),
+        "fitness_std": points.std(),
+        "fitness_min": points.min(),
+        "fitness_max": points.max(),
+        "kernel_seconds": sum(each.kernel_seconds for each in batches),
+    }
 
-    def _breed(self, generation: int) -> Generation:
-        began = self._cpu_clock()
-        event = self.breeder.step(generation)
-        event.row["cpu_seconds"] = self._cpu_clock() - began
-        self._charge(event.row)
-        event.is_last = self._is_last(event.row)
-        return event
 
-    def _save(self) -> None:
-        if self._unsaved:
-            (generation, state), began = self._unsaved, time.perf_counter()
-            self.writer.write_checkpoint(Checkpoint(generation, state()))
-            self._unsaved, now = None, time.perf_counter()
-            self._checkpoint_due = now + max(_CHECKPOINT_SECONDS, (now - began) / _CHECKPOINT_SHARE)
+class _Checkpoints:
+    """Writes one about every second, and the latest when the run ends or is interrupted."""
 
-    def run(self, users_callbacks: UsersCallbacks, shown: bool) -> None:
-        done = self._restore()
-        last_row = next(
-            (row for row in self.writer.rows[-1:] if row["generation"] == done), {"generation": done}
-        )
-        if done and self._is_last(last_row):
-            self._close(last_row)
-            return
-        # Compile first, so that the bar's rate and the budget are those of the games.
-        self.breeder.warm_up(self.inputs.yardstick)
-        column, total, unit = self.recipe.budget.bar or (None, self.recipe.generations, "gen")
-        so_far = self.spent[column] if column else done
-        storing = Storing(self.recipe, self.writer)
-        try:
-            with Progress(math.ceil(total), unit, int(so_far), shown) as progress:
-                showing = Showing(progress, self.inputs.yardstick.name, so_far, column)
-                for generation in range(done + 1, self.recipe.generations + 1):
-                    event = self._breed(generation)
-                    self.measuring(event)
-                    if users_callbacks(event) and not event.is_last:
-                        event.is_last, event.row["stopped"] = True, "by a callback"
-                        self.measuring(event)
-                    storing(event)
-                    self._unsaved = generation, self.breeder.snapshot()
-                    if event.is_last or time.perf_counter() >= self._checkpoint_due:
-                        self._save()
-                    showing(event)
-                    if event.is_last:
-                        return
-        except WriteError:
-            raise
-        except BaseException:
-            self._save()
-            raise
+    def __init__(self, writer: RunWriter) -> None:
+        self._writer, self._due = writer, time.perf_counter() + _CHECKPOINT_SECONDS
+        self._unwritten: Checkpoint | None = None
+
+    def offer(self, checkpoint: Checkpoint) -> None:
+        self._unwritten, began = checkpoint, time.perf_counter()
+        if began >= self._due:
+            self._writer.write_checkpoint(checkpoint)
+            self._unwritten, now = None, time.perf_counter()
+            self._due = now + max(_CHECKPOINT_SECONDS, (now - began) / _CHECKPOINT_SHARE)
+
+    def __enter__(self) -> "_Checkpoints":
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: object) -> None:
+        if self._unwritten and not isinstance(error, WriteError):
+            self._writer.write_checkpoint(self._unwritten)
+
+
+class _Bar(Progress):
+    """It counts whatever limits the run: generations, or its budget."""
+
+    def __init__(self, recipe: Recipe, yardstick: str, done: int, spent: Row, shown: bool) -> None:
+        column, total, unit = recipe.budget.bar or ("", recipe.generations, "gen")
+        self._column: str = column
+        self._count = spent[self._column] if self._column else done
+        self._yardstick, self._speed, self._score = yardstick, 0.0, ""
+        super().__init__(math.ceil(total), unit, int(self._count), shown)
+
+    def add(self, row: Row) -> None:
+        latest = (row["games"] + row.get("score_games", 0)) / row["seconds"]
+        self._speed = 0.9 * self._speed + 0.1 * latest if self._speed else latest
+        if "score" in row:
+            self._score = f"{row['score']:.0%} vs {self._yardstick}, "
+        self._count += row[self._column] if self._column else 1
+        self.show(int(self._count), f"{self._score}{self._speed:,.0f} games/s")

@@ -5,23 +5,28 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
+
+from msgspec import Meta
 
 from snowball.contests.matches import pair_count
+from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
+from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, find_game
-from snowball.errors import FileError, SettingError, brief, unknown
+from snowball.engine.search.budget import Budget
+from snowball.errors import FileError, SettingError, brief, unknown, whole_number
 from snowball.evolution.fitness import SCHEMES
-from snowball.evolution.merging import merged
+from snowball.evolution.length import Length, TrainingBudget
 from snowball.evolution.own_code import OwnCode
-from snowball.evolution.sections import Measure, Training, TrainingBudget
-from snowball.evolution.strategies.choice import STRATEGIES, read_strategy
-from snowball.evolution.strategies.graphs import check_kinds_fit
-from snowball.evolution.strategies.own import OwnStrategy
-from snowball.players.genomes import SearchGenome, make_genome
+from snowball.evolution.strategies.choice import STRATEGIES, read_strategy, strategy_table
+from snowball.players.genomes import SearchSettings, make_genome
 from snowball.support import limits
 from snowball.support.files.text import user_path
 from snowball.support.settings import (
+    Chance,
+    Depth,
     Generations,
     Text,
     as_table,
@@ -34,8 +39,6 @@ from snowball.support.settings import (
 
 RecipeSpec: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Recipe"
 _BUILT_IN = Path(__file__).parent / "recipes"
-# These names were free in the release, so a user's recipe file may have one.
-_SHARED_NAMES = ("neat", "morris-formula", "othello", "othello-champion", "checkers-champion", "search")
 _DEFAULTS: dict[str, Any] = {
     "name": "run",
     "game": DEFAULT_GAME,
@@ -44,6 +47,130 @@ _DEFAULTS: dict[str, Any] = {
     "population_every": 100,
     **{section: {} for section in ("evaluator", "strategy", "fitness", "search", "measure", "budget")},
 }
+_PAIRED = ("mirrored", "whitened")
+_Plies = Annotated[int, between(0, limits.MAX_OPENING_PLIES)]
+# The bounds are checked apart: msgspec 0.23 crashes on a union of a bounded number and a tuple.
+_Lengths = Annotated[
+    int | tuple[int, int],
+    Meta(description=f"a whole number from 0 to {limits.MAX_OPENING_PLIES}, or a list of two"),
+]
+_RandomPlies = Annotated[
+    _Plies | Literal["all"] | None,
+    Meta(description=f"a whole number from 0 to {limits.MAX_OPENING_PLIES}, or all"),
+]
+
+
+def checked_lengths(name: str, given: object) -> int | tuple[int, int]:
+    """Of openings: one, or the fewest plies and the most."""
+    plies = checked(name, given, _Lengths)
+    ends = plies if isinstance(plies, tuple) else (plies, plies)
+    fewest, most = (whole_number(name, end, 0, limits.MAX_OPENING_PLIES) for end in ends)
+    if fewest > most:
+        raise SettingError(f"{name} goes from the fewest to the most, not {list(plies)}")
+    return plies
+
+
+@dataclass(frozen=True)
+class Training:
+    """How training games are played. They start after `opening_plies` random moves, or any number from its
+    first to its last. Each later move is random with the chance `random_moves`.
+
+    `nodes`, unless it is 0, takes the place of `depth`.
+    """
+
+    depth: Depth = limits.TRAINING_DEPTH
+    nodes: Annotated[int, between(0, limits.MAX_MOVE_NODES)] = 0
+    opening_plies: _Lengths = limits.TRAINING_OPENING_PLIES
+    max_plies: Annotated[int, between(1, limits.MAX_GAME_PLIES)] = DEFAULT_MAX_PLIES
+    random_moves: Chance = 0.0
+    # If given, only this many of an opening's plies are random, and the best player so far makes the rest.
+    random_plies: _RandomPlies = None
+
+    def __post_init__(self) -> None:
+        if self.random_plies == "all":
+            object.__setattr__(self, "random_plies", None)
+        plies = checked_lengths("search.opening_plies", self.opening_plies)
+        fewest = plies[0] if isinstance(plies, tuple) else plies
+        if isinstance(self.random_plies, int) and self.random_plies > fewest:
+            raise SettingError(
+                f"search.random_plies is {self.random_plies}, and an opening may have only {fewest} plies: "
+                "lower it, or set it to all"
+            )
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(nodes=self.nodes) if self.nodes else Budget(self.depth)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The match that shows progress. It has no effect on evolution.
+
+    `nodes` takes the place of `depth`. With no `opening_plies`, its openings are the game's own.
+    """
+
+    against: Text = "material"
+    depth: Depth = limits.DEFAULT_DEPTH
+    every: Generations = 20
+    games: Annotated[int, between(2, limits.MAX_GAMES)] = 108
+    final_games: Annotated[int, between(2, limits.MAX_GAMES)] = limits.DEFAULT_GAMES
+    opening_plies: _Plies | None = None
+    random_moves: Chance = 0.0
+    nodes: Annotated[int, between(1, limits.MAX_MOVE_NODES)] | None = None
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(nodes=self.nodes) if self.nodes else Budget(self.depth)
+
+
+def _as_table(section: str, value: object) -> Any:
+    """A section may be given by its kind alone, and a fitness by its function."""
+    if section == "strategy":
+        return strategy_table(value)
+    if section == "fitness" and (callable(value) or (isinstance(value, str) and ":" in value)):
+        return {"function": value}
+    return {"kind": value} if section in ("evaluator", "fitness") and isinstance(value, str) else value
+
+
+def _nested(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`table.key` stands for a key in that table."""
+    nested = {key: _as_table(key, value) for key, value in changes.items() if "." not in key}
+    for path, value in changes.items():
+        section, dot, key = path.partition(".")
+        if dot:
+            earlier = nested.get(section, {})
+            table = earlier if isinstance(earlier, Mapping) else {"kind": earlier}
+            nested[section] = _as_table(section, {**table, key: value})
+    return nested
+
+
+def _kind(tables: Mapping[str, Any], section: str) -> object:
+    table = tables.get(section)
+    return table.get("kind") if isinstance(table, Mapping) else table
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key, unless the change names another kind."""
+    nested, result = _nested(changes), dict(base)
+    for key, new in nested.items():
+        old = base.get(key)
+        if (
+            isinstance(old, Mapping)
+            and isinstance(new, Mapping)
+            and _kind(nested, key) in (None, _kind(base, key))
+        ):
+            new = {**old, **new}
+        result[key] = new
+    # Only mirrored individuals come in pairs, so another strategy goes back to its own usual fitness.
+    inherits_pairs = _kind(base, "fitness") == "pairs" and _kind(nested, "fitness") is None
+    old, new = _kind(base, "strategy"), _kind(result, "strategy")
+    if inherits_pairs and old != new and not (old in _PAIRED and new in _PAIRED):
+        result["fitness"] = {"function": base["fitness"].get("function"), **(nested.get("fitness") or {})}
+    # A budget takes the place of the number of generations, unless both are given.
+    budget = nested.get("budget")
+    if isinstance(budget, Mapping) and any(budget.values()) and "generations" not in nested:
+        result["generations"] = limits.MAX_GENERATIONS
+    return result
 
 
 def built_in_recipes() -> list[str]:
@@ -74,7 +201,7 @@ class Recipe:
         self.seed = checked("seed", table["seed"], Annotated[int, between(0, limits.MAX_SEED)])
         every = Annotated[int, between(0, limits.MAX_GENERATIONS)]
         self.population_every = checked("population_every", table["population_every"], every)
-        self.evaluator = make_genome(self.game, table["evaluator"])
+        self.genome = make_genome(self.game, table["evaluator"])
         self.strategy = read_strategy(table["strategy"])
         self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)
         self.search = read_table(Training, "search", table["search"])
@@ -83,27 +210,30 @@ class Recipe:
         self._check_parts_fit()
 
     def _check_parts_fit(self) -> None:
-        size, weights = self.strategy.size or 2, self.evaluator.size
+        size, weights = self.strategy.size, self.genome.size
         if not weights:
-            raise SettingError(f"the {self.evaluator} evaluator has no weights to evolve")
+            raise SettingError(f"the {self.genome} evaluator has no weights to evolve")
         if size > limits.MAX_POPULATION or size * weights > limits.MAX_POPULATION_WEIGHTS:
             raise SettingError(
                 f"a population of {size:,} with {weights:,} weights each is past the limits of "
                 f"{limits.MAX_POPULATION:,} individuals and {limits.MAX_POPULATION_WEIGHTS:,} weights in all"
             )
-        check_kinds_fit(self.strategy, self.evaluator)
-        self.strategy.check(self.evaluator)
+        self.strategy.check(self.genome)
         self.fitness.check(size)
-        if isinstance(self.evaluator, SearchGenome):
-            if self.strategy.learns:
-                raise SettingError(
-                    f"search settings have no gradient, so {self.strategy.kind} cannot learn them"
-                )
+        if isinstance(self.genome, SearchSettings):
             for name, table in (("search", self.search), ("measure", self.measure)):
                 if not table.nodes:
                     raise SettingError(f"search settings do nothing at a fixed depth: give {name}.nodes")
         pair_count("measure.games", self.measure.games)
         pair_count("measure.final_games", self.measure.final_games)
+
+    @property
+    def evaluator(self) -> Evaluator:
+        return self.genome.evaluator
+
+    @property
+    def length(self) -> Length:
+        return Length(self.generations, self.budget)
 
     @classmethod
     def load(cls, recipe: RecipeSpec) -> Recipe:
@@ -114,7 +244,11 @@ class Recipe:
             return cls(**{str(key): value for key, value in recipe.items()})
         if not isinstance(recipe, str | os.PathLike):
             raise SettingError(f"a recipe is a name, a path, a dict or a Recipe, not {brief(recipe)}")
-        if recipe in built_in_recipes() and not (recipe in _SHARED_NAMES and os.path.isfile(recipe)):
+        if recipe in built_in_recipes():
+            if os.path.isfile(recipe):
+                raise SettingError(
+                    f"{recipe} is a built-in recipe and a file here: for the file, give ./{recipe}"
+                )
             return cls(base=recipe)
         path = user_path(recipe)
         if not os.path.exists(path) and not re.search(r"[/\\.]", os.fspath(recipe)):
@@ -137,13 +271,10 @@ class Recipe:
     def _tables(self) -> dict[str, Any]:
         tables = {key: getattr(self, key) for key in _DEFAULTS}
         tables |= {key: as_table(tables[key]) for key in ("fitness", "search", "measure", "budget")}
-        strategy = (
-            self.strategy.table() if isinstance(self.strategy, OwnStrategy) else as_table(self.strategy)
-        )
         return tables | {
             "game": describe_game(self.game),
-            "evaluator": self.evaluator.description(),
-            "strategy": strategy,
+            "evaluator": self.genome.description(),
+            "strategy": self.strategy.table(),
         }
 
     @property

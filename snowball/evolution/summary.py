@@ -6,10 +6,9 @@ import numpy as np
 
 from snowball.engine.evaluators.catalogue import find_game
 from snowball.errors import FileError
-from snowball.evolution.old_runs import check_yardstick
+from snowball.players.runs.display import special_terms
 from snowball.players.runs.folder import Folder
-from snowball.players.runs.origin import special_terms
-from snowball.players.runs.run import Run, search_changes, stored_rows
+from snowball.players.runs.run import Run, search_changes
 from snowball.players.specs import own_budget
 
 
@@ -31,10 +30,8 @@ def summarise(run: Run) -> dict[str, Any]:
     log, recipe = run.log, run.recipe
     if not len(log["score"]) or np.isnan(log["score"][-1] + log["score_games"][-1]):
         raise FileError(f"{run.path} has no final score: resume it")
-    if not Folder(run.path).record.exists():
-        check_yardstick(Folder(run.path), recipe)
-    last = stored_rows(Folder(run.path))[run.generations]
-    # A run that began before CPU time was logged has only a part of it, or none.
+    last = run.rows[run.generations]
+    # Rows that come from `log.csv` have no CPU time.
     cpu_seconds = float(np.sum(log.get("cpu_seconds", np.nan)))
     return {
         "run": str(run.path),
@@ -51,6 +48,7 @@ def summarise(run: Run) -> dict[str, Any]:
         "interval": [float(log["score_low"][-1]), float(log["score_high"][-1])],
         "caveats": _caveats(recipe),
         "learning_curve": str(Folder(run.path).curve),
+        **({"stopped": last["stopped"]} if "stopped" in last else {}),
         **({"formula": last["formula"]} if "formula" in last else {}),
         **({"search": changes} if (changes := search_changes(run)) else {}),
     }

@@ -1,12 +1,13 @@
-"""What a row of a population stands for: an evaluator's weights, or one player's search settings."""
+"""What evolves. A genome makes a player from a vector of weights, or of search settings."""
 
-from __future__ import annotations
-
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from snowball.engine.evaluators.base import Evaluator, Layout
+from snowball.engine.evaluators.base import Evaluator, SteppedWeight
 from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
@@ -22,7 +23,64 @@ _, _STEPS, _LOWS, _HIGHS = np.array(list(GENES.values()), float).T
 _DECIMALS = 4  # so that a setting reads well, and survives a float32
 
 
-def encode(settings: Mapping[str, float]) -> np.ndarray:
+class Genome(ABC):
+    # The evaluator of every player that it makes.
+    evaluator: Evaluator
+    size: int
+    stepped: tuple[SteppedWeight, ...] = ()
+
+    @classmethod
+    @abstractmethod
+    def of(cls, player: Player) -> tuple[Self, np.ndarray]:
+        """The genome of this kind, and the vector, that make this player."""
+
+    @abstractmethod
+    def description(self) -> dict[str, Any]:
+        """A recipe's `[evaluator]` table."""
+
+    @abstractmethod
+    def initial_vector(self, random: np.random.Generator) -> np.ndarray: ...
+
+    @abstractmethod
+    def player(self, vector: np.ndarray) -> Player: ...
+
+    @abstractmethod
+    def group(self, vectors: np.ndarray | MirroredPairs, budget: Budget) -> PlayerGroup:
+        """A player for each row."""
+
+    def figures(self, vector: np.ndarray) -> dict[str, float]:
+        """What the log says of a generation's best."""
+        return {}
+
+    def checked(self, vectors: ArrayLike, dimensions: int = 1) -> np.ndarray:
+        return Evaluator.checked(self, vectors, dimensions)  # type: ignore[arg-type]
+
+
+class Weights(Genome):
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator, self.size, self.stepped = evaluator, evaluator.size, evaluator.stepped
+
+    @classmethod
+    def of(cls, player: Player) -> tuple[Self, np.ndarray]:
+        return cls(player.evaluator), player.weights
+
+    def description(self) -> dict[str, Any]:
+        return self.evaluator.description()
+
+    def initial_vector(self, random: np.random.Generator) -> np.ndarray:
+        return self.evaluator.initial_weights(random)
+
+    def player(self, vector: np.ndarray) -> Player:
+        return Player(self.evaluator, vector)
+
+    def group(self, vectors: np.ndarray | MirroredPairs, budget: Budget) -> PlayerGroup:
+        return PlayerGroup(self.evaluator, vectors, budget)
+
+    def __str__(self) -> str:
+        return str(self.evaluator)
+
+
+def _encode(settings: Mapping[str, float]) -> np.ndarray:
     return (as_row(settings) / _STEPS).astype(np.float32)
 
 
@@ -30,57 +88,46 @@ def _decode(genes: np.ndarray) -> np.ndarray:
     return (genes * _STEPS).round(_DECIMALS).clip(_LOWS, _HIGHS)
 
 
-def settings_of(genes: np.ndarray) -> dict[str, float]:
-    return dict(zip(GENES, _decode(genes).tolist(), strict=True))
+class SearchSettings(Genome):
+    """The settings of one player's search. Each counts in its own steps, so one mutation size suits all."""
 
-
-class SearchGenome(Evaluator):
-    """It stands in the evaluator's place in a run, with each setting of the search as a weight.
-
-    A setting counts in its own steps, so one mutation size suits them all. A recipe's has no `player`
-    yet: a run has that from where it starts.
-    """
-
-    kind = SEARCH_GENOME
     size = len(GENES)
 
-    def __init__(self, game: Game) -> None:
-        super().__init__(game)
-        self.player: Player | None = None
+    def __init__(self, base: Player) -> None:
+        if not base.evaluator.searches:
+            raise SettingError(f"{base} does not search, so it has no settings to evolve")
+        self.base, self.evaluator = base, base.evaluator
 
     @classmethod
-    def of(cls, player: Player) -> SearchGenome:
-        if not player.evaluator.searches:
-            raise SettingError(f"{player} does not search, so it has no settings to evolve")
-        genome = cls(player.game)
-        genome.player = player
-        return genome
+    def of(cls, player: Player) -> tuple[Self, np.ndarray]:
+        return cls(player), _encode(player.search)
 
-    def initial_weights(self, random: np.random.Generator) -> np.ndarray:
-        return encode(DEFAULTS)
+    def description(self) -> dict[str, Any]:
+        return {"kind": SEARCH_GENOME}
 
-    def lay_out(self) -> Layout:
-        raise SettingError("search settings cannot play alone: take a player from their run or population")
+    def initial_vector(self, random: np.random.Generator) -> np.ndarray:
+        return _encode(DEFAULTS)
 
+    def figures(self, vector: np.ndarray) -> dict[str, float]:
+        return dict(zip(GENES, _decode(vector).tolist(), strict=True))
 
-def make_genome(game: Game, description: object) -> Evaluator:
-    """From a recipe's `[evaluator]`."""
-    if not isinstance(description, Evaluator):
-        kind, options = split_kind("evaluator", description, "")
-        if kind == SearchGenome.kind:
-            return read_table(SearchGenome, "evaluator", options, game, kind=kind)
-    return make_evaluator(game, description)
+    def player(self, vector: np.ndarray) -> Player:
+        return self.base.with_search(self.figures(vector))
 
-
-def individual(genome: Evaluator, row: np.ndarray) -> Player:
-    if isinstance(genome, SearchGenome) and genome.player:
-        return genome.player.with_search(settings_of(row))
-    return Player(genome, row)
-
-
-def individuals(genome: Evaluator, rows: np.ndarray | MirroredPairs, budget: Budget) -> PlayerGroup:
-    if isinstance(genome, SearchGenome) and (player := genome.player):
+    def group(self, vectors: np.ndarray | MirroredPairs, budget: Budget) -> PlayerGroup:
         if not budget.deepens:
             raise SettingError("search settings do nothing at a fixed depth: give nodes")
-        return PlayerGroup(player.evaluator, player.weights[None], budget, _decode(np.asarray(rows)))
-    return PlayerGroup(genome, rows, budget)
+        return PlayerGroup(self.evaluator, self.base.weights[None], budget, _decode(np.asarray(vectors)))
+
+    def __str__(self) -> str:
+        return SEARCH_GENOME
+
+
+def make_genome(game: Game, description: object) -> Genome:
+    """From a recipe's `[evaluator]`. Search settings are the piece counter's until a run gives its start."""
+    if not isinstance(description, Evaluator):
+        kind, options = split_kind("evaluator", description, "")
+        if kind == SEARCH_GENOME:
+            read_table(lambda: None, "evaluator", options, kind=kind)  # it takes no options
+            return SearchSettings(Player("material", game=game))
+    return Weights(make_evaluator(game, description))

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from snowball.contests.matches import match
 from snowball.errors import SettingError
 from snowball.players.player import Player
-from snowball.players.runs.origin import describe_limit
+from snowball.players.runs.display import describe_limit
 from snowball.players.runs.run import Run, load_run
 from snowball.players.specs import PlayerSpec, load_player
 from snowball.plots.style import (

@@ -11,8 +11,7 @@ from matplotlib.lines import Line2D
 
 from snowball.engine.evaluators.graph import Graph, Node
 from snowball.errors import SettingError
-from snowball.players.runs.folder import Folder
-from snowball.players.runs.run import Run, load_run, stored_rows
+from snowball.players.runs.run import Run, load_run
 from snowball.players.specs import PlayerSpec, load_player
 from snowball.plots.style import axes, by_generation, literal, name_of
 from snowball.support.files.formats import PathLike
@@ -141,7 +140,7 @@ def network(player: PlayerSpec, ax: Axes | None = None) -> Axes:
 
 def species_sizes(run: Run) -> dict[int, dict[str, int]]:
     """For each generation that has species, their members by their names."""
-    rows = stored_rows(Folder(run.path)).items()
+    rows = run.rows.items()
     return {at: row["species_sizes"] for at, row in rows if isinstance(row.get("species_sizes"), dict)}
 
 

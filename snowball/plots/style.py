@@ -12,8 +12,8 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
 from snowball.errors import FileError, SettingError, brief, unknown
+from snowball.players.runs.display import describe_terms
 from snowball.players.runs.folder import Folder
-from snowball.players.runs.origin import describe_terms
 from snowball.players.runs.run import Points as Points
 from snowball.players.runs.run import Run, load_run
 from snowball.players.runs.run import chosen_generations as chosen_generations

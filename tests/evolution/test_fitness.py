@@ -4,8 +4,7 @@ import numpy as np
 
 from snowball.checkers import GAME
 from snowball.engine.arena.batches import Played, schedule
-from snowball.evolution.fitness import FixedOpponents, HallOfFame, Pairs, RandomPairings, RoundRobin
-from snowball.evolution.games import Games
+from snowball.evolution.fitness import FixedOpponents, Games, HallOfFame, Pairs, RandomPairings, RoundRobin
 
 
 def meetings(scheme, size, outsiders=0):

@@ -6,8 +6,8 @@ import pytest
 
 import snowball
 from snowball.errors import FileError, SettingError
-from snowball.evolution.breeder import Breeder
 from snowball.evolution.fitness import SCHEMES
+from snowball.evolution.loop import Loop
 from snowball.evolution.summary import summarise
 from snowball.support.files.outputs import sole_writer
 from tests.small import STRATEGIES, assert_same_run, evolve, history, small_recipe
@@ -110,14 +110,14 @@ def test_a_run_that_lost_its_checkpoints_is_refused_and_left_whole(tmp_path, sma
 
 
 def test_a_stopped_run_can_end_where_it_stands(tmp_path, monkeypatch):
-    step = Breeder.step
+    step = Loop.step
 
     def interrupted(self, generation):
         if generation == 4:
             raise KeyboardInterrupt
         return step(self, generation)
 
-    monkeypatch.setattr(Breeder, "step", interrupted)
+    monkeypatch.setattr(Loop, "step", interrupted)
     with pytest.raises(KeyboardInterrupt):
         evolve(small_recipe(), tmp_path)
     run = snowball.evolve(resume=tmp_path, generations=3)

@@ -11,7 +11,7 @@ from deap import base, tools
 
 import snowball
 from snowball.errors import FileError, SettingError
-from snowball.evolution.strategies.individuals import individual
+from snowball.evolution.strategies.operators import individual
 from snowball.support.importing import import_module
 from tests.evolution import ideas
 from tests.small import assert_same_run, evolve, history, rows, run_command, running, small_recipe
@@ -84,9 +84,7 @@ def test_a_state_that_the_seed_does_not_decide_is_said_not_to_be_saved(tmp_path)
     with pytest.warns(UserWarning, match="the state of .*Unseeded cannot be saved"):
         run = evolve(recipe, tmp_path)
     before = history(run)
-    with pytest.raises(
-        FileError, match="cannot be restored: it now asks for other candidates in generation 1"
-    ):
+    with pytest.raises(FileError, match="cannot be restored, as it now comes to other weights"):
         snowball.evolve(recipe, resume=run, generations=5)
     assert history(run) == before
 
@@ -113,7 +111,7 @@ def test_saved_arrays_are_the_checkpoint(tmp_path):
     recipe = small_recipe(strategy=Drift(0.2))
     assert recipe.to_dict()["strategy"]["step"] == 0.2
     whole, parts = evolve(recipe, tmp_path / "a"), evolve(recipe, tmp_path / "b", generations=2)
-    assert np.load(parts.path / "checkpoint.npz")["strategy/count"] == 2
+    assert np.load(parts.path / "checkpoint.npz")["strategy/count"] == 1  # and one generation to replay
     with pytest.raises(SettingError, match=r"gives 0\.3 for strategy\.step, but the run was made with 0\.2"):
         snowball.evolve(recipe.replace({"strategy.step": 0.3}), resume=parts)
     assert_same_run(whole, snowball.evolve(recipe, resume=parts, generations=4))
@@ -155,8 +153,15 @@ def test_a_crossover_that_swaps_slices_does_what_it_does_to_lists(crossover):
 
 def test_children_are_made_of_their_recorded_parents(tmp_path):
     old, new = bred(tmp_path, toolbox(mate=tools.cxTwoPoint), **{"strategy.crossover": 1})
+    mixed = 0
     for child, (mother, father) in zip(new.weights[6:], old.weights[new.parents[6:]], strict=True):
         assert ((child == mother) | (child == father)).all()
+        if (mother != father).all():
+            # Two cuts give the father one stretch, and leave the mother the rest.
+            (his,) = np.nonzero(child == father)
+            assert 0 < len(his) == his[-1] - his[0] + 1 < len(child)
+            mixed += 1
+    assert mixed >= 3
     np.testing.assert_array_equal(new.weights[:6], old.weights[new.parents[:6, 0]])
 
 

@@ -7,7 +7,7 @@ import pytest
 import snowball
 from snowball.app.cli.main import main
 from snowball.checkers import Board
-from snowball.engine.search.settings import DEFAULTS
+from snowball.engine.search.settings import DEFAULTS, GENES
 from snowball.errors import FileError, SettingError
 from snowball.players.runs.run import search_changes
 from snowball.support.files.formats import PLAYER
@@ -75,8 +75,17 @@ def test_a_run_changes_the_champions_settings_and_not_its_weights(tmp_path, game
 
 @pytest.mark.parametrize("kind", sorted(STRATEGIES.keys() - {"lifetime", "mirrored"}))
 def test_other_strategies_evolve_settings_too(tmp_path, kind):
-    recipe = SMALL.replace(strategy=STRATEGIES[kind], fitness="hall-of-fame", generations=2)
-    assert evolve(recipe, tmp_path, start_from="material").best().search != DEFAULTS
+    later_is_fitter = {"kind": "hall-of-fame", "function": lambda games: np.arange(games.size)}
+    recipe = SMALL.replace(strategy=STRATEGIES[kind], fitness=later_is_fitter, generations=1)
+    run = evolve(recipe, tmp_path, start_from="material")
+    population = run.population()
+    players = [run.best(0), run.best(1), *map(population.player, range(len(population)))]
+    start, best, *others = (
+        np.array([each.search[name] / GENES[name].step for name in GENES]) for each in players
+    )
+    likeness = (others - start) @ (best - start)
+    assert likeness[4:].mean() > likeness[:4].mean() and likeness[-1] > max(likeness[0], 0)
+    assert {player.evaluator.kind for player in players} == {"material"}
 
 
 def test_evolution_mends_a_ruinous_setting(tmp_path):

@@ -5,10 +5,10 @@ from threadpoolctl import threadpool_limits
 
 from snowball.checkers import GAME, Spatial
 from snowball.engine.evaluators.linear import PieceSquare
-from snowball.evolution.driver import Driver
 from snowball.evolution.strategies.base import Context
 from snowball.evolution.strategies.choice import Cma, Genetic, Mirrored, SelfAdaptive, Snes
-from snowball.evolution.strategies.individuals import rated
+from snowball.evolution.strategies.operators import rated
+from snowball.players.genomes import Weights
 
 TABLE = PieceSquare(GAME)
 
@@ -19,11 +19,13 @@ def nearness(weights):
 
 def generations(strategy, count, objective=nearness, evaluator=TABLE):
     """Each generation's candidates and fitness. The strategy holds what it made of them."""
-    driver = Driver(strategy, strategy.kind, Context(evaluator, 1))
+    strategy.start(context := Context(Weights(evaluator), 1))
     for generation in range(1, count + 1):
-        candidates = np.asarray(driver.ask(generation))
-        fitness = np.array([objective(weights) for weights in candidates])
-        driver.tell(fitness)
+        context.go_to(generation)
+        with context.seeded("ask and tell"):
+            candidates = np.asarray(strategy.ask())
+            fitness = np.array([objective(weights) for weights in candidates])
+            strategy.tell(fitness)
         yield candidates, fitness
 
 

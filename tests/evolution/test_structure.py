@@ -154,11 +154,26 @@ def test_the_plots_show_every_link_and_species(runs, small_run, tmp_path):
     assert "Not drawn" not in page
 
 
-@pytest.mark.parametrize("name", RECIPES)
-def test_a_users_recipe_file_keeps_a_name_that_was_free_in_the_release(name, tmp_path, monkeypatch):
+def test_a_file_with_a_built_in_recipes_name_is_refused(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / name).write_text("strategy = 'snes'")
-    assert Recipe.load(name).strategy.kind == "snes"
+    (tmp_path / "neat").write_text("strategy = 'snes'")
+    with pytest.raises(SettingError, match=r"give \./neat"):
+        Recipe.load("neat")
+    assert Recipe.load("./neat").strategy.kind == "snes"
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_resuming_breeds_no_past_generation_again(name, runs, tmp_path, monkeypatch):
+    kind, asked = type(small(name).strategy), []
+    monkeypatch.setattr(
+        kind, "ask", lambda self, ask=kind.ask: asked.append(self.context.generation) or ask(self)
+    )
+    run = evolve(small(name), tmp_path, generations=1)
+    for total in range(2, 9):
+        snowball.evolve(resume=run, generations=total, progress=False)
+    assert asked == list(range(1, 9))
+    assert_same_run(run, runs[name])
+    assert np.array_equal(run.population().weights, runs[name].population().weights)
 
 
 def test_one_large_species_among_small_ones_still_fits_the_population(tmp_path):

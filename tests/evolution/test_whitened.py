@@ -7,10 +7,10 @@ from snowball.engine.arena.openings import one_ply_on, random_openings
 from snowball.engine.cluster.executor import Executor
 from snowball.engine.evaluators.ntuple.network import NTuple
 from snowball.errors import SettingError
-from snowball.evolution.driver import Driver
 from snowball.evolution.self_play import played_openings
 from snowball.evolution.strategies.base import Context
-from snowball.evolution.strategies.whitened import Whitened, contrasts
+from snowball.evolution.strategies.mirrored import Whitened, contrasts
+from snowball.players.genomes import Weights
 from snowball.players.player import group_of
 
 NETWORK = NTuple(othello.GAME, "4+2x2", symmetric=True, material=False)
@@ -32,8 +32,8 @@ def test_contrasts_equal_a_plain_count(network):
 
 def test_rare_entries_get_the_large_steps_and_the_mean_follows_the_winners():
     strategy = Whitened(pairs=64, sigma=0.5, rate=0.25)
-    driver = Driver(strategy, strategy.kind, Context(NETWORK, 1))
-    candidates, counts = np.asarray(driver.ask(1)), strategy._counts()
+    strategy.start(Context(Weights(NETWORK), 1, generation=1))
+    candidates, counts = np.asarray(strategy.ask()), strategy._counts()
     np.testing.assert_allclose(
         strategy.scales**2 * (counts + 0.1 * counts.mean()),
         np.median(strategy.scales**2 * (counts + 0.1 * counts.mean())),
@@ -42,7 +42,7 @@ def test_rare_entries_get_the_large_steps_and_the_mean_follows_the_winners():
     assert counts @ strategy.scales**2 == pytest.approx(counts.sum())
     assert strategy.scales.max() > 10 * strategy.scales.min()
     assert (candidates / strategy.scales).std() == pytest.approx(0.5, rel=0.02)
-    driver.tell(np.eye(128)[3])
+    strategy.tell(np.eye(128)[3])
     np.testing.assert_allclose(strategy.best, candidates[3] * 0.25 / 0.5, atol=1e-6)
 
 

@@ -40,7 +40,7 @@ def _announce(options: Namespace, run: Run) -> None:
 
 def _print_summary(summary: dict[str, Any], imports: str, is_greedy: bool) -> None:
     from snowball.evolution.inputs import OWN_START
-    from snowball.players.runs.origin import describe_terms, special_terms
+    from snowball.players.runs.display import describe_terms, special_terms
 
     (low, high), folder = summary["interval"], summary["run"]
     # A bare name may also be a built-in player's.

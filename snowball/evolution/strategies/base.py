@@ -1,28 +1,37 @@
-"""What every strategy is: `ask` gives a generation's weights, and `tell` takes their fitness.
+"""What a strategy is: `ask` gives a generation's weights, `tell` takes their fitness, and its state can be
+taken and restored."""
 
-A user's strategy needs only those two methods. The rest of `Strategy` is optional, and has its defaults here.
-"""
-
+import contextlib
 import copy
+import random
+import threading
+import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from snowball.engine.arena.batches import Played
 from snowball.engine.cluster.executor import Executor
-from snowball.engine.compiled.threads import thread_count
 from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.evaluators.graph import Graph
 from snowball.engine.search.noise import MirroredPairs
+from snowball.errors import FileError, SettingError
+from snowball.players.genomes import Genome, Weights
 from snowball.players.runs.population import Population
+from snowball.support.limits import MAX_WEIGHT_SIZE
+from snowball.support.settings import as_table
 from snowball.support.streams import stream
 
 Candidates = np.ndarray | MirroredPairs
 # What `tell` may add to the generation's row. Numbers become columns of the log.
 Figures = Mapping[str, Any] | None
+State = dict[str, ArrayLike]
 NO_PARENT = -1
+_global_generators = threading.RLock()
 
 
 @dataclass
@@ -32,19 +41,16 @@ class Context:
     `random` is new in each generation, and depends only on the seed and the generation.
     """
 
-    evaluator: Evaluator
+    genome: Genome
     seed: int
     start_from: Population | None = None
-    threads: int | None = None
+    executor: Executor = field(default_factory=lambda: Executor(1))
     generation: int = 0
     random: np.random.Generator = field(init=False)
     # The generation's games, once they are played.
     played: Played | None = None
-    # Where they were played, and so where to learn from them.
-    executor: Executor = field(init=False)
 
     def __post_init__(self) -> None:
-        self.executor = Executor(thread_count(self.threads))
         self.go_to(self.generation)
 
     def go_to(self, generation: int) -> None:
@@ -53,6 +59,24 @@ class Context:
 
     def stream(self, purpose: str) -> np.random.Generator:
         return stream(self.seed, purpose, self.generation)
+
+    @contextlib.contextmanager
+    def seeded(self, purpose: str) -> Iterator[None]:
+        """DEAP, pycma and neat-python draw from the global generators: seed them, and then put them back."""
+        with _global_generators:
+            callers = random.getstate(), np.random.get_state()
+            seed = int(self.stream(purpose).integers(2**32))
+            random.seed(seed)
+            np.random.seed(seed)
+            try:
+                yield
+            finally:
+                random.setstate(callers[0])
+                np.random.set_state(callers[1])
+
+    @property
+    def evaluator(self) -> Evaluator:
+        return self.genome.evaluator
 
     @property
     def weights(self) -> np.ndarray:
@@ -64,11 +88,23 @@ class Context:
         if self.start_from is not None:
             return self.start_from.weights[self.start_from.fittest(count)]
         random = stream(self.seed, "founders", 0)
-        return np.array([self.evaluator.initial_weights(random) for _ in range(count)])
+        return np.array([self.genome.initial_vector(random) for _ in range(count)])
 
     def annealed(self, generations: int, fall: float = 0.9) -> float:
         """A rate's share, which drops from 1 by `fall` over this many generations, and then stays."""
         return 1 - fall * min((self.generation - 1) / generations, 1)
+
+    def checked(self, source: str, weights: Any, dimensions: int) -> np.ndarray:
+        """A copy of the weights that `source` gave, if they can play."""
+        try:
+            return self.genome.checked(weights, dimensions).copy()
+        except SettingError as error:
+            is_array = isinstance(weights, np.ndarray) and weights.dtype.kind == "f" and weights.size
+            if is_array and not np.abs(weights).max() <= MAX_WEIGHT_SIZE:
+                raise SettingError(
+                    f"the weights ran away in generation {self.generation}: lower the sigma or the rate"
+                ) from None
+            raise SettingError(f"{source}: {error}") from None
 
 
 def first_objective(fitness: np.ndarray) -> np.ndarray:
@@ -78,16 +114,15 @@ def first_objective(fitness: np.ndarray) -> np.ndarray:
 class Strategy(ABC):
     """A built-in one is a dataclass of its settings. A recipe holds one, and each run works on a copy."""
 
-    kind: ClassVar[str]
-    usual_fitness: ClassVar[str] = "random"
+    kind: str
+    usual_fitness = "random"
     # Whether `tell` needs the games' moves.
     learns: ClassVar[bool] = False
-    # The attributes, arrays or numbers, that make a checkpoint. With None, a run resumes by telling a new
-    # strategy every generation's fitness again.
-    saved: ClassVar[tuple[str, ...] | None] = None
+    # The attributes, arrays or numbers, that are its state.
+    saved: ClassVar[tuple[str, ...]] = ("best",)
 
     context: Context
-    # The weights that stand for the generation. Without them, it is the fittest candidate.
+    # The weights that stand for the generation.
     best: np.ndarray
     # For each candidate of the latest `ask`: two rows of the generation before, and its weights' step sizes.
     lineage: np.ndarray | None = None
@@ -98,11 +133,22 @@ class Strategy(ABC):
     def size(self) -> int:
         """How many individuals play in a generation."""
 
-    def check(self, evaluator: Evaluator) -> None:  # noqa: B027
-        """Refuse settings that do not fit each other or the evaluator."""
+    def table(self) -> dict[str, Any]:
+        """The `[strategy]` table that makes it."""
+        return as_table(self)
 
-    def fresh(self) -> Self:
-        return copy.copy(self)
+    def check(self, genome: Genome) -> None:
+        """Refuse settings that do not fit each other or the genome."""
+        # Adding noise to a graph's weights would break it.
+        if isinstance(genome, Weights) and isinstance(genome.evaluator, Graph):
+            raise SettingError(f"{self.kind} cannot evolve a graph: set strategy.kind to neat or gp")
+
+    def started(self, context: Context) -> Self:
+        """A copy that is ready for its first generation."""
+        strategy = copy.copy(self)
+        with context.seeded("start"):
+            strategy.start(context)
+        return strategy
 
     def start(self, context: Context) -> None:
         self.context, self.best = context, context.weights
@@ -113,3 +159,83 @@ class Strategy(ABC):
     @abstractmethod
     def tell(self, fitness: np.ndarray) -> Figures:
         """Higher is better. With several objectives, each candidate has a row."""
+
+    @property
+    def optimiser(self) -> object:
+        """The ask/tell object that callbacks see."""
+        return self
+
+    def state(self) -> State:
+        """All that the next generation needs. Later generations do not change it."""
+        return {name: np.array(getattr(self, name)) for name in self.saved}
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        """Take a `state`, just after `start`."""
+        for name in self.saved:
+            fresh, stored = np.asarray(getattr(self, name)), state.get(name)
+            if stored is None or (stored.dtype, stored.shape) != (fresh.dtype, fresh.shape):
+                raise FileError(f"the checkpoint's strategy/{name} does not fit the recipe in run.json")
+            setattr(self, name, stored.copy() if stored.ndim else stored.item())
+
+
+def _digest(candidates: Candidates) -> int:
+    return zlib.crc32(np.asarray(candidates).tobytes())
+
+
+@dataclass
+class _Joined:
+    """Arrays that are joined only if a checkpoint is written."""
+
+    parts: Sequence[np.ndarray]
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        return np.concatenate(self.parts or [np.zeros(0)])
+
+
+@dataclass
+class History:
+    """Generations that a state does not include: what each was told, and a digest of what it asked for."""
+
+    told: list[np.ndarray] = field(default_factory=list)
+    digests: list[int] = field(default_factory=list)
+
+    def add(self, candidates: Candidates, fitness: np.ndarray) -> None:
+        self.told.append(fitness)
+        self.digests.append(_digest(candidates))
+
+    def state(self) -> State:
+        sizes = np.fromiter(map(len, self.told), np.int64)
+        digests = np.array(self.digests, np.int64)
+        return {"history/told": _Joined(self.told.copy()), "history/sizes": sizes, "history/digests": digests}
+
+    @classmethod
+    def of(cls, state: Mapping[str, np.ndarray]) -> Self:
+        nothing = np.zeros(0, np.int64)
+        told, sizes, digests = (
+            state.get(f"history/{name}", nothing) for name in ("told", "sizes", "digests")
+        )
+        return cls(np.split(told, np.cumsum(sizes))[:-1], digests.tolist())
+
+
+def resume(strategy: Strategy, state: Mapping[str, np.ndarray], best: np.ndarray, generation: int) -> None:
+    """Take a started strategy to the end of a generation: restore its state, and replay any history since."""
+    context, history = strategy.context, History.of(state)
+    stored_at = generation - len(history.told)
+    differs = FileError(
+        f"the state of {strategy.kind} cannot be restored, as it now comes to other weights. Its code has "
+        "changed, the seed does not decide its random numbers, or `saved` leaves something out"
+    )
+    if stored_at < 0 or len(history.told) != len(history.digests):
+        raise FileError(f"the checkpoint does not hold the history that {strategy.kind} resumes from")
+    if stored_at:
+        strategy.restore(state)
+    for number, (fitness, expected) in enumerate(zip(history.told, history.digests, strict=True), 1):
+        context.go_to(stored_at + number)
+        with context.seeded("ask"):
+            if _digest(strategy.ask()) != expected:
+                raise differs
+        with context.seeded("tell"):
+            strategy.tell(fitness)
+    if history.told and not np.array_equal(strategy.best, best):
+        raise differs
+    strategy.best = best

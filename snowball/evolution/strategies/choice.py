@@ -9,16 +9,12 @@ from snowball.errors import SettingError, brief, unknown
 from snowball.evolution.own_code import OwnCode
 from snowball.evolution.strategies.base import Strategy
 from snowball.evolution.strategies.cma import Cma
-from snowball.evolution.strategies.genetic import Genetic
 from snowball.evolution.strategies.gp import Gp
 from snowball.evolution.strategies.lifetime import Lifetime
-from snowball.evolution.strategies.mirrored import Mirrored
+from snowball.evolution.strategies.mirrored import Mirrored, Snes, Whitened
 from snowball.evolution.strategies.neat import Neat
 from snowball.evolution.strategies.own import OwnStrategy
-from snowball.evolution.strategies.self_adaptive import SelfAdaptive
-from snowball.evolution.strategies.snes import Snes
-from snowball.evolution.strategies.toolboxes import OPERATORS, Deap, ToolboxStrategy
-from snowball.evolution.strategies.whitened import Whitened
+from snowball.evolution.strategies.toolboxes import OPERATORS, Deap, Genetic, SelfAdaptive, ToolboxStrategy
 from snowball.support.settings import read_kind
 
 STRATEGIES: dict[str, type[Strategy]] = {
@@ -67,7 +63,7 @@ def strategy_table(given: object) -> Any:
     return table | {"kind": code}
 
 
-def read_strategy(table: Mapping[str, Any]) -> Strategy | OwnStrategy:
+def read_strategy(table: Mapping[str, Any]) -> Strategy:
     if isinstance(kind := table.get("kind"), OwnCode):
         return OwnStrategy(kind, {key: value for key, value in table.items() if key != "kind"})
     return read_kind(STRATEGIES, "strategy", table, Mirrored.kind)

@@ -6,10 +6,10 @@ from typing import Annotated
 import numpy as np
 from deap import cma
 
-from snowball.engine.evaluators.base import Evaluator
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Context, Figures, Strategy
-from snowball.evolution.strategies.individuals import rated
+from snowball.evolution.strategies.operators import rated
+from snowball.players.genomes import Genome
 from snowball.support.limits import MAX_POPULATION
 from snowball.support.settings import StepSize, between
 
@@ -28,11 +28,12 @@ class Cma(Strategy):
     def size(self) -> int:
         return self.population
 
-    def check(self, evaluator: Evaluator) -> None:
-        if evaluator.size > MAX_CMA_WEIGHTS:
+    def check(self, genome: Genome) -> None:
+        super().check(genome)
+        if genome.size > MAX_CMA_WEIGHTS:
             raise SettingError(
-                f"the cma strategy takes at most {MAX_CMA_WEIGHTS} weights, and {evaluator} has "
-                f"{evaluator.size}: use a smaller evaluator, such as piece-square, or the mirrored strategy"
+                f"the cma strategy takes at most {MAX_CMA_WEIGHTS} weights, and {genome} has "
+                f"{genome.size}: use a smaller evaluator, such as piece-square, or the mirrored strategy"
             )
 
     def _take(self, search: cma.Strategy) -> None:

@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import numpy as np
 from deap import gp
 
-from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.graph import Graph, Node, formula
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import NO_PARENT, Context, Figures
@@ -80,8 +79,7 @@ class Gp(GraphStrategy):
     def size(self) -> int:
         return self.population
 
-    def check(self, evaluator: Evaluator) -> None:
-        assert isinstance(evaluator, Graph)
+    def check_room(self, evaluator: Graph) -> None:
         if self.survivors >= self.population:
             raise SettingError(f"strategy.survivors must be less than the population of {self.population}")
         if evaluator.nodes < self.nodes or evaluator.links < self.nodes - 1:
@@ -152,3 +150,20 @@ class Gp(GraphStrategy):
         self.parents = [(self.trees[row], row) for row in rows]
         best = self.trees[rows[0]]
         return self.figures() | {"nodes": len(best), "formula": self._formula(best)}
+
+    def population_as_data(self) -> Any:
+        """Each parent's tree, as the names and constants in it, and its row."""
+        return [
+            ([item.name if item.arity else item.value for item in tree], row) for tree, row in self.parents
+        ]
+
+    def take_population(self, data: Any) -> None:
+        def item(word: str | int) -> Any:
+            if isinstance(word, str):
+                return (self.functions | self.leaves)[word]
+            constant = self.leaves[_constant.__name__]()
+            constant.value = word
+            return constant
+
+        with self.context.seeded("restore"):  # a constant draws a value as it is made
+            self.parents = [(gp.PrimitiveTree(map(item, words)), row) for words, row in data]

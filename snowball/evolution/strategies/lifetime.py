@@ -5,10 +5,10 @@ from typing import Annotated
 
 import numpy as np
 
-from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.learning import Pupil, Teacher, check_can_learn
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Context, Figures, Strategy, first_objective
+from snowball.players.genomes import Genome, Weights
 from snowball.support.settings import Chance, Generations, Individuals, between
 
 _FINAL_SHARE = 0.02
@@ -39,8 +39,11 @@ class Lifetime(Strategy):
     def size(self) -> int:
         return self.population
 
-    def check(self, evaluator: Evaluator) -> None:
-        check_can_learn(evaluator)
+    def check(self, genome: Genome) -> None:
+        super().check(genome)
+        if not isinstance(genome, Weights):
+            raise SettingError(f"search settings have no gradient, so {self.kind} cannot learn them")
+        check_can_learn(genome.evaluator)
         if self.survivors > self.population:
             raise SettingError(f"strategy.survivors cannot be more than the population of {self.population}")
 

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.graph import Graph, Node
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import NO_PARENT, Context, Figures
@@ -41,6 +40,24 @@ def graph_of(genome: Any, config: Any) -> list[Node]:
         graph.append(Node(operation, factor * bias, terms))
         places[key] = len(places)
     return graph
+
+
+def _genome_as_data(genome: Any) -> Any:
+    return genome.key, *(
+        [vars(gene) for gene in genes.values()] for genes in (genome.nodes, genome.connections)
+    )
+
+
+def _genome_from_data(config: Any, key: int, nodes: list[Any], connections: list[Any]) -> Any:
+    genome = _neat().DefaultGenome(key)
+    for fields in nodes:
+        gene = genome.nodes[fields["key"]] = config.node_gene_type(fields["key"])
+        vars(gene).update(fields)
+    for fields in connections:
+        ends = tuple(fields["key"])
+        gene = genome.connections[ends] = config.connection_gene_type(ends, fields["innovation"])
+        vars(gene).update(fields, key=ends)
+    return genome
 
 
 def _gene(name: str, mean: float, sigma: float, rate: float) -> dict[str, Any]:
@@ -91,8 +108,7 @@ class Neat(GraphStrategy):
     def size(self) -> int:
         return self.population
 
-    def check(self, evaluator: Evaluator) -> None:
-        assert isinstance(evaluator, Graph)
+    def check_room(self, evaluator: Graph) -> None:
         _neat()
         if self.species > (most := self.population // (2 * _ELITES)):
             raise SettingError(f"a population of {self.population} has room for at most {most} species")
@@ -191,3 +207,42 @@ class Neat(GraphStrategy):
             "species": len(sizes),
             "species_sizes": sizes,
         }
+
+    def _counters(self) -> list[tuple[Any, str]]:
+        """Where neat-python numbers its genomes, species and nodes."""
+        return [
+            (self.breeding, "genome_indexer"),
+            (self.niches, "indexer"),
+            (self.config.genome_config, "node_indexer"),
+        ]
+
+    def population_as_data(self) -> Any:
+        counts = []
+        for owner, name in self._counters():
+            # A counter can be read only by drawing from it.
+            counts.append(getattr(owner, name) and next(getattr(owner, name)))
+            if counts[-1] is not None:
+                setattr(owner, name, itertools.count(counts[-1]))
+        return {
+            "genomes": [_genome_as_data(genome) for genome in self.genomes.values()],
+            "before": [_genome_as_data(genome) for genome in self.before.values()],
+            "ancestors": list(self.breeding.ancestors.items()),
+            "representatives": [(key, each.representative.key) for key, each in self.niches.species.items()],
+            "threshold": self.config.species_set_config.compatibility_threshold,
+            "innovation": self.breeding.innovation_tracker.global_counter,
+            "counts": counts,
+        }
+
+    def take_population(self, data: Any) -> None:
+        self.genomes, self.before = (
+            {fields[0]: _genome_from_data(self.config.genome_config, *fields) for fields in data[name]}
+            for name in ("genomes", "before")
+        )
+        self.breeding.ancestors = dict(data["ancestors"])
+        for key, representative in data["representatives"]:
+            species = self.niches.species[key] = _neat().species.Species(key, 0)
+            species.update(self.before[representative], {})
+        self.config.species_set_config.compatibility_threshold = data["threshold"]
+        self.breeding.innovation_tracker.global_counter = data["innovation"]
+        for (owner, name), count in zip(self._counters(), data["counts"], strict=True):
+            setattr(owner, name, None if count is None else itertools.count(count))

@@ -1,14 +1,32 @@
-"""A user's ask/tell class or object, as a recipe holds it."""
+"""The adapter that makes a strategy of a user's plain object with `ask` and `tell`."""
 
+import contextlib
 import copy
 import dataclasses
 import inspect
+import warnings
+from collections.abc import Mapping
 from typing import Any
 
-from snowball.engine.evaluators.base import Evaluator
-from snowball.errors import SettingError, brief
+import numpy as np
+
+from snowball.errors import FileError, SettingError, brief, whole_number
 from snowball.evolution.own_code import OwnCode
+from snowball.evolution.strategies.base import (
+    Context,
+    Figures,
+    History,
+    State,
+    Strategy,
+    first_objective,
+    resume,
+)
+from snowball.players.genomes import Genome
+from snowball.players.runs.log import COLUMNS
+from snowball.support.limits import MAX_POPULATION
 from snowball.support.settings import plain, read_table
+
+_RUNS_OWN = {*COLUMNS, "cpu_seconds"} - {"step_size", "diversity"}
 
 
 def _takes(method: Any, *arguments: object) -> bool:
@@ -19,11 +37,26 @@ def _takes(method: Any, *arguments: object) -> bool:
     return True
 
 
-class OwnStrategy:
-    """A class is called with the table's settings. An object is copied, so that each run starts alike."""
+def _is_plain(value: object) -> bool:
+    if isinstance(value, list):
+        return all(map(_is_plain, value))
+    return isinstance(value, int | float | str | None)
 
-    size = None  # known only from `ask`
-    learns = False
+
+def _storable(key: str, value: object) -> Any:
+    if not _is_plain(stored := plain(value)):
+        raise SettingError(
+            f"strategy.{key} is stored with the run, so it must be numbers or text, not {brief(value)}"
+        )
+    return stored
+
+
+class OwnStrategy(Strategy):
+    """A class is called with the table's settings. An object is copied, so that each run starts alike.
+
+    Its state is the history of its fitness, which is told again to a new object. With `saved`, it is those
+    attributes as they stood a generation ago, and that one generation, whose replay shows that they suffice.
+    """
 
     def __init__(self, code: OwnCode, settings: dict[str, Any]) -> None:
         thing = code.thing
@@ -41,8 +74,9 @@ class OwnStrategy:
             raise SettingError(
                 f"{code} is an object, so it takes no strategy.{next(iter(settings))}: give its class"
             )
-        self.kind, self.settings = code, {key: _storable(key, value) for key, value in settings.items()}
-        made = self.fresh()
+        self.code, self.kind = code, str(code)
+        self.settings = {key: _storable(key, value) for key, value in settings.items()}
+        made = self._make()
         if not (_takes(made.ask) and _takes(made.tell, "fitness")):
             raise SettingError(
                 f"{code} must have ask() and tell(fitness), where higher is better: wrap it in a class"
@@ -55,32 +89,107 @@ class OwnStrategy:
                 each.name: each.default for each in parameters if _is_plain(each.default)
             } | self.settings
 
-    def check(self, evaluator: Evaluator) -> None:
-        pass
-
-    def fresh(self) -> Any:
-        thing = self.kind.thing
+    def _make(self) -> Any:
+        thing = self.code.thing
         try:
             if isinstance(thing, type):
-                return read_table(thing, "strategy", copy.deepcopy(self.settings), kind=str(self.kind))
+                return read_table(thing, "strategy", copy.deepcopy(self.settings), kind=self.kind)
             return copy.deepcopy(thing)
         except TypeError as error:
             verb = "made" if isinstance(thing, type) else "copied, so give its class"
             raise SettingError(f"the strategy {self.kind} cannot be {verb}: {error}") from None
 
+    @property
+    def size(self) -> int:
+        """Only `ask` tells, so a recipe is checked for the least that can meet each other."""
+        return 2
+
+    @property
+    def optimiser(self) -> object:
+        return self._object
+
     def table(self) -> dict[str, Any]:
-        return {"kind": self.kind, **self.settings}
+        return {"kind": self.code, **self.settings}
 
+    def check(self, genome: Genome) -> None:
+        """It may well know how to evolve a graph."""
 
-def _is_plain(value: object) -> bool:
-    if isinstance(value, list):
-        return all(map(_is_plain, value))
-    return isinstance(value, int | float | str | None)
+    def start(self, context: Context) -> None:
+        self.context, self._object, self._history = context, self._make(), History()
+        if hasattr(self._object, "start"):
+            self._object.start(context)
+        self._saved = getattr(self._object, "saved", None)
+        self._stored = self._saved_attributes()
+        self._take_best(context.weights)
 
-
-def _storable(key: str, value: object) -> Any:
-    if not _is_plain(stored := plain(value)):
-        raise SettingError(
-            f"strategy.{key} is stored with the run, so it must be numbers or text, not {brief(value)}"
+    def _take_best(self, fittest: np.ndarray) -> None:
+        best = getattr(self._object, "best", None)
+        self.best = self.context.checked(
+            f"best of the strategy {self.kind}", fittest if best is None else best, 1
         )
-    return stored
+
+    def ask(self) -> np.ndarray:
+        if self.context.generation == 3 and self._history.told:
+            self._try_resuming()
+        if self._saved is not None:
+            self._stored, self._history = self._saved_attributes(), History()
+        self._asked = self.context.checked(f"ask() of the strategy {self.kind}", self._object.ask(), 2)
+        count = whole_number(
+            f"the number of candidates from {self.kind}", len(self._asked), 1, MAX_POPULATION
+        )
+        self.lineage, sigmas = (getattr(self._object, name, None) for name in ("lineage", "step_sizes"))
+        if self.lineage is not None and np.shape(self.lineage) != (count, 2):
+            raise SettingError(
+                f"the lineage of {self.kind} must have two parents for each of {count} "
+                f"individuals, not shape {np.shape(self.lineage)}"
+            )
+        # It may well use this name for something else.
+        self.step_sizes = sigmas if sigmas is not None and np.shape(sigmas) == self._asked.shape else None
+        return self._asked
+
+    def tell(self, fitness: np.ndarray) -> Figures:
+        self._history.add(self._asked, fitness)
+        figures = self._object.tell(fitness.copy())
+        self._take_best(self._asked[first_objective(fitness).argmax()])
+        if not isinstance(figures, Mapping):
+            return None
+        if taken := [name for name in figures if name in _RUNS_OWN]:
+            raise SettingError(
+                f"tell() of {self.kind} returns {taken[0]}, which the run logs itself: rename it"
+            )
+        return figures
+
+    def _saved_attributes(self) -> State:
+        return {name: self._as_array(name) for name in self._saved or ()}
+
+    def _as_array(self, name: str) -> np.ndarray:
+        value = getattr(self._object, name, None)
+        with contextlib.suppress(ValueError):
+            if (array := np.array(value)).dtype.kind in "biuf":
+                return array
+        raise SettingError(
+            f"the state of {self.kind} cannot be saved: {name} is {brief(value)}, and not an array. "
+            "Without `saved`, a run resumes by replaying its fitness"
+        )
+
+    def state(self) -> State:
+        return self._stored | self._history.state()
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        if self._saved is None or not state.keys() >= set(self._saved):
+            raise FileError(f"the checkpoint does not hold the state that {self.kind} resumes from")
+        for name in self._saved:
+            setattr(self._object, name, state[name].copy() if state[name].ndim else state[name].item())
+
+    def _try_resuming(self) -> None:
+        """Early on, so that the user hears of a fault while there is nothing to lose."""
+        state = {name: np.asarray(value) for name, value in self.state().items()}
+        try:
+            resume(self.started(dataclasses.replace(self.context, generation=0)), state, self.best, 2)
+        except (FileError, AttributeError):
+            cause = "`saved` leaves some of it out, or " if self._saved else ""
+            warnings.warn(
+                f"the state of {self.kind} cannot be saved, so this run could not be resumed: "
+                f"{cause}it draws random numbers that the seed does not decide",
+                stacklevel=1,
+            )

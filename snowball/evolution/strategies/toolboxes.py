@@ -2,20 +2,21 @@
 
 import random
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
-from deap import base
+from deap import base, tools
 
-from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.evaluators.base import SteppedWeight
 from snowball.errors import SettingError
 from snowball.evolution.own_code import own_function
 from snowball.evolution.strategies.base import NO_PARENT, Context, Figures, Strategy
-from snowball.evolution.strategies.individuals import Individual, individual, rated, selected, vary
-from snowball.evolution.strategies.watching import Watched
+from snowball.evolution.strategies.operators import Individual, Watched, individual, rated, selected, vary
+from snowball.players.genomes import Genome
 from snowball.support.limits import MAX_POPULATION
-from snowball.support.settings import Chance, StepSize, between
+from snowball.support.settings import Chance, Individuals, StepSize, between
 
 # With what each is called.
 OPERATORS = {"select": ("individuals", "k"), "mate": ("first", "second"), "mutate": ("individual",)}
@@ -23,6 +24,40 @@ OPERATORS = {"select": ("individuals", "k"), "mate": ("first", "second"), "mutat
 
 def no_crossover(first: Individual, second: Individual) -> tuple[Individual, Individual]:
     return first, second
+
+
+def _generator() -> np.random.Generator:
+    """The operators below are NumPy, as DEAP's loop over the weights in Python. Like DEAP's, they follow the
+    global `random`, which the run seeds."""
+    return np.random.default_rng(random.getrandbits(64))
+
+
+def uniform_crossover(child: Individual, partner: Individual) -> tuple[Individual, Individual]:
+    swapped = _generator().random(len(child), np.float32) < 0.5
+    child[swapped], partner[swapped] = partner[swapped], child[swapped]
+    return child, partner
+
+
+def gaussian_mutation(child: Individual, sigma: float, chance: float) -> tuple[Individual]:
+    draws = _generator()
+    mutates = draws.random(len(child), np.float32) < chance
+    child += np.float32(sigma) * draws.standard_normal(len(child), np.float32) * mutates
+    return (child,)
+
+
+def log_normal_mutation(
+    child: Individual, max_sigma: float, stepped: Sequence[SteppedWeight] = ()
+) -> tuple[Individual]:
+    """DEAP's mutESLogNormal is another rule: it adds a noise term that all the weights share."""
+    draws, inherited = _generator(), np.array(child)
+    for_sigmas, for_weights = draws.standard_normal((2, len(child)), np.float32)
+    tau = np.float32((2 * np.sqrt(len(child) - len(stepped))) ** -0.5)
+    child.strategy[:] = np.minimum(child.strategy * np.exp(tau * for_sigmas), np.float32(max_sigma))
+    child += child.strategy * for_weights
+    for gene in stepped:
+        moved = inherited[gene.index] + gene.step * draws.integers(-1, 2)
+        child[gene.index] = np.clip(moved, gene.low, gene.high)
+    return (child,)
 
 
 def spread_founders(context: Context, count: int, sigma: float) -> np.ndarray:
@@ -77,11 +112,11 @@ class MuPlusLambda(ToolboxStrategy):
     def _clone(self, parent: int) -> Individual:
         return individual(self.weights[parent], self.rows[parent], self.sigmas[parent])
 
-    def new_children(self) -> list[Individual]:
-        return [self._clone(number % len(self.weights)) for number in range(self.size - len(self.weights))]
-
-    def breed(self, children: list[Individual], crossover: float, mutation: float) -> np.ndarray:
+    def breed(self, crossover: float, mutation: float) -> np.ndarray:
         """The parents, and then the children once they are varied."""
+        children = [
+            self._clone(number % len(self.weights)) for number in range(self.size - len(self.weights))
+        ]
         lineage = [(row, NO_PARENT) for row in self.rows]
         for child in children:
             partner = None
@@ -123,7 +158,8 @@ class Deap(MuPlusLambda):
     def size(self) -> int:
         return self.population
 
-    def check(self, evaluator: Evaluator) -> None:
+    def check(self, genome: Genome) -> None:
+        super().check(genome)
         if not (self.select and self.mutate):
             raise SettingError("a toolbox needs select and mutate registered, and may have mate")
         if self.survivors >= self.population:
@@ -137,9 +173,95 @@ class Deap(MuPlusLambda):
         self.adopt(spread_founders(context, self.survivors or self.population // 2, self.sigma), self.sigma)
 
     def ask(self) -> np.ndarray:
-        return self.breed(self.new_children(), self.crossover, self.mutation)
+        return self.breed(self.crossover, self.mutation)
 
     def tell(self, fitness: np.ndarray) -> Figures:
         figures = super().tell(fitness)
         # Most operators have a size of their own, and leave the step sizes as they began.
         return figures if np.ptp(self.sigmas) else None
+
+
+@dataclass
+class SelfAdaptive(MuPlusLambda):
+    """As in Blondie24: each weight carries its own step size."""
+
+    kind = "self-adaptive"
+
+    parents: Individuals = 15
+    children: Individuals = 15
+    sigma: StepSize = 0.05
+    max_sigma: StepSize = 0.5
+
+    @property
+    def size(self) -> int:
+        return self.parents + self.children
+
+    def register_operators(self, toolbox: base.Toolbox) -> None:
+        toolbox.register("select", tools.selBest)
+        toolbox.mate = no_crossover
+        toolbox.register("mutate", log_normal_mutation, max_sigma=self.max_sigma)
+
+    def start(self, context: Context) -> None:
+        super().start(context)
+        if not self.mutate:
+            self.toolbox.register("mutate", self.toolbox.mutate, stepped=context.genome.stepped)
+        self.adopt(context.founders(self.parents), self.sigma)
+
+    def ask(self) -> np.ndarray:
+        return self.breed(crossover=1, mutation=1)
+
+
+@dataclass
+class Genetic(ToolboxStrategy):
+    """A generational genetic algorithm: tournaments, uniform crossover, Gaussian mutation and elites."""
+
+    kind = "genetic"
+    saved = ("best", "weights", "lineage")
+
+    population: Annotated[int, between(2, MAX_POPULATION)] = 64
+    elites: Annotated[int, between(0, MAX_POPULATION)] = 4
+    tournament: Annotated[int, between(1, 100)] = 3
+    crossover: Chance = 0.7
+    mutation: Chance = 0.2
+    sigma: StepSize = 0.05
+
+    @property
+    def size(self) -> int:
+        return self.population
+
+    def check(self, genome: Genome) -> None:
+        super().check(genome)
+        if self.elites >= self.population:
+            raise SettingError(f"strategy.elites must be less than the population of {self.population}")
+
+    def register_operators(self, toolbox: base.Toolbox) -> None:
+        toolbox.register("select", tools.selTournament, tournsize=self.tournament)
+        toolbox.register("mate", uniform_crossover)
+        toolbox.register("mutate", gaussian_mutation, sigma=self.sigma, chance=self.mutation)
+
+    def start(self, context: Context) -> None:
+        super().start(context)
+        self.weights = spread_founders(context, self.population, self.sigma)
+        self.best, self.lineage = self.weights[0], np.full((self.population, 2), NO_PARENT)
+
+    def ask(self) -> np.ndarray:
+        return self.weights
+
+    def _member(self, row: int) -> Individual:
+        return individual(self.weights[row], row, np.full_like(self.best, self.sigma))
+
+    def tell(self, fitness: np.ndarray) -> Figures:
+        population, count = rated(self.weights, fitness), self.population - self.elites
+        ranked = [member.row for member in tools.selBest(population, self.population)]
+        mothers, fathers = np.reshape(selected(self.toolbox.select, population, 2 * count), (2, count))
+        members = [self.weights[row] for row in ranked[: self.elites]]
+        lineage = [(row, NO_PARENT) for row in ranked[: self.elites]]
+        for mother, father in zip(mothers, fathers, strict=True):
+            child, mates = self._member(mother), random.random() < self.crossover
+            if mates:
+                vary("mate", self.toolbox.mate, child, self._member(father))
+            vary("mutate", self.toolbox.mutate, child)
+            members.append(child)
+            lineage.append((mother, father if mates else NO_PARENT))
+        self.best, self.weights, self.lineage = self.weights[ranked[0]], np.array(members), np.array(lineage)
+        return None if self.mutate else {"step_size": self.sigma}

@@ -11,9 +11,8 @@ from snowball.contests.statistics import mean_interval, paired_interval
 from snowball.errors import unknown
 from snowball.evolution.studies.plan import Plan
 from snowball.evolution.summary import summarise
-from snowball.players.runs.folder import Folder
-from snowball.players.runs.origin import describe_terms
-from snowball.players.runs.run import Run, load_run, stored_rows
+from snowball.players.runs.display import describe_terms
+from snowball.players.runs.run import Run, load_run
 from snowball.support import tabular
 
 Row = dict[str, Any]
@@ -36,9 +35,8 @@ _MOST_PAIRS_SHOWN = 10
 
 def _final(run: Run) -> Row:
     final, recipe = summarise(run), run.recipe
-    stopped = "stopped" in stored_rows(Folder(run.path))[final["generations"]]
     yardstick = f"{final['against']} at {describe_terms(final)}"
-    return final | {"stopped": stopped, "yardstick": yardstick, "standard": (str(recipe["game"]), yardstick)}
+    return final | {"yardstick": yardstick, "standard": (str(recipe["game"]), yardstick)}
 
 
 def _mean(finals: list[Row], key: str) -> float | None:
@@ -103,7 +101,7 @@ class Study:
                 | {key: _mean(finals, key) for key in ("seconds", *_COSTS)}
             )
             notes += [f"{variant.label}: {caveat}" for caveat in finals[0]["caveats"]]
-            if stopped := sum(final["stopped"] for final in finals):
+            if stopped := sum("stopped" in final for final in finals):
                 notes.append(f"{variant.label}: a callback stopped {stopped} of its {len(finals)} runs.")
             if low is None and len(scores) > 1:
                 notes.append(f"{variant.label}: every seed scored the same, which gives no interval.")

@@ -1,26 +1,29 @@
-"""What a study runs, as `study.json` holds it: recipes by label, the values to try, and the seeds."""
+"""What a study runs: recipes by label, values to try and seeds, as given and as `study.json` holds them."""
 
 import itertools
 import json
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping, Set
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from deap.base import Toolbox
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.interface import Game
-from snowball.errors import FileError, SettingError, brief, whole_number
+from snowball.errors import FileError, SettingError, brief, unknown, whole_number
+from snowball.evolution.length import Length, TrainingBudget, is_length
 from snowball.evolution.own_code import OwnCode
+from snowball.evolution.recipe import Recipe, RecipeSpec, merged
 from snowball.evolution.strategies.own import OwnStrategy
-from snowball.evolution.studies.length import Length
+from snowball.players.runs.identity import Identity, flattened
 from snowball.support.files.formats import STUDY
-from snowball.support.limits import MAX_SEED
+from snowball.support.limits import MAX_GENERATIONS, MAX_SEED
+from snowball.support.settings import read_table
 
 PLAN_FILE = "study.json"
 MAX_RUNS = 1_000
@@ -81,6 +84,22 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
 
 
+def length_of(recipe: Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> Length:
+    """Of a stored recipe, which needs none of the user's code."""
+    old, new = ({k: v for k, v in each.items() if is_length(k)} for each in (recipe, changes or {}))
+    table = merged(old, new)
+    generations = whole_number("generations", table.get("generations"), 1, MAX_GENERATIONS)
+    return Length(generations, read_table(TrainingBudget, "budget", table.get("budget", {})))
+
+
+def _names_code(setting: str, value: object) -> bool:
+    if isinstance(value, dict):
+        return any(_names_code(f"{setting}.{key}", each) for key, each in value.items())
+    return (
+        setting.startswith(("strategy", "fitness")) and setting != "fitness.opponents" and ":" in str(value)
+    )
+
+
 @dataclass(frozen=True)
 class Variant:
     """A row of the study: the recipe with the label `base`, and one combination of the varied settings."""
@@ -112,8 +131,6 @@ class Plan:
             raise FileError(f"{study} is not a study: {reason}")
         table = STUDY.read_json(file)
         recipes = table.get("recipes")
-        if table["version"] == 1 and isinstance(recipe := table.get("recipe"), dict):
-            recipes = {str(recipe.get("name")): recipe}
         if not (recipes and isinstance(recipes, dict)) or not all(
             isinstance(recipe, dict) for recipe in recipes.values()
         ):
@@ -134,7 +151,20 @@ class Plan:
         STUDY.write_json(study / PLAN_FILE, asdict(self))
 
     def length(self, variant: Variant) -> Length:
-        return Length.of(self.recipes[variant.base], variant.settings)
+        return length_of(self.recipes[variant.base], variant.settings)
+
+    def identity(self, variant: Variant, seed: int, found: Identity) -> Identity:
+        """The run's that belongs here. Where the plan cannot say, it is as `found`.
+
+        A varied kind states none of its defaults, and varied code says what it is only once it is loaded.
+        """
+        settings, base = variant.settings, self.recipes[variant.base]
+        if any(_names_code(key, value) for key, value in settings.items()):
+            settings = {key: settings[key] for key in settings if not key.startswith(("strategy", "fitness"))}
+            base = {key: base[key] for key in base if key not in ("strategy", "fitness")}
+        stated = flattened(Identity.of(merged(base, settings)).recipe)
+        known = {key: value for key, value in stated.items() if value is not None}
+        return replace(found, seed=seed, recipe=flattened(found.recipe) | known)
 
     @property
     def variants(self) -> list[Variant]:
@@ -147,3 +177,121 @@ class Plan:
             slug = re.sub(r"[^A-Za-z0-9_.]+", "-", varied or base)[:60].strip(".-")
             variants.append(Variant(label, base, settings, f"{number:02d}-{slug}"))
         return variants
+
+
+Recipes: TypeAlias = "RecipeSpec | Sequence[RecipeSpec] | Mapping[str, RecipeSpec]"
+_SEEDS = (1, 2, 3)
+# These decide no result, so a recipe that is given again may differ in them.
+_KEPT = ("name", "measure", "population_every")
+
+
+def _is_several(given: object) -> bool:
+    """A dict is one recipe if it has a recipe's keys, or a value that is no recipe."""
+    if not isinstance(given, Mapping):
+        return isinstance(given, list | tuple)
+    if any(isinstance(value, Recipe) for value in given.values()):
+        return True
+    has_settings = {str(key).partition(".")[0] for key in given} & {"base", *Recipe().to_dict()}
+    are_recipes = all(isinstance(value, str | os.PathLike | Mapping) for value in given.values())
+    return bool(given) and are_recipes and not has_settings
+
+
+def _labelled(given: Any) -> dict[str, Recipe]:
+    """Each recipe is named by its label, so that plots of the folder have the labels too."""
+    recipes: dict[str, Recipe] = {}
+    if not _is_several(given):
+        given = [given]
+    if isinstance(given, Mapping):
+        for label, spec in given.items():
+            if not isinstance(label, str):
+                raise SettingError(f"a recipe's label is text, not {brief(label)}")
+            try:
+                recipes[label] = Recipe.load(spec).replace(name=label)
+            except SettingError as error:
+                raise SettingError(f"with {label}: {error}") from None
+        return recipes
+    if not given:
+        raise SettingError("give at least one recipe")
+    for place, recipe in enumerate(map(Recipe.load, given), 1):
+        label = recipe.name
+        while label in recipes:
+            label = f"{label} {place}"
+        recipes[label] = recipe.replace(name=label)
+    return recipes
+
+
+def _check_length_is_free(vary: Mapping[str, Any], changes: Mapping[str, Any]) -> None:
+    if changes and (varied := next(filter(is_length, vary), None)):
+        raise SettingError(f"this study varies {varied}, so its length cannot be given too")
+
+
+def _stored_vary(vary: Mapping[str, list[Any]]) -> dict[str, list[Any]]:
+    return {key: as_stored(values) for key, values in vary.items()}
+
+
+def _without_modules(vary: Mapping[str, list[Any]]) -> str:
+    """Code stays the same when it moves from a notebook to a file."""
+    return re.sub(r'"[^":]+:(?=\w+")', '"', as_text(vary))
+
+
+@dataclass(frozen=True)
+class Request:
+    """`recipes` and `vary` are the parts of the plan that were given in this call, as they were given."""
+
+    plan: Plan
+    recipes: dict[str, Recipe]
+    vary: dict[str, list[Any]]
+
+    @classmethod
+    def new(cls, given: object, vary: object, seeds: object, changes: Mapping[str, Any]) -> Self:
+        labelled = _labelled("quick" if given is None else given)
+        recipes = {label: recipe.replace(changes) for label, recipe in labelled.items()}
+        values = checked_vary({} if vary is None else vary)
+        _check_length_is_free(values, changes)
+        tables = {label: recipe.to_dict() for label, recipe in recipes.items()}
+        plan = Plan(tables, _stored_vary(values), checked_seeds(_SEEDS if seeds is None else seeds))
+        return cls(plan, recipes, values)
+
+    @classmethod
+    def resumed(
+        cls, old: Plan, given: object, vary: object, seeds: object, changes: Mapping[str, Any]
+    ) -> Self:
+        """New seeds and labels are added. What the study has already only supplies the user's code."""
+        _check_length_is_free(old.vary, changes)
+        values = {} if vary is None else checked_vary(vary)
+        if values and _without_modules(_stored_vary(values)) != _without_modules(old.vary):
+            raise SettingError(f"a resumed study keeps its values: it varies {as_text(old.vary)}")
+        recipes = {} if given is None else _labelled(given)
+        if recipes and not _is_several(given):
+            ((label, recipe),) = recipes.items()
+            if len(old.recipes) == 1:
+                recipes = dict.fromkeys(old.recipes, recipe)
+            elif label not in old.recipes:
+                raise unknown("recipe of this study", label, old.recipes)
+        tables, first = dict(old.recipes), length_of(next(iter(old.recipes.values())))
+        for label, recipe in recipes.items():
+            if label in tables:
+                # The seed aside, as a study has its own.
+                ours, theirs = (Identity.of(each | {"seed": 0}) for each in (recipe.to_dict(), tables[label]))
+                if difference := ours.difference(theirs, "the recipe", f"the study's {label}"):
+                    raise SettingError(difference)
+            else:
+                # A newcomer gets the same budget as the others.
+                tables[label] = recipe.replace(asdict(first) if first.budget.bar else {}).to_dict()
+        if changes:
+            tables = {label: table | asdict(length_of(table, changes)) for label, table in tables.items()}
+        for label, recipe in recipes.items():
+            kept = {key: value for key, value in tables[label].items() if key in _KEPT}
+            recipes[label] = recipe.replace(kept | asdict(length_of(tables[label])))
+        added = [seed for seed in ([] if seeds is None else checked_seeds(seeds)) if seed not in old.seeds]
+        return cls(Plan(tables, old.vary, old.seeds + added), recipes, values)
+
+    def recipe(self, variant: Variant) -> Recipe:
+        given = {
+            key: values[self.plan.vary[key].index(variant.settings[key])] for key, values in self.vary.items()
+        }
+        try:
+            base = self.recipes.get(variant.base) or Recipe(**self.plan.recipes[variant.base])
+            return base.replace(variant.settings | given)
+        except SettingError as error:
+            raise SettingError(f"with {variant.label}: {error}") from None

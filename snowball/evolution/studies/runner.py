@@ -9,19 +9,15 @@ from typing import Any, NamedTuple
 
 from snowball.engine.cluster.executor import Executor, Scheduler, open_executor
 from snowball.errors import ClusterError, FileError, SettingError
-from snowball.evolution.callbacks import UsersCallbacks
-from snowball.evolution.evolve import evolve
-from snowball.evolution.generation import Callback
-from snowball.evolution.merging import changes_to_length
-from snowball.evolution.preflight import checked_inputs
+from snowball.evolution.callbacks import Callback, Callbacks
+from snowball.evolution.evolve import checked_inputs, evolve
+from snowball.evolution.length import Length, changes_to_length, cost_of
 from snowball.evolution.recipe import Recipe
-from snowball.evolution.studies.belonging import check_runs
 from snowball.evolution.studies.findings import Study
-from snowball.evolution.studies.plan import PLAN_FILE, Plan, Variant
-from snowball.evolution.studies.request import Recipes, Request, check_same
-from snowball.players.runs.folder import Folder
+from snowball.evolution.studies.plan import PLAN_FILE, Plan, Recipes, Request, Variant, length_of
+from snowball.players.runs.folder import Folder, fresh_folder
+from snowball.players.runs.identity import Identity
 from snowball.players.runs.run import load_run
-from snowball.players.runs.writer import fresh_folder
 from snowball.support.files.atomic import PARTIAL, write_text
 from snowball.support.files.formats import PathLike
 from snowball.support.files.outputs import keep_edited, sole_writer
@@ -52,16 +48,44 @@ def _recipes(request: Request, variants: list[Variant]) -> dict[str, Recipe]:
     return recipes
 
 
+def _check_belongs(plan: Plan, variant: Variant, seed: int, folder: Folder) -> None:
+    """Whether this is the run that the plan puts there. It needs none of the user's code."""
+    found = load_run(folder.path).identity
+    if difference := plan.identity(variant, seed, found).difference(found, PLAN_FILE):
+        raise FileError(f"{folder.path} is not the run of {variant.label}: {difference}")
+
+
+def _is_finished(folder: Folder, length: Length) -> bool:
+    """A run that a callback stopped is finished too, until it is given another length."""
+    run = load_run(folder.path)
+    rows = [row for generation, row in run.rows.items() if generation]
+    if not rows:
+        return False
+    last, spent, earlier = rows[-1], cost_of(rows), length_of(run.recipe)
+    if (done := last["generation"]) > length.generations:
+        raise SettingError(
+            f"{folder.path} already has {done} generations, so the total cannot be {length.generations}"
+        )
+    for name, limit in vars(length.budget).items():
+        if limit != getattr(earlier.budget, name) and 0 < limit < spent[name]:
+            raise SettingError(
+                f"{folder.path} has spent {spent[name]:,.0f} {name}, so its budget cannot be {limit:,}"
+            )
+    has_last_match = last.get("score_games") == run.recipe["measure"].get("final_games")
+    return earlier == length and has_last_match and (length.ends_with(last, spent) or "stopped" in last)
+
+
 def _jobs(request: Request, path: Path) -> list[_Job]:
     """The unfinished runs, checked. They go seed by seed, so that a stopped study has tried every value."""
     plan = request.plan
-    check_runs(plan, path)
+    places = [(v, seed, Folder(v.folder(path, seed))) for seed in plan.seeds for v in plan.variants]
+    for variant, seed, folder in places:
+        if folder.about.exists():
+            _check_belongs(plan, variant, seed, folder)
     pending = [
         (variant, seed, folder)
-        for seed in plan.seeds
-        for variant in plan.variants
-        for folder in [Folder(variant.folder(path, seed))]
-        if not plan.length(variant).is_reached(folder)
+        for variant, seed, folder in places
+        if not (folder.about.exists() and _is_finished(folder, plan.length(variant)))
     ]
     for _, _, folder in pending:
         if folder.record.exists() and not folder.inputs.exists():
@@ -70,13 +94,16 @@ def _jobs(request: Request, path: Path) -> list[_Job]:
     unfinished = list({variant.folder_name: variant for variant, _, _ in pending}.values())
     recipes = _recipes(request, unfinished)
     for variant in unfinished:
-        folders = [Folder(variant.folder(path, seed)) for seed in plan.seeds]
-        begun = [folder for folder in folders if folder.about.exists()]
-        for folder in begun:
+        recipe = recipes[variant.label]
+        folders = {seed: Folder(variant.folder(path, seed)) for seed in plan.seeds}
+        begun = {seed: folder for seed, folder in folders.items() if folder.about.exists()}
+        for seed, folder in begun.items():
             # Code or a default may have changed since, and the seeds of a row must share them.
-            check_same(recipes[variant.label], load_run(folder.path).recipe, str(folder.path))
+            ours = Identity.of(recipe.to_dict() | {"seed": seed})
+            if difference := ours.difference(load_run(folder.path).identity, "the recipe", str(folder.path)):
+                raise SettingError(difference)
         if len(begun) < len(folders):
-            checked_inputs(recipes[variant.label], None)
+            checked_inputs(recipe, None)
     return [_Job(f"{v.label}, seed {seed}", recipes[v.label], seed, folder) for v, seed, folder in pending]
 
 
@@ -188,7 +215,7 @@ def study(
     called with the folder once it exists.
     """
     check_flag(progress)
-    UsersCallbacks(callback)  # a wrong one leaves no folder behind
+    Callbacks(callback)  # a wrong one leaves no folder behind
     changes = changes_to_length(generations, games, cpu_seconds)
     if resume is None:
         request = Request.new(recipe, vary, seeds, changes)

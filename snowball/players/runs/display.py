@@ -1,4 +1,4 @@
-"""Runs as HTML, for notebooks and reports. Colours come from the page, so that dark themes work."""
+"""Runs in words and as HTML. Colours come from the page, so that dark themes work."""
 
 from collections.abc import Mapping
 from html import escape
@@ -6,13 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from snowball.players.runs.origin import describe_terms
 from snowball.support import tabular
 from snowball.support.limits import MAX_GENERATIONS
 
 Columns = Mapping[str, np.ndarray]
 _LEFT = 'style="text-align:left"'
 _ENDS = 5
+_USUAL_TERMS = {"opening_plies": None, "random_moves": 0, "nodes": None}
+
+
+def special_terms(measure: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings in which the match against the yardstick is not the usual one."""
+    return {key: measure[key] for key, usual in _USUAL_TERMS.items() if measure.get(key, usual) != usual}
+
+
+def describe_limit(depth: object, nodes: int | None = None) -> str:
+    return f"{nodes:,} nodes" if isinstance(nodes, int) else f"depth {depth}"
+
+
+def describe_terms(measure: Mapping[str, Any]) -> str:
+    """The limit of the match against the yardstick, and whatever else is unusual in it."""
+    terms = ", ".join(f"{key} {value}" for key, value in special_terms(measure).items() if key != "nodes")
+    return describe_limit(measure.get("depth"), measure.get("nodes")) + (f" ({terms})" if terms else "")
 
 
 def settings_text(table: object) -> str:

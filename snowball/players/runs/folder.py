@@ -1,10 +1,18 @@
-"""Where each file of a run lies."""
+"""Where each file of a run lies, and where a new run may go."""
 
+import contextlib
+import itertools
+import os
+import re
+import sys
 from pathlib import Path
 
-from snowball.support.files.atomic import LOCK
+from snowball.errors import FileError
+from snowball.support.files.atomic import LOCK, PARTIAL
+from snowball.support.files.text import cannot
 
 DEFAULT_PARENT = Path("generations")
+YARDSTICK = "yardstick.npz"  # in `inputs/`
 
 
 class Folder:
@@ -27,3 +35,32 @@ class Folder:
 
     def population(self, generation: int) -> Path:
         return self.populations / f"{generation:06d}.npz"
+
+
+def fresh_folder(name: str) -> Path:
+    """Make a folder under `generations/` that no other run has."""
+    storable = name.encode(sys.getfilesystemencoding(), "replace").decode(sys.getfilesystemencoding())
+    stem = re.sub(r"[^\w.-]+", "-", storable)[:60].strip(".-") or "run"
+    for number in itertools.count(1):
+        path = DEFAULT_PARENT / f"{stem}-{number}"
+        try:
+            DEFAULT_PARENT.mkdir(exist_ok=True)
+            with contextlib.suppress(FileExistsError):
+                path.mkdir()
+                break
+        except OSError as error:
+            raise cannot("make", path, error) from None
+    return path
+
+
+def refuse_if_used(folder: Folder) -> None:
+    """Allow only an empty folder, or what a run that was killed before it began left behind."""
+    path = folder.path
+    if os.path.exists(folder.about):
+        raise FileError(f"{path} already holds a run: choose another folder, or resume it with --resume")
+    if os.path.exists(path):
+        if not path.is_dir():
+            raise FileError(f"{path} is a file: a run needs a new or empty folder")
+        present = {name for name in os.listdir(path) if not (name.endswith(PARTIAL) and folder.lock.exists())}
+        if present and not {folder.lock.name} <= present <= {folder.lock.name, folder.inputs.name}:
+            raise FileError(f"{path} is not empty: a run needs a new or empty folder")

@@ -7,10 +7,10 @@ import numpy as np
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.errors import FileError, brief, whole_number
-from snowball.players.genomes import SearchGenome, encode, individual
+from snowball.players.genomes import Genome, SearchSettings, Weights
 from snowball.players.player import Player, architecture, reading, stored_evaluator
 from snowball.players.runs.display import facts_html
-from snowball.support.files.formats import POPULATION, PathLike
+from snowball.support.files.formats import POPULATION, SEARCH_GENOME, PathLike
 
 _OPTIONAL = {"parents": "i", "objectives": "f"}
 
@@ -26,7 +26,7 @@ class Population:
     several `objectives`, `fitness` is the first.
     """
 
-    evaluator: Evaluator
+    genome: Genome
     weights: np.ndarray
     fitness: np.ndarray
     best: np.ndarray
@@ -36,14 +36,14 @@ class Population:
     objectives: np.ndarray | None = None
 
     @classmethod
-    def of(cls, player: Player) -> Self:
-        return cls(player.evaluator, player.weights[None], np.zeros(1), player.weights)
+    def of(cls, player: Player, kind: type[Genome] = Weights) -> Self:
+        """A population of one."""
+        genome, vector = kind.of(player)
+        return cls(genome, vector[None], np.zeros(1), vector)
 
-    @classmethod
-    def of_settings(cls, player: Player) -> Self:
-        """A population of one, whose weights are the player's search settings."""
-        genes = encode(player.search)
-        return cls(SearchGenome.of(player), genes[None], np.zeros(1), genes)
+    @property
+    def evaluator(self) -> Evaluator:
+        return self.genome.evaluator
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -54,25 +54,23 @@ class Population:
 
     def player(self, index: int, depth: int | None = None) -> Player:
         weights = self.weights[whole_number("index", index, 0, len(self) - 1)]
-        return individual(self.evaluator, weights).with_name(f"individual {index}").with_depth(depth)
+        return self.genome.player(weights).with_name(f"individual {index}").with_depth(depth)
 
     def save(self, path: PathLike) -> None:
         arrays = {name: getattr(self, name) for name in ("weights", "fitness", "best", "sigmas", *_OPTIONAL)}
         about = architecture(self.evaluator) | {"generation": self.generation}
-        if isinstance(self.evaluator, SearchGenome) and (player := self.evaluator.player):
-            about |= architecture(player.evaluator) | {"genome": SearchGenome.kind}
-            arrays["player"] = player.weights
-        form = POPULATION.for_game(about["game"], 2 if "genome" in about else 1)
-        form.write_arrays(path, about, {name: a for name, a in arrays.items() if a is not None})
+        if isinstance(self.genome, SearchSettings):
+            about["genome"], arrays["player"] = SEARCH_GENOME, self.genome.base.weights
+        POPULATION.write_arrays(path, about, {name: a for name, a in arrays.items() if a is not None})
 
     def __repr__(self) -> str:
-        return f"<Population of {len(self)}, generation {self.generation}: {self.evaluator}>"
+        return f"<Population of {len(self)}, generation {self.generation}: {self.genome}>"
 
     def _repr_html_(self) -> str:
         fitness = self.fitness
         facts = {
             "game": self.evaluator.game.name,
-            "evaluator": f"{self.evaluator}, {self.evaluator.size:,} weights",
+            "evaluator": f"{self.genome}, {self.genome.size:,} weights",
             "fitness": f"mean {fitness.mean():.3g}, from {fitness.min():.3g} to {fitness.max():.3g}",
             "fittest": f"individual {self.fittest(1)[0]}",
         }
@@ -85,10 +83,10 @@ def read_population(path: PathLike) -> Population:
     about, arrays = POPULATION.read_arrays(path)
     with reading(path):
         evaluator = stored_evaluator(about)
-        if about.get("genome") == SearchGenome.kind:
-            evaluator = SearchGenome.of(Player(evaluator, arrays["player"]))
-        weights, best = evaluator.checked(arrays["weights"], 2), evaluator.checked(arrays["best"])
-        sigmas = evaluator.checked(arrays["sigmas"], 2) if "sigmas" in arrays else None
+        holds_settings = about.get("genome") == SEARCH_GENOME
+        genome = SearchSettings(Player(evaluator, arrays["player"])) if holds_settings else Weights(evaluator)
+        weights, best = genome.checked(arrays["weights"], 2), genome.checked(arrays["best"])
+        sigmas = genome.checked(arrays["sigmas"], 2) if "sigmas" in arrays else None
     fitness = arrays.get("fitness", np.zeros(0))
     rows = {(len(weights),), fitness.shape, (len(weights if sigmas is None else sigmas),)}
     if not len(weights) or len(rows) > 1 or fitness.dtype.kind != "f":
@@ -102,4 +100,4 @@ def read_population(path: PathLike) -> Population:
     for name, array in more.items():
         if array.ndim != 2 or len(array) != len(weights) or array.dtype.kind != _OPTIONAL[name]:
             raise FileError(f"{path} is damaged: its {name} do not have a row for each individual")
-    return Population(evaluator, weights, fitness, best, sigmas, generation, **more)
+    return Population(genome, weights, fitness, best, sigmas, generation, **more)

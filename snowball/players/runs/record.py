@@ -4,18 +4,26 @@ Lines are only added, and a later one for a generation replaces an earlier. So a
 """
 
 import contextlib
+import itertools
+import math
 import os
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgspec
 
 from snowball.errors import FileError
-from snowball.players.runs.log import Row
+from snowball.players.runs.folder import YARDSTICK, Folder
+from snowball.players.runs.identity import Identity, flattened
+from snowball.players.runs.log import Row, read_csv
 from snowball.support.files.atomic import replacing
-from snowball.support.files.formats import RECORD
+from snowball.support.files.formats import PLAYER, RECORD
 from snowball.support.files.text import cannot
+
+_WEIGHTLESS = {"material", "random"}
 
 
 def _line(table: dict[str, Any]) -> bytes:
@@ -44,28 +52,60 @@ def _table(line: bytes) -> dict[str, Any]:
         return {}
 
 
-def _origin(path: Path, file: BinaryIO) -> dict[str, Any]:
+def _read_header(path: Path, file: BinaryIO) -> Identity:
     header = _table(file.readline())
-    if not RECORD.describes(header) or not isinstance(RECORD.check(path, header).get("origin"), dict):
+    if not RECORD.describes(header):
         raise FileError(f"{path} is damaged: remove it, and the run's figures are taken from log.csv")
-    return header["origin"]
+    return Identity.read(path, RECORD.upgraded(path, header).get("identity"))
 
 
-def read_origin(path: Path) -> dict[str, Any]:
-    with _opened(path, "rb") as file:
-        return _origin(path, file)
+def read_identity(folder: Folder, recipe: Mapping[str, Any]) -> Identity:
+    """What made the run. `recipe` is what its `run.json` says, which anyone may have edited."""
+    if not folder.record.exists():
+        return _recovered(folder, Identity.of(recipe))
+    with _opened(folder.record, "rb") as file:
+        return _read_header(folder.record, file)
 
 
-def read_rows(path: Path) -> dict[int, Row]:
-    """By generation. Generation 0 has only its score."""
-    with _opened(path, "rb") as file:
-        _origin(path, file)
-        return {row["generation"]: row for row in map(_table, file) if type(row.get("generation")) is int}
+def _recovered(folder: Folder, claimed: Identity) -> Identity:
+    """With no record, the run's other files still show its seed, its yardstick and perhaps its sigma."""
+    found, settings = claimed, flattened(claimed.recipe)
+    with contextlib.suppress(FileError, KeyError, TypeError):
+        found = replace(found, seed=PLAYER.read_arrays(folder.best(0))[0]["origin"]["seed"])
+    with contextlib.suppress(FileError, KeyError, TypeError):
+        played = PLAYER.read_arrays(folder.inputs / YARDSTICK)[0]["evaluator"]["kind"]
+        name = str(settings["measure.against"]).partition(":")[0]
+        # Only these names say which evaluator they mean.
+        if name in (*_WEIGHTLESS, "champion") and name != played and {name, played} & _WEIGHTLESS:
+            found = found.with_setting("measure", "against", played)
+    with contextlib.suppress(FileError, KeyError, TypeError), warnings.catch_warnings(action="ignore"):
+        # Only these two log their sigma itself, and a spreadsheet may have rounded it.
+        if settings["strategy.kind"] in ("mirrored", "genetic"):
+            logged = read_csv(folder.log)[1]["step_size"]
+            if not math.isclose(logged, settings["strategy.sigma"], rel_tol=0.01):
+                found = found.with_setting("strategy", "sigma", logged)
+    return found
 
 
-def write_record(path: Path, origin: dict[str, Any], rows: Iterable[Row]) -> None:
+def read_rows(folder: Folder) -> dict[int, Row]:
+    """By generation, in order, from the record or else from `log.csv`. Generation 0 has only its score."""
+    path = folder.record if folder.record.exists() else folder.log
+    if path == folder.record:
+        with _opened(path, "rb") as file:
+            _read_header(path, file)
+            rows = {row["generation"]: row for row in map(_table, file) if type(row.get("generation")) is int}
+    else:
+        rows = read_csv(path) if path.exists() else {}
+    if lost := max(rows, default=0) - len(rows.keys() - {0}):
+        first = next(number for number in itertools.count(1) if number not in rows)
+        message = f"{path} lacks {lost} of its generations, from {first} on: its totals are too low"
+        warnings.warn(message, stacklevel=1)
+    return dict(sorted(rows.items()))
+
+
+def write_record(path: Path, identity: Identity, rows: Iterable[Row]) -> None:
     with replacing(path, durable=True) as file:
-        file.writelines(map(_line, [RECORD.stamped({"origin": origin}), *rows]))
+        file.writelines(map(_line, [RECORD.stamped({"identity": identity}), *rows]))
 
 
 def add_row(path: Path, row: Row) -> None:

@@ -5,7 +5,6 @@ Players and populations are imported where they are read, so that opening a run 
 
 from __future__ import annotations
 
-import itertools
 import os
 import shutil
 import warnings
@@ -19,10 +18,9 @@ from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, brief, whole_number
 from snowball.players.runs.display import curve_svg, facts_html, how_far, run_facts
 from snowball.players.runs.folder import Folder
+from snowball.players.runs.identity import Identity
 from snowball.players.runs.log import Log, Row, as_log
-from snowball.players.runs.old_log import read_old_log
-from snowball.players.runs.origin import deciding_settings, mismatch, restored
-from snowball.players.runs.record import read_origin, read_rows
+from snowball.players.runs.record import read_identity, read_rows
 from snowball.support.files.formats import RUN, SEARCH_GENOME, PathLike
 from snowball.support.files.text import cannot, user_path
 from snowball.support.limits import MAX_GENERATIONS
@@ -30,17 +28,6 @@ from snowball.support.limits import MAX_GENERATIONS
 if TYPE_CHECKING:
     from snowball.players.player import Player
     from snowball.players.runs.population import Population
-
-
-def stored_rows(folder: Folder) -> dict[int, Row]:
-    """By generation, in order: from the record, or for a run of format 1 from `log.csv`."""
-    path = folder.record if folder.record.exists() else folder.log
-    rows = {} if not path.exists() else read_rows(path) if path == folder.record else read_old_log(path)
-    if lost := max(rows, default=0) - len(rows.keys() - {0}):
-        first = next(number for number in itertools.count(1) if number not in rows)
-        message = f"{path} lacks {lost} of its generations, from {first} on: its totals are too low"
-        warnings.warn(message, stacklevel=1)
-    return dict(sorted(rows.items()))
 
 
 class Run:
@@ -54,23 +41,35 @@ class Run:
         if not os.path.isfile(self._folder.about):
             reason = "it has no run.json" if os.path.isdir(self.path) else "there is no such folder"
             raise FileError(f"{self.path} is not a run: {reason}")
-        _ = self.about
+        _ = self.identity  # a damaged run is refused here
+
+    def _stored(self) -> dict[str, Any]:
+        about = RUN.read_json(self._folder.about)
+        if not isinstance(about.get("recipe"), dict):
+            raise FileError(f"{self._folder.about} is damaged: it has no recipe")
+        return about
+
+    @property
+    def identity(self) -> Identity:
+        return read_identity(self._folder, self._stored()["recipe"])
+
+    @property
+    def edit(self) -> str | None:
+        """How `run.json` differs from what made the run, if it does."""
+        return Identity.of(self._stored()["recipe"]).difference(self.identity, str(self._folder.about))
 
     @property
     def about(self) -> dict[str, Any]:
         """`run.json`: the recipe with its seed, the versions, and when the run began."""
-        folder = self._folder
-        about = RUN.read_json(folder.about)
-        if not isinstance(recipe := about.get("recipe"), dict):
-            raise FileError(f"{folder.about} is damaged: it has no recipe")
-        if not folder.record.exists():
-            if about["version"] > 1 and folder.checkpoint.exists():
-                warnings.warn(f"{folder.record} is lost, so the figures come from log.csv", stacklevel=1)
-            return about
-        origin = deciding_settings(read_origin(folder.record))
-        if difference := mismatch(str(folder.about), deciding_settings(recipe), "the run", origin):
-            warnings.warn(f"{difference}, which is what counts", stacklevel=1)
-        return about | {"recipe": restored(recipe, origin), "seed": origin["seed"]}
+        about, identity = self._stored(), self.identity
+        if edit := self.edit:
+            warnings.warn(f"{edit}, which is what counts", stacklevel=1)
+        return about | {"recipe": identity.laid_over(about["recipe"]), "seed": identity.seed}
+
+    @property
+    def rows(self) -> dict[int, Row]:
+        """Each generation's figures as they are stored, text included."""
+        return read_rows(self._folder)
 
     @property
     def recipe(self) -> dict[str, Any]:
@@ -80,12 +79,12 @@ class Run:
     @property
     def log(self) -> Log:
         """An array for each column, with a row for each generation."""
-        return as_log([row for generation, row in stored_rows(self._folder).items() if generation])
+        return as_log([row for generation, row in self.rows.items() if generation])
 
     @property
     def scores(self) -> Log:
         """The log's `generation` and `score` columns where they were measured, with generation 0."""
-        log = as_log([row for row in stored_rows(self._folder).values() if row.get("score") is not None])
+        log = as_log([row for row in self.rows.values() if row.get("score") is not None])
         return Log(
             {name: log[name] for name in ("generation", "score", "score_low", "score_high", "score_games")}
         )
@@ -93,13 +92,13 @@ class Run:
     @property
     def generations(self) -> int:
         """How many generations have finished."""
-        return max(stored_rows(self._folder), default=0)
+        return max(self.rows, default=0)
 
     def _numbered(self, directory: Path) -> list[int]:
         """A user's own files may lie there too, and be named by a date."""
         numbers = sorted(int(file.stem) for file in directory.glob("[0-9]" * 6 + ".npz"))
         if numbers and numbers[-1] >= len(numbers):
-            # A generation's files come before its row, and a run of format 1 may have lost rows.
+            # A generation's files come before its row, and `log.csv` alone may have lost rows.
             planned = None if self._folder.record.exists() else self.recipe.get("generations")
             last = planned if isinstance(planned, int) else self.generations + 1
             return [number for number in numbers if number <= last]

@@ -4,55 +4,34 @@
 checkpoint is written again, the same, on resuming.
 """
 
-import contextlib
 import datetime
 import hashlib
 import importlib.metadata
-import itertools
-import os
 import platform
-import re
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from snowball.errors import FileError
-from snowball.players.player import Player
+from snowball.players.player import Player, read_player
 from snowball.players.runs import record
-from snowball.players.runs.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
-from snowball.players.runs.csv_view import CsvView
-from snowball.players.runs.folder import DEFAULT_PARENT, Folder
-from snowball.players.runs.log import Row
-from snowball.players.runs.origin import deciding_settings, mismatch
+from snowball.players.runs.folder import Folder, refuse_if_used
+from snowball.players.runs.identity import Identity
+from snowball.players.runs.log import CsvView, Row
 from snowball.players.runs.population import Population
-from snowball.players.runs.run import stored_rows
-from snowball.support.files.atomic import PARTIAL, clear_partials, make_folder
-from snowball.support.files.formats import RUN, read_archive
-from snowball.support.files.text import cannot
+from snowball.support.files.atomic import clear_partials, make_folder
+from snowball.support.files.formats import CHECKPOINT, RUN, read_archive
 from snowball.version import __version__
 
 
 def versions() -> dict[str, str]:
     libraries = {name: importlib.metadata.version(name) for name in ("numba", "numpy", "deap")}
     return {"snowball": __version__, "python": platform.python_version(), **libraries}
-
-
-def fresh_folder(name: str) -> Path:
-    """Make a folder under `generations/` that no other run has."""
-    storable = name.encode(sys.getfilesystemencoding(), "replace").decode(sys.getfilesystemencoding())
-    stem = re.sub(r"[^\w.-]+", "-", storable)[:60].strip(".-") or "run"
-    for number in itertools.count(1):
-        path = DEFAULT_PARENT / f"{stem}-{number}"
-        try:
-            DEFAULT_PARENT.mkdir(exist_ok=True)
-            with contextlib.suppress(FileExistsError):
-                path.mkdir()
-                break
-        except OSError as error:
-            raise cannot("make", path, error) from None
-    return path
 
 
 def _in_its_folder(path: Path) -> Path:
@@ -67,19 +46,6 @@ def _digest(path: Path) -> str:
     return hashlib.sha256(contents).hexdigest()[:16]
 
 
-def refuse_if_used(folder: Folder) -> None:
-    """Allow only an empty folder, or what a run that was killed before it began left behind."""
-    path = folder.path
-    if os.path.exists(folder.about):
-        raise FileError(f"{path} already holds a run: choose another folder, or resume it with --resume")
-    if os.path.exists(path):
-        if not path.is_dir():
-            raise FileError(f"{path} is a file: a run needs a new or empty folder")
-        present = {name for name in os.listdir(path) if not (name.endswith(PARTIAL) and folder.lock.exists())}
-        if present and not {folder.lock.name} <= present <= {folder.lock.name, folder.inputs.name}:
-            raise FileError(f"{path} is not empty: a run needs a new or empty folder")
-
-
 def begin_run(
     folder: Folder,
     recipe: Mapping[str, Any],
@@ -91,7 +57,30 @@ def begin_run(
         saved.save(_in_its_folder(folder.inputs / name))
     began = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     about = {"seed": recipe["seed"], "recipe": recipe, "started_from": started_from}
-    RUN.for_game(recipe["game"], 2).write_json(folder.about, about | {"versions": versions(), "began": began})
+    RUN.write_json(folder.about, about | {"versions": versions(), "began": began})
+
+
+class Checkpoint(NamedTuple):
+    """All that a run needs to go on from a generation."""
+
+    generation: int
+    state: Mapping[str, Any]
+
+
+def _read_checkpoint(path: Path, identity: Identity) -> Checkpoint | str:
+    """The checkpoint, or how it is damaged."""
+    try:
+        about, state = read_archive(path)
+    except FileError as error:
+        return str(error)
+    # A newer format is no damage to fall back from: its work would be thrown away.
+    about = CHECKPOINT.upgraded(path, about, state)
+    if type(generation := about.get("generation")) is not int or generation < 0:
+        return f"{path} is damaged: it names no generation"
+    made_by = Identity.read(path, about["identity"]) if "identity" in about else identity
+    if difference := identity.difference(made_by, "this run", path.name):
+        raise FileError(f"{path} is another run's: {difference}")
+    return Checkpoint(generation, state)
 
 
 class RunWriter:
@@ -102,14 +91,11 @@ class RunWriter:
 
     def __init__(self, folder: Folder, recipe: Mapping[str, Any], inputs: Iterable[str]) -> None:
         self.folder, self._recipe = folder, recipe
-        digests = {name: _digest(folder.inputs / name) for name in inputs}
-        self._origin = deciding_settings(recipe) | {"inputs": digests}
-        if folder.record.exists():
-            recorded = record.read_origin(folder.record)
-            if difference := mismatch(folder.about.name, self._origin, "the run", recorded):
-                raise FileError(f"{folder.path}: {difference}")
+        self._identity = Identity.of(recipe, {name: _digest(folder.inputs / name) for name in inputs})
+        if difference := self._identity.difference(record.read_identity(folder, recipe), "the recipe"):
+            raise FileError(f"{folder.path}: {difference}")
         try:
-            found = stored_rows(folder)
+            found = record.read_rows(folder)
         except FileError as error:
             if folder.record.exists():
                 raise
@@ -117,22 +103,53 @@ class RunWriter:
             found = {}
         self.start_row, self.rows = found.pop(0, None), list(found.values())
         self.logged = max(found, default=0)
-        self.checkpoint = read_checkpoint(folder, self._origin, self.logged)
+        self._damage: list[str] = []
+        self.checkpoint = self._latest_checkpoint()
         self._view = CsvView(folder.log, self.rows)
 
-    def rewind(self, generation: int) -> None:
-        """Drop what the run wrote after this generation, and bring its files to today's formats."""
-        for place in (self.folder.path, self.folder.bests, self.folder.populations):
+    def _latest_checkpoint(self) -> Checkpoint | None:
+        """The latest that is sound, or None if the run has not begun."""
+        folder = self.folder
+        for path in filter(Path.exists, (folder.checkpoint, folder.earlier_checkpoint)):
+            found = _read_checkpoint(path, self._identity)
+            if isinstance(found, Checkpoint):
+                return found
+            self._damage.append(found)
+        if self._damage or self.logged:
+            reason = self._damage[0] if self._damage else f"{folder.path} has no checkpoint"
+            raise FileError(f"{reason}: start a new run from its best player with --from")
+        return None
+
+    def check_best(self, generation: int, best: Player) -> None:
+        """The checkpoint's best is also a player file, unless the run was thinned."""
+        path = self.folder.best(generation)
+        try:
+            stored = read_player(path, best.name)
+            fits = np.array_equal(stored.weights, best.weights) and stored.search == best.search
+        except FileError:
+            fits = generation <= self.logged
+        if not fits:
+            raise FileError(f"{self.folder.checkpoint} does not fit {path}: one of them is another run's")
+
+    def rewind(self, generation: int, start_row: Row) -> None:
+        """Drop what the run wrote after this generation, and write its account of itself afresh."""
+        folder = self.folder
+        if self._damage:
+            going_on = f"going on from the one before, at generation {generation}"
+            print(f"{self._damage[0]}; {going_on}.", file=sys.stderr)
+            # Or the next checkpoint would put the damaged one in the sound one's place.
+            folder.checkpoint.unlink()
+        for place in (folder.path, folder.bests, folder.populations):
             clear_partials(place)
         # A generation's files come before its row.
         for later in range(self.logged + 1, generation, -1):
-            for path in (self.folder.best(later), self.folder.population(later)):
+            for path in (folder.best(later), folder.population(later)):
                 path.unlink(missing_ok=True)
         self.rows = [row for row in self.rows if row["generation"] <= generation]
         self._view.rewrite(self.rows)
-        record.write_record(self.folder.record, self._origin, filter(None, [self.start_row, *self.rows]))
-        about = {key: value for key, value in RUN.read_json(self.folder.about).items() if key != "version"}
-        RUN.for_game(self._recipe["game"], 2).write_json(self.folder.about, about | {"recipe": self._recipe})
+        record.write_record(folder.record, self._identity, [start_row, *self.rows])
+        about = {key: value for key, value in RUN.read_json(folder.about).items() if key != "version"}
+        RUN.write_json(folder.about, about | {"recipe": self._recipe})
 
     def write_best(self, generation: int, player: Player) -> None:
         origin = {"recipe": self._recipe["name"], "seed": self._recipe["seed"], "generation": generation}
@@ -142,12 +159,10 @@ class RunWriter:
         population.save(_in_its_folder(self.folder.population(population.generation)))
 
     def write_row(self, row: Row) -> None:
-        """Generation 0's, the next generation's, or the last one's again."""
+        """The next generation's, or the last one's again."""
         row = record.as_stored(row)
         record.add_row(self.folder.record, row)
-        if row["generation"] == 0:
-            self.start_row = row
-        elif self.rows and self.rows[-1]["generation"] == row["generation"]:
+        if self.rows and self.rows[-1]["generation"] == row["generation"]:
             self.rows[-1] = row
             self._view.rewrite(self.rows)
         else:
@@ -156,4 +171,6 @@ class RunWriter:
 
     def write_checkpoint(self, checkpoint: Checkpoint) -> None:
         record.make_durable(self.folder.record)
-        write_checkpoint(self.folder, checkpoint, self._origin)
+        about = {"identity": asdict(self._identity), "generation": checkpoint.generation}
+        folder = self.folder
+        CHECKPOINT.write_arrays(folder.checkpoint, about, checkpoint.state, folder.earlier_checkpoint)

@@ -15,6 +15,7 @@ import numpy as np
 from snowball.errors import FileError, brief
 from snowball.support.files.atomic import replacing, write_text
 from snowball.support.files.text import cannot, read_text
+from snowball.support.files.upgrades import UPGRADES
 from snowball.support.limits import MAX_ARCHIVE_BYTES
 
 PathLike = str | os.PathLike[str]
@@ -54,21 +55,16 @@ class Format:
     name: str
     version: int
 
-    def earlier(self, version: int) -> "Format":
-        """For a file that needs nothing newer, so that older releases read it too."""
-        return Format(self.name, version)
-
-    def for_game(self, game: object, otherwise: int) -> "Format":
-        """Only a game that is stored with its parameters needs the latest version."""
-        return self if isinstance(game, Mapping) else self.earlier(otherwise)
-
     def stamped(self, table: Mapping[str, Any]) -> dict[str, Any]:
         return {"format": f"snowball-{self.name}", "version": self.version, **table}
 
     def describes(self, table: Mapping[str, Any]) -> bool:
         return table.get("format") == f"snowball-{self.name}"
 
-    def check(self, path: PathLike, table: object) -> dict[str, Any]:
+    def upgraded(
+        self, path: PathLike, table: object, arrays: dict[str, np.ndarray] | None = None
+    ) -> dict[str, Any]:
+        """A file's table in the current version. Its `arrays` are changed in place."""
         if not isinstance(table, dict) or not self.describes(table):
             raise FileError(f"{path} is not a Snowball {self.name} file")
         version = table.get("version")
@@ -79,6 +75,9 @@ class Format:
                 f"{path} is in {self.name} format {version}, and this Snowball reads up to "
                 f"{self.version}: upgrade Snowball"
             )
+        for older in range(version, self.version):
+            if step := UPGRADES.get((self.name, older)):
+                step(table, {} if arrays is None else arrays)
         return table
 
     def write_arrays(
@@ -90,7 +89,7 @@ class Format:
 
     def read_arrays(self, path: PathLike) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         about, arrays = read_archive(path)
-        return self.check(path, about), arrays
+        return self.upgraded(path, about, arrays), arrays
 
     def write_json(self, path: PathLike, table: Mapping[str, Any]) -> None:
         write_text(path, json.dumps(self.stamped(table), indent=2) + "\n", durable=True)
@@ -99,17 +98,17 @@ class Format:
         if not (text := read_text(path)).strip():
             raise FileError(f"{path} is damaged: it is empty")
         try:
-            return self.check(path, json.loads(text))
+            return self.upgraded(path, json.loads(text))
         except (ValueError, RecursionError) as error:
             raise FileError(f"{path} is damaged: {error}") from None
 
 
 PLAYER = Format("player", 3)
 POPULATION = Format("population", 3)
-CHECKPOINT = Format("checkpoint", 2)
-RUN = Format("run", 3)
-RECORD = Format("record", 1)
-STUDY = Format("study", 2)
+CHECKPOINT = Format("checkpoint", 3)
+RUN = Format("run", 4)
+RECORD = Format("record", 2)
+STUDY = Format("study", 3)
 MORRIS_TABLE = Format("morris-table", 1)
 # What a recipe and a population call a genome of search settings.
 SEARCH_GENOME = "search-settings"

@@ -61,12 +61,12 @@ def test_a_csv_that_is_saved_during_the_run_is_kept_and_made_again(tmp_path, who
         write_row(self, row)
         opened.append(csv.read_text().replace("\n", ",note\n"))
         if row["generation"] == 3:
-            csv.write_text(opened[1])
+            csv.write_text(opened[0])
 
     monkeypatch.setattr(RunWriter, "write_row", with_a_spreadsheet)
     with pytest.warns(UserWarning, match="was edited"):
         assert_same_run(whole, evolve(small_recipe(), tmp_path))
-    assert (tmp_path / "log-edited-1.csv").read_text() == opened[1]
+    assert (tmp_path / "log-edited-1.csv").read_text() == opened[0]
     assert len(csv.read_text().splitlines()) == 5
 
 
@@ -115,8 +115,8 @@ def test_an_edited_recipe_does_not_change_what_is_reported(half):
 def test_nor_is_an_old_runs_score_given_to_another_yardstick(tmp_path):
     folder = shutil.copytree(OLD, tmp_path / "run")
     edit_recipe(folder, "measure.against", "champion")
-    with pytest.raises(FileError, match="but the run played material"):
-        summarise(snowball.load_run(folder))
+    with pytest.warns(UserWarning, match="the run was made with 'material', which is what counts"):
+        assert summarise(snowball.load_run(folder))["against"] == "material"
 
 
 def test_a_damaged_record_says_how_to_go_on(half, whole):
@@ -124,8 +124,7 @@ def test_a_damaged_record_says_how_to_go_on(half, whole):
     with pytest.raises(FileError, match="is damaged: remove it"):
         snowball.evolve(resume=half.path, generations=4)
     (half.path / "record.jsonl").unlink()
-    with pytest.warns(UserWarning, match="is lost, so the figures come from log"):
-        assert history(snowball.evolve(resume=half.path, generations=4)) == history(whole)
+    assert history(snowball.evolve(resume=half.path, generations=4)) == history(whole)
     assert half.log["generation"].tolist() == [1, 2, 3, 4]
 
 
@@ -137,7 +136,7 @@ def test_settings_that_decide_nothing_may_be_edited(half, whole):
 
 def test_a_recipe_with_no_seed_is_not_given_one(half):
     edit_recipe(half.path, "seed", None)
-    with pytest.raises(FileError, match="its recipe has no seed"):
+    with pytest.raises(FileError, match="gives nothing for seed"):
         snowball.evolve(resume=half)
 
 

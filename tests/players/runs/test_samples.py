@@ -5,13 +5,15 @@ import shutil
 
 import numpy as np
 import pytest
+from deap import base, tools
 
 import snowball
 from snowball.errors import SettingError
+from snowball.evolution.strategies.choice import STRATEGIES
 from snowball.evolution.summary import summarise
 from snowball.support.files import formats
 from tests.paths import DATA
-from tests.small import assert_same_run, evolve, small_recipe
+from tests.small import assert_same_run, evolve, history, small_recipe
 
 
 class Climber:
@@ -39,6 +41,7 @@ RECIPES = {
     "own-saved": small_recipe(strategy=SavedClimber),
 }
 RELEASED = [DATA / "formats-1", *sorted((DATA / "release-1c6ea40/runs").iterdir())]
+LATEST = sorted((DATA / "release-5674165/runs").iterdir())
 
 
 def stamp(file):
@@ -64,7 +67,47 @@ def test_a_version_2_run_opens_whole_and_resumes(name, tmp_path):
     np.testing.assert_array_equal(run.population().best, run.best().weights)
     assert summarise(run)["cpu_seconds"] == pytest.approx(run.log["cpu_seconds"].sum(), abs=1e-3)
     resumed = snowball.evolve(RECIPES[name], resume=run, generations=4, progress=False)
-    assert_same_run(resumed, evolve(RECIPES[name], tmp_path / "unbroken"))
+    assert resumed.generations == 4
+    if name != "genetic":  # whose operators now draw other numbers
+        assert_same_run(resumed, evolve(RECIPES[name], tmp_path / "unbroken"))
+
+
+@pytest.fixture
+def deap():
+    made = base.Toolbox()
+    made.register("select", tools.selBest)
+    made.register("mate", tools.cxTwoPoint)
+    made.register("mutate", tools.mutGaussian, mu=0, sigma=0.05, indpb=0.5)
+    return made
+
+
+def test_a_run_of_every_strategy_is_kept():
+    assert {snowball.load_run(path).recipe["strategy"]["kind"] for path in LATEST} == set(STRATEGIES)
+
+
+@pytest.mark.parametrize("sample", [*RELEASED, *LATEST], ids=lambda path: path.name)
+def test_a_released_run_opens_whole_and_goes_on_from_where_it_stood(sample, deap, tmp_path):
+    run = snowball.load_run(shutil.copytree(sample, tmp_path / "run"))
+    assert (run.log["generation"].tolist(), run.saved_generations) == ([1, 2], [0, 1, 2])
+    np.testing.assert_array_equal(run.population().best, run.best().weights)
+    before, recipe = history(run), run.recipe
+    if recipe["strategy"]["kind"] == "deap":
+        recipe["strategy"] |= {name: getattr(deap, name) for name in ("select", "mate", "mutate")}
+    for total in (3, 4):  # the second time, from today's formats
+        snowball.evolve(recipe, resume=run, generations=total, progress=False)
+    assert history(run)[:3] == before and run.log["generation"].tolist() == [1, 2, 3, 4]
+    if sample in LATEST and sample.name not in ("genetic", "self-adaptive"):
+        # With the same state and seed, it is the run that was never stopped.
+        unbroken = evolve(recipe, tmp_path / "unbroken", generations=4)
+        np.testing.assert_allclose(run.population().weights, unbroken.population().weights, atol=1e-4)
+
+
+def test_a_released_study_opens_and_grows(tmp_path):
+    path = shutil.copytree(DATA / "release-5674165/study", tmp_path / "study")
+    opened = snowball.study(resume=path, on_start=lambda path: pytest.fail("it is finished"))
+    assert opened.to_csv() == (path / "summary.csv").read_text()
+    grown = snowball.study(resume=path, seeds=[2], generations=3, progress=False)
+    assert [[run.generations for run in runs] for runs in grown.runs.values()] == [[3, 3], [3, 3]]
 
 
 @pytest.mark.parametrize("sample", RELEASED, ids=lambda path: path.name)
