@@ -8,13 +8,13 @@ from unittest import mock
 from distributed import Client
 from distributed.comm import tcp
 from distributed.deploy.subprocess import SubprocessCluster
+from snowball.evolution.breeder import Breeder
 
 import snowball
 from benchmarks.measuring import ratios, spread
 from snowball.engine.arena.batches import Played
 from snowball.engine.cluster import parcels
 from snowball.engine.cluster.executor import Executor
-from snowball.evolution.breeder import Breeder
 
 TURNS = 7
 GENERATIONS = {"blondie24": 12, "champion": 5}

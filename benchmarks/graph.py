@@ -5,6 +5,7 @@ import time
 import neat
 import numpy as np
 from numba import float32, int64
+from snowball.evolution.driver import Driver
 
 from benchmarks.measuring import ratios, spread
 from snowball.checkers import GAME
@@ -14,7 +15,6 @@ from snowball.engine.compiled.memory import address_of
 from snowball.engine.evaluators.graph import Graph
 from snowball.engine.game.encoding import input_bits
 from snowball.engine.game.position import Position, call_value, position_at
-from snowball.evolution.driver import Driver
 from snowball.evolution.strategies.base import Context
 from snowball.evolution.strategies.neat import Neat, graph_of
 

@@ -84,7 +84,14 @@ def _variant(board: Geometry) -> Game:
     parameters = {"board": board.built_in or board.table()}
     adapt = functools.partial(bound, board=board)
     players = {"champion": _HERE / "boards" / f"{board.built_in}.npz"} if board.built_in else {}
-    return _game(board_class(board), original=GAME, parameters=parameters, adapt=adapt, players=players)
+    return _game(
+        board_class(board),
+        original=GAME,
+        parameters=parameters,
+        adapt=adapt,
+        players=players,
+        default_player="champion" if players else "improved",
+    )
 
 
 def game_on(board: Any) -> Game:
@@ -115,7 +122,12 @@ _BUILT_IN = frozenset(GAME.evaluators)
 
 
 def estimate(
-    function: Callable[..., Any] | None = None, /, *, weights: int | ArrayLike = 0, name: str | None = None
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    weights: int | ArrayLike = 0,
+    name: str | None = None,
+    formerly: str = "",
 ) -> Any:
     """Make `f(position)` or `f(position, weights)` a Morris player, and an estimate for the eight programs.
 
@@ -126,7 +138,8 @@ def estimate(
     def decorate(function: Callable[..., Any]) -> Any:
         wanted = getattr(function, "__name__", None) if name is None else name
         is_taken = isinstance(wanted, str) and wanted in _BUILT_IN
-        return evaluator(function, game=GAME, weights=weights, name=f"my-{wanted}" if is_taken else name)
+        known_as = f"my-{wanted}" if is_taken else name
+        return evaluator(function, game=GAME, weights=weights, name=known_as, formerly=formerly)
 
     return decorate if function is None else decorate(function)
 

@@ -80,7 +80,7 @@ def ready_to_play(players: Sequence[Contestant], board: Board) -> Iterator[None]
     try:
         for player in players:
             if isinstance(player, Player) and board.legal_moves:
-                compile_search(player, board, player.deepens)
+                compile_search(player, board)
         yield
     finally:
         for player in players:

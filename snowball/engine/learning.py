@@ -169,7 +169,7 @@ def check_can_learn(evaluator: Evaluator) -> None:
         )
 
 
-class Pupil(NamedTuple):
+class Learner(NamedTuple):
     learner: int  # its number in the games
     weights: np.ndarray
     rate: float
@@ -177,7 +177,7 @@ class Pupil(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Teacher:
+class Trainer:
     """How to learn. Each learner learns alone, so neither threads nor workers can change the result."""
 
     evaluator: Evaluator
@@ -187,7 +187,11 @@ class Teacher:
     passes: int
 
     def train(
-        self, played: Played, learners: Sequence[Pupil], threads: int, tick: Callable[[], None] | None = None
+        self,
+        played: Played,
+        learners: Sequence[Learner],
+        threads: int,
+        tick: Callable[[], None] | None = None,
     ) -> tuple[list[np.ndarray], float]:
         """Each learner's new weights, from games that were recorded; and the sum of the threads' seconds."""
         results, stop, threads = {}, np.zeros(1, np.int64), min(threads, len(learners))

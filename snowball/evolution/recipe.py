@@ -202,6 +202,11 @@ class Recipe:
         every = Annotated[int, between(0, limits.MAX_GENERATIONS)]
         self.population_every = checked("population_every", table["population_every"], every)
         self.genome = make_genome(self.game, table["evaluator"])
+        # A stored recipe keeps a former name of the user's game or evaluator, so that its run resumes.
+        self._former_names = {"game": table["game"]} if table["game"] == self.game.formerly else {}
+        given, kind = table["evaluator"], self.genome.description()["kind"]
+        if isinstance(given, Mapping) and given.get("kind", kind) != kind:
+            self._former_names["evaluator"] = given
         self.strategy = read_strategy(table["strategy"])
         self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)
         self.search = read_table(Training, "search", table["search"])
@@ -266,7 +271,8 @@ class Recipe:
         """A copy with other settings: `recipe.replace({"strategy.sigma": 0.1}, seed=2)`."""
         if "base" in more or "base" in (changes or {}):
             raise SettingError("base cannot be changed: start from that recipe instead")
-        return Recipe(**merged(self._tables() | {"game": self.game}, {**(changes or {}), **more}))
+        tables = self._tables() | {"game": self.game} | self._former_names
+        return Recipe(**merged(tables, {**(changes or {}), **more}))
 
     def _tables(self) -> dict[str, Any]:
         tables = {key: getattr(self, key) for key in _DEFAULTS}
@@ -275,6 +281,7 @@ class Recipe:
             "game": describe_game(self.game),
             "evaluator": self.genome.description(),
             "strategy": self.strategy.table(),
+            **self._former_names,
         }
 
     @property

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from snowball.engine.evaluators.base import Evaluator, SteppedWeight
+from snowball.engine.evaluators.base import Evaluator, SteppedWeight, checked_weights
 from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
@@ -53,7 +53,7 @@ class Genome(ABC):
         return {}
 
     def checked(self, vectors: ArrayLike, dimensions: int = 1) -> np.ndarray:
-        return Evaluator.checked(self, vectors, dimensions)  # type: ignore[arg-type]
+        return checked_weights(self, self.size, vectors, dimensions)
 
 
 class Weights(Genome):

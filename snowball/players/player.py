@@ -12,7 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from snowball.engine.evaluators.base import Evaluator, join_layers, split_weights
-from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, find_game, make_evaluator
+from snowball.engine.evaluators.catalogue import (
+    DEFAULT_GAME,
+    describe_game,
+    find_game,
+    make_evaluator,
+    stored_evaluator,
+)
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.catalogue import SEARCHES, find_search
@@ -216,10 +222,9 @@ def group_of(player: Player) -> PlayerGroup:
     return PlayerGroup(player.evaluator, player.weights[None], player.budget, settings, player.algorithm)
 
 
-def compile_search(player: Player, board: Board, deepens: bool) -> None:
+def compile_search(player: Player, board: Board) -> None:
     """Make the smallest search of the kind that will be used, so that no move waits for the compiler."""
-    algorithm = "selective" if deepens else player.algorithm
-    Player(player.evaluator, player.weights, 1, algorithm=algorithm).analyse(board)
+    Player(player.evaluator, player.weights, 1, algorithm=player.algorithm).analyse(board)
 
 
 def architecture(evaluator: Evaluator) -> dict[str, Any]:
@@ -236,10 +241,6 @@ def reading(path: PathLike) -> Iterator[None]:
         raise FileError(f"{path} is damaged: it has no {missing}") from None
     except SettingError as error:
         raise FileError(f"{path}: {error}") from None
-
-
-def stored_evaluator(about: Mapping[str, Any]) -> Evaluator:
-    return make_evaluator(find_game(about["game"]), about["evaluator"])
 
 
 def read_player(path: PathLike, name: str) -> Player:

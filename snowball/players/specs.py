@@ -73,10 +73,7 @@ def built_in_names(game: Game) -> list[str]:
 
 def default_player(game: str | Game | None) -> str:
     """Who plays or analyses when the user names nobody."""
-    chosen = find_game(game or DEFAULT_GAME)
-    if "champion" in chosen.players:
-        return "champion"
-    return "improved" if chosen.original and chosen.original.name == "morris" else "material"
+    return find_game(game or DEFAULT_GAME).default_player
 
 
 def _split(text: str, ending: str) -> tuple[str, str | None]:
@@ -97,7 +94,7 @@ def _games(game: Game) -> Iterator[Game]:
     yield from built_in_games()
 
 
-def outsider_game(name: str, game: Game) -> Game | None:
+def _outsider_game(name: str, game: Game) -> Game | None:
     """The game whose protocol a name starts with, as `hub:COMMAND` does."""
     prefix, _, rest = name.partition(":")
     if not (rest and prefix.isidentifier()):
@@ -105,7 +102,7 @@ def outsider_game(name: str, game: Game) -> Game | None:
     return next((each for each in _games(game) if prefix in each.outsiders), None)
 
 
-def foreign_file(name: str, game: Game) -> Spec | None:
+def _foreign_file(name: str, game: Game) -> Spec | None:
     """A player in another program's format, named by `FORMAT:FILE` or by the file's ending."""
     (prefix, _, rest), suffix = name.partition(":"), os.path.splitext(name)[1].lower()
     paths = {}
@@ -121,10 +118,10 @@ def foreign_file(name: str, game: Game) -> Spec | None:
 
 
 def _parse_name(name: str, game: Game) -> Spec:
-    if owner := outsider_game(name, game):
+    if owner := _outsider_game(name, game):
         prefix, _, rest = name.partition(":")
         return Spec("program", name, rest, format=prefix, game=owner)
-    if foreign := foreign_file(name, game):
+    if foreign := _foreign_file(name, game):
         return foreign
     if is_reference(name):
         return Spec("code", name)

@@ -86,7 +86,7 @@ def _share_files(options: Namespace) -> None:
         seconds = _DEFAULT_SECONDS
     player = _player(options, seconds)
     # Compile before the handshake, so that the first move takes no longer than the others.
-    compile_search(player, Board(), player.budget.deepens)
+    compile_search(player, Board())
 
     def choose(engine: EnginePlayer, board: Board) -> Move:
         analysis = engine.analyse(board)

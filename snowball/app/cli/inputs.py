@@ -6,10 +6,10 @@ from pathlib import Path
 
 from snowball.engine.evaluators.catalogue import built_in_games, find_game
 from snowball.players.runs.folder import Folder
-from snowball.players.specs import foreign_file, outsider_game, own_budget
+from snowball.players.specs import parse_spec
 from snowball.support.files.outputs import check_writable
 from snowball.support.files.text import user_path
-from snowball.support.importing import import_reference, is_reference
+from snowball.support.importing import import_reference
 
 
 def _run_files(path: Path) -> Iterator[Path]:
@@ -21,16 +21,14 @@ def _run_files(path: Path) -> Iterator[Path]:
 
 
 def _player_files(spec: str, game: str | None) -> Iterator[str | os.PathLike[str]]:
-    name = own_budget(spec)[0]
+    parsed = parse_spec(spec, game)
+    assert parsed
     games = [*built_in_games(), *([find_game(game)] if game else [])]
-    yield from (each.players[name] for each in games if name in each.players)
-    if file := foreign_file(name, games[-1]):
-        yield user_path(file.path)
-    elif is_reference(name) and not any(outsider_game(name, each) for each in games):
-        import_reference(name)  # its file, and those that it imports, now count as inputs
-    for place in filter(None, (name, name.rpartition("@")[0])):
-        path = user_path(place)
-        yield from _run_files(path) if os.path.isdir(path) else [path]
+    yield from (each.players[parsed.name] for each in games if parsed.name in each.players)
+    if parsed.kind == "code":
+        import_reference(parsed.name)  # its file, and those that it imports, now count as inputs
+    path = user_path(parsed.path or parsed.name)
+    yield from _run_files(path) if parsed.kind == "run" else [path]
 
 
 def check_outputs(

@@ -18,7 +18,7 @@ from distributed.comm import get_address_host_port
 
 from snowball.engine.arena.batches import Played, joined, play_games
 from snowball.engine.cluster.parcels import compress, decompress, pack, unpack
-from snowball.engine.learning import Pupil, Teacher
+from snowball.engine.learning import Learner, Trainer
 from snowball.engine.search.records import FIXTURE
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import ClusterError, SettingError, SnowballError, Stopped, brief, whole_number
@@ -230,7 +230,7 @@ def play_on_workers(
 
 
 def work_on_workers(
-    client: Client, trainer: Teacher, played: Kept, learners: Sequence[Pupil]
+    client: Client, trainer: Trainer, played: Kept, learners: Sequence[Learner]
 ) -> tuple[list[np.ndarray], float]:
     """Each learner's new weights, and the sum of their seconds. Workers fetch the games from each other."""
     parcels = [pack((trainer, learner)) for learner in learners]

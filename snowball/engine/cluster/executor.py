@@ -12,7 +12,7 @@ import numpy as np
 
 from snowball.engine.arena.batches import Played, play_games
 from snowball.engine.compiled.threads import thread_count
-from snowball.engine.learning import Pupil, Teacher
+from snowball.engine.learning import Learner, Trainer
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import ClusterError
 
@@ -52,7 +52,7 @@ class Executor:
         self.worker_seconds += played.thread_seconds
         return played
 
-    def map(self, trainer: Teacher, played: Played, learners: Sequence[Pupil]) -> list[np.ndarray]:
+    def map(self, trainer: Trainer, played: Played, learners: Sequence[Learner]) -> list[np.ndarray]:
         """Each learner's new weights, learnt beside the games that `play` has kept."""
         if self.client is None:
             return trainer.train(played, learners, self.threads)[0]

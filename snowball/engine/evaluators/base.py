@@ -133,6 +133,22 @@ class SteppedWeight:
     high: float
 
 
+def checked_weights(owner: object, size: int, weights: ArrayLike, dimensions: int) -> np.ndarray:
+    """Weights as the kernels need them: one vector, or with `dimensions=2` one in each row."""
+    try:
+        given = np.asarray(weights)
+    except ValueError:
+        raise SettingError(f"{owner} takes {size} weights, in rows of equal length") from None
+    if given.dtype.kind not in "fiu":
+        raise SettingError(f"weights must be real numbers, not {given.dtype}")
+    if given.ndim != dimensions or given.shape[-1] != size:
+        rows = " in each row" if dimensions == 2 else ""
+        raise SettingError(f"{owner} takes {size} weights{rows}, not an array of shape {given.shape}")
+    if given.size and not -MAX_WEIGHT_SIZE <= given.min() <= given.max() <= MAX_WEIGHT_SIZE:
+        raise SettingError(f"weights must be finite and within ±{MAX_WEIGHT_SIZE:,.0f}")
+    return np.ascontiguousarray(given, np.float32)
+
+
 class Evaluator(ABC):
     """Scores positions of one game for the side to move, from a flat float32 weight vector."""
 
@@ -195,19 +211,7 @@ class Evaluator(ABC):
         return np.zeros(self.size, np.float32)
 
     def checked(self, weights: ArrayLike, dimensions: int = 1) -> np.ndarray:
-        """Weights as the kernels need them: one vector, or with `dimensions=2` one in each row."""
-        try:
-            given = np.asarray(weights)
-        except ValueError:
-            raise SettingError(f"{self} takes {self.size} weights, in rows of equal length") from None
-        if given.dtype.kind not in "fiu":
-            raise SettingError(f"weights must be real numbers, not {given.dtype}")
-        if given.ndim != dimensions or given.shape[-1] != self.size:
-            rows = " in each row" if dimensions == 2 else ""
-            raise SettingError(f"{self} takes {self.size} weights{rows}, not an array of shape {given.shape}")
-        if given.size and not -MAX_WEIGHT_SIZE <= given.min() <= given.max() <= MAX_WEIGHT_SIZE:
-            raise SettingError(f"weights must be finite and within ±{MAX_WEIGHT_SIZE:,.0f}")
-        return np.ascontiguousarray(given, np.float32)
+        return checked_weights(self, self.size, weights, dimensions)
 
     def __getstate__(self) -> dict[str, Any]:
         """The layout holds addresses, which mean nothing in another process."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from snowball.engine.learning import Pupil, Teacher, check_can_learn
+from snowball.engine.learning import Learner, Trainer, check_can_learn
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Context, Figures, Strategy, first_objective
 from snowball.players.genomes import Genome, Weights
@@ -68,9 +68,9 @@ class Lifetime(Strategy):
         rates = np.exp(np.log(self.rates[rows]).mean() + self.rate_mutation * random.normal(size=self.size))
         self.rates = rates.clip(self.rate / _RATE_RANGE, self.rate * _RATE_RANGE)
         share = context.annealed(self.anneal, fall=1 - _FINAL_SHARE)
-        teacher = Teacher(context.evaluator, self.trace, self.discount, self.batch, self.passes)
+        trainer = Trainer(context.evaluator, self.trace, self.discount, self.batch, self.passes)
         seeds = random.integers(2**63, size=self.size)
-        pupils = [Pupil(row, parent, rate, seeds[row]) for row, rate in enumerate(share * self.rates)]
-        self.weights = np.array(context.executor.map(teacher, context.played, pupils), parent.dtype)
+        learners = [Learner(row, parent, rate, seeds[row]) for row, rate in enumerate(share * self.rates)]
+        self.weights = np.array(context.executor.map(trainer, context.played, learners), parent.dtype)
         self.best = self.weights.mean(axis=0)
         return {"step_size": float(np.exp(np.log(self.rates).mean()))}

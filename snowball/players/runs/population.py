@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 
 from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.evaluators.catalogue import stored_evaluator
 from snowball.errors import FileError, brief, whole_number
 from snowball.players.genomes import Genome, SearchSettings, Weights
-from snowball.players.player import Player, architecture, reading, stored_evaluator
+from snowball.players.player import Player, architecture, reading
 from snowball.players.runs.display import facts_html
 from snowball.support.files.formats import POPULATION, SEARCH_GENOME, PathLike
 

@@ -14,6 +14,7 @@ import types
 import distributed
 import numpy as np
 import pytest
+from snowball.evolution.breeder import Breeder
 
 import morris
 import snowball
@@ -27,7 +28,6 @@ from snowball.engine.search.records import STEP
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import ClusterError, KernelError, SettingError
 from snowball.evolution import loop
-from snowball.evolution.breeder import Breeder
 from snowball.kit import evaluator
 from snowball.support.importing import import_module
 from tests.evolution import ideas

@@ -13,10 +13,11 @@ import snowball
 from snowball import checkers, kit, othello
 from snowball.checkers.measures import men
 from snowball.engine.cluster.parcels import pack, unpack
-from snowball.engine.evaluators.catalogue import built_in_games, find_game, stored_evaluator
-from snowball.errors import ClusterError, SettingError
+from snowball.engine.evaluators.catalogue import built_in_games, find_game
+from snowball.errors import ClusterError, FileError, SettingError
 from snowball.support.files.formats import PLAYER
 from tests.engine.game.noughts import make
+from tests.small import evolve, small_recipe
 
 SAVED = Path(__file__).with_name("saved")
 
@@ -62,13 +63,25 @@ def test_a_renamed_evaluator_opens_what_it_saved_beside_the_built_in_one(tmp_pat
     snowball.Player(built_in, built_in.initial_weights(None)).save(tmp_path / "ours.npz")
     with pytest.raises(SettingError, match=r"evaluator called graph: rename yours.*formerly='graph'"):
         kit.evaluator(graph, weights=1)
-    with pytest.raises(SettingError, match="not the built-in graph, but your own"):
-        stored_evaluator(PLAYER.read_arrays(SAVED / "graph.npz")[0])
+    with pytest.raises(FileError, match="not the built-in graph, but your own"):
+        snowball.load_player(SAVED / "graph.npz")
 
     mine = kit.evaluator(graph, weights=1, name="mine", formerly="graph")
     player = snowball.load_player(SAVED / "graph.npz")
     assert player.evaluator is mine and player.evaluate(checkers.Board()) == 3 * 12
     assert snowball.load_player(tmp_path / "ours.npz").evaluator.description() == built_in.description()
+
+
+def test_a_run_resumes_after_its_game_and_evaluator_are_renamed(tmp_path):
+    def centre(position, weights):
+        return weights[0] * (position.foe >> 4 & 1)
+
+    kit.evaluator(centre, game=make("before"), weights=1)
+    evolve(small_recipe(game="before", evaluator="centre", generations=1), tmp_path)
+    renamed = kit.evaluator(
+        centre, game=make("after", formerly="before"), weights=1, name="mid", formerly="centre"
+    )
+    assert snowball.evolve(resume=tmp_path, generations=2).best(2).evaluator is renamed
 
 
 def test_a_game_names_its_default_player():

@@ -11,12 +11,13 @@ from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.linear import PieceSquare
 from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.evaluators.ntuple.network import NTuple
-from snowball.engine.learning import Pupil, Teacher
+from snowball.engine.learning import Learner, Trainer
 from snowball.engine.search.records import NO_SCORE
 from snowball.engine.search.scores import to_value
 from snowball.errors import SettingError
 from snowball.evolution.strategies.base import Context
 from snowball.evolution.strategies.lifetime import Lifetime
+from snowball.players.genomes import Weights
 from tests.core import inputs_of, random_boards, random_fixtures, random_group, write_slopes
 from tests.small import evolve, small_recipe
 from tests.twins import learning as twin
@@ -87,9 +88,9 @@ def test_learning_equals_the_twins(game, kind):
     group = random_group(kind(game), 2, players=2)
     boards, played = games_of(group)
     assert set(played.games["result"]) == {-1, 0, 1}
-    teacher = Teacher(group.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=4)
+    trainer = Trainer(group.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=4)
     taught = Executor(2).map(
-        teacher, played, [Pupil(0, group.weights[0], 0.01, 1), Pupil(1, group.weights[1], 0.02, 2)]
+        trainer, played, [Learner(0, group.weights[0], 0.01, 1), Learner(1, group.weights[1], 0.02, 2)]
     )
     for learner, rate in enumerate([0.01, 0.02]):
         inputs, targets = map(np.array, zip(*plain_samples(learner, boards, played, 0.7, 0.98), strict=True))
@@ -100,7 +101,7 @@ def test_learning_equals_the_twins(game, kind):
 def test_children_go_on_from_the_survivors_average():
     group = random_group(PieceSquare(checkers.GAME), 2, players=4)
     strategy = Lifetime(population=4, survivors=2, rate=1e-7, rate_mutation=0)
-    strategy.start(context := Context(group.evaluator, 1, generation=1))
+    strategy.start(context := Context(Weights(group.evaluator), 1, generation=1))
     strategy.weights, strategy.rates = group.weights, 1e-7 * np.array([3, 1, 0.3, 4])
     context.played = games_of(group)[1]
     strategy.tell(np.array([0, 5, 1, 3]))
@@ -129,8 +130,8 @@ def test_a_learner_learns_from_its_own_side_of_games_against_outsiders():
     boards = random_boards(checkers.GAME, 24, seed=2)
     played = play_games([learners, outsider], random_fixtures(boards, 3), max_plies=60, record=True)
     assert 2 in played.games["first"]
-    teacher = Teacher(learners.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=1)
-    (taught,) = Executor(1).map(teacher, played, [Pupil(1, learners.weights[1], 0.01, 2)])
+    trainer = Trainer(learners.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=1)
+    (taught,) = Executor(1).map(trainer, played, [Learner(1, learners.weights[1], 0.01, 2)])
     inputs, targets = map(np.array, zip(*plain_samples(1, boards, played, 0.7, 0.98), strict=True))
     expected = twin.fit_linear(inputs, inputs @ checkers.GAME.material, targets, learners.weights[1], 0.01, 1)
     np.testing.assert_allclose(taught, expected, atol=2e-4)
