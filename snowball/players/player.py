@@ -224,7 +224,8 @@ def group_of(player: Player) -> PlayerGroup:
 
 def compile_search(player: Player, board: Board) -> None:
     """Make the smallest search of the kind that will be used, so that no move waits for the compiler."""
-    Player(player.evaluator, player.weights, 1, algorithm=player.algorithm).analyse(board)
+    algorithm = "selective" if player.deepens else player.algorithm
+    Player(player.evaluator, player.weights, 1, algorithm=algorithm).analyse(board)
 
 
 def architecture(evaluator: Evaluator) -> dict[str, Any]:
