@@ -22,9 +22,9 @@ from .evolution.strategies.choice import toolbox as toolbox
 from .evolution.studies.findings import Study as Study
 from .evolution.studies.runner import study as study
 from .players.analysis import Analysis as Analysis
-from .players.annotation import analyse as analyse
 from .players.player import Player as Player
 from .players.review import Review as Review
+from .players.review import analyse as analyse
 from .players.runs.population import Population as Population
 from .players.runs.run import Run as Run
 from .players.runs.run import load_run as load_run

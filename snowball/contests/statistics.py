@@ -219,10 +219,6 @@ class Sprt:
         low, high = (_log_likelihood(counts, expected_score(elo)) for elo in (self.elo0, self.elo1))
         return high - low
 
-    def evidence(self, pair_scores: np.ndarray) -> np.ndarray:
-        """The log-likelihood ratio after each pair."""
-        return self.llr(_running_counts(pair_scores))
-
     def settled_after(self, pair_scores: np.ndarray, tested: int = 0) -> int | None:
         """How many pairs settled the question, if any did. The first `tested` are known not to have."""
         counts, (low, high) = _running_counts(pair_scores), self.limits

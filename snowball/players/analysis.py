@@ -4,10 +4,10 @@ import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from snowball.engine.game.interface import Board, Move
-from snowball.engine.search.engine import Engine, SearchResult
+from snowball.engine.search.engine import Engine
 from snowball.engine.search.scores import plies_to_end, to_value
 from snowball.support.limits import MAX_SEED
 
@@ -49,16 +49,6 @@ class Analysis:
     seconds: float
     alternatives: list["Analysis"] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, board: Board, searched: SearchResult) -> Self:
-        line, reached = [], board
-        for code in searched.line:
-            line.append(reached.move_with_code(code))
-            reached = reached.play(line[-1])
-        score, plies = to_value(searched.score), plies_to_end(searched.score)
-        counts = searched.depth, searched.nodes, searched.evaluations, searched.seconds
-        return cls(board, line[0], score, plies, line, *counts)
-
     def to_dict(self) -> dict[str, Any]:
         """JSON has no infinity, so a forced end has no `score`, and says who wins."""
         is_forced = math.isinf(self.score)
@@ -99,4 +89,10 @@ def search_board(
 ) -> Analysis:
     """The position joins the seed, so that one seed does not break every tie alike."""
     seed ^= hash(board.position) & MAX_SEED
-    return Analysis.of(board, engine.search(board.position, seed, only, board.past, stop))
+    found = engine.search(board.position, seed, only, board.past, stop)
+    line, reached = [], board
+    for code in found.line:
+        line.append(reached.move_with_code(code))
+        reached = reached.play(line[-1])
+    counts = found.depth, found.nodes, found.evaluations, found.seconds
+    return Analysis(board, line[0], to_value(found.score), plies_to_end(found.score), line, *counts)

@@ -1,4 +1,4 @@
-"""A game's review: how much each move loses, the mark and comment that it earns, and each side's totals."""
+"""The best moves of a position, and the review of a game: what each move loses, its mark and comment."""
 
 import functools
 import html
@@ -6,14 +6,19 @@ import math
 import re
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypedDict
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypedDict, overload
 
-from snowball.engine.game.interface import Board, Game
+from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.game.transcript import Transcript
-from snowball.players.analysis import OUTSCORES, Analysis, caveat, score_text
+from snowball.engine.search.budget import Budget
+from snowball.errors import SettingError, brief, whole_number
+from snowball.players.analysis import OUTSCORES, Analysis, caveat, merit, score_text
 from snowball.players.player import Player
+from snowball.players.specs import PlayerSpec, default_player, load_player
 from snowball.support import tabular
+from snowball.support.limits import DEFAULT_ANALYSIS_DEPTH, MAX_BEST_MOVES
+from snowball.support.progress import Progress
 from snowball.support.streams import stream
 
 
@@ -74,34 +79,25 @@ def mark_for(before: float, after: float, is_forced: bool) -> str:
     return earned[-1] if earned else ""
 
 
-class Judge:
-    """Turns one player's scores into expected results."""
+def _scale(player: Player) -> float:
+    """The mean size of the evaluator's values. One that gives only 0 sees only forced ends."""
+    # Not the search's swing, which is how far a value moves in one turn: this is how large a lead gets.
+    return float(abs(player.evaluate(_sample(player.game))).mean(dtype=float)) or 1.0
 
-    def __init__(self, player: Player) -> None:
-        self._player = player
 
-    @functools.cached_property
-    def _scale(self) -> float:
-        """The mean size of the evaluator's values. One that gives only 0 sees only forced ends."""
-        # Not the search's swing, which is how far a value moves in one turn: this is how large a lead gets.
-        return float(abs(self._player.evaluate(_sample(self._player.game))).mean(dtype=float)) or 1.0
-
-    def expected(self, score: float) -> float:
-        return (1 + math.tanh(score / self._scale)) / 2
-
-    def choice(self, ply: int, played: Analysis, best: Analysis) -> Choice:
-        before, after = self.expected(best.score), self.expected(played.score)
-        return Choice(
-            ply=ply,
-            side=played.board.game.sides[played.board.turn],
-            move=str(played.move),
-            mark=mark_for(before, after, math.isinf(best.score) or math.isinf(played.score)),
-            expected=after,
-            loss=before - after,
-            line=[str(move) for move in played.line],
-            best=str(best.move),
-            best_line=[str(move) for move in best.line],
-        )
+def _choice(ply: int, played: Analysis, best: Analysis, scale: float) -> Choice:
+    before, after = ((1 + math.tanh(each.score / scale)) / 2 for each in (best, played))
+    return Choice(
+        ply=ply,
+        side=played.board.game.sides[played.board.turn],
+        move=str(played.move),
+        mark=mark_for(before, after, math.isinf(best.score) or math.isinf(played.score)),
+        expected=after,
+        loss=before - after,
+        line=[str(move) for move in played.line],
+        best=str(best.move),
+        best_line=[str(move) for move in best.line],
+    )
 
 
 def _finding(found: Analysis) -> str:
@@ -112,7 +108,7 @@ def _finding(found: Analysis) -> str:
     return f"{score_text(abs(score), found.plies_to_end)} for {sides[score < 0]}"
 
 
-def move_note(played: Analysis, better: Sequence[Analysis], mark: str) -> str:
+def _move_note(played: Analysis, better: Sequence[Analysis], mark: str) -> str:
     others = ", ".join(f"{each.move} {_finding(each)}{caveat(each, better[0])}" for each in better)
     parts = _finding(played), others and f"best {others}", mark and GRADES[mark].name
     return "; ".join(filter(None, parts))
@@ -125,7 +121,7 @@ def position_note(best: Analysis) -> str:
     )
 
 
-def add_note(game: Transcript, ply: int, note: str, mark: str = "") -> None:
+def _add_note(game: Transcript, ply: int, note: str, mark: str = "") -> None:
     """The note goes before the author's comment. A mark of theirs that must give way is kept there too."""
     displaced = f"Was marked {game.marks[ply]}" if mark and ply in game.marks else ""
     game.comments[ply] = ". ".join(filter(None, (note, displaced, game.comments.get(ply))))
@@ -133,7 +129,7 @@ def add_note(game: Transcript, ply: int, note: str, mark: str = "") -> None:
         game.marks[ply] = mark
 
 
-def without_notes(game: Transcript) -> tuple[dict[int, str], dict[int, str]]:
+def _without_notes(game: Transcript) -> tuple[dict[int, str], dict[int, str]]:
     """The comments and the marks, less those of any earlier analysis."""
     sides = "|".join(map(re.escape, game.start.game.sides))
     finding = rf"(?:[-+][0-9]+\.[0-9]{{2}}|(?:win|loss) in [0-9]+ pl(?:y|ies)) for (?:{sides})"
@@ -204,3 +200,90 @@ class Review(Transcript):
 
     def _repr_html_(self) -> str:
         return super()._repr_html_() + (f"<pre>{html.escape(self.report())}</pre>" if self.choices else "")
+
+
+def _ranked(player: Player, first: Analysis, count: int) -> list[Analysis]:
+    """`first`, which the player would play, and then the best of the rest, by a search for each."""
+    found, rest = [first], [move for move in first.board.legal_moves if move != first.move]
+    while rest and len(found) < count:
+        found.append(player.analyse(first.board, only=rest))
+        rest.remove(found[-1].move)
+    return [first, *sorted(found[1:], key=merit, reverse=True)]
+
+
+def _best_moves(player: Player, board: Board, count: int) -> Analysis:
+    best, *others = _ranked(player, player.analyse(board), count)
+    return replace(best, alternatives=others)
+
+
+def _compared(player: Player, board: Board, move: Move, count: int) -> tuple[Analysis, list[Analysis]]:
+    """The move's own analysis, and those of up to `count` better moves, the best first."""
+    best = player.analyse(board)
+    if best.move == move:
+        return best, []
+    played = player.analyse(board, only=move)
+    if played.score < best.score and player.deepens:
+        # A move that has the whole budget is searched deeper, so its rival must have the same.
+        best = player.analyse(board, only=best.move)
+    if played.score >= best.score:
+        return played, []
+    ranked = _ranked(player, best, count)
+    return played, [each for each in ranked if each.move != move and each.score > played.score]
+
+
+def _review(player: Player, game: Transcript, count: int, shown: bool) -> Review:
+    comments, marks = _without_notes(game)
+    tags = game.tags | {"Annotator": f"Snowball, {player}"}
+    review = Review(game.start, game.moves, tags, game.result, comments, game.errors, game.warnings, marks)
+    if not game.moves and game.start.legal_moves:
+        _add_note(review, 0, position_note(_best_moves(player, game.start, count)))
+    scale = 0.0  # measured at the first choice, as a game may have none
+    with Progress(len(game.moves), "moves", shown=shown) as bar:
+        for ply, (board, move) in enumerate(zip(game.boards(), game.moves, strict=False), 1):
+            if len(board.legal_moves) > 1:
+                played, better = _compared(player, board, move, count)
+                scale = scale or _scale(player)
+                choice = _choice(ply, played, better[0] if better else played, scale)
+                review.choices.append(choice)
+                _add_note(review, ply, _move_note(played, better, choice["mark"]), choice["mark"])
+            bar.show(ply)
+    return review
+
+
+def analyst(player: PlayerSpec | None, budget: Budget, game: str | Game | None) -> Player:
+    """A `Player` keeps its own limits. Anything else searches deeper than it would in a match."""
+    if not budget and not isinstance(player, Player):
+        budget = Budget(DEFAULT_ANALYSIS_DEPTH)
+    spec = default_player(game) if player is None else player
+    chosen = load_player(spec, budget.depth, game, seconds=budget.seconds, nodes=budget.nodes)
+    if not chosen.evaluator.searches:
+        raise SettingError(f"{chosen} does not search, so it has no analysis to give")
+    return chosen
+
+
+@overload
+def analyse(subject: Board | str, player: PlayerSpec | None = ..., **options: Any) -> Analysis: ...
+@overload
+def analyse(subject: Transcript, player: PlayerSpec | None = ..., **options: Any) -> Review: ...
+def analyse(  # type: ignore[misc]
+    subject: Board | str | Transcript,
+    player: PlayerSpec | None = None,
+    *,
+    depth: int | None = None,
+    seconds: float | None = None,
+    nodes: int | None = None,
+    game: str | Game | None = None,
+    progress: bool = False,
+    best: int = 1,
+) -> Analysis | Review:
+    """The `best` moves of a board or a FEN, each with its score and line; or a copy of a game with a comment
+    on each move that was not forced, a mark on each mistake, and a `summary` of them."""
+    budget, best = Budget(depth, seconds, nodes), whole_number("best", best, 1, MAX_BEST_MOVES)
+    if isinstance(subject, Transcript):
+        return _review(analyst(player, budget, game or subject.start.game), subject, best, progress)
+    if isinstance(subject, Board):
+        return _best_moves(analyst(player, budget, game or subject.game), subject, best)
+    if not isinstance(subject, str):
+        raise SettingError(f"analyse takes a board, a FEN or a game, not {brief(subject)}")
+    chosen = analyst(player, budget, game)
+    return _best_moves(chosen, chosen.game.board(subject), best)

@@ -11,31 +11,26 @@ from matplotlib.figure import Figure
 from snowball.contests.matches import match
 from snowball.errors import SettingError
 from snowball.players.player import Player
-from snowball.players.runs.display import describe_limit
-from snowball.players.runs.run import Run, load_run
+from snowball.players.runs.display import describe_limit, describe_terms
+from snowball.players.runs.run import Points, Run, chosen_generations, load_run, yardstick
 from snowball.players.specs import PlayerSpec, load_player
-from snowball.plots.style import (
-    SIZE,
-    HasRuns,
-    Points,
-    Runs,
-    as_scores,
-    axes,
-    by_generation,
-    check_x,
-    chosen_generations,
-    curve,
-    legend,
-    listed,
-    name_of,
-    score_label,
-    terms_of,
-    yardstick,
-)
+from snowball.plots import style
+from snowball.plots.style import HasRuns, Runs, listed, name_of
 from snowball.support.files.atomic import replacing
 from snowball.support.files.formats import PathLike
 
 _GAMES, _POINTS = 108, 11
+# These change how long a run is and what it records, and not what it learns.
+_INCIDENTAL = ("seed", "generations", "budget", "population_every", "measure")
+
+
+def standard(run: Run) -> tuple[str, str, str]:
+    """The game, the yardstick and its terms. Scores compare only between runs that share all three."""
+    return str(run.recipe.get("game")), yardstick(run)[0], describe_terms(run.recipe["measure"])
+
+
+def _score_label(run: Run) -> str:
+    return "score against {1}, {2}".format(*standard(run))
 
 
 def _placed(run: Run, scores: np.ndarray, x: str) -> np.ndarray:
@@ -52,10 +47,8 @@ def _placed(run: Run, scores: np.ndarray, x: str) -> np.ndarray:
 
 def logged_scores(run: Run, x: str = "generation") -> np.ndarray:
     """Four rows: where the run was measured, its scores, and the low and high ends of their intervals."""
-    scores = run.scores
-    return _placed(
-        run, np.array([scores[key] for key in ("generation", "score", "score_low", "score_high")]), x
-    )
+    scores, keys = run.scores, ("generation", "score", "score_low", "score_high")
+    return _placed(run, np.array([scores[key] for key in keys]), x)
 
 
 def _played_scores(
@@ -81,13 +74,13 @@ def strength(
     It is the log's score against the yardstick, unless `against` names one or more opponents. Then
     `points` saved generations each play `games` against each, at `depth` or else at the yardstick's.
     """
-    check_x(x)
+    style.check_x(x)
     run = load_run(run)
     name, budget = yardstick(run)
     if against is None:
         if any(option is not None for option in (depth, games, points)):
             raise SettingError(f"depth, games and points are for new matches: add against={name!r}")
-        curves, label = [(name_of(run), logged_scores(run, x))], score_label(run)
+        curves, label = [(name_of(run), logged_scores(run, x))], _score_label(run)
     else:
         specs = against if isinstance(against, Sequence) and not isinstance(against, str) else [against]
         if not specs:
@@ -108,44 +101,19 @@ def strength(
             for foe in opponents
         ]
         label = f"score at {describe_limit(plies, nodes)}" + (f" {curves[0][0]}" if len(curves) == 1 else "")
-    ax = axes(ax)
+    ax = style.axes(ax)
     for text, (places, score, *band) in curves:
-        curve(ax, places, score, text, band)
-    as_scores(ax)
-    legend(ax)
-    return by_generation(ax, "strength, with its 95% interval", label, name_of(run), x)
-
-
-def _logged(run: Run, ax: Axes, column: str, title: str, label: str) -> Axes:
-    log = run.log
-    curve(ax, log["generation"], log[column], name_of(run))
-    # From zero, so that a small drift looks small.
-    ax.update_datalim([(0, 0)])
-    ax.lines[-1].sticky_edges.y.append(0)
-    ax.autoscale_view()
-    legend(ax)
-    return by_generation(ax, title, label, name_of(run))
-
-
-def step_sizes(run: Run | PathLike, ax: Axes | None = None) -> Axes:
-    """The mean size of a mutation, by generation."""
-    return _logged(load_run(run), axes(ax), "step_size", "step size", "mean size of a mutation")
-
-
-def diversity(run: Run | PathLike, ax: Axes | None = None) -> Axes:
-    """The root mean square distance of a weight from the population's mean, by generation."""
-    return _logged(load_run(run), axes(ax), "diversity", "diversity", "RMS distance from the mean weights")
+        style.curve(ax, places, score, text, band)
+    style.as_scores(ax)
+    style.legend(ax)
+    return style.by_generation(ax, "strength, with its 95% interval", label, name_of(run), x)
 
 
 def save_learning_curve(run: Run, path: Path) -> None:
-    figure = Figure(figsize=SIZE, layout="constrained")
+    figure = Figure(figsize=style.SIZE, layout="constrained")
     strength(run, figure.subplots())
     with replacing(path) as file:
         figure.savefig(file, format="png", dpi=130)
-
-
-# These change how long a run is and what it records, and not what it learns.
-_INCIDENTAL = ("seed", "generations", "budget", "population_every", "measure")
 
 
 def _settings(run: Run) -> dict[str, Any]:
@@ -169,11 +137,6 @@ def _by_recipe(runs: list[Run]) -> dict[str, list[Run]]:
     return groups
 
 
-def standard(run: Run) -> tuple[str, str, str]:
-    """Scores compare only between runs for which this is the same."""
-    return str(run.recipe.get("game")), yardstick(run)[0], terms_of(run)
-
-
 def _aligned(runs: list[Run], x: str) -> tuple[np.ndarray, np.ndarray]:
     """The measured points that every run spans, and a row of scores for each run that has any."""
     tables = [table for run in runs if (table := logged_scores(run, x)).size]
@@ -192,7 +155,7 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str =
     A study or a mapping gives each group's label and runs. Otherwise, the seeds of one recipe are a group.
     `x` is `generation`, or the cost so far in `games` or `cpu_seconds`.
     """
-    check_x(x)
+    style.check_x(x)
     if isinstance(runs, HasRuns):
         runs = runs.runs
     if isinstance(runs, Mapping) and runs:
@@ -204,15 +167,38 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str =
         if standard(other) != standard(first):
             a, b = ("{} against {} at {}".format(*standard(run)) for run in (first, other))
             raise SettingError(f"these scores do not compare: {first.path} plays {a}, and {other.path} {b}")
-    ax = axes(ax)
+    ax = style.axes(ax)
     for label, group in groups.items():
         grid, scores = _aligned(group, x)
         if len(scores) > 1:
             band = scores.min(axis=0), scores.max(axis=0)
-            curve(ax, grid, scores.mean(axis=0), f"{label} ({len(scores)} runs)", band)
+            style.curve(ax, grid, scores.mean(axis=0), f"{label} ({len(scores)} runs)", band)
         else:
-            curve(ax, grid, scores.ravel(), label if len(scores) else f"{label} (not measured yet)")
-    as_scores(ax)
-    legend(ax, least=1)
+            style.curve(ax, grid, scores.ravel(), label if len(scores) else f"{label} (not measured yet)")
+    style.as_scores(ax)
+    style.legend(ax, least=1)
     title = "Mean strength, with the range across runs" if ax.collections else "Strength"
-    return by_generation(ax, title, score_label(first), x=x)
+    return style.by_generation(ax, title, _score_label(first), x=x)
+
+
+def _logged(run: Run, ax: Axes, column: str, title: str, label: str) -> Axes:
+    log = run.log
+    style.curve(ax, log["generation"], log[column], name_of(run))
+    # From zero, so that a small drift looks small.
+    ax.update_datalim([(0, 0)])
+    ax.lines[-1].sticky_edges.y.append(0)
+    ax.autoscale_view()
+    style.legend(ax)
+    return style.by_generation(ax, title, label, name_of(run))
+
+
+def step_sizes(run: Run | PathLike, ax: Axes | None = None) -> Axes:
+    """The mean size of a mutation, by generation."""
+    return _logged(load_run(run), style.axes(ax), "step_size", "step size", "mean size of a mutation")
+
+
+def diversity(run: Run | PathLike, ax: Axes | None = None) -> Axes:
+    """The root mean square distance of a weight from the population's mean, by generation."""
+    return _logged(
+        load_run(run), style.axes(ax), "diversity", "diversity", "RMS distance from the mean weights"
+    )

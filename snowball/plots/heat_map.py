@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from snowball.contests.tournaments import GAMES, POINTS, Crosstable, crosstable
 from snowball.errors import SettingError
 from snowball.players.runs.display import describe_limit
-from snowball.players.runs.run import Run
-from snowball.plots.style import DIVERGING, SQUARE, Points, axes, colour_bar, ink, literal, name_of
+from snowball.players.runs.run import Points, Run
+from snowball.plots.style import DIVERGING, SQUARE, axes, colour_bar, ink, literal, name_of
 from snowball.support.files.formats import PathLike
 
 _MOST_LABELS = 12

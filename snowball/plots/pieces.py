@@ -26,10 +26,10 @@ from snowball.engine.search.engine import Engine
 from snowball.engine.search.workspace import bad_value
 from snowball.errors import SettingError, unknown
 from snowball.players.player import Player, group_of
-from snowball.players.runs.run import Run, load_run
+from snowball.players.runs.run import Points, Run, chosen_generations, load_run
 from snowball.players.specs import PlayerSpec, load_player
 from snowball.plots import style
-from snowball.plots.style import Points, chosen_generations, name_of
+from snowball.plots.style import name_of
 from snowball.support.files.formats import PathLike
 from snowball.support.streams import stream
 
@@ -86,34 +86,6 @@ def worths(player: Player, rough: bool = False) -> dict[str, dict[str, float]]:
     for (kind, place), changes in gains.items():
         table.setdefault(kind, {})[place] = statistics.fmean(changes)
     return table
-
-
-def _king_in_men(player: Player) -> float:
-    table = worths(player, rough=True)
-    man, king = (statistics.fmean(table[kind].values()) for kind in ("man", "king"))
-    return king / man if man > 0 else math.nan
-
-
-def king_value(run: Run | PathLike, ax: Axes | None = None, *, points: Points = 41) -> Axes:
-    """A king's worth in men, by generation: as the evaluator's values imply, and as evolved, if it is."""
-    run = load_run(run)
-    chosen = chosen_generations(run, points)
-    players = [run.best(generation) for generation in chosen]
-    game = players[0].game
-    if not {"man", "king"} <= set(kinds_of_piece(game)):
-        raise SettingError(f"{run.path} has no king value: {game.name} has no kings")
-    implied, stepped = [_king_in_men(player) for player in players], players[0].evaluator.stepped
-    if np.isnan(implied).all() and not stepped:
-        raise SettingError(f"{run.path} has no king value: a man is worth nothing to its players")
-    ax = style.axes(ax)
-    # The one weight that moves by whole steps is the spatial network's king.
-    for king in stepped:
-        evolved = np.clip([player.weights[king.index] for player in players], king.low, king.high)
-        style.curve(ax, chosen, evolved, f"{name_of(run)}: the evolved weight")
-    style.curve(ax, chosen, implied, f"{name_of(run)}: implied by its values")
-    style.span_at_least(ax, 0.4)
-    style.legend(ax)
-    return style.by_generation(ax, "king value", "a king's worth, in men", name_of(run))
 
 
 def _draw_board(ax: Axes, diagram: Diagram, values: dict[str, float]) -> PatchCollection:
@@ -177,3 +149,31 @@ def square_values(
     name = os.path.basename(player.name) or player.name
     ax.set_title(style.literal(f"{name}: the worth of a {player.game.sides[0]} {piece}"))
     return ax
+
+
+def _king_in_men(player: Player) -> float:
+    table = worths(player, rough=True)
+    man, king = (statistics.fmean(table[kind].values()) for kind in ("man", "king"))
+    return king / man if man > 0 else math.nan
+
+
+def king_value(run: Run | PathLike, ax: Axes | None = None, *, points: Points = 41) -> Axes:
+    """A king's worth in men, by generation: as the evaluator's values imply, and as evolved, if it is."""
+    run = load_run(run)
+    chosen = chosen_generations(run, points)
+    players = [run.best(generation) for generation in chosen]
+    game = players[0].game
+    if not {"man", "king"} <= set(kinds_of_piece(game)):
+        raise SettingError(f"{run.path} has no king value: {game.name} has no kings")
+    implied, stepped = [_king_in_men(player) for player in players], players[0].evaluator.stepped
+    if np.isnan(implied).all() and not stepped:
+        raise SettingError(f"{run.path} has no king value: a man is worth nothing to its players")
+    ax = style.axes(ax)
+    # The one weight that moves by whole steps is the spatial network's king.
+    for king in stepped:
+        evolved = np.clip([player.weights[king.index] for player in players], king.low, king.high)
+        style.curve(ax, chosen, evolved, f"{name_of(run)}: the evolved weight")
+    style.curve(ax, chosen, implied, f"{name_of(run)}: implied by its values")
+    style.span_at_least(ax, 0.4)
+    style.legend(ax)
+    return style.by_generation(ax, "king value", "a king's worth, in men", name_of(run))

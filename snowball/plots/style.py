@@ -1,4 +1,4 @@
-"""What the plots share: their look, and what they need to know of a run."""
+"""What the plots share: which runs a user means, and how they look."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,12 +12,8 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
 from snowball.errors import FileError, SettingError, brief, unknown
-from snowball.players.runs.display import describe_terms
 from snowball.players.runs.folder import Folder
-from snowball.players.runs.run import Points as Points
 from snowball.players.runs.run import Run, load_run
-from snowball.players.runs.run import chosen_generations as chosen_generations
-from snowball.players.runs.run import yardstick as yardstick
 from snowball.support.files.formats import PathLike
 from snowball.support.files.text import user_path
 
@@ -29,9 +25,42 @@ DIVERGING = "RdBu"
 _X_LABELS = {"generation": "generation", "games": "training games", "cpu_seconds": "CPU seconds of training"}
 
 
-def check_x(x: object) -> None:
-    if not isinstance(x, str) or x not in _X_LABELS:
-        raise unknown("x", x, _X_LABELS)
+@runtime_checkable
+class HasRuns(Protocol):
+    """A `Study`."""
+
+    @property
+    def runs(self) -> Mapping[str, Sequence[Run]]: ...
+
+
+Runs = PathLike | Iterable[PathLike] | HasRuns
+
+
+def name_of(run: Run) -> str:
+    return os.path.basename(os.path.abspath(run.path))
+
+
+def _runs_in(given: PathLike) -> list[Run]:
+    try:
+        return [load_run(given)]
+    except FileError:
+        path = user_path(given)
+        about = Folder(path).about
+        inside = sorted(file.parent for below in ("*", "*/*") for file in path.glob(f"{below}/{about.name}"))
+        if os.path.exists(about) or not inside:
+            raise
+        return list(map(load_run, inside))
+
+
+def listed(runs: Runs) -> list[Run]:
+    """Runs, a study, or folders of runs. A run that is named twice counts once."""
+    if isinstance(runs, HasRuns):
+        runs = [run for group in runs.runs.values() for run in group]
+    several = runs if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
+    found = {run.path.resolve(): run for given in several for run in _runs_in(given)}
+    if not found:
+        raise SettingError("give at least one run")
+    return list(found.values())
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
@@ -53,6 +82,11 @@ def literal(text: object) -> str:
 def ink(shade: float) -> str:
     """A colour for text on `DIVERGING` at this point from 0 to 1."""
     return "white" if abs(shade - 0.5) > 0.32 else "#1a1a1a"
+
+
+def check_x(x: object) -> None:
+    if not isinstance(x, str) or x not in _X_LABELS:
+        raise unknown("x", x, _X_LABELS)
 
 
 def by_generation(ax: Axes, title: str, label: str, name: str = "", x: str = "generation") -> Axes:
@@ -109,49 +143,3 @@ def colour_bar(ax: Axes, colours: ScalarMappable, label: str) -> Colorbar:
     bar.ax.spines[:].set_visible(False)
     bar.ax.tick_params(labelsize="small")
     return bar
-
-
-@runtime_checkable
-class HasRuns(Protocol):
-    """A `Study`."""
-
-    @property
-    def runs(self) -> Mapping[str, Sequence[Run]]: ...
-
-
-Runs = PathLike | Iterable[PathLike] | HasRuns
-
-
-def name_of(run: Run) -> str:
-    return os.path.basename(os.path.abspath(run.path))
-
-
-def _runs_in(given: PathLike) -> list[Run]:
-    try:
-        return [load_run(given)]
-    except FileError:
-        path = user_path(given)
-        about = Folder(path).about
-        inside = sorted(file.parent for below in ("*", "*/*") for file in path.glob(f"{below}/{about.name}"))
-        if os.path.exists(about) or not inside:
-            raise
-        return list(map(load_run, inside))
-
-
-def listed(runs: Runs) -> list[Run]:
-    """Runs, a study, or folders of runs. A run that is named twice counts once."""
-    if isinstance(runs, HasRuns):
-        runs = [run for group in runs.runs.values() for run in group]
-    several = runs if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
-    found = {run.path.resolve(): run for given in several for run in _runs_in(given)}
-    if not found:
-        raise SettingError("give at least one run")
-    return list(found.values())
-
-
-def score_label(run: Run) -> str:
-    return f"score against {yardstick(run)[0]}, {terms_of(run)}"
-
-
-def terms_of(run: Run) -> str:
-    return describe_terms(run.recipe.get("measure", {}))

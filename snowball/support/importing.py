@@ -14,6 +14,10 @@ _REFERENCE = re.compile(r"(.+\.py|[^\W\d][\w.]*):([^\W\d]\w*)")
 _imported: dict[str, ModuleType] = {}
 
 
+def is_ours(module: str) -> bool:
+    return module.partition(".")[0] in ("snowball", "morris")
+
+
 def is_reference(text: str) -> bool:
     """Whether text has the form `module:name` or `file.py:name`."""
     return bool(_REFERENCE.fullmatch(text)) and not os.path.exists(text)

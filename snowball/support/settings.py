@@ -18,6 +18,7 @@ from msgspec import inspect as schema
 from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.support import limits
 from snowball.support.files.text import as_typed, read_text
+from snowball.support.importing import is_ours
 
 T = TypeVar("T")
 BACKSLASH_HINT = "write a path with / or in single quotes"
@@ -82,10 +83,10 @@ def checked(name: str, value: object, annotation: Any) -> Any:
 @functools.lru_cache(maxsize=128)
 def _annotations(maker: Callable[..., Any]) -> dict[str, Any]:
     """A user's annotations were not written as a schema, so only their parameters' names are checked."""
-    is_ours = maker.__module__.partition(".")[0] in ("snowball", "morris")
-    parameters = inspect.signature(maker, eval_str=is_ours).parameters.values()
+    is_schema = is_ours(maker.__module__)
+    parameters = inspect.signature(maker, eval_str=is_schema).parameters.values()
     names = (_ANY_KEY if each.kind is each.VAR_KEYWORD else each.name for each in parameters)
-    return dict(zip(names, (each.annotation if is_ours else Any for each in parameters), strict=True))
+    return dict(zip(names, (each.annotation if is_schema else Any for each in parameters), strict=True))
 
 
 def check_fields(instance: Any, prefix: str = "") -> None:

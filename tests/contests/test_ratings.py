@@ -116,7 +116,7 @@ def test_sprt_errs_about_one_time_in_twenty_however_many_pairs_are_level(test, l
 
 def test_level_pairs_count_against_a_lead_only_as_far_as_rare_wins_allow():
     fewest_wins = 2 * statistics.expected_score(20) - 1
-    assert 45 * np.log(1 - fewest_wins) < Sprt().evidence(np.full(45, 0.5))[-1] < -2
+    assert 45 * np.log(1 - fewest_wins) < Sprt().report(np.full(45, 0.5))["llr"] < -2
 
 
 def test_the_evidence_of_decisive_pairs_is_a_coins():

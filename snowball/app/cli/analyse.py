@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from snowball.app.cli.options import PLAYER_HELP, add_budget, add_game, add_json, print_json
+from snowball.app.cli.options import PLAYER_HELP, add_budget, add_game, add_json, check_outputs, print_json
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, whole_number
 from snowball.support.limits import DEFAULT_ANALYSIS_DEPTH, MAX_BEST_MOVES
@@ -43,7 +43,7 @@ def configure(parser: ArgumentParser) -> None:
 def _annotated(player: Player, options: Namespace) -> Iterator[tuple[int, Review]]:
     """Each game, with its number in the file."""
     from snowball.contests.books import read_games
-    from snowball.players.annotation import analyse
+    from snowball.players.review import analyse
 
     games: Iterator[tuple[int, Transcript]] = enumerate(read_games(player.game, options.subject), 1)
     if options.number is not None:
@@ -69,7 +69,6 @@ def _summed_up(games: Iterable[tuple[int, Review]]) -> Iterator[Review]:
 
 
 def _annotate_file(player: Player, options: Namespace) -> None:
-    from snowball.app.cli.inputs import check_outputs
     from snowball.engine.game.transcript import write_transcripts
 
     check_outputs([options.out], [options.player or player.name], options.subject, options.game)
@@ -118,7 +117,7 @@ def _morris_board_of(subject: str | None) -> str | None:
 
 
 def run(options: Namespace) -> None:
-    from snowball.players.annotation import analyse, analyst
+    from snowball.players.review import analyse, analyst
     from snowball.players.specs import own_game
 
     whole_number("--best", options.best, 1, MAX_BEST_MOVES)

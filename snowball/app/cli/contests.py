@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from snowball.app.cli.options import PLAYER_HELP, add_budget, add_executor, add_game, add_json, print_json
+from snowball.app.cli import options as shared
 from snowball.support.limits import DEFAULT_BOOK_PLIES, DEFAULT_DEPTH, DEFAULT_GAMES, DEFAULT_SPRT_GAMES
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def _add_terms(parser: ArgumentParser, row: str) -> None:
     add = parser.add_argument
-    add_budget(parser, f"{DEFAULT_DEPTH} plies")
+    shared.add_budget(parser, f"{DEFAULT_DEPTH} plies")
     add("--clock", metavar="S+I", help="seconds for each side's game, and more for each move, such as 10+0.1")
     add(
         "--games",
@@ -43,19 +43,17 @@ def _add_terms(parser: ArgumentParser, row: str) -> None:
     add("--max-plies", type=int, default=200, metavar="P", help="a game this long is drawn (default: 200)")
     add("--csv", metavar="FILE", help=f"write a row for each {row}")
     add("--pdn", metavar="FILE", help="write the games")
-    add_game(parser)
-    add_executor(parser)
-    add_json(parser)
+    shared.add_game(parser)
+    shared.add_executor(parser)
+    shared.add_json(parser)
 
 
 def _terms(options: Namespace, players: list[str]) -> dict[str, Any]:
     """The library's arguments. Files that could not be written are refused before any game is played."""
-    from snowball.app.cli.inputs import check_outputs
-
-    check_outputs([options.csv, options.pdn], players, options.book, options.game)
+    shared.check_outputs([options.csv, options.pdn], players, options.book, options.game)
     keys = ["depth", "seconds", "nodes", "games", "seed", "game", "book", "book_plies", "max_plies"]
     keys += ["clock", "opening_plies", "random_moves", "threads", "scheduler"]
-    return {key: getattr(options, key) for key in keys} | {"progress": True}
+    return shared.values_of(options, *keys) | {"progress": True}
 
 
 def _publish(result: MatchResult | Standings, options: Namespace) -> None:
@@ -64,7 +62,7 @@ def _publish(result: MatchResult | Standings, options: Namespace) -> None:
     from snowball.support.tabular import as_csv
 
     if options.json:
-        print_json(result.to_dict())
+        shared.print_json(result.to_dict())
     else:
         print(result, flush=True)
     if options.csv:
@@ -75,7 +73,7 @@ def _publish(result: MatchResult | Standings, options: Namespace) -> None:
 
 def configure_match(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("a", metavar="A", help=PLAYER_HELP)
+    add("a", metavar="A", help=shared.PLAYER_HELP)
     add("b", metavar="B", help="its opponent; every figure is for A")
     add(
         "--sprt",
@@ -100,7 +98,7 @@ def run_match(options: Namespace) -> None:
 
 def configure_tournament(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("players", nargs="+", metavar="PLAYER", help=PLAYER_HELP)
+    add("players", nargs="+", metavar="PLAYER", help=shared.PLAYER_HELP)
     add("--gauntlet", action="store_true", help="only the first player meets each of the rest")
     add("--anchor", metavar="PLAYER", help="the player whose Elo is 0 (default: the mean is)")
     _add_terms(parser, "player")

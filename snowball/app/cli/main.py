@@ -8,7 +8,7 @@ import logging
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 
-from snowball.app.cli import analyse, bench, contests, engine, evolve, play, report, study
+from snowball.app.cli import analyse, bench, contests, engine, evolve, play, study
 from snowball.support.console import Parser, run_command
 from snowball.support.importing import import_module
 from snowball.version import __version__
@@ -16,11 +16,11 @@ from snowball.version import __version__
 # For each subcommand: what adds its flags, what runs it, and its line of help.
 _COMMANDS = {
     "evolve": (evolve.configure, evolve.run, evolve.__doc__),
-    "study": (study.configure, study.run, study.__doc__),
+    "study": (study.configure_study, study.run_study, study.run_study.__doc__),
     "match": (contests.configure_match, contests.run_match, contests.run_match.__doc__),
     "tournament": (contests.configure_tournament, contests.run_tournament, contests.run_tournament.__doc__),
     "analyse": (analyse.configure, analyse.run, analyse.__doc__),
-    "report": (report.configure, report.run, report.__doc__),
+    "report": (study.configure_report, study.run_report, study.run_report.__doc__),
     "play": (play.configure, play.run, play.__doc__),
     "engine": (engine.configure, engine.run, engine.__doc__),
     "perft": (bench.configure_perft, bench.run_perft, bench.run_perft.__doc__),

@@ -1,11 +1,11 @@
-"""Run recipes over several seeds and values of their settings, and compare them."""
+"""`snowball study` and `snowball report`, which compare runs."""
 
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from snowball.app.cli.options import RECIPE_HELP, add_executor, add_json, print_json, values_of
+from snowball.app.cli.options import RECIPE_HELP, add_executor, add_json, add_threads, print_json, values_of
 from snowball.app.cli.recipe_options import (
     add_length,
     callbacks_of,
@@ -21,7 +21,7 @@ from snowball.errors import SettingError, brief
 _NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure_study(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("recipe", nargs="*", metavar="RECIPE", help=f"{RECIPE_HELP}; several are compared")
     add(
@@ -62,7 +62,8 @@ def _parse_vary(assignments: list[str]) -> dict[str, list[Any]]:
     return vary
 
 
-def run(options: Namespace) -> None:
+def run_study(options: Namespace) -> None:
+    """Run recipes over several seeds and values of their settings, and compare them."""
     from snowball.evolution.studies.runner import study
 
     def announce(path: Path) -> None:
@@ -90,3 +91,20 @@ def run(options: Namespace) -> None:
         print_json(finished.to_dict())
     else:
         print(f"{finished}\nRuns and summary.csv: {finished.path}")
+
+
+def configure_report(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("runs", nargs="+", metavar="DIR", help="a run folder, finished or not, or a folder of runs")
+    add("--out", default="report.html", metavar="FILE", help="the page to write (default: %(default)s)")
+    add("--depth", type=int, metavar="D", help="plies searched for the heat map (default: the yardstick's)")
+    add("--games", type=int, default=40, metavar="N", help="for each cell of the heat map (default: 40)")
+    add_threads(parser)
+
+
+def run_report(options: Namespace) -> None:
+    """Write the plots of one or more runs as one HTML page."""
+    from snowball.plots import report
+
+    path = report(options.runs, options.out, progress=True, **values_of(options, "depth", "games", "threads"))
+    print(f"Report: {path}")

@@ -4,8 +4,7 @@ import pytest
 
 from snowball.app.web.history import History
 from snowball.app.web.roster import Roster
-from snowball.app.web.routes import create_app
-from snowball.app.web.server import listen, serving
+from snowball.app.web.server import create_app, listen, serving
 from snowball.app.web.table import Table
 from snowball.engine.search.budget import Budget
 from tests.browsers import BROWSERS, LAPTOP, PATIENCE_MS, launched
