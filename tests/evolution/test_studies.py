@@ -187,7 +187,7 @@ def test_the_stored_formats_run_and_gain_seeds(tmp_path, version, label, folder)
 
 @pytest.mark.parametrize(
     ("damage", "message"),
-    [({"version": 3}, "upgrade"), ({"seeds": "1"}, "damaged"), ({"recipes": {"a": {}}}, "damaged")],
+    [({"version": 99}, "upgrade"), ({"seeds": "1"}, "damaged"), ({"recipes": {"a": {}}}, "damaged")],
 )
 def test_a_bad_file_is_refused(done, tmp_path, damage, message):
     table = json.loads((done.path / "study.json").read_text())

@@ -102,12 +102,16 @@ def test_a_released_run_opens_whole_and_goes_on_from_where_it_stood(sample, deap
         np.testing.assert_allclose(run.population().weights, unbroken.population().weights, atol=1e-4)
 
 
-def test_a_released_study_opens_and_grows(tmp_path):
-    path = shutil.copytree(DATA / "release-5674165/study", tmp_path / "study")
+@pytest.mark.parametrize("sample", ["release-5674165/study", "study-3"])
+def test_a_stored_study_opens_and_grows(sample, tmp_path):
+    path = shutil.copytree(DATA / sample, tmp_path / "study")
     opened = snowball.study(resume=path, on_start=lambda path: pytest.fail("it is finished"))
     assert opened.to_csv() == (path / "summary.csv").read_text()
     grown = snowball.study(resume=path, seeds=[2], generations=3, progress=False)
-    assert [[run.generations for run in runs] for runs in grown.runs.values()] == [[3, 3], [3, 3]]
+    assert {(run.recipe["seed"], run.generations) for runs in grown.runs.values() for run in runs} == {
+        (1, 3),
+        (2, 3),
+    }
 
 
 @pytest.mark.parametrize("sample", RELEASED, ids=lambda path: path.name)
