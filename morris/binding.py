@@ -4,10 +4,9 @@ What it takes from `morris.measures` is replaced by the board's function or cons
 helpers are copied in the same way, and every other value stays the user's own.
 """
 
-import contextlib
 import functools
 import warnings
-from types import CellType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import numpy as np
 from morris import measures
 from morris.boards import DEFAULT
 from morris.geometry import Geometry
-from snowball.engine.compiled.dependencies import is_library, names_read
+from snowball.engine.compiled.dependencies import copy_function, is_library, names_read
 from snowball.engine.compiled.kernel import inline
 from snowball.engine.evaluators.custom import FunctionEvaluator
 
@@ -68,21 +67,11 @@ class _Binder:
     def function(self, function: FunctionType) -> FunctionType:
         if function in self.copies:
             return self.copies[function]
-        code, read = function.__code__, functools.partial(self.value, function)
-        if "range" in code.co_names and DEFAULT.size in code.co_consts:
+        if "range" in function.__code__.co_names and DEFAULT.size in function.__code__.co_consts:
             self._doubt(function, f"the number {DEFAULT.size}")
-        names, cells = {"__name__": function.__module__}, tuple(CellType() for _ in code.co_freevars)
-        copy = self.copies[function] = inline(FunctionType(code, names, function.__name__, None, cells))
+        copy = inline(copy_function(function, functools.partial(self.value, function), self.copies))
         # Numba names its symbols after this.
         copy.__qualname__ = f"{function.__qualname__}_{self.board.game_name.replace('-', '_')}"
-        copy.__defaults__ = tuple(read("a default", each) for each in function.__defaults__ or ())
-        copy.__kwdefaults__ = function.__kwdefaults__
-        # A name that is not yet defined stays so, and Numba reports it.
-        for name in function.__globals__.keys() & names_read(code)[0]:
-            names[name] = read(name, function.__globals__[name])
-        for name, cell, original in zip(code.co_freevars, cells, function.__closure__ or (), strict=True):
-            with contextlib.suppress(ValueError):
-                cell.cell_contents = read(name, original.cell_contents)
         return copy
 
 

@@ -4,6 +4,7 @@ Numba freezes each global and closure variable into the machine code. Following 
 them however they were imported or computed.
 """
 
+import contextlib
 import dis
 import enum
 import functools
@@ -11,7 +12,7 @@ import hashlib
 import sys
 import weakref
 from collections.abc import Callable, Iterator
-from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,27 @@ def names_read(code: CodeType) -> tuple[list[str], list[str]]:
         loaded = (part.co_names[argument >> 1] for operation, argument in steps if operation == _LOAD_GLOBAL)
         variables.update(loaded if len(part.co_names) <= 128 else part.co_names)
     return sorted(variables), sorted({name for part in _nested(code) for name in part.co_names})
+
+
+def copy_function(
+    function: FunctionType, convert: Callable[[str, Any], Any], copies: dict[Any, Any]
+) -> FunctionType:
+    """A copy that reads `convert(name, value)` for each of its globals, closure variables and defaults.
+
+    It is in `copies` before any is converted, as a helper may lead back to it.
+    """
+    code, names = function.__code__, dict(function.__globals__)
+    cells = tuple(CellType() for _ in code.co_freevars)
+    copy = copies[function] = FunctionType(code, names, function.__name__, None, cells)
+    copy.__module__, copy.__qualname__ = function.__module__, function.__qualname__
+    copy.__defaults__ = tuple(convert("a default", each) for each in function.__defaults__ or ())
+    copy.__kwdefaults__ = function.__kwdefaults__
+    # A name that is not yet defined stays so, and Numba reports it.
+    names |= {name: convert(name, names[name]) for name in names_read(code)[0] if name in names}
+    for name, cell, original in zip(code.co_freevars, cells, function.__closure__ or (), strict=True):
+        with contextlib.suppress(ValueError):
+            cell.cell_contents = convert(name, original.cell_contents)
+    return copy
 
 
 class _Walk:

@@ -16,7 +16,7 @@ from numba.core import serialize
 from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
-from snowball.engine.compiled.dependencies import names_read
+from snowball.engine.compiled.dependencies import copy_function
 from snowball.engine.compiled.diagnosis import diagnose, raised, source_of, with_hint
 from snowball.engine.compiled.kernel import Kernel, refuse_disabled_jit
 from snowball.engine.compiled.memory import Address, floats
@@ -39,23 +39,14 @@ def _jitable_copy(function: types.FunctionType, copies: dict[object, Any]) -> ty
     constants of a cell that was run again, and has its bounds checked even if it is marked `inline`.
     """
 
-    def linked(value: Any) -> Any:
+    def linked(name: str, value: Any) -> Any:
         if isinstance(value, FunctionEvaluator):
             return _jitable_copy(value.function, copies)
         is_helper = isinstance(value, types.FunctionType) and value.__module__ == function.__module__
         return _jitable_copy(value, copies) if is_helper else value
 
     if function not in copies:
-        names, closure = dict(function.__globals__), function.__closure__ or ()
-        cells = tuple(types.CellType() for _ in closure)
-        copy = types.FunctionType(function.__code__, names, function.__name__, function.__defaults__, cells)
-        copy.__qualname__ = function.__qualname__  # Numba names its symbol after this
-        copies[function] = register_jitable(forceinline=True, **_OPTIONS)(copy)
-        names |= {name: linked(names[name]) for name in names_read(function.__code__)[0] if name in names}
-        for cell, original in zip(cells, closure, strict=True):
-            # An empty cell is a name that is not yet defined, which Numba reports.
-            with contextlib.suppress(ValueError):
-                cell.cell_contents = linked(original.cell_contents)
+        register_jitable(forceinline=True, **_OPTIONS)(copy_function(function, linked, copies))
     return copies[function]
 
 

@@ -3,14 +3,14 @@
 import operator
 import sys
 from collections.abc import Callable
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
 import numpy as np
 
 from snowball.engine.compiled import bits
-from snowball.engine.compiled.dependencies import is_library, names_read
+from snowball.engine.compiled.dependencies import copy_function, is_library
 from snowball.engine.game.position import Position, add_move
 
 MAX_STEPS = 500_000  # lines of Python, for one call of a rule
@@ -93,15 +93,15 @@ class PlainRules:
 
     def __init__(self) -> None:
         self.steps = 0
-        self._limit = 0
+        self._limit, self._functions = 0, dict[FunctionType, FunctionType]()
         primitives = bits.popcount, bits.lowest_bit, bits.reverse_bits, bits.shift_right
-        self._copies: dict[int, Any] = {id(each): _giving_words(each) for each in primitives}
-        self._copies |= {id(add_move): _add_move, id(np.int64): Word, id(numba.int64): Word}
-        self._copies |= {id(np.uint64): Unsigned, id(numba.uint64): Unsigned}
+        self._stand_ins: dict[int, Any] = {id(each): _giving_words(each) for each in primitives}
+        self._stand_ins |= {id(add_move): _add_move, id(np.int64): Word, id(numba.int64): Word}
+        self._stand_ins |= {id(np.uint64): Unsigned, id(numba.uint64): Unsigned}
 
     def _convert(self, value: Any) -> Any:
-        if id(value) in self._copies:
-            return self._copies[id(value)]
+        if id(value) in self._stand_ins:
+            return self._stand_ins[id(value)]
         if type(value) in (int, np.int64, np.uint64):
             return Unsigned(value) if value >= 2**63 or isinstance(value, np.uint64) else Word(value)
         if type(value) is tuple:
@@ -112,19 +112,12 @@ class PlainRules:
             return _Module(value, self._convert)
         if isinstance(value, numba.core.dispatcher.Dispatcher):
             return self._convert(value.py_func)
-        return self._copy(value) if isinstance(value, FunctionType) and not is_library(value) else value
-
-    def _copy(self, function: FunctionType) -> FunctionType:
-        names, closure = dict(function.__globals__), function.__closure__ or ()
-        cells = tuple(CellType() for _ in closure)
-        code, defaults = self._convert((function.__code__, function.__defaults__))
-        copy = self._copies[id(function)] = FunctionType(code, names, function.__name__, defaults, cells)
-        names |= {
-            name: self._convert(names[name]) for name in names_read(function.__code__)[0] if name in names
-        }
-        for cell, original in zip(cells, closure, strict=True):
-            cell.cell_contents = self._convert(original.cell_contents)
-        return copy
+        if not isinstance(value, FunctionType) or is_library(value):
+            return value
+        if value not in self._functions:
+            copy = copy_function(value, lambda _, each: self._convert(each), self._functions)
+            copy.__code__ = self._convert(value.__code__)
+        return self._functions[value]
 
     def _count_step(self, frame: Any, event: str, _: object) -> Any:
         if frame.f_code.co_filename == __file__:
