@@ -8,9 +8,9 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import overload
 
-from snowball.engine.compiled.kernel import inline, instruction
+from snowball.engine.compiled.kernel import call_llvm, inline, instruction
 
-_ALL = 2**64 - 1
+_ALL, _WORD = 2**64 - 1, ir.IntType(64)
 _THREE = numba.types.UniTuple(numba.int64, 3)
 _UNARY = numba.int64(numba.int64)
 
@@ -48,7 +48,7 @@ def shift_right(bits: int, places: int) -> int:
 
 @instruction(numba.int64(numba.int64, numba.int64))
 def _shift_right(builder: Any, bits: int, places: int) -> int:
-    return builder.lshr(bits, builder.and_(places, ir.IntType(64)(63)))
+    return builder.lshr(bits, builder.and_(places, _WORD(63)))
 
 
 @instruction(_UNARY)
@@ -63,27 +63,23 @@ def _lowest_bit(builder: Any, bits: int) -> int:
 
 @instruction(_UNARY)
 def _highest_bit(builder: Any, bits: int) -> int:
-    return builder.sub(ir.IntType(64)(63), builder.ctlz(bits, ir.IntType(1)(0)))
+    return builder.sub(_WORD(63), builder.ctlz(bits, ir.IntType(1)(0)))
 
 
 @instruction(numba.int64(numba.int64, numba.int64))
 def _reverse_bits(builder: Any, bits: int, width: int) -> int:
-    return builder.lshr(builder.bitreverse(bits), builder.sub(ir.IntType(64)(64), width))
+    return builder.lshr(builder.bitreverse(bits), builder.sub(_WORD(64), width))
 
 
 @instruction(_THREE(numba.int64, numba.int64, numba.int64, numba.int64))
 def _reverse_three(builder: Any, a: int, b: int, c: int, width: int) -> tuple[int, int, int]:
-    kind, lanes = ir.VectorType(ir.IntType(64), 4), [ir.IntType(32)(lane) for lane in range(3)]
+    kind, lanes = ir.VectorType(_WORD, 4), [ir.IntType(32)(lane) for lane in range(3)]
     vector = ir.Constant(kind, None)
     for lane, word in zip(lanes, (a, b, c), strict=True):
         vector = builder.insert_element(vector, word, lane)
-    reverse = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(kind, [kind]), "llvm.bitreverse.v4i64"
-    )
-    vector, spare = builder.call(reverse, [vector]), builder.sub(ir.IntType(64)(64), width)
-    return cgutils.pack_array(
-        builder, [builder.lshr(builder.extract_element(vector, lane), spare) for lane in lanes]
-    )
+    vector, spare = call_llvm(builder, "bitreverse.v4i64", kind, vector), builder.sub(_WORD(64), width)
+    words = [builder.lshr(builder.extract_element(vector, lane), spare) for lane in lanes]
+    return cgutils.pack_array(builder, words)
 
 
 _INLINED = {"jit_options": {"forceinline": True}, "strict": False}
@@ -100,7 +96,7 @@ overload(reverse_bits, **_INLINED)(lambda bits, width: lambda bits, width: _reve
 @instruction(numba.int64(numba.float32))
 def float_bits(builder: Any, number: np.float32) -> int:
     """A float32's bit pattern, as a signed integer."""
-    return builder.sext(builder.bitcast(number, ir.IntType(32)), ir.IntType(64))
+    return builder.sext(builder.bitcast(number, ir.IntType(32)), _WORD)
 
 
 @instruction(numba.float32(numba.int64))

@@ -19,7 +19,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numba
 from llvmlite import ir
-from numba.core import datamodel, event
+from numba.core import cgutils, datamodel, event
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, register_jitable
 
@@ -52,6 +52,12 @@ def inline(function: F) -> F:
 
 def llvm_type(kind: Any) -> Any:
     return datamodel.default_manager[kind].get_value_type()
+
+
+def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Call one of LLVM's own functions, which gives a value of the type `result`."""
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), arguments)
 
 
 def instruction(signature: Any) -> Callable[[Callable[Concatenate[Any, P], R]], Callable[P, R]]:

@@ -9,10 +9,9 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import int32, int64
-from numba.core import cgutils
 from numpy.typing import DTypeLike
 
-from snowball.engine.compiled.kernel import caller, inline, instruction, llvm_type
+from snowball.engine.compiled.kernel import call_llvm, caller, inline, instruction, llvm_type
 
 CACHE_LINE = 64
 _WORD = llvm_type(numba.int64)
@@ -107,11 +106,9 @@ def read_shared(builder: Any, address: Address) -> int:
 @instruction(numba.void(numba.int64))
 def prefetch(builder: Any, address: Address) -> None:
     """Have the CPU begin to fetch a cache line that will be read soon."""
-    byte, small = ir.IntType(8).as_pointer(), ir.IntType(32)
-    kind = ir.FunctionType(ir.VoidType(), [byte, small, small, small])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    for_reading, in_every_cache, as_data = small(0), small(3), small(1)
-    builder.call(function, [builder.inttoptr(address, byte), for_reading, in_every_cache, as_data])
+    pointer = builder.inttoptr(address, ir.IntType(8).as_pointer())
+    for_reading, in_every_cache, as_data = map(ir.IntType(32), (0, 3, 1))
+    call_llvm(builder, "prefetch.p0", ir.VoidType(), pointer, for_reading, in_every_cache, as_data)
 
 
 _WRITES_ITS_RESULT = sys.version_info >= (3, 13)

@@ -3,15 +3,15 @@
 Every sum has a fixed order, so the vector width of the CPU does not change a result.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
 from numba.extending import models, register_model
 
-from snowball.engine.compiled.kernel import instruction
+from snowball.engine.compiled.kernel import call_llvm, instruction
 from snowball.engine.compiled.memory import Floats
 
 LANES = 16
@@ -26,19 +26,20 @@ _TANH_DENOMINATOR = (8.82014393e-07, 0.000345891421, 0.0262710143, 0.468012873, 
 
 
 class Vector(numba.types.Type):
-    """Sixteen floats, held in registers."""
+    """Numba's name for lanes that are held in registers, with their type in LLVM."""
 
-    def __init__(self) -> None:
-        super().__init__(name="float32x16")
+    def __init__(self, name: str, llvm: Any) -> None:
+        self.llvm = llvm
+        super().__init__(name=name)
 
 
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _LLVM_VECTOR)
+    def __init__(self, manager: Any, kind: Vector) -> None:
+        super().__init__(manager, kind, kind.llvm)
 
 
-VECTOR = Vector()
+VECTOR = Vector("float32x16", _LLVM_VECTOR)
 
 
 def _constant(number: float) -> Vector:
@@ -50,17 +51,26 @@ def shuffled(builder: Any, vector: Vector, lanes: list[int]) -> Vector:
 
 
 def _multiply_add(builder: Any, a: Vector, b: Vector, c: Vector) -> Vector:
-    kind = ir.FunctionType(_LLVM_VECTOR, [_LLVM_VECTOR] * 3)
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v16f32")
-    return builder.call(function, [a, b, c])
+    return call_llvm(builder, "fmuladd.v16f32", _LLVM_VECTOR, a, b, c)
+
+
+def _maximum(builder: Any, a: Vector, b: Vector) -> Vector:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _by_halves(builder: Any, vector: Vector, combine: Callable[[Vector, Vector], Vector]) -> np.float32:
+    """Combine one half of the lanes with the other, until one lane is left."""
+    for half in (8, 4, 2, 1):
+        low, high = (shuffled(builder, vector, list(range(start, start + half))) for start in (0, half))
+        vector = combine(low, high)
+    return builder.extract_element(vector, _LANE(0))
 
 
 def _location(builder: Any, pointer: Floats, index: int) -> Any:
     return builder.bitcast(builder.gep(pointer, [index]), _LLVM_VECTOR.as_pointer())
 
 
-@instruction(VECTOR(_FLOATS, numba.int64))
-def load(builder: Any, pointer: Floats, index: int) -> Vector:
+def _load(builder: Any, pointer: Floats, index: int) -> Vector:
     """The 16 floats from `pointer[index]` on."""
     return builder.load(_location(builder, pointer, index), align=4, typ=_LLVM_VECTOR)
 
@@ -74,8 +84,13 @@ def _splat(builder: Any, number: np.float32) -> Vector:
     return shuffled(builder, builder.insert_element(_constant(0), number, _LANE(0)), [0] * LANES)
 
 
-# One number in every lane.
-splat = instruction(VECTOR(numba.float32))(_splat)
+load = instruction(VECTOR(_FLOATS, numba.int64))(_load)
+splat = instruction(VECTOR(numba.float32))(_splat)  # one number in every lane
+add = instruction(VECTOR(VECTOR, VECTOR))(lambda builder, a, b: builder.fadd(a, b))
+multiply = instruction(VECTOR(VECTOR, VECTOR))(lambda builder, a, b: builder.fmul(a, b))
+maximum = instruction(VECTOR(VECTOR, VECTOR))(_maximum)
+# a × b + c, with one rounding where the CPU has FMA.
+multiply_add = instruction(VECTOR(VECTOR, VECTOR, VECTOR))(_multiply_add)
 
 
 @instruction(VECTOR(numba.float32, numba.float32))
@@ -92,31 +107,12 @@ def add_halves(builder: Any, vector: Vector) -> Vector:
     return shuffled(builder, builder.fadd(low, high), [*range(8), *range(8)])
 
 
-@instruction(VECTOR(VECTOR, VECTOR))
-def add(builder: Any, a: Vector, b: Vector) -> Vector:
-    return builder.fadd(a, b)
-
-
-# a × b + c, with one rounding where the CPU has FMA.
-multiply_add = instruction(VECTOR(VECTOR, VECTOR, VECTOR))(_multiply_add)
-
-
-@instruction(VECTOR(VECTOR, VECTOR))
-def multiply(builder: Any, a: Vector, b: Vector) -> Vector:
-    return builder.fmul(a, b)
-
-
 @instruction(VECTOR(VECTOR, numba.float32, numba.float32))
 def clamp(builder: Any, x: Vector, low: np.float32, high: np.float32) -> Vector:
     for comparison, number in ((">", low), ("<", high)):
         bound = _splat(builder, number)
         x = builder.select(builder.fcmp_ordered(comparison, x, bound), x, bound)
     return x
-
-
-@instruction(VECTOR(VECTOR, VECTOR))
-def maximum(builder: Any, a: Vector, b: Vector) -> Vector:
-    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
 @instruction(VECTOR(VECTOR))
@@ -126,26 +122,14 @@ def magnitude(builder: Any, x: Vector) -> Vector:
 
 @instruction(numba.float32(VECTOR))
 def largest(builder: Any, vector: Vector) -> np.float32:
-    for half in (8, 4, 2, 1):
-        low, high = (shuffled(builder, vector, list(range(start, start + half))) for start in (0, half))
-        vector = builder.select(builder.fcmp_ordered(">", low, high), low, high)
-    return builder.extract_element(vector, _LANE(0))
+    return _by_halves(builder, vector, lambda low, high: _maximum(builder, low, high))
 
 
 @instruction(VECTOR(_FLOATS, numba.int64, VECTOR))
 def dot_rows(builder: Any, pointer: Floats, index: Any, vector: Vector) -> Vector:
     """Lane i is the dot product of the vector with row i, of the 16 rows from `pointer[index]` on."""
-    rows = [
-        builder.fmul(
-            builder.load(
-                _location(builder, pointer, builder.add(index, index.type(LANES * row))),
-                align=4,
-                typ=_LLVM_VECTOR,
-            ),
-            vector,
-        )
-        for row in range(LANES)
-    ]
+    starts = (builder.add(index, index.type(LANES * row)) for row in range(LANES))
+    rows = [builder.fmul(_load(builder, pointer, start), vector) for start in starts]
     # Two vectors of partial sums fold into one, so that no lane is wasted.
     for half in (8, 4, 2, 1):
         low = [lane for lane in range(2 * LANES) if not lane & half]
@@ -160,20 +144,14 @@ def dot_rows(builder: Any, pointer: Floats, index: Any, vector: Vector) -> Vecto
 @instruction(VECTOR(VECTOR, VECTOR))
 def where_unclipped(builder: Any, activations: Vector, slopes: Vector) -> Vector:
     """The slopes where an activation lies strictly between 0 and 1, and elsewhere 0."""
-    above, below = (
-        builder.fcmp_ordered(">", activations, _constant(0)),
-        builder.fcmp_ordered("<", activations, _constant(1)),
-    )
+    above = builder.fcmp_ordered(">", activations, _constant(0))
+    below = builder.fcmp_ordered("<", activations, _constant(1))
     return builder.select(builder.and_(above, below), slopes, _constant(0))
 
 
 @instruction(numba.float32(VECTOR))
 def total(builder: Any, vector: Vector) -> np.float32:
-    """The sum of the lanes, by halves."""
-    for half in (8, 4, 2, 1):
-        low, high = list(range(half)), list(range(half, 2 * half))
-        vector = builder.fadd(shuffled(builder, vector, low), shuffled(builder, vector, high))
-    return builder.extract_element(vector, _LANE(0))
+    return _by_halves(builder, vector, builder.fadd)
 
 
 @instruction(VECTOR(VECTOR))

@@ -73,10 +73,8 @@ def _tables_for(memory: Address, position: Position, is_phased: bool) -> int:
 def _entries(builder: Any, starts: tuple[int, ...], bits: int, tables: Address, indices: Address) -> Any:
     """A pointer to each lookup's weight."""
     word, index_type = ir.IntType(64), ir.IntType(bits)
-    weights, lanes = (
-        builder.inttoptr(tables, ir.FloatType().as_pointer()),
-        builder.inttoptr(indices, index_type.as_pointer()),
-    )
+    weights = builder.inttoptr(tables, ir.FloatType().as_pointer())
+    lanes = builder.inttoptr(indices, index_type.as_pointer())
     for lane, start in enumerate(starts):
         # An atomic read comes from memory, where LLVM would pick each lane out of its register, slowly.
         index = builder.load_atomic(builder.gep(lanes, [word(lane)]), "unordered", bits // 8, typ=index_type)
@@ -85,11 +83,9 @@ def _entries(builder: Any, starts: tuple[int, ...], bits: int, tables: Address, 
 
 @functools.cache
 def value_kernel(plan: Plan) -> Kernel:
-    starts, signs, bits, reader_offset = plan.starts, plan.signs, plan.bits, plan.reader
-    has_material, reads_lead, is_phased = plan.has_material, plan.reads_lead, plan.is_phased
+    starts, signs, bits, reader_offset, has_material, reads_lead, is_phased = plan
     load_row, store_row, add_row, any_above = row_instructions(bits, plan.lanes)
     row_bytes = plan.lanes * bits // 8
-
     keeps_balance = has_material or reads_lead
 
     @instruction(numba.float32(numba.float32, numba.int64, numba.int64))
@@ -138,13 +134,7 @@ def value_kernel(plan: Plan) -> Kernel:
 
 @functools.cache
 def backward_kernel(plan: Plan) -> Kernel:
-    starts, signs, bits, reader_offset, is_phased = (
-        plan.starts,
-        plan.signs,
-        plan.bits,
-        plan.reader,
-        plan.is_phased,
-    )
+    starts, signs, bits, reader_offset, _, _, is_phased = plan
     load_row, _, _, any_above = row_instructions(bits, plan.lanes)
     row_bytes = plan.lanes * bits // 8
 

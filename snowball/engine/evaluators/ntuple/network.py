@@ -94,11 +94,8 @@ class NTuple(Evaluator):
 
     def __str__(self) -> str:
         """A published player's patterns run to thousands of characters."""
-        return (
-            super()
-            .__str__()
-            .replace(self.patterns, textwrap.shorten(self.patterns, 100, placeholder=" …"), 1)
-        )
+        short = textwrap.shorten(self.patterns, 100, placeholder=" …")
+        return super().__str__().replace(self.patterns, short, 1)
 
     def failure(self, position: object, weights: np.ndarray) -> str:
         return "met two inputs that are on together in one place of a pattern"
