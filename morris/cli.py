@@ -20,6 +20,7 @@ from snowball.support.importing import import_reference, is_reference
 from snowball.version import __version__
 
 _BOARD_HELP = f"{', '.join(BUILT_IN)} or a board's TOML file"
+_BOARD_OPTION_HELP = f"{_BOARD_HELP}; default: 18"
 
 
 def _summary(program: Program) -> str:
@@ -34,7 +35,7 @@ def _configure(parser: ArgumentParser, program: str) -> None:
     add("input", metavar="INPUT_FILE", help="a letter for each point: W, B or x")
     add("output", metavar="OUTPUT_FILE", help="gets the position after the best move")
     add("depth", type=int, metavar="DEPTH", help="plies to search")
-    add("--board", default="18", metavar="NAME_OR_FILE", help=f"{_BOARD_HELP}; default: 18")
+    add("--board", default="18", metavar="NAME_OR_FILE", help=_BOARD_OPTION_HELP)
     add(
         "--rules",
         choices=RULES,
@@ -159,20 +160,22 @@ def _grade(options: Namespace) -> None:
     _show(morris.grade(options.player, options.depths, **settings, progress=True), options)
 
 
-def _add_solver_commands(commands: Any) -> None:
-    def command(name: str, summary: str, run: Any) -> ArgumentParser:
-        parser = commands.add_parser(name, help=summary, description=summary)
-        parser.add_argument(
-            "--board", dest="game", metavar="NAME_OR_FILE", help=f"{_BOARD_HELP}; default: 18"
-        )
-        parser.set_defaults(run=run)
-        return parser
+def _command(commands: Any, name: str, summary: str, run: Any = None) -> ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(run=run)
+    return parser
 
-    solve = command("solve", "find the value of every position, and keep the tables", _solve)
+
+def _add_solver_commands(commands: Any) -> None:
+    solve = _command(commands, "solve", "find the value of every position, and keep the tables", _solve)
+    probe = _command(commands, "probe", "give the true value of a position and of each move", _probe)
+    grade = _command(commands, "grade", "measure how often a player's move keeps the game's value", _grade)
+    for parser in (solve, probe, grade):
+        parser.add_argument("--board", dest="game", metavar="NAME_OR_FILE", help=_BOARD_OPTION_HELP)
+
     add = solve.add_argument
     add("--pieces", type=int, metavar="N", help="for each side, from 3 to the board's own (default)")
 
-    probe = command("probe", "give the true value of a position and of each move", _probe)
     add = probe.add_argument
     add(
         "board",
@@ -182,7 +185,6 @@ def _add_solver_commands(commands: Any) -> None:
     add("--turn", type=str.upper, choices=("W", "B"), help="the side to move (default: W)")
     add("--in-hand", type=_hands, metavar="WHITE,BLACK", help="pieces yet to place (default: 0,0)")
 
-    grade = command("grade", "measure how often a player's move keeps the game's value", _grade)
     add = grade.add_argument
     add("player", metavar="PLAYER", help="as `snowball match` takes it")
     add(
@@ -207,17 +209,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"morris {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, program in PROGRAMS.items():
-        _configure(commands.add_parser(name, help=_summary(program), description=_summary(program)), name)
+        _configure(_command(commands, name, _summary(program)), name)
     about = "print an evolved formula as an estimate in Python"
-    formula = commands.add_parser("formula", help=about, description=about)
+    formula = _command(commands, "formula", about, _print_formula)
     formula.add_argument(
         "player", metavar="PLAYER", help="a run of morris-formula, RUN@GENERATION or a player file"
     )
-    formula.set_defaults(run=_print_formula)
-    about = "check a board, and draw it with its points' numbers"
-    board = commands.add_parser("board", help=about, description=about)
+    board = _command(commands, "board", "check a board, and draw it with its points' numbers", _print_board)
     board.add_argument("board", metavar="NAME_OR_FILE", help=_BOARD_HELP)
-    board.set_defaults(run=_print_board)
     _add_solver_commands(commands)
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and not arguments[0].startswith("-") and arguments[0] not in commands.choices:

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from snowball.errors import unknown
-
 BUILT_IN = ("18", "21", "21-diagonals", "23", "nine")
 RULES = ("published", "standard")
 
@@ -25,9 +23,3 @@ PROGRAMS = {
     "MiniMaxOpeningImproved": Program(places=True, improved=True),
     "MiniMaxGameImproved": Program(places=False, improved=True),
 }
-
-
-def find_program(name: object) -> Program:
-    if isinstance(name, str) and name in PROGRAMS:
-        return PROGRAMS[name]
-    raise unknown("program", name, PROGRAMS)

@@ -14,7 +14,7 @@ from morris.formulas import below_a_win
 from morris.game import GAME, game_on, geometry_of
 from morris.letters import letters, move_name, read_letters
 from morris.minimax import FRAME, HIGHEST, LOWEST, MOST_MOVES, TASK, search_on, win
-from morris.names import RULES, Program, find_program
+from morris.names import PROGRAMS, RULES, Program
 from morris.rules import PLACING
 from snowball.engine.compiled.bits import lowest_bit
 from snowball.engine.compiled.memory import address_of
@@ -186,7 +186,8 @@ def run_program(
     `game` names the board, as for `game_on`. The usual `rules` are `published` on the default board,
     and `standard` on any other.
     """
-    chosen = find_program(program)
+    if program not in list(PROGRAMS):
+        raise unknown("program", program, PROGRAMS)
     if rules is not None and rules not in RULES:
         raise unknown("rule set", rules, RULES)
     if game is None:
@@ -196,7 +197,7 @@ def run_program(
     if published and game is not GAME:
         raise SettingError(f"the published rules are for the 18-point board alone, not for {game.name}")
     depth, (white, black) = whole_number("depth", depth, 0, MAX_DEPTH), _sides(board, game)
-    search, found = _Root(chosen, published, depth, _as_estimate(estimate, game), game), []
+    search, found = _Root(PROGRAMS[program], published, depth, _as_estimate(estimate, game), game), []
     sides = (black, white) if search.program.for_black else (white, black)
     run_on_threads([lambda: found.append(search.result(*sides))], search.task["stop"])
     return found[0]

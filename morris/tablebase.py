@@ -26,6 +26,7 @@ from snowball.engine.compiled.cache import cache_root
 from snowball.engine.compiled.kernel import Kernel, kernel
 from snowball.engine.compiled.memory import address_of, words
 from snowball.engine.evaluators.base import HEADER_FLOATS, Evaluator, Layout
+from snowball.engine.game.encoding import as_children
 from snowball.engine.game.interface import Board, Game
 from snowball.engine.game.position import (
     CHILD_BYTES,
@@ -204,13 +205,9 @@ def _list_moves(generate: int, status: int, parents: int, count: int, children: 
     return total
 
 
-def _as_children(positions: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(np.pad(positions, ((0, 0), (0, 1))), np.int64)
-
-
 def entries_of(tables: Tables, positions: np.ndarray) -> np.ndarray:
     """For rows of three words. It loads the tables that they need."""
-    rows, entries = _as_children(positions), np.empty(len(positions), np.int64)
+    rows, entries = as_children(positions), np.empty(len(positions), np.int64)
     tables.load(shapes_of(positions))
     _kernels_on(tables.board).look_up(tables.address, address_of(rows), len(rows), address_of(entries))
     return entries
@@ -227,9 +224,9 @@ class RatedMoves(NamedTuple):
 
 
 def moves_of(game: Game, tables: Tables, positions: np.ndarray) -> RatedMoves:
-    rows, counts = _as_children(positions), np.zeros(len(positions), np.int64)
+    rows, counts = as_children(positions), np.zeros(len(positions), np.int64)
     buffer = np.empty((min(len(rows), _CHUNK) * MAX_MOVES, 4), np.int64)
-    found, rules = [buffer[:0]], (game.generate.address, game.status.address)
+    found, rules = [buffer[:0]], game.rule_addresses
     for start in range(0, len(rows), _CHUNK):
         chunk = rows[start : start + _CHUNK]
         total = _list_moves(

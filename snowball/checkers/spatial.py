@@ -116,11 +116,6 @@ def _spatial_value(position: Position, memory: Address) -> np.float32:
     return total(output) + data[_OUTPUT_BIAS] + balance(position, data[_PIECE_INPUTS + 1])
 
 
-def _window_links() -> list[int]:
-    units = [window for side in range(3, 9) for window in windows(side)]
-    return [_FIRST + 96 * (square + 1) + unit for unit, window in enumerate(units) for square in window]
-
-
 _WINDOWS = np.array([np.isin(range(32), window) for side in range(3, 9) for window in windows(side)])
 _SHAPES: Shapes = {
     "windows.links": _WINDOWS,
@@ -147,7 +142,8 @@ class Spatial(Evaluator):
         return np.append(random.uniform(-0.2, 0.2, self.size - 1), KING_START).astype(np.float32)
 
     def lay_out(self) -> Layout:
-        places = [np.array(_window_links()), _FIRST + np.arange(91)]
+        window, square = np.nonzero(_WINDOWS)
+        places = [_FIRST + 96 * (square + 1) + window, _FIRST + np.arange(91)]
         (pair, odd), unit = np.divmod(np.arange(91)[:, None], 2), np.arange(40)
         in_pair = np.where(unit < 32, 32 * odd + unit, 32 + 8 * odd + unit)
         places += [(_SECOND + 48 + 80 * pair + in_pair).ravel(), _SECOND + unit]

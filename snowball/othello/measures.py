@@ -63,5 +63,5 @@ def swh(position: Position) -> float:
     """Yoshioka's standard weighted heuristic, the usual first opponent in the literature."""
     total = 0
     for worth, squares in _WORTHS:
-        total += worth * (popcount(position.own & squares) - popcount(position.foe & squares))
+        total += worth * _lead(position, squares)
     return total / 100

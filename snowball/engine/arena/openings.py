@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from snowball.engine.compiled.bits import scramble
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import Address, address_of, words
+from snowball.engine.game.encoding import as_children
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import LOST, MAX_MOVES, call_status, child_at, list_children, position_at
 
@@ -60,23 +61,18 @@ def _force_all(generate: Address, status: Address, walkers: Address, count: int,
 
 def after_forced_moves(game: Game, positions: np.ndarray) -> np.ndarray:
     """Each row played on until a side has a choice, or the game ends."""
-    walkers, moves = np.empty((len(positions), 4), np.int64), np.empty((MAX_MOVES, 4), np.int64)
-    walkers[:, :3] = positions
-    _force_all(
-        game.generate.address, game.status.address, address_of(walkers), len(walkers), address_of(moves)
-    )
+    walkers, moves = as_children(positions), np.empty((MAX_MOVES, 4), np.int64)
+    _force_all(*game.rule_addresses, address_of(walkers), len(walkers), address_of(moves))
     return walkers[:, :3].copy()
 
 
 def one_ply_on(game: Game, positions: np.ndarray) -> np.ndarray:
     """Every child of these rows in which the game goes on, repeats included."""
-    parents = np.pad(positions, ((0, 0), (0, 1)))
+    parents = as_children(positions)
     buffer, found = np.empty((_CHUNK * MAX_MOVES, 4), np.int64), [parents[:0, :3]]
     for start in range(0, len(parents), _CHUNK):
-        chunk = np.ascontiguousarray(parents[start : start + _CHUNK])
-        count = _expand_all(
-            game.generate.address, game.status.address, address_of(chunk), len(chunk), address_of(buffer)
-        )
+        chunk = parents[start : start + _CHUNK]
+        count = _expand_all(*game.rule_addresses, address_of(chunk), len(chunk), address_of(buffer))
         found.append(buffer[:count, :3].copy())
     return np.concatenate(found)
 
@@ -93,8 +89,7 @@ def positions_after(game: Game, plies: int) -> np.ndarray:
 def _walked(game: Game, starts: ArrayLike, seeds: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     walkers, moves = np.empty((len(seeds), 4), np.int64), np.empty((MAX_MOVES, 4), np.int64)
     walkers[:, :3], walkers[:, 3] = starts, seeds
-    arrays = address_of(walkers), len(walkers), address_of(lengths), address_of(moves)
-    _walk_all(game.generate.address, game.status.address, *arrays)
+    _walk_all(*game.rule_addresses, address_of(walkers), len(seeds), address_of(lengths), address_of(moves))
     return walkers[:, :3]
 
 

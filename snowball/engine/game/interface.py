@@ -196,6 +196,11 @@ class Rules:
     # Whether a search of 1 ply only compares the evaluator's values, even where a move ends the game.
     greedy: bool = False
 
+    @property
+    def rule_addresses(self) -> tuple[int, int]:
+        """How a kernel that plays is given the game."""
+        return self.generate.address, self.status.address
+
     def _check_rules(self, game: str, compiled: Compiler) -> None:
         self.generate = compiled("generate", self.generate, GENERATE)
         self.status = compiled("status", self.status, STATUS)

@@ -42,8 +42,7 @@ def perft(board: Board, depth: int) -> int:
         return 1
     stack, bases, stop = np.zeros(depth * MAX_MOVES, CHILD), np.zeros(depth, np.int64), np.zeros(1, np.int64)
     stack[0] = (*board.position, 0)
-    rules = board.game.generate.address, board.game.status.address
     count, leaves = _count_leaves.compile(), []
-    arguments = (*rules, address_of(stack), address_of(bases), depth, address_of(stop))
+    arguments = (*board.game.rule_addresses, address_of(stack), address_of(bases), depth, address_of(stop))
     run_on_threads([lambda: leaves.append(count(*arguments))], stop)
     return leaves[0]
