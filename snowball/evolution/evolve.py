@@ -123,8 +123,10 @@ def _recipe_to_resume(run: Run, given: RecipeSpec | None) -> Recipe:
             raise FileError(f"{Folder(run.path).about}: {error}") from None
     else:
         kept: dict[str, Any] = {key: stored[key] for key in ("name", "seed", "generations") if key in stored}
-        recipe = Recipe.load(given).replace(
-            kept, budget={"games": 0, "cpu_seconds": 0} | stored.get("budget", {})
+        recipe = (
+            Recipe.load(given)
+            .under_names_of(stored)
+            .replace(kept, budget={"games": 0, "cpu_seconds": 0} | stored.get("budget", {}))
         )
     source = "the recipe" if given else "the imported code"
     if difference := Identity.of(recipe.to_dict()).difference(run.identity, source):
@@ -150,6 +152,13 @@ def _compiling_search(executor: Executor) -> contextlib.AbstractContextManager[N
     """The search takes as long to compile as all else, and every yardstick match needs it."""
     has_spare_core = executor.client is None and thread_count(executor.threads) > 1
     return compiling_ahead(choose_exactly, exact_node) if has_spare_core else contextlib.nullcontext()
+
+
+def draw_curve(run: Run) -> None:
+    # Imported here, so that a run begins without waiting for matplotlib.
+    from snowball.plots.curves import save_learning_curve
+
+    save_learning_curve(run, Folder(run.path).curve)
 
 
 def evolve(
@@ -178,7 +187,7 @@ def evolve(
     check_flag(progress)
     callbacks, changes = Callbacks(callback), changes_to_length(generations, games, cpu_seconds)
     if resume is None:
-        recipe = Recipe.load("quick" if recipe is None else recipe).replace(
+        recipe = Recipe.load({"base": "quick"} if recipe is None else recipe).replace(
             changes | ({} if seed is None else {"seed": seed})
         )
     elif any(given is not None for given in (out, seed, start_from)):
@@ -208,8 +217,5 @@ def evolve(
                 again = "recipe, " if loop.recipe.has_own_code else ""
                 stop.add_note(f"Go on with: snowball.evolve({again}resume={str(run.path)!r})")
                 raise
-            # Imported here, so that a run begins without waiting for matplotlib.
-            from snowball.plots.curves import save_learning_curve
-
-            save_learning_curve(run, folder.curve)
+            draw_curve(run)
     return run

@@ -14,7 +14,7 @@ from msgspec import Meta
 from snowball.contests.matches import pair_count
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
 from snowball.engine.evaluators.base import Evaluator
-from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, find_game
+from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, find_game, own_kinds
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, brief, unknown, whole_number
 from snowball.evolution.fitness import SCHEMES
@@ -273,6 +273,12 @@ class Recipe:
             raise SettingError("base cannot be changed: start from that recipe instead")
         tables = self._tables() | {"game": self.game} | self._former_names
         return Recipe(**merged(tables, {**(changes or {}), **more}))
+
+    def under_names_of(self, stored: Mapping[str, Any]) -> Recipe:
+        """With the names that a stored recipe has, if the user has renamed the game or evaluator since."""
+        maker = own_kinds(self.game).get(self.evaluator.kind)
+        former = {"game": self.game.formerly, "evaluator": {"kind": getattr(maker, "formerly", "")}}
+        return self.replace({key: name for key, name in former.items() if stored.get(key) == name})
 
     def _tables(self) -> dict[str, Any]:
         tables = {key: getattr(self, key) for key in _DEFAULTS}

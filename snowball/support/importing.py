@@ -11,6 +11,8 @@ from types import ModuleType
 from snowball.errors import SettingError, SnowballError, brief, unknown
 
 _REFERENCE = re.compile(r"(.+\.py|[^\W\d][\w.]*):([^\W\d]\w*)")
+# The settings of a recipe that may name code.
+TAKES_CODE = re.compile(r"strategy(\.(kind|select|mate|mutate))?|fitness(\.function)?")
 _imported: dict[str, ModuleType] = {}
 
 

@@ -121,3 +121,18 @@ def test_a_plan_names_what_its_recipe_lacks(folder, key):
     edit_plan(folder, lambda plan: plan["recipes"]["run"].pop(key))
     with pytest.raises(FileError, match=f"study.json is damaged: its recipe has no {key}"):
         snowball.study(resume=folder)
+
+
+def test_varied_code_hides_no_other_setting(mine):  # noqa: F811
+    vary = {"fitness.function": [mine.wins], "strategy.sigma": [0.1, 0.2]}
+    (first,), (second,) = study(CHEAP, vary=vary, seeds=[1], generations=1, out="s").runs.values()
+    swap(first.path, second.path)
+    with pytest.raises(FileError, match=r"gives 0\.1 for strategy\.sigma"):
+        study(resume="s")
+
+
+def test_a_run_that_was_interrupted_before_its_curve_gets_one(folder):
+    for file in (folder / "summary.csv", curve := folder / LOW / "seed-1/learning_curve.png"):
+        file.unlink()
+    study(resume=folder)
+    assert curve.exists()

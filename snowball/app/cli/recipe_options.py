@@ -13,12 +13,10 @@ from typing import TYPE_CHECKING, Any
 from snowball.errors import SettingError, brief
 from snowball.support.console import resumes_with
 from snowball.support.files.text import as_typed
-from snowball.support.importing import import_reference, is_reference
+from snowball.support.importing import TAKES_CODE, import_reference, is_reference
 
 if TYPE_CHECKING:
     from snowball.evolution.recipe import Recipe
-
-_TAKES_CODE = re.compile(r"strategy(\.(kind|select|mate|mutate))?|fitness(\.function)?")
 
 
 def add_length(parser: ArgumentParser) -> None:
@@ -56,7 +54,7 @@ def import_any_code(key: str, value: object, options: Namespace) -> None:
     if isinstance(value, dict):
         for name, each in value.items():
             import_any_code(f"{key}.{name}", each, options)
-    elif isinstance(value, str) and _TAKES_CODE.fullmatch(key):
+    elif isinstance(value, str) and TAKES_CODE.fullmatch(key):
         reference = re.sub(r"(:\w+)\.(select|mate|mutate)$", r"\1", value)  # a toolbox's operator
         if is_reference(reference):
             _import(reference, options)
@@ -73,8 +71,8 @@ def recipe_of(name: str | Recipe | None, options: Namespace) -> Recipe:
     settings = parse_settings(options.set)
     for key, value in settings.items():
         import_any_code(key, value, options)
-    spec: Any = _import(name, options) if isinstance(name, str) and is_reference(name) else name or "quick"
-    return Recipe.load(spec).replace(settings)
+    spec: Any = _import(name, options) if isinstance(name, str) and is_reference(name) else name
+    return Recipe.load(spec or {"base": "quick"}).replace(settings)
 
 
 def _toml(text: str) -> Any:

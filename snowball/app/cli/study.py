@@ -74,7 +74,7 @@ def run_study(options: Namespace) -> None:
         raise SettingError("a study takes its seeds from --seeds, not from --set")
     if options.resume and options.set and not options.recipe:
         raise SettingError("a resumed study keeps its settings: --set goes with a RECIPE")
-    recipes = [recipe_of(name, options) for name in options.recipe or ["quick"] * bool(options.set)]
+    recipes = [recipe_of(name, options) for name in options.recipe or [None] * bool(options.set)]
     vary = _parse_vary(options.vary)
     for key, values in vary.items():
         for value in values:

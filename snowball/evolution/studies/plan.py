@@ -22,11 +22,13 @@ from snowball.evolution.recipe import Recipe, RecipeSpec, merged
 from snowball.evolution.strategies.own import OwnStrategy
 from snowball.players.runs.identity import Identity, flattened
 from snowball.support.files.formats import STUDY
+from snowball.support.importing import TAKES_CODE
 from snowball.support.limits import MAX_GENERATIONS, MAX_SEED
 from snowball.support.settings import read_table
 
 PLAN_FILE = "study.json"
 MAX_RUNS = 1_000
+_CODE = "some code"
 
 
 def _stand_in(value: object) -> Any:
@@ -92,12 +94,13 @@ def length_of(recipe: Mapping[str, Any], changes: Mapping[str, Any] | None = Non
     return Length(generations, read_table(TrainingBudget, "budget", table.get("budget", {})))
 
 
-def _names_code(setting: str, value: object) -> bool:
+def _masked(setting: str, value: object) -> Any:
+    """With a mark in place of each name of code, which `merged` would look up."""
     if isinstance(value, dict):
-        return any(_names_code(f"{setting}.{key}", each) for key, each in value.items())
-    return (
-        setting.startswith(("strategy", "fitness")) and setting != "fitness.opponents" and ":" in str(value)
-    )
+        return {key: _masked(f"{setting}.{key}", each) for key, each in value.items()}
+    if not (isinstance(value, str) and ":" in value and TAKES_CODE.fullmatch(setting)):
+        return value
+    return {"function": _CODE} if setting == "fitness" else _CODE
 
 
 @dataclass(frozen=True)
@@ -158,12 +161,9 @@ class Plan:
 
         A varied kind states none of its defaults, and varied code says what it is only once it is loaded.
         """
-        settings, base = variant.settings, self.recipes[variant.base]
-        if any(_names_code(key, value) for key, value in settings.items()):
-            settings = {key: settings[key] for key in settings if not key.startswith(("strategy", "fitness"))}
-            base = {key: base[key] for key in base if key not in ("strategy", "fitness")}
-        stated = flattened(Identity.of(merged(base, settings)).recipe)
-        known = {key: value for key, value in stated.items() if value is not None}
+        settings = {key: _masked(key, value) for key, value in variant.settings.items()}
+        stated = flattened(Identity.of(merged(self.recipes[variant.base], settings)).recipe)
+        known = {key: value for key, value in stated.items() if value not in (None, _CODE)}
         return replace(found, seed=seed, recipe=flattened(found.recipe) | known)
 
     @property
@@ -244,7 +244,7 @@ class Request:
 
     @classmethod
     def new(cls, given: object, vary: object, seeds: object, changes: Mapping[str, Any]) -> Self:
-        labelled = _labelled("quick" if given is None else given)
+        labelled = _labelled(Recipe(base="quick") if given is None else given)
         recipes = {label: recipe.replace(changes) for label, recipe in labelled.items()}
         values = checked_vary({} if vary is None else vary)
         _check_length_is_free(values, changes)
@@ -271,6 +271,7 @@ class Request:
         tables, first = dict(old.recipes), length_of(next(iter(old.recipes.values())))
         for label, recipe in recipes.items():
             if label in tables:
+                recipe = recipes[label] = recipe.under_names_of(tables[label])
                 # The seed aside, as a study has its own.
                 ours, theirs = (Identity.of(each | {"seed": 0}) for each in (recipe.to_dict(), tables[label]))
                 if difference := ours.difference(theirs, "the recipe", f"the study's {label}"):

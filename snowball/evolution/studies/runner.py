@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from snowball.engine.cluster.executor import Executor, Scheduler, open_executor
 from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.callbacks import Callback, Callbacks
-from snowball.evolution.evolve import checked_inputs, evolve
+from snowball.evolution.evolve import checked_inputs, draw_curve, evolve
 from snowball.evolution.length import Length, changes_to_length, cost_of
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.studies.findings import Study
@@ -184,6 +184,10 @@ def _finish(
             stop.__notes__ = [f"Go on with: snowball.study({again}resume={str(path)!r})"]
             raise
         finished = Study(path, plan)
+        for each in (each for runs in finished.runs.values() for each in runs):
+            # A run may have been interrupted after its last generation.
+            if (folder := Folder(each.path)).checkpoint.exists() and not folder.curve.exists():
+                draw_curve(each)
         _remove_tables(path)  # a spreadsheet may have saved one meanwhile
         for table in _TABLES:
             write_text(path / f"{table}.csv", finished.to_csv(table))

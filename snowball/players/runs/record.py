@@ -20,7 +20,7 @@ from snowball.players.runs.folder import YARDSTICK, Folder
 from snowball.players.runs.identity import Identity, flattened
 from snowball.players.runs.log import Row, read_csv
 from snowball.support.files.atomic import replacing
-from snowball.support.files.formats import PLAYER, RECORD
+from snowball.support.files.formats import CHECKPOINT, PLAYER, RECORD
 from snowball.support.files.text import cannot
 
 _WEIGHTLESS = {"material", "random"}
@@ -68,7 +68,16 @@ def read_identity(folder: Folder, recipe: Mapping[str, Any]) -> Identity:
 
 
 def _recovered(folder: Folder, claimed: Identity) -> Identity:
-    """With no record, the run's other files still show its seed, its yardstick and perhaps its sigma."""
+    """With no record, the checkpoint may still say. Failing that, other files show the seed, the yardstick
+    and perhaps the sigma."""
+    with contextlib.suppress(FileError):
+        made_by = Identity.read(
+            folder.checkpoint, CHECKPOINT.read_arrays(folder.checkpoint)[0].get("identity")
+        )
+        warnings.warn(
+            f"{folder.record} is lost, so the usual figures come from log.csv, and no others", stacklevel=1
+        )
+        return made_by
     found, settings = claimed, flattened(claimed.recipe)
     with contextlib.suppress(FileError, KeyError, TypeError):
         found = replace(found, seed=PLAYER.read_arrays(folder.best(0))[0]["origin"]["seed"])

@@ -77,7 +77,7 @@ def _read_checkpoint(path: Path, identity: Identity) -> Checkpoint | str:
     about = CHECKPOINT.upgraded(path, about, state)
     if type(generation := about.get("generation")) is not int or generation < 0:
         return f"{path} is damaged: it names no generation"
-    made_by = Identity.read(path, about["identity"]) if "identity" in about else identity
+    made_by = identity if about.get("identity", {}) is None else Identity.read(path, about.get("identity"))
     if difference := identity.difference(made_by, "this run", path.name):
         raise FileError(f"{path} is another run's: {difference}")
     return Checkpoint(generation, state)

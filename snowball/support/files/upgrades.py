@@ -39,7 +39,8 @@ def _origin_to_identity(table: Table, arrays: Arrays) -> None:
 
 
 def _checkpoint_1(table: Table, arrays: Arrays) -> None:
-    """It has the strategy's arrays and the hall of fame side by side, and nobody's parents."""
+    """It has the strategy's arrays and the hall of fame side by side, and no parents or identity."""
+    table["identity"] = None
     best = arrays.get("best", np.zeros(0))
     hall = arrays.pop("hall", np.zeros((0, best.size), np.float32))
     strategy = {f"strategy/{name}": arrays.pop(name) for name in list(arrays)}

@@ -82,6 +82,12 @@ def test_a_run_resumes_after_its_game_and_evaluator_are_renamed(tmp_path):
         centre, game=make("after", formerly="before"), weights=1, name="mid", formerly="centre"
     )
     assert snowball.evolve(resume=tmp_path, generations=2).best(2).evaluator is renamed
+    assert (
+        snowball.evolve(
+            small_recipe(game="after", evaluator=renamed), resume=tmp_path, generations=3
+        ).generations
+        == 3
+    )
 
 
 def test_a_game_names_its_default_player():

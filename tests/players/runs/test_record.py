@@ -124,7 +124,8 @@ def test_a_damaged_record_says_how_to_go_on(half, whole):
     with pytest.raises(FileError, match="is damaged: remove it"):
         snowball.evolve(resume=half.path, generations=4)
     (half.path / "record.jsonl").unlink()
-    assert history(snowball.evolve(resume=half.path, generations=4)) == history(whole)
+    with pytest.warns(UserWarning, match="is lost, so the usual figures come from log"):
+        assert history(snowball.evolve(resume=half.path, generations=4)) == history(whole)
     assert half.log["generation"].tolist() == [1, 2, 3, 4]
 
 
