@@ -6,7 +6,11 @@ import shutil
 import pytest
 
 PATIENCE_MS = 120_000  # a cold cache compiles the search during the first move
-_PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+# The headless shell is Chromium without its windows, and takes half the time.
+_PROGRAMS = {
+    "chromium": ("chromium-headless-shell", "chromium", "chromium-browser"),
+    "firefox": ("firefox-esr", "firefox"),
+}
 # Drawing in software, and starting a process for each page, would take much of these tests' time.
 _OPTIONS = {
     "chromium": {"args": ["--disable-gpu", "--disable-software-rasterizer"]},

@@ -215,7 +215,7 @@ def test_ctrl_c_ends_the_lessons_on_the_workers(cluster, tmp_path):
     strategy = {"kind": "lifetime", "population": 2, "batch": 1, "passes": 100}
     recipe = learners(evaluator="nnue", strategy=strategy, fitness={"rounds": 2000}, search={"depth": 1})
     arguments = ["evolve", "--out", tmp_path / "run", *flags(recipe), "--scheduler", cluster.address]
-    with running(arguments, lambda: "do_job" in str(running_tasks())) as process:
+    with running(arguments, lambda: client.train_one.__name__ in str(running_tasks())) as process:
         process.send_signal(signal.SIGINT)
         assert process.wait(100) == 130
     wait_until(lambda: not any(running_tasks()), seconds=30)
