@@ -8,13 +8,14 @@ from unittest import mock
 from distributed import Client
 from distributed.comm import tcp
 from distributed.deploy.subprocess import SubprocessCluster
-from snowball.evolution.breeder import Breeder
 
 import snowball
 from benchmarks.measuring import ratios, spread
 from snowball.engine.arena.batches import Played
 from snowball.engine.cluster import parcels
 from snowball.engine.cluster.executor import Executor
+from snowball.evolution.inputs import Inputs
+from snowball.evolution.loop import Loop
 
 TURNS = 7
 GENERATIONS = {"blondie24": 12, "champion": 5}
@@ -92,4 +93,5 @@ def main() -> None:
             )
     for name in ("quick", "blondie24", "champion"):
         print(f"  {name}: ", end="")
-        Breeder(snowball.Recipe.load(name), None, [], Meter(1)).step(1)
+        recipe = snowball.Recipe.load(name)
+        Loop(recipe, Inputs.gather(recipe, None), Meter(1)).step(1)

@@ -5,7 +5,6 @@ import time
 import neat
 import numpy as np
 from numba import float32, int64
-from snowball.evolution.driver import Driver
 
 from benchmarks.measuring import ratios, spread
 from snowball.checkers import GAME
@@ -17,16 +16,19 @@ from snowball.engine.game.encoding import input_bits
 from snowball.engine.game.position import Position, call_value, position_at
 from snowball.evolution.strategies.base import Context
 from snowball.evolution.strategies.neat import Neat, graph_of
+from snowball.players.genomes import Weights
 
 POSITIONS, REPEATS, TURNS = 500, 50, 7
 
 
 def grown(inputs: str, generations: int = 40, population: int = 16) -> Neat:
     """With no games: the larger graph is the fitter."""
-    strategy = Neat(population=population, species=2, sigma=0.2, add_node=0.5, add_link=0.9)
-    driver = Driver(strategy, strategy.kind, Context(Graph(GAME, inputs), seed=1))
+    context = Context(Weights(Graph(GAME, inputs)), seed=1)
+    strategy = Neat(population=population, species=2, sigma=0.2, add_node=0.5, add_link=0.9).started(context)
     for generation in range(1, generations + 1):
-        driver.tell(np.count_nonzero(driver.ask(generation), axis=1).astype(float))
+        context.go_to(generation)
+        with context.seeded("tell"):
+            strategy.tell(np.count_nonzero(strategy.ask(), axis=1).astype(float))
     return strategy
 
 

@@ -14,14 +14,12 @@ import types
 import distributed
 import numpy as np
 import pytest
-from snowball.evolution.breeder import Breeder
 
 import morris
 import snowball
 from benchmarks.cluster import bytes_received
 from snowball.app.cli.main import main
 from snowball.engine.cluster import client, parcels
-from snowball.engine.cluster.executor import Executor
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.records import STEP
@@ -122,7 +120,8 @@ def tasks_done(cluster):
 )
 def test_workers_give_the_weights_that_threads_give(cluster, tmp_path, recipe):
     before = tasks_done(cluster)
-    far, near = evolve(recipe, tmp_path / "far", scheduler=cluster.client), evolve(recipe, tmp_path / "near")
+    # Threads go first, or both workers would compile the same kernels at once.
+    near, far = evolve(recipe, tmp_path / "near"), evolve(recipe, tmp_path / "far", scheduler=cluster.client)
     assert_same_run(far, near)
     assert far.log["score"][-1] == near.log["score"][-1]
     assert tasks_done(cluster) > before
@@ -190,7 +189,7 @@ def test_the_workers_learning_counts_as_cpu_seconds(cluster, tmp_path, monkeypat
 
 
 def test_games_lost_with_their_worker_are_played_again_for_the_lessons(tmp_path, monkeypatch):
-    near = Breeder(learners(), None, [], Executor(1)).step(1)
+    near = evolve(learners(generations=1), tmp_path / "near")
     with Cluster(tmp_path) as own, distributed.Client(own.address, set_as_default=False) as dask:
         work = client.work_on_workers
 
@@ -201,8 +200,10 @@ def test_games_lost_with_their_worker_are_played_again_for_the_lessons(tmp_path,
 
         monkeypatch.setattr(client, "work_on_workers", after_a_death)
         own.add_worker()
-        far = Breeder(learners(), None, [], Executor(1, dask)).step(1)
-        np.testing.assert_array_equal(far.strategy.weights, near.strategy.weights)
+        far = evolve(learners(generations=1), tmp_path / "far", scheduler=dask)
+    assert len(own.workers) == 2
+    assert_same_run(far, near)
+    assert not np.array_equal(far.best(1).weights, far.best(0).weights)
 
 
 def test_ctrl_c_ends_the_lessons_on_the_workers(cluster, tmp_path):
