@@ -56,7 +56,9 @@ def scored(small_run, tmp_path):
             for at, s in scores.items()
         )
         (path / "log.csv").write_text(csv_header(COLUMNS) + "".join(map(csv_line, rows)))
-        (path / "record.jsonl").unlink()  # as a run of format 1
+        # These say what really made the run, and a run of format 1 needs neither.
+        for file in (path / "record.jsonl", *path.glob("checkpoint*")):
+            file.unlink()
         return path
 
     return copy
