@@ -16,7 +16,7 @@ from snowball.app.cli.main import main
 from snowball.contests.statistics import paired_interval
 from snowball.errors import FileError, SettingError
 from snowball.support import importing
-from tests.evolution.test_studies import assert_same_study, blank_curves  # noqa: F401
+from tests.evolution.test_studies import assert_same_study
 from tests.paths import DATA, ROOT
 from tests.small import assert_same_run, evolve, flags, small_recipe
 

@@ -14,7 +14,6 @@ from snowball.app.cli.main import main
 from snowball.contests.statistics import mean_interval, paired_interval, t95
 from snowball.errors import FileError, SettingError
 from snowball.evolution.studies import runner as studies
-from snowball.plots import curves
 from snowball.support.files.outputs import sole_writer
 from tests.paths import DATA
 from tests.small import assert_same_run, command, evolve, small_recipe
@@ -22,14 +21,6 @@ from tests.small import assert_same_run, command, evolve, small_recipe
 RECIPE = small_recipe(**{"measure.final_games": 40})
 VARY = {"strategy.sigma": np.array([0.05, 0.2])}
 LABELS = ["strategy.sigma=0.05", "strategy.sigma=0.2"]
-
-
-@pytest.fixture(scope="module", autouse=True)
-def blank_curves():
-    """Drawing takes far longer than these runs do."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(curves, "save_learning_curve", lambda run, path: path.touch())
-        yield
 
 
 def study(out, **changes):

@@ -9,7 +9,6 @@ import pytest
 import snowball
 from snowball.errors import FileError, SettingError
 from tests.evolution.test_fair_studies import CHEAP, mine, study  # noqa: F401
-from tests.evolution.test_studies import blank_curves  # noqa: F401
 from tests.paths import ROOT
 
 LOW, HIGH = "01-strategy.sigma-0.05", "02-strategy.sigma-0.2"

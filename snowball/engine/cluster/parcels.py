@@ -20,8 +20,8 @@ from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.evaluators.custom import FunctionEvaluator
 from snowball.engine.game.interface import Game
-from snowball.engine.game.registry import is_ours
 from snowball.errors import ClusterError, SettingError
+from snowball.support.importing import is_ours
 from snowball.version import __version__
 
 _packed: weakref.WeakKeyDictionary[Evaluator, bytes] = weakref.WeakKeyDictionary()

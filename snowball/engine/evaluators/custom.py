@@ -24,8 +24,9 @@ from snowball.engine.evaluators.base import Evaluator, Layout
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game, own_kinds
 from snowball.engine.game.interface import Board, Game
 from snowball.engine.game.position import POSITION_TYPE, VALUE, Position
-from snowball.engine.game.registry import import_again, is_ours
+from snowball.engine.game.registry import import_again
 from snowball.errors import KernelError, PositionError, SettingError, brief, whole_number
+from snowball.support.importing import is_ours
 from snowball.support.limits import MAX_WEIGHTS
 
 # A user's code may allocate, and a bad index or a division by zero must raise, as it does in Python.

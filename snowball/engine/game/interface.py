@@ -21,6 +21,7 @@ from snowball.engine.game.diagram import Diagram
 from snowball.engine.game.features import Compiler, Features, Given, one_phase
 from snowball.engine.game.position import DRAWN, GENERATE, LOST, STATUS, WON, Position, successors
 from snowball.errors import PositionError, SettingError, brief, whole_number
+from snowball.support.importing import is_ours
 from snowball.support.limits import MAX_OPENING_PLIES
 
 # No game is long enough to tell a larger limit from this one, and each search has room for it.
@@ -286,7 +287,7 @@ class Game(Notation, Features, Rules):
         self.parameters = dict(self.parameters or {})
 
         family = self.original or self
-        self.is_built_in = family.name in registry.BUILT_IN and registry.is_ours(family.board.__module__)
+        self.is_built_in = family.name in registry.BUILT_IN and is_ours(family.board.__module__)
         self._checkers: set[int] = set()
         # The built-in games are checked by Snowball's tests.
         self._sample: dict[int, Board] | None = {} if self.is_built_in else None

@@ -31,11 +31,6 @@ _NAMES = [name for name in BUILT_IN if "*" not in name]
 defined: dict[str, Any] = {}
 
 
-def is_ours(module: str) -> bool:
-    """Whether a module comes with Snowball."""
-    return module.partition(".")[0] in ("snowball", "morris")
-
-
 def register(game: Any) -> None:
     """Make a user's game known. It replaces an earlier one of its name, as a notebook's cell is run again."""
     if game.name in BUILT_IN:
