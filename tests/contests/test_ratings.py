@@ -122,12 +122,13 @@ def test_level_pairs_count_against_a_lead_only_as_far_as_rare_wins_allow():
 def test_the_evidence_of_decisive_pairs_is_a_coins():
     scores, chance = np.repeat([1.0, 0.0], [2700, 2300]), statistics.expected_score(20)
     coin = 2700 * np.log(2 * chance) + 2300 * np.log(2 - 2 * chance)
-    assert Sprt().evidence(scores)[-1] == Sprt().report(scores)["llr"] == pytest.approx(coin, rel=1e-3)
+    assert Sprt().report(scores)["llr"] == pytest.approx(coin, rel=1e-3)
 
 
 def test_the_test_settles_at_the_first_pair_past_a_limit():
     test, scores = Sprt(0, 5), simulated_pairs([20], 5000, np.random.default_rng(0))[0]
-    first = np.argmax(np.abs(test.evidence(scores)) >= np.log(19)) + 1
+    counts = np.cumsum(4 * scores == np.arange(5)[:, None], axis=1)
+    first = np.argmax(np.abs(test.llr(counts)) >= np.log(19)) + 1
     assert test.settled_after(scores) == test.settled_after(scores, first - 1) == first > 512
 
 

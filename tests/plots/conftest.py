@@ -5,7 +5,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import snowball
-from snowball.players.runs.log import COLUMNS, csv_header, csv_line
+from snowball.players.runs.identity import Identity
+from snowball.players.runs.record import write_record
 from tests.small import evolve, small_recipe
 
 
@@ -43,7 +44,7 @@ def scored(small_run, tmp_path):
         about = json.loads((path / "run.json").read_text())
         for key, value in changes.items():
             about["recipe"][key] = about["recipe"][key] | value if isinstance(value, dict) else value
-        (path / "run.json").write_text(json.dumps(about | {"version": 1}))
+        (path / "run.json").write_text(json.dumps(about))
         rows = (
             {
                 "generation": at,
@@ -55,10 +56,7 @@ def scored(small_run, tmp_path):
             }
             for at, s in scores.items()
         )
-        (path / "log.csv").write_text(csv_header(COLUMNS) + "".join(map(csv_line, rows)))
-        # These say what really made the run, and a run of format 1 needs neither.
-        for file in (path / "record.jsonl", *path.glob("checkpoint*")):
-            file.unlink()
+        write_record(path / "record.jsonl", Identity.of(about["recipe"]), rows)
         return path
 
     return copy
