@@ -14,6 +14,7 @@ GAME = Game(
     board=Board,
     generate=rules.generate,
     status=rules.status,
+    max_margin=len(rules.SQUARES),
     inputs=rules.inputs,
     material=rules.INPUT_VALUES,
     sides=("Black", "White"),

@@ -19,7 +19,7 @@ from snowball.engine.game import registry
 from snowball.engine.game.checks import quick_check
 from snowball.engine.game.diagram import Diagram
 from snowball.engine.game.features import Compiler, Features, Given, one_phase
-from snowball.engine.game.position import DRAWN, GENERATE, LOST, STATUS, WON, Position, successors
+from snowball.engine.game.position import DRAWN, GENERATE, MAX_MARGIN, STATUS, Position, is_won, successors
 from snowball.errors import PositionError, SettingError, brief, whole_number
 from snowball.support.importing import is_ours
 from snowball.support.limits import MAX_OPENING_PLIES
@@ -150,8 +150,8 @@ class Board(ABC):
         status, children = self._successors
         if status == DRAWN:
             return Outcome(None, "the final position")
-        if status == LOST or not children:
-            winner = self.game.sides[self.turn if status == WON else 1 - self.turn]
+        if not children:
+            winner = self.game.sides[self.turn if is_won(status) else 1 - self.turn]
             return Outcome(winner, "the final position")
         if self.past[-2::-2].count(self.position) >= 2:
             return Outcome(None, "repetition")
@@ -188,6 +188,8 @@ class Rules:
     generate: Kernel | Given
     # `status(position)` returns QUIET, FORCING, LOST, DRAWN or WON. Otherwise a side with no move has lost.
     status: Kernel | Given
+    # The most that a game is won by, if `status` gives `final_status(lead)`. The search prefers a larger win.
+    max_margin: int = 0
     # This many plies without progress draw the game.
     quiet_limit: int = 100
     # How far in matches start.
@@ -205,6 +207,7 @@ class Rules:
     def _check_rules(self, game: str, compiled: Compiler) -> None:
         self.generate = compiled("generate", self.generate, GENERATE)
         self.status = compiled("status", self.status, STATUS)
+        self.max_margin = whole_number(f"{game}: max_margin", self.max_margin, 0, MAX_MARGIN)
         limit = whole_number(f"{game}: quiet_limit", self.quiet_limit, 1, 2**63)
         self.quiet_limit = min(limit, _MAX_QUIET_LIMIT)
         self.opening_plies = whole_number(f"{game}: opening_plies", self.opening_plies, 0, MAX_OPENING_PLIES)

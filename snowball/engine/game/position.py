@@ -25,7 +25,9 @@ FORCING = 1  # every move is a capture, so the search goes on past its depth
 LOST = 2
 DRAWN = 3
 WON = 4
+_MARGIN_UNIT = 256  # LOST and WON may carry the final margin, above their own byte
 
+MAX_MARGIN = 1000
 MAX_MOVES = 256
 MAX_INPUTS = 128
 MAX_MEASURES = 48
@@ -94,11 +96,27 @@ def position_at(address: Address, index: int) -> Position:
 
 
 @inline
+def final_status(lead: int) -> int:
+    """The status of a game that has ended with the side to move this far ahead, or behind."""
+    return (WON if lead > 0 else LOST if lead < 0 else DRAWN) + abs(lead) * _MARGIN_UNIT
+
+
+@inline
+def margin_in(status: int) -> int:
+    return status // _MARGIN_UNIT
+
+
+@inline
+def is_won(status: int) -> bool:
+    return status % _MARGIN_UNIT == WON
+
+
+@inline
 def result_of(status: int) -> int:
     """1, 0 or -1 for the side to move, in a game that has ended."""
     if status == DRAWN:
         return 0
-    return -1 if status == LOST else 1
+    return 1 if is_won(status) else -1
 
 
 # The rest is how Python calls the rules.
