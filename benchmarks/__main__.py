@@ -17,6 +17,7 @@ NAMES = (
     "morris_programs",
     "own_evaluator",
     "opening_a_run",
+    "resuming",
     "pdn",
     "deepening",
     "endings",

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from snowball.errors import SettingError, brief
 from snowball.evolution.fitness import Games
 from snowball.evolution.own_code import check_arguments
@@ -37,7 +39,7 @@ class Generation:
         return self._population()
 
 
-# Returning true stops the run.
+# Returning True stops the run.
 Callback = Callable[[Generation], object]
 
 
@@ -53,6 +55,10 @@ class Callbacks:
                 raise SettingError(f"a callback is a function of the generation, not {brief(callback)}")
             check_arguments("a callback", callback, ("event",))
 
+    @property
+    def names(self) -> list[str]:
+        return [getattr(each, "__name__", type(each).__name__) for each in self._callbacks]
+
     def __call__(self, event: Generation) -> bool:
         ours = {name: event.row[name] for name in _OURS if name in event.row}
         answers = [callback(event) for callback in self._callbacks]
@@ -61,4 +67,5 @@ class Callbacks:
             event.row = ours | as_stored(added)
         except (TypeError, AttributeError):
             raise SettingError(f"a row takes numbers or text by name, not {brief(added)}") from None
-        return any(answers)
+        # Not any true value: a function that ends in `file.write(...)` returns a count.
+        return any(isinstance(answer, bool | np.bool_) and answer for answer in answers)

@@ -1,4 +1,4 @@
-"""`evolve`: checking that a run can be made, and beginning it or taking it up again."""
+"""`evolve`: beginning a run, or taking one up again."""
 
 from __future__ import annotations
 
@@ -6,146 +6,147 @@ import contextlib
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
-import psutil
 from threadpoolctl import threadpool_limits
 
-from snowball.contests.matches import openings_for
 from snowball.engine.cluster.executor import Executor, Scheduler, open_executor
 from snowball.engine.compiled.kernel import compiling_ahead
 from snowball.engine.compiled.threads import thread_count
-from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.search.exact import choose_exactly, exact_node
-from snowball.engine.search.records import FIXTURE, STEP
-from snowball.errors import ClusterError, FileError, SettingError, whole_number
+from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.callbacks import Callback, Callbacks
-from snowball.evolution.fitness import HallOfFame
 from snowball.evolution.inputs import Inputs
-from snowball.evolution.length import changes_to_length
+from snowball.evolution.length import Length, changes_to_length, whole_length
 from snowball.evolution.loop import Loop
-from snowball.evolution.recipe import Recipe, RecipeSpec
+from snowball.evolution.preflight import check_memory, checked_inputs, fitted_to_start
+from snowball.evolution.recipe import Recipe, RecipeSpec, length_of
 from snowball.players.runs.folder import Folder, fresh_folder, refuse_if_used
 from snowball.players.runs.identity import Identity
 from snowball.players.runs.population import Population
 from snowball.players.runs.run import Run, load_run
 from snowball.players.runs.writer import RunWriter, begin_run, versions
-from snowball.players.specs import PlayerSpec, load_population
+from snowball.players.specs import PlayerSpec
+from snowball.support.digests import running
 from snowball.support.files.formats import PathLike
 from snowball.support.files.outputs import sole_writer
 from snowball.support.files.text import user_path
-from snowball.support.limits import MAX_ARCHIVE_BYTES
 from snowball.support.progress import check_flag
 
-# While a generation is made, its arrays stand about this many times.
-_COPIES = 3
-_WEIGHT_BYTES = 4
+
+def _seed_and_length(recipe: Recipe) -> dict[str, Any]:
+    return {"seed": recipe.seed, **asdict(recipe.length)}
 
 
-def _check_memory(recipe: Recipe) -> None:
-    scheme, size, each = recipe.fitness, recipe.strategy.size, _WEIGHT_BYTES * recipe.genome.size
-    hall = (
-        min(scheme.size, recipe.generations // scheme.interval + 1) if isinstance(scheme, HallOfFame) else 0
-    )
-    moves = recipe.search.max_plies if recipe.strategy.learns else 0
-    games = scheme.games(size)
-    needs = {
-        f"{games:,} games a generation": games * (_COPIES * FIXTURE.itemsize + moves * STEP.itemsize),
-        f"a population of {size:,}": _COPIES * size * each,
-        f"a hall of fame of {hall:,}": _COPIES * hall * each,
-    }
-    total, machine = sum(needs.values()), psutil.virtual_memory().total
-    if total > machine:
-        raise SettingError(
-            f"this recipe needs about {total / 1e9:,.0f} GB of memory, mostly for "
-            f"{max(needs, key=needs.__getitem__)}, and this machine has {machine / 1e9:,.0f} GB"
-        )
-    if hall * each > MAX_ARCHIVE_BYTES:
-        raise SettingError(
-            f"a hall of fame of {hall:,} would not fit a checkpoint's {MAX_ARCHIVE_BYTES:,} bytes"
-        )
-
-
-def _fitted_to_start(recipe: Recipe, start_from: PlayerSpec | Population | None) -> Recipe:
-    """An `nnue` run takes the size of the one that it starts from, so any champion will do."""
-    if start_from is None or not isinstance(recipe.evaluator, Nnue):
-        return recipe
-    start, name = load_population(start_from, recipe.game)
-    if not isinstance(start.evaluator, Nnue) or start.evaluator.shapes == recipe.evaluator.shapes:
-        return recipe
-    warnings.warn(f"{name} is {start.evaluator}, so the run keeps that size", stacklevel=1)
-    return recipe.replace(evaluator=start.evaluator.description())
-
-
-def checked_inputs(recipe: Recipe, start_from: PlayerSpec | Population | None) -> Inputs:
-    """Before any work, so that a mistake leaves no folder: load the players, compile any own code, and
-    see that the last match can be played."""
-    _check_memory(recipe)
-    inputs = Inputs.gather(recipe, start_from)
-    for player in (inputs.yardstick, *inputs.opponents.values()):
-        player.evaluator.verify()
-    recipe.evaluator.verify()
-    measure = recipe.measure
-    if measure.opening_plies is not None:
-        whole_number("measure.opening_plies", measure.opening_plies, 0, recipe.game.opening_plies)
-    for key in ("games", "final_games"):
-        try:
-            openings_for(
-                recipe.game, getattr(measure, key), 0, None, 0, measure.opening_plies, measure.random_moves
-            )
-        except SettingError as error:
-            raise SettingError(f"measure.{key}: {error}") from None
-    return inputs
-
-
-@contextlib.contextmanager
-def _new_run(
-    recipe: Recipe, out: PathLike | None, start_from: PlayerSpec | Population | None, executor: Executor
-) -> Iterator[tuple[Loop, Folder]]:
-    recipe = _fitted_to_start(recipe, start_from)
-    loop = Loop(recipe, checked_inputs(recipe, start_from), executor)
-    folder = Folder(fresh_folder(recipe.name) if out is None else user_path(out))
-    refuse_if_used(folder)
-    with sole_writer(folder.path):
-        begin_run(folder, recipe.to_dict(), loop.inputs.files(), loop.inputs.started_from)
-        yield loop, folder
-
-
-def _recipe_to_resume(run: Run, given: RecipeSpec | None) -> Recipe:
-    """A recipe that is given only supplies the user's code. The seed and the length stay the run's."""
-    if edit := run.edit:
-        raise FileError(edit)
+def _recipe_to_resume(run: Run, given: RecipeSpec | None, length: Mapping[str, Any]) -> Recipe:
+    """A recipe that is given supplies the user's code. Where its seed or length is what the run's recipe said
+    before `evolve`'s arguments replaced it, the run keeps its own."""
     stored = run.recipe
     if given is None:
         try:
-            recipe = Recipe(**stored)
+            return Recipe(**stored).replace(length)
         except SettingError as error:
             raise FileError(f"{Folder(run.path).about}: {error}") from None
-    else:
-        kept: dict[str, Any] = {key: stored[key] for key in ("name", "seed", "generations") if key in stored}
-        recipe = (
-            Recipe.load(given)
-            .under_names_of(stored)
-            .replace(kept, budget={"games": 0, "cpu_seconds": 0} | stored.get("budget", {}))
-        )
-    source = "the recipe" if given else "the imported code"
-    if difference := Identity.of(recipe.to_dict()).difference(run.identity, source):
-        raise SettingError(f"{run.path}: {difference}")
-    return recipe
+    recipe = Recipe.load(given).under_names_of(stored)
+    says, own = _seed_and_length(recipe), {"seed": stored["seed"], **asdict(length_of(stored))}
+    if (said := run.about.get("replaced")) is None:
+        if length_of(says) != length_of(own) and not length:
+            warnings.warn(
+                f"{run.path} keeps its {length_of(own)}, and not the recipe's {recipe.length}", stacklevel=1
+            )
+        said = says | ({"seed": own["seed"]} if "seed" in recipe.stated else {})
+    kept = {"name": stored["name"]} if "name" not in recipe.stated else {}
+    kept |= {"seed": own["seed"]} if says["seed"] == said["seed"] else {}
+    kept |= asdict(length_of(own)) if recipe.length == length_of(said) else {}
+    return recipe.replace(kept).replace(length)
+
+
+@dataclass
+class Runner:
+    """What the runs of one call share."""
+
+    executor: Executor
+    callbacks: Callbacks
+    progress: bool
+    accept_changes: bool = False
+    on_start: Callable[[Run], None] | None = None
+
+    def begin(
+        self,
+        given: Recipe,
+        changes: Mapping[str, Any],
+        out: PathLike | None,
+        start_from: PlayerSpec | Population | None = None,
+        copies: Mapping[str, Path] | None = None,
+    ) -> Run:
+        recipe = fitted_to_start(given.replace(changes), start_from)
+        inputs = checked_inputs(recipe, start_from, copies)
+        with running(inputs.own_code(recipe).values()):
+            code, loop = inputs.code_digests(recipe), Loop(recipe, inputs, self.executor)
+            folder = Folder(fresh_folder(recipe.name) if out is None else user_path(out))
+            refuse_if_used(folder)
+            with sole_writer(folder.path):
+                notes = {"started_from": inputs.started_from, "callbacks": self.callbacks.names}
+                begin_run(
+                    folder, recipe.to_dict(), inputs.files(), notes | {"replaced": _seed_and_length(given)}
+                )
+                return self._finish(loop, folder, code)
+
+    def resume(self, path: PathLike, given: RecipeSpec | None, length: Mapping[str, Any]) -> Run:
+        run = load_run(path)
+        folder = Folder(run.path)
+        with sole_writer(folder.path):
+            if edit := run.edit:
+                raise FileError(edit)
+            recipe, about, made_by = (
+                _recipe_to_resume(run, given, whole_length(length)),
+                run.about,
+                run.identity,
+            )
+            source = "the recipe" if given else "the imported code"
+            if difference := Identity.of(recipe.to_dict()).difference(made_by, source):
+                raise SettingError(f"{run.path}: {difference}")
+            inputs = Inputs.read(recipe, folder.inputs, about.get("started_from"))
+            code = inputs.code_digests(recipe)
+            change = Identity.of(recipe.to_dict(), code=code).difference(made_by, source)
+            if change and not self.accept_changes:
+                raise SettingError(f"{run.path}: {change}")
+            if about.get("versions") != versions():
+                print(f"{run.path} began on other versions: it may not repeat bit for bit.", file=sys.stderr)
+            if about.get("callbacks") and not self.callbacks.names:
+                print(f"{run.path} goes on without its callback {about['callbacks'][0]}.", file=sys.stderr)
+            check_memory(recipe)
+            with running(inputs.own_code(recipe).values()):
+                loop = Loop(recipe, inputs, self.executor)
+                return self._finish(loop, folder, code, length_of(about["recipe"]))
+
+    def _finish(self, loop: Loop, folder: Folder, code: dict[str, str], earlier: Length | None = None) -> Run:
+        recipe, run = loop.recipe, load_run(folder.path)
+        writer = RunWriter(folder, recipe.to_dict(), loop.inputs.files(), code)
+        recipe.length.check_not_passed(folder.path, writer.rows, earlier or recipe.length)
+        if self.on_start:
+            self.on_start(run)
+        try:
+            loop.run(writer, self.callbacks, self.progress, self.accept_changes and earlier is not None)
+        except (KeyboardInterrupt, ClusterError) as stop:
+            again = "recipe, " if recipe.has_own_code else ""
+            stop.add_note(f"Go on with: snowball.evolve({again}resume={str(run.path)!r})")
+            raise
+        draw_curve(run)
+        return run
 
 
 @contextlib.contextmanager
-def _old_run(
-    path: PathLike, given: RecipeSpec | None, changes: Mapping[str, Any], executor: Executor
-) -> Iterator[tuple[Loop, Folder]]:
-    run = load_run(path)
-    folder = Folder(run.path)
-    with sole_writer(folder.path):
-        recipe, about = _recipe_to_resume(run, given).replace(changes), run.about
-        if about.get("versions") != versions():
-            print(f"{folder.path} began on other versions: it may not repeat bit for bit.", file=sys.stderr)
-        _check_memory(recipe)
-        yield Loop(recipe, Inputs.read(recipe, folder.inputs, about.get("started_from")), executor), folder
+def open_runner(threads: int | None, scheduler: Scheduler, **shared: Any) -> Iterator[Runner]:
+    # BLAS threads would spin against the kernels, and their number can change CMA-ES's rounding.
+    with (
+        open_executor(threads, scheduler) as executor,
+        threadpool_limits(1, "blas"),
+        _compiling_search(executor),
+    ):
+        yield Runner(executor, **shared)
 
 
 def _compiling_search(executor: Executor) -> contextlib.AbstractContextManager[None]:
@@ -174,6 +175,7 @@ def evolve(
     start_from: PlayerSpec | Population | None = None,
     resume: PathLike | None = None,
     callback: Callback | Sequence[Callback] | None = None,
+    accept_changes: bool = False,
     progress: bool = True,
     on_start: Callable[[Run], None] | None = None,
 ) -> Run:
@@ -181,41 +183,26 @@ def evolve(
 
     `games` and `cpu_seconds` are budgets for the training. `start_from` is a saved player or population to
     begin with. `resume` goes on with an existing run, up to these totals; give its recipe again if that holds
-    your own code. `callback` gets each `Generation`, and stops the run by returning true. `on_start` gets the
-    run once its folder exists. `scheduler` is a Dask scheduler's address, or a `Client`.
+    your own code, and `accept_changes` if you have changed that code. `callback` gets each `Generation`, and
+    stops the run by returning True. `on_start` gets the run once its folder exists. `scheduler` is a Dask
+    scheduler's address, or a `Client`.
     """
     check_flag(progress)
     callbacks, changes = Callbacks(callback), changes_to_length(generations, games, cpu_seconds)
-    if resume is None:
-        recipe = Recipe.load({"base": "quick"} if recipe is None else recipe).replace(
-            changes | ({} if seed is None else {"seed": seed})
-        )
-    elif any(given is not None for given in (out, seed, start_from)):
+    if resume is None and accept_changes:
+        raise SettingError("a new run has no changes to accept: accept_changes goes with resume")
+    if resume is not None and any(given is not None for given in (out, seed, start_from)):
         raise SettingError(
             "a resumed run keeps its recipe, folder, seed and start: give only generations or a budget"
         )
-
-    # BLAS threads would spin against the kernels, and their number can change CMA-ES's rounding.
-    with (
-        open_executor(threads, scheduler) as executor,
-        threadpool_limits(1, "blas"),
-        _compiling_search(executor),
-    ):
-        if resume is None:
-            assert isinstance(recipe, Recipe)
-            opened = _new_run(recipe, out, start_from, executor)
-        else:
-            opened = _old_run(resume, recipe, changes, executor)
-        with opened as (loop, folder):
-            writer = RunWriter(folder, loop.recipe.to_dict(), loop.inputs.files())
-            run = load_run(folder.path)
-            if on_start:
-                on_start(run)
-            try:
-                loop.run(writer, callbacks, progress)
-            except (KeyboardInterrupt, ClusterError) as stop:
-                again = "recipe, " if loop.recipe.has_own_code else ""
-                stop.add_note(f"Go on with: snowball.evolve({again}resume={str(run.path)!r})")
-                raise
-            draw_curve(run)
-    return run
+    shared = {
+        "callbacks": callbacks,
+        "progress": progress,
+        "accept_changes": accept_changes,
+        "on_start": on_start,
+    }
+    with open_runner(threads, scheduler, **shared) as runner:
+        if resume is not None:
+            return runner.resume(resume, recipe, changes)
+        given = Recipe.load({"base": "quick"} if recipe is None else recipe)
+        return runner.begin(given, changes | ({} if seed is None else {"seed": seed}), out, start_from)

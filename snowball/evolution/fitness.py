@@ -205,20 +205,29 @@ class RoundRobin(Scheme):
 
 @dataclass(frozen=True)
 class HallOfFame(Scheme):
-    """In each round, everyone meets one past best. The hall keeps the latest `size`, one each `interval`."""
+    """Everyone plays `peers` rounds of the random scheme, and then meets one past best in each of `rounds`.
+
+    The hall keeps the latest `size`, one each `interval`.
+    """
 
     kind = "hall-of-fame"
-
     rounds: GameCount = 8
+    peers: Annotated[int, between(0, MAX_GAMES)] = 5
     size: Individuals = 20
     interval: Generations = 5
+
+    def games(self, size: int) -> int:
+        return (self.peers + self.rounds) * size * (2 if self.both_colours else 1)
 
     def remember(self, past: np.ndarray, best: np.ndarray, generation: int) -> np.ndarray:
         # DEAP's HallOfFame ranks by fitness, which means nothing across generations here.
         return past if generation % self.interval else np.array([*past, best][-self.size :])
 
     def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
-        return Pairings.gauntlet(size, np.resize(random.permutation(outsiders), self.rounds))
+        hall = Pairings.gauntlet(size, np.resize(random.permutation(outsiders), self.rounds))
+        peers = Pairings.at_random(size, self.peers, random)
+        apart = peers._replace(opening=peers.opening + hall.opening_count)
+        return Pairings(*map(np.concatenate, zip(hall, apart, strict=True)))
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,31 @@
 """The saved players that a run depends on: loaded before it begins, and copied into its folder."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from snowball.engine.evaluators.custom import users_code
 from snowball.engine.search.budget import Budget
-from snowball.errors import SettingError
-from snowball.evolution.fitness import FixedOpponents
+from snowball.errors import SettingError, brief
 from snowball.evolution.recipe import Recipe
 from snowball.players.genomes import SearchSettings
 from snowball.players.player import Player, read_player
 from snowball.players.runs.folder import YARDSTICK
 from snowball.players.runs.population import Population, read_population
 from snowball.players.specs import PlayerSpec, default_player, load_named_player, load_population, own_budget
+from snowball.support.digests import code_digest
 
 OWN_START = "start"  # as the yardstick of search settings, the player as it was
 _START = "start.npz"
 
 
-def _opponent_specs(recipe: Recipe) -> dict[str, str]:
-    specs = recipe.fitness.opponents if isinstance(recipe.fitness, FixedOpponents) else ()
-    return {f"opponent-{number}.npz": spec for number, spec in enumerate(specs, 1)}
+def named_players(recipe: Mapping[str, Any]) -> dict[str, str]:
+    """The file in `inputs/` of each player that a stored recipe names, and the name with any limits."""
+    opponents = enumerate(recipe["fitness"].get("opponents", ()), 1)
+    return {YARDSTICK: recipe["measure"]["against"]} | {
+        f"opponent-{number}.npz": spec for number, spec in opponents
+    }
 
 
 def _start_of(recipe: Recipe, spec: PlayerSpec | Population | None) -> tuple[Population | None, str | None]:
@@ -47,35 +52,57 @@ class Inputs:
     started_from: str | None = None
 
     @classmethod
-    def gather(cls, recipe: Recipe, start_from: PlayerSpec | Population | None) -> Self:
-        start, name = _start_of(recipe, start_from)
-        against, own = own_budget(recipe.measure.against)
-        if start and isinstance(start.genome, SearchSettings) and against == OWN_START:
-            unchanged = start.genome.player(start.best).with_name(against)
-            yardstick = unchanged.with_budget(*astuple(own or recipe.measure.budget))
-        else:
-            yardstick = load_named_player(recipe.measure.against, recipe.measure.budget, recipe.game)
-        specs = _opponent_specs(recipe)
-        opponents = {
-            file: load_named_player(spec, recipe.search.budget, recipe.game) for file, spec in specs.items()
-        }
-        return cls(yardstick, opponents, start, name)
+    def gather(
+        cls,
+        recipe: Recipe,
+        start_from: PlayerSpec | Population | None,
+        copies: Mapping[str, Path] | None = None,
+    ) -> Self:
+        """`copies` has the files to take for some names, whatever those names stand for now."""
+        start, started_from = _start_of(recipe, start_from)
+
+        def find(file: str, name: str, budget: Budget) -> Player:
+            if start and isinstance(start.genome, SearchSettings) and (file, name) == (YARDSTICK, OWN_START):
+                return start.genome.player(start.best).with_name(name)
+            if copies and name in copies:
+                return read_player(copies[name], name)
+            return load_named_player(name, budget, recipe.game)
+
+        return cls._of(recipe, find, start, started_from)
 
     @classmethod
     def read(cls, recipe: Recipe, directory: Path, started_from: str | None) -> Self:
-        def player(file: str, spec: str, usual: Budget) -> Player:
-            name, own = own_budget(spec)
-            return read_player(directory / file, name).with_budget(*astuple(own or usual))
+        start = read_population(directory / _START) if started_from else None
+        return cls._of(recipe, lambda file, name, _: read_player(directory / file, name), start, started_from)
 
-        return cls(
-            player(YARDSTICK, recipe.measure.against, recipe.measure.budget),
-            {
-                file: player(file, spec, recipe.search.budget)
-                for file, spec in _opponent_specs(recipe).items()
-            },
-            read_population(directory / _START) if started_from else None,
-            started_from,
-        )
+    @classmethod
+    def _of(
+        cls,
+        recipe: Recipe,
+        find: Callable[[str, str, Budget], Player],
+        start: Population | None,
+        name: str | None,
+    ) -> Self:
+        players = {}
+        for file, spec in named_players(recipe.to_dict()).items():
+            bare, own = own_budget(spec)
+            if own.seconds:
+                raise SettingError(
+                    f"a run must repeat, so {brief(spec)} cannot play by time: give a depth or nodes"
+                )
+            budget = own or (recipe.measure if file == YARDSTICK else recipe.search).budget
+            players[file] = find(file, bare, budget).with_budget(*astuple(budget))
+        return cls(players.pop(YARDSTICK), players, start, name)
+
+    def own_code(self, recipe: Recipe) -> dict[str, object]:
+        """The recipe's, and that of any of these players."""
+        evaluators = {
+            file: users_code(each.evaluator).get("evaluator") for file, each in self.files().items()
+        }
+        return recipe.own_code | {f"inputs/{file}": code for file, code in evaluators.items() if code}
+
+    def code_digests(self, recipe: Recipe) -> dict[str, str]:
+        return {setting: code_digest(code) for setting, code in self.own_code(recipe).items()}
 
     def files(self) -> dict[str, Player | Population]:
         start = {} if self.start is None else {_START: self.start}

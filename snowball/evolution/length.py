@@ -4,13 +4,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from snowball.errors import SettingError
 from snowball.players.runs.log import Row
+from snowball.support.limits import MAX_GENERATIONS
 from snowball.support.settings import between
 
 
 def changes_to_length(generations: object, games: object, cpu_seconds: object) -> dict[str, Any]:
     given = {"generations": generations, "budget.games": games, "budget.cpu_seconds": cpu_seconds}
     return {key: value for key, value in given.items() if value is not None}
+
+
+def whole_length(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A length that is given on resuming replaces all of the old one, or a spent budget would overrule it."""
+    return changes_to_length(MAX_GENERATIONS, 0, 0) | dict(changes) if changes else {}
 
 
 def is_length(setting: str) -> bool:
@@ -47,6 +54,21 @@ class TrainingBudget:
 class Length:
     generations: int
     budget: TrainingBudget
+
+    def check_not_passed(self, run: object, rows: list[Row], earlier: "Length") -> None:
+        """A run that was to have the `earlier` length cannot be given one that it has passed."""
+        if rows and (done := rows[-1]["generation"]) > self.generations:
+            raise SettingError(
+                f"{run} already has {done} generations: generations is the total, "
+                f"so it cannot be {self.generations}"
+            )
+        for name, spent in cost_of(rows).items():
+            if (limit := getattr(self.budget, name)) != getattr(earlier.budget, name) and 0 < limit < spent:
+                raise SettingError(f"{run} has spent {spent:,.0f} {name}, so its budget cannot be {limit:,}")
+
+    def __str__(self) -> str:
+        limits = {"generations": self.generations % MAX_GENERATIONS, **vars(self.budget)}
+        return ", ".join(f"{name}={limit}" for name, limit in limits.items() if limit)
 
     def ends_with(self, latest: Row, spent: Mapping[str, float]) -> bool:
         return latest["generation"] == self.generations or self.budget.is_spent(spent, latest)

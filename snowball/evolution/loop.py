@@ -2,8 +2,9 @@
 
 import math
 import time
+import warnings
 from collections.abc import Mapping
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 
@@ -12,14 +13,15 @@ from snowball.engine.arena.batches import Played, schedule
 from snowball.engine.arena.openings import random_openings
 from snowball.engine.cluster.executor import Executor
 from snowball.engine.search.noise import MirroredPairs
-from snowball.errors import FileError, SettingError, WriteError
+from snowball.errors import FileError, WriteError
 from snowball.evolution.callbacks import Callbacks, Generation
 from snowball.evolution.fitness import Games
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.length import cost_of
 from snowball.evolution.recipe import Recipe
 from snowball.evolution.self_play import played_openings
-from snowball.evolution.strategies.base import Candidates, Context, State, first_objective, resume
+from snowball.evolution.strategies.base import Candidates, Context, State, first_objective
+from snowball.evolution.strategies.resuming import Trail
 from snowball.players.player import Player, group_of
 from snowball.players.runs.log import Row
 from snowball.players.runs.population import Population
@@ -39,6 +41,7 @@ class Loop:
         self.genome = inputs.start.genome if inputs.start else recipe.genome
         self.context = Context(self.genome, recipe.seed, inputs.start, executor)
         self.strategy = recipe.strategy.started(self.context)
+        self.trail = Trail(self.strategy)
         nobody = np.zeros((0, self.genome.size), np.float32)
         self.past = recipe.fitness.remember(nobody, self.strategy.best, 0)
 
@@ -50,7 +53,7 @@ class Loop:
     def step(self, generation: int) -> Generation:
         """Ask, play, rate and tell. It knows nothing of files or screens."""
         context, strategy, scheme = self.context, self.strategy, self.recipe.fitness
-        began = self._cpu_seconds()
+        began, before = self._cpu_seconds(), strategy.best
         context.go_to(generation)
 
         with context.seeded("ask"):
@@ -69,6 +72,7 @@ class Loop:
             figures = strategy.tell(fitness)
         best = strategy.best
         self.past = scheme.remember(self.past, best, generation)
+        self.trail.add(candidates, fitness)
 
         def population() -> Population:
             objectives = fitness if fitness.ndim == 2 else None
@@ -77,6 +81,8 @@ class Loop:
             return Population(self.genome, weights, points, best, sigmas, generation, parents, objectives)
 
         row = {"diversity": _diversity(candidates), **(figures or {}), **self.genome.figures(best)}
+        if row["diversity"] is not None:  # as it is where distances between weights mean nothing
+            row.setdefault("step_taken", np.sqrt(np.mean(np.square(best - before, dtype=float))))
         row |= {
             "generation": generation,
             **_totals(batches, fitness),
@@ -116,9 +122,12 @@ class Loop:
     def _cpu_seconds(self) -> float:
         return time.process_time() + self.executor.worker_seconds
 
-    def run(self, writer: RunWriter, callbacks: Callbacks, shown: bool) -> None:
-        """Go on from the folder's checkpoint until the run has its length, or a callback stops it."""
-        recipe, done = self.recipe, self._restore(writer)
+    def run(self, writer: RunWriter, callbacks: Callbacks, shown: bool, has_changed: bool = False) -> None:
+        """Go on from the folder's checkpoint until the run has its length, or a callback stops it.
+
+        `has_changed` says that the user's code is not what made the checkpoint.
+        """
+        recipe, done = self.recipe, self._restore(writer, has_changed)
         spent = cost_of(writer.rows)
         latest = next((row for row in writer.rows[-1:] if row["generation"] == done), {"generation": done})
         if done and recipe.length.ends_with(latest, spent):
@@ -147,9 +156,15 @@ class Loop:
                     writer.write_population(event.population)
                 event.row["seconds"] = time.perf_counter() - began
                 began += event.row["seconds"]
+                if self.strategy.lineage is not None:
+                    event.row["lineage"] = _lineage(event.population)
+                if has_changed and generation == done + 1:
+                    event.row["changes"] = "accepted"
                 writer.write_row(event.row)
                 checkpoints.offer(Checkpoint(generation, self._state()))
                 bar.add(event.row)
+                if generation == 2 and self.strategy.is_users:
+                    self._try_resuming()
                 if event.is_last:
                     return
 
@@ -180,29 +195,34 @@ class Loop:
 
     def _state(self) -> State:
         """Each part's state lies under its own prefix."""
-        strategy = {_STRATEGY + name: value for name, value in self.strategy.state().items()}
+        strategy = {_STRATEGY + name: value for name, value in self.trail.arrays().items()}
         return {"best": self.strategy.best, _PAST: self.past, **strategy}
 
-    def _take_state(self, state: Mapping[str, np.ndarray], generation: int) -> None:
+    def _take_state(self, state: Mapping[str, np.ndarray], generation: int, has_changed: bool) -> None:
         best, past = (state.get(name, np.zeros(())) for name in ("best", _PAST))
         if best.shape != (self.genome.size,) or past.shape[1:] != best.shape:
             raise FileError("the checkpoint's weights do not fit the recipe in run.json")
         own = {name.removeprefix(_STRATEGY): state[name] for name in state if name.startswith(_STRATEGY)}
-        resume(self.strategy, own, best, generation)
+        self.trail.resume(own, best, generation, has_changed)
         self.past = past
 
-    def _restore(self, writer: RunWriter) -> int:
+    def _try_resuming(self) -> None:
+        """On a copy, and early, so that the user hears of a fault while there is nothing to lose."""
+        arrays = {name: np.asarray(value) for name, value in self.trail.arrays().items()}
+        copy = self.recipe.strategy.started(replace(self.context, generation=0))
+        try:
+            Trail(copy).resume(arrays, self.strategy.best, self.context.generation)
+        except (FileError, AttributeError) as error:
+            reason = str(error).rpartition("; ")[0] or f"`saved` leaves something out: {error}"
+            warnings.warn(f"this run could not be resumed: {reason}", stacklevel=1)
+
+    def _restore(self, writer: RunWriter, has_changed: bool) -> int:
         """Returns the generation that the run goes on from."""
         checkpoint, start = writer.checkpoint, self.best
         done = checkpoint.generation if checkpoint else 0
-        if (reached := max(done, writer.logged)) > self.recipe.generations:
-            raise SettingError(
-                f"{writer.folder.path} already has {reached} generations: generations is the total, "
-                f"so it cannot be {self.recipe.generations}"
-            )
         first_row = writer.start_row or self._measured({"generation": 0}, is_last=False)
         if checkpoint and done:
-            self._take_state(checkpoint.state, done)
+            self._take_state(checkpoint.state, done, has_changed)
             writer.check_best(done, self.best)
         writer.rewind(done, first_row)
         if done == 0:
@@ -216,6 +236,13 @@ def _diversity(candidates: Candidates) -> float:
     if isinstance(candidates, MirroredPairs):
         return float(np.sqrt(np.mean(candidates.sigma**2)))
     return float(np.sqrt(candidates.var(axis=0).mean()))
+
+
+def _lineage(population: Population) -> Row:
+    """Everyone's parents, and which row is the best. A mean is no row, so the fittest stands for it."""
+    is_best = (population.weights == population.best).all(axis=1)
+    best = np.where(is_best | ~is_best.any(), population.fitness, -np.inf).argmax()
+    return {"best": best, "parents": population.parents}
 
 
 def _totals(batches: list[Played], fitness: np.ndarray) -> Row:

@@ -91,7 +91,7 @@ def check_arguments(what: str, function: Any, arguments: tuple[str, ...]) -> Non
 
 def own_function(setting: str, given: object, arguments: tuple[str, ...]) -> OwnCode | None:
     code = None if given is None else OwnCode.of(setting, given)
-    if code and not callable(code.thing):
+    if code and (isinstance(code.thing, type) or not callable(code.thing)):
         raise SettingError(f"{setting} must be a function, not {brief(code.thing)}")
     if code:
         check_arguments(f"{setting}, {code},", code.thing, arguments)

@@ -15,13 +15,15 @@ from snowball.contests.matches import pair_count
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, find_game, own_kinds
+from snowball.engine.evaluators.custom import users_code
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, brief, unknown, whole_number
 from snowball.evolution.fitness import SCHEMES
-from snowball.evolution.length import Length, TrainingBudget
+from snowball.evolution.length import Length, TrainingBudget, is_length
 from snowball.evolution.own_code import OwnCode
 from snowball.evolution.strategies.choice import STRATEGIES, read_strategy, strategy_table
 from snowball.players.genomes import SearchSettings, make_genome
+from snowball.players.runs.identity import flattened
 from snowball.support import limits
 from snowball.support.files.text import user_path
 from snowball.support.settings import (
@@ -173,6 +175,14 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     return result
 
 
+def length_of(recipe: Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> Length:
+    """Of a stored recipe, which needs none of the user's code."""
+    old, new = ({k: v for k, v in each.items() if is_length(k)} for each in (recipe, changes or {}))
+    table = merged(old, new)
+    generations = whole_number("generations", table.get("generations"), 1, limits.MAX_GENERATIONS)
+    return Length(generations, read_table(TrainingBudget, "budget", table.get("budget", {})))
+
+
 def built_in_recipes() -> list[str]:
     return sorted(file.stem for file in _BUILT_IN.glob("*.toml"))
 
@@ -195,6 +205,8 @@ class Recipe:
                     raise SettingError(f"{key} belongs in a table: did you mean {homes[0]!r}?")
                 raise unknown("recipe key", key, [*_DEFAULTS, "base"])
 
+        # The settings that the user gave outright, as `table.key`.
+        self.stated = set(flattened(_nested(settings)))
         self.name = checked("name", table["name"], Text)
         self.game = find_game(table["game"])
         self.generations = checked("generations", table["generations"], Generations)
@@ -272,7 +284,10 @@ class Recipe:
         if "base" in more or "base" in (changes or {}):
             raise SettingError("base cannot be changed: start from that recipe instead")
         tables = self._tables() | {"game": self.game} | self._former_names
-        return Recipe(**merged(tables, {**(changes or {}), **more}))
+        changes = {**(changes or {}), **more}
+        changed = Recipe(**merged(tables, changes))
+        changed.stated = self.stated | set(flattened(_nested(changes)))
+        return changed
 
     def under_names_of(self, stored: Mapping[str, Any]) -> Recipe:
         """With the names that a stored recipe has, if the user has renamed the game or evaluator since."""
@@ -289,6 +304,14 @@ class Recipe:
             "strategy": self.strategy.table(),
             **self._former_names,
         }
+
+    @property
+    def own_code(self) -> dict[str, object]:
+        """Each part that is the user's code, by its setting."""
+        parts = {
+            key: code.thing for key, code in flattened(self._tables()).items() if isinstance(code, OwnCode)
+        }
+        return users_code(self.evaluator) | parts
 
     @property
     def has_own_code(self) -> bool:

@@ -30,7 +30,9 @@ def summarise(run: Run) -> dict[str, Any]:
     log, recipe = run.log, run.recipe
     if not len(log["score"]) or np.isnan(log["score"][-1] + log["score_games"][-1]):
         raise FileError(f"{run.path} has no final score: resume it")
-    last = run.rows[run.generations]
+    rows = run.rows
+    last = rows[max(rows)]
+    changed = [f"changes to its code were accepted in generation {n}." for n in rows if "changes" in rows[n]]
     # Rows that come from `log.csv` have no CPU time.
     cpu_seconds = float(np.sum(log.get("cpu_seconds", np.nan)))
     return {
@@ -46,7 +48,7 @@ def summarise(run: Run) -> dict[str, Any]:
         "games": int(log["score_games"][-1]),
         "score": float(log["score"][-1]),
         "interval": [float(log["score_low"][-1]), float(log["score_high"][-1])],
-        "caveats": _caveats(recipe),
+        "caveats": _caveats(recipe) + changed,
         "learning_curve": str(Folder(run.path).curve),
         **({"stopped": last["stopped"]} if "stopped" in last else {}),
         **({"formula": last["formula"]} if "formula" in last else {}),

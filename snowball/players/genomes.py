@@ -12,7 +12,7 @@ from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.noise import MirroredPairs
-from snowball.engine.search.settings import DEFAULTS, GENES, as_row
+from snowball.engine.search.settings import DEFAULTS, GENES, as_row, checked_settings
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import SettingError
 from snowball.players.player import Player
@@ -57,12 +57,15 @@ class Genome(ABC):
 
 
 class Weights(Genome):
-    def __init__(self, evaluator: Evaluator) -> None:
+    """An evaluator's weights. Every player has the same `search` settings."""
+
+    def __init__(self, evaluator: Evaluator, search: Mapping[str, float] = DEFAULTS) -> None:
+        self.search = checked_settings(search)
         self.evaluator, self.size, self.stepped = evaluator, evaluator.size, evaluator.stepped
 
     @classmethod
     def of(cls, player: Player) -> tuple[Self, np.ndarray]:
-        return cls(player.evaluator), player.weights
+        return cls(player.evaluator, player.search), player.weights
 
     def description(self) -> dict[str, Any]:
         return self.evaluator.description()
@@ -71,10 +74,10 @@ class Weights(Genome):
         return self.evaluator.initial_weights(random)
 
     def player(self, vector: np.ndarray) -> Player:
-        return Player(self.evaluator, vector)
+        return Player(self.evaluator, vector, search=self.search)
 
     def group(self, vectors: np.ndarray | MirroredPairs, budget: Budget) -> PlayerGroup:
-        return PlayerGroup(self.evaluator, vectors, budget)
+        return PlayerGroup(self.evaluator, vectors, budget, as_row(self.search)[None])
 
     def __str__(self) -> str:
         return str(self.evaluator)

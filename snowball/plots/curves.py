@@ -181,9 +181,10 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str =
     return style.by_generation(ax, title, _score_label(first), x=x)
 
 
-def _logged(run: Run, ax: Axes, column: str, title: str, label: str) -> Axes:
+def _logged(run: Run, ax: Axes, columns: dict[str, str], title: str, label: str) -> Axes:
     log = run.log
-    style.curve(ax, log["generation"], log[column], name_of(run))
+    for column in (each for each in columns if each in log):
+        style.curve(ax, log["generation"], log[column], name_of(run) + columns[column])
     # From zero, so that a small drift looks small.
     ax.update_datalim([(0, 0)])
     ax.lines[-1].sticky_edges.y.append(0)
@@ -193,12 +194,13 @@ def _logged(run: Run, ax: Axes, column: str, title: str, label: str) -> Axes:
 
 
 def step_sizes(run: Run | PathLike, ax: Axes | None = None) -> Axes:
-    """The mean size of a mutation, by generation."""
-    return _logged(load_run(run), style.axes(ax), "step_size", "step size", "mean size of a mutation")
+    """The mean size of a mutation, and how far the best really moved, by generation."""
+    columns = {"step_size": ": mutation", "step_taken": ": step taken"}
+    return _logged(load_run(run), style.axes(ax), columns, "step size", "size for one weight")
 
 
 def diversity(run: Run | PathLike, ax: Axes | None = None) -> Axes:
     """The root mean square distance of a weight from the population's mean, by generation."""
     return _logged(
-        load_run(run), style.axes(ax), "diversity", "diversity", "RMS distance from the mean weights"
+        load_run(run), style.axes(ax), {"diversity": ""}, "diversity", "RMS distance from the mean weights"
     )

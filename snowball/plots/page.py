@@ -115,7 +115,7 @@ def _figures(run: Run, heat_map: Callable[..., Any]) -> Iterator[str]:
         yield _figure(species, run, "Each band is a species, and the oldest is lowest.")
     # A graph's weights spell out its shape, so their spread means nothing.
     if "shapes" not in run.log:
-        yield _figure(step_sizes, run, "How far a mutation moves a weight.")
+        yield _figure(step_sizes, run, "How far a mutation moves a weight, and how far the best moved.")
         yield _figure(diversity, run, "How far the population's weights lie from their mean.")
 
 

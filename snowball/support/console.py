@@ -100,6 +100,9 @@ def run_command(parser: Parser, arguments: Sequence[str] | None) -> int:
     except KeyboardInterrupt as stop:
         _say_stopped()
         return stop.args[0] if isinstance(stop, _Signalled) else 130
+    except MemoryError:
+        print(f"{parser.prog}: there is not enough memory for this.{_way_on[0]}", file=sys.stderr)
+        return 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141

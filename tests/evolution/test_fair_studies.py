@@ -166,6 +166,7 @@ def test_a_stopped_run_stays_stopped_until_it_is_extended(tmp_path):
     stopped = study(CHEAP, seeds=[1, 2], out=tmp_path, callback=lambda event: event.generation == 2)
     assert "a callback stopped 2 of its 2 runs" in str(stopped)
     assert [run.generations for run in study(resume=tmp_path, seeds=[3]).runs["run"]] == [2, 2, 4]
+    assert [run.generations for run in study(resume=tmp_path, generations=4).runs["run"]] == [4, 4, 4]
     assert [run.generations for run in study(resume=tmp_path, generations=5).runs["run"]] == [5, 5, 5]
 
 

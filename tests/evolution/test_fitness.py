@@ -30,7 +30,7 @@ def test_a_round_robin_has_each_meeting_once():
 
 def test_everyone_meets_the_same_outsiders():
     assert meetings(FixedOpponents(rounds=1), 2, outsiders=2) == [(0, 2), (0, 3), (1, 2), (1, 3)]
-    games = meetings(HallOfFame(rounds=3), 2, outsiders=5)
+    games = meetings(HallOfFame(peers=0, rounds=3), 2, outsiders=5)
     assert [second for _, second in games[:3]] == [second for _, second in games[3:]]
     assert len({second for _, second in games}) == 3
 

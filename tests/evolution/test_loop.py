@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 
 import snowball
+from snowball.app.cli.main import main
 from snowball.errors import FileError, SettingError
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.loop import Loop
 from snowball.evolution.summary import summarise
 from snowball.support.files.outputs import sole_writer
-from tests.small import STRATEGIES, assert_same_run, evolve, history, small_recipe
+from tests.small import STRATEGIES, assert_same_run, evolve, flags, history, small_recipe
 
 FITNESS = {kind: {"kind": kind, "rounds": 2} for kind in SCHEMES}
 FITNESS["hall-of-fame"] |= {"interval": 1, "size": 2}
@@ -143,3 +144,75 @@ def test_training_against_the_yardstick_is_pointed_out(tmp_path, small_run):
     assert summarise(small_run)["caveats"] == []
     run = evolve(small_recipe(fitness="fixed", generations=1, search={"opening_plies": 3}), tmp_path)
     assert len(summarise(run)["caveats"]) == 2
+
+
+def test_the_halls_games_come_on_top_of_those_against_peers(tmp_path):
+    seen = []
+    recipe = small_recipe(fitness={"kind": "hall-of-fame", "rounds": 3}, generations=1)
+    run = evolve(recipe, tmp_path, callback=lambda event: seen.append(event.games))
+    is_peer = seen[0].opponent < seen[0].size
+    # A game between peers stands twice.
+    assert (is_peer.sum(), (~is_peer).sum()) == (8 * 5 * 2 * 2, 8 * 3 * 2)
+    assert run.log["games"].tolist() == [recipe.fitness.games(8)]
+
+
+def test_the_log_has_the_step_that_was_taken_beside_the_mutation_size(tmp_path):
+    run = evolve(small_recipe(strategy={"pairs": 16, "anneal": 2}, generations=3), tmp_path)
+    moves = np.diff([run.best(generation).weights for generation in range(4)], axis=0)
+    np.testing.assert_allclose(run.log["step_taken"], np.sqrt((moves**2).mean(axis=1)), rtol=1e-4)
+    assert run.log["step_taken"][2] < run.log["step_taken"][0] / 5 and set(run.log["step_size"]) == {0.05}
+
+
+def test_a_learners_logged_rate_is_the_annealed_one(tmp_path):
+    recipe = small_recipe("lifetime", generations=3, **{"strategy.anneal": 2, "strategy.rate_mutation": 0})
+    np.testing.assert_allclose(evolve(recipe, tmp_path).log["step_size"], 0.002 * np.array([1, 0.51, 0.02]))
+
+
+@pytest.mark.parametrize("strategy", ["genetic", "self-adaptive"])
+def test_the_bests_ancestry_needs_no_saved_population(tmp_path, strategy):
+    kept, bare = (evolve(small_recipe(strategy, population_every=n), tmp_path / str(n)) for n in (1, 0))
+    line = bare.ancestry()
+    assert line["generation"].tolist() == [1, 2, 3, 4]
+    assert line["parent"].tolist() == [-1, *line["individual"][:-1]]
+    np.testing.assert_array_equal(kept.population(4).weights[line["individual"][-1]], bare.best().weights)
+    for generation, individual, *parents in zip(*line.values(), strict=True):
+        assert kept.population(int(generation)).parents[individual].tolist() == parents
+
+
+def test_a_start_hands_on_its_search_settings(tmp_path):
+    tuned = snowball.Player("piece-square", np.zeros(128)).with_search({"futility": 0.9})
+    run = snowball.evolve(
+        resume=evolve(small_recipe(generations=1), tmp_path, start_from=tuned), generations=2
+    )
+    players = [run.best(0), run.best(2), run.population().player(0)]
+    assert [player.search for player in players] == [tuned.search] * 3
+
+
+def test_a_length_that_is_given_on_resuming_replaces_a_spent_budget(tmp_path):
+    run = evolve(small_recipe(), tmp_path, games=16)
+    assert (run.generations, snowball.evolve(resume=run, generations=5).generations) == (2, 5)
+    with pytest.raises(SettingError, match="has spent 40 games, so its budget cannot be 20"):
+        snowball.evolve(resume=run, games=20)
+
+
+def test_a_recipe_beside_resume_has_its_length_used_and_its_seed_checked(tmp_path):
+    recipe = small_recipe(generations=9)
+    run = evolve(recipe, tmp_path, seed=3, generations=2)
+    # What the first call's arguments replaced stays replaced.
+    assert snowball.evolve(recipe, resume=run).generations == 2
+    with pytest.raises(SettingError, match="gives 7 for seed, but the run was made with 3"):
+        snowball.evolve(recipe.replace(seed=7), resume=run)
+    assert snowball.evolve(recipe.replace(generations=5), resume=run).generations == 5
+    assert run.recipe["seed"] == 3
+
+
+def test_only_true_stops_a_run_and_the_summary_says_so(tmp_path, capsys, monkeypatch):
+    assert (
+        evolve(small_recipe(), tmp_path / "a", callback=[lambda event: 1, lambda event: "x"]).generations == 4
+    )
+    (tmp_path / "stopping.py").write_text(
+        "import numpy\nstop = lambda event: numpy.int64(event.generation) == 2"
+    )
+    arguments = [*flags(small_recipe()), f"--callback={tmp_path}/stopping.py:stop", f"--out={tmp_path}/b"]
+    assert main(["evolve", *arguments]) == 0
+    assert "A callback stopped it at generation 2" in capsys.readouterr().out

@@ -11,6 +11,7 @@ from deap import base, tools
 
 import snowball
 from snowball.errors import FileError, SettingError
+from snowball.evolution.fitness import RoundRobin
 from snowball.evolution.strategies.operators import individual
 from snowball.support.importing import import_module
 from tests.evolution import ideas
@@ -22,7 +23,7 @@ def module(tmp_path_factory):
     return import_module(str(ideas.save(tmp_path_factory.mktemp("code"), "all_ideas", libraries=True)))
 
 
-@pytest.mark.filterwarnings("error:the state")
+@pytest.mark.filterwarnings("error:this run could not")
 @pytest.mark.parametrize("kind", ideas.SETTINGS)
 def test_threads_and_resuming_change_nothing(tmp_path, module, kind):
     recipe = snowball.Recipe(**ideas.settings(kind, "all_ideas"), generations=5, population_every=1)
@@ -81,7 +82,7 @@ def test_a_state_that_the_seed_does_not_decide_is_said_not_to_be_saved(tmp_path)
         draw = staticmethod(lambda: np.random.default_rng().normal(size=(4, 128)))
 
     recipe = small_recipe(strategy=Unseeded)
-    with pytest.warns(UserWarning, match="the state of .*Unseeded cannot be saved"):
+    with pytest.warns(UserWarning, match="could not be resumed: the state of .*Unseeded"):
         run = evolve(recipe, tmp_path)
     before = history(run)
     with pytest.raises(FileError, match="cannot be restored, as it now comes to other weights"):
@@ -106,7 +107,7 @@ class Drift:
         return {"count": self.count}
 
 
-@pytest.mark.filterwarnings("error:the state")
+@pytest.mark.filterwarnings("error:this run could not")
 def test_saved_arrays_are_the_checkpoint(tmp_path):
     recipe = small_recipe(strategy=Drift(0.2))
     assert recipe.to_dict()["strategy"]["step"] == 0.2
@@ -119,7 +120,7 @@ def test_saved_arrays_are_the_checkpoint(tmp_path):
 
 
 def test_saved_that_leaves_something_out_or_is_no_array_is_named(tmp_path):
-    with pytest.warns(UserWarning, match="`saved` leaves some of it out"):
+    with pytest.warns(UserWarning, match="`saved` leaves something out"):
         evolve(small_recipe(strategy=type("Part", (Drift,), {"saved": ("best",)})), tmp_path / "a")
     with pytest.raises(SettingError, match="cannot be saved: context is"):
         evolve(small_recipe(strategy=type("All", (Drift,), {"saved": ("context",)})), tmp_path / "b")
@@ -235,6 +236,8 @@ class TwoArguments(Walk):
         ({"strategy": toolbox(mutate=lambda child: child * np.nan)}, "made a weight NaN"),
         ({"strategy": type("Scores", (Walk,), {"tell": lambda *_: {"score": 1}})}, "the run logs itself"),
         ({"strategy": type("Lines", (Walk,), {"lineage": [0, 1, 2, 3]})}, "two parents for each of 4"),
+        ({"fitness": RoundRobin}, "must be a function"),
+        ({"strategy": {"kind": toolbox(tools.selTournamentDCD), "population": 3}}, "population of 4 or more"),
         ({"fitness": lambda games, more: 0}, r"only \(games\)"),
         ({"strategy": Walk, "evaluator": "dense"}, r"ask\(\) of the strategy .*Walk: .* takes 4289 weights"),
         ({"fitness": lambda games: games.result}, "a finite number for each of 8 individuals"),
@@ -258,15 +261,104 @@ def test_a_misnamed_operator_and_a_callback_without_an_event_are_refused(tmp_pat
 
 @pytest.mark.parametrize("kind", ["genetic", "self-adaptive"])
 @pytest.mark.parametrize("name", ["select", "mutate"])
-def test_an_operator_with_its_own_generator_is_said_not_to_resume(tmp_path, kind, name):
-    own, made = np.random.default_rng(0), snowball.toolbox(kind)
-    operators = {
-        "select": lambda members, k: [members[row] for row in own.integers(len(members), size=k)],
-        "mutate": lambda child: child + own.normal(size=len(child)),
-    }
-    made.register(name, operators[name])
-    with pytest.warns(UserWarning, match="a resumed run would differ"):
-        evolve(small_recipe(strategy=made, generations=1), tmp_path)
+def test_an_operator_with_its_own_generator_resumes_to_the_same_bits(tmp_path, kind, name):
+    def recipe():
+        """As a new process would make it."""
+        own, made = np.random.default_rng(0), snowball.toolbox(kind)
+        operators = {
+            "select": lambda members, k: [members[row] for row in own.integers(len(members), size=k)],
+            "mutate": lambda child: child + own.normal(size=len(child)),
+        }
+        made.register(name, operators[name])
+        return small_recipe(strategy=made, **{"fitness.rounds": 1, "search.depth": 1})
+
+    parts = evolve(recipe(), tmp_path / "parts", generations=2)
+    snowball.evolve(recipe(), resume=parts, generations=4)
+    np.testing.assert_array_equal(
+        parts.population().weights, evolve(recipe(), tmp_path / "whole").population().weights
+    )
+
+
+def test_a_selection_with_memory_repeats_and_resumes(tmp_path):
+    select = tools.selNSGA3WithMemory(tools.uniform_reference_points(2, 4))
+    made = toolbox(select, mutate=lambda child: tools.mutGaussian(child, 0, 0.05, 0.5))
+    recipe = small_recipe(strategy={"kind": made, "population": 16}, generations=6, search={"depth": 1})
+    recipe = recipe.replace(fitness=lambda games: (games.mean(games.result), -games.mean(games.plies)))
+    whole, again = (evolve(recipe, tmp_path / name) for name in ("whole", "again"))
+    parts = snowball.evolve(recipe, resume=evolve(recipe, tmp_path / "parts", generations=2), generations=6)
+    for run in (again, parts):
+        np.testing.assert_array_equal(run.population().weights, whole.population().weights)
+
+
+class Momentum(Drift):
+    """`saved` leaves out `velocity`."""
+
+    saved, velocity = ("best", "count"), 0.0
+
+    def tell(self, fitness):
+        self.velocity = 0.9 * self.velocity + 0.01
+        self.best = self.best + self.velocity
+
+
+def test_an_incomplete_state_is_refused_unless_the_user_accepts_it(tmp_path):
+    recipe = small_recipe(strategy=Momentum)
+    with pytest.warns(UserWarning, match="could not be resumed"):
+        run = evolve(recipe, tmp_path, generations=2)
+    with pytest.raises(FileError, match=r"`saved` leaves something out.*--accept-changes"):
+        snowball.evolve(recipe, resume=run, generations=4)
+    snowball.evolve(recipe, resume=run, generations=3, accept_changes=True)
+    np.testing.assert_allclose(run.best(3).weights - run.best(2).weights, 0.01, rtol=1e-4)
+
+
+@pytest.mark.parametrize("select", [tools.selRoulette, tools.selStochasticUniversalSampling])
+def test_a_selection_is_the_same_through_a_users_function(tmp_path, select):
+    def wheel(individuals, k):
+        return select(individuals, k)
+
+    direct, wrapped = (bred(tmp_path / each.__name__, toolbox(each))[1] for each in (select, wheel))
+    assert wrapped.parents.tolist() == direct.parents.tolist() and len(set(direct.parents[:, 0])) > 2
+
+
+def test_any_other_selection_sees_the_true_fitness(tmp_path):
+    seen = []
+
+    def first(individuals, k):
+        seen.append(sorted(each.fitness.values[0] for each in individuals))
+        return individuals[:k]
+
+    assert sorted(bred(tmp_path, toolbox(first))[0].fitness) == seen[0]
+
+
+@pytest.mark.parametrize(
+    "strategy", [{"kind": "genetic", "population": 16}, {"population": 10, "survivors": 9}]
+)
+def test_the_crowded_tournament_takes_any_sizes(tmp_path, strategy):
+    made = {"kind": toolbox(tools.selTournamentDCD), "select": tools.selTournamentDCD} | strategy
+    recipe = small_recipe(
+        strategy=made, fitness=lambda games: (games.mean(games.result), games.mean(games.plies))
+    )
+    assert evolve(recipe, tmp_path, generations=2).generations == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("mutator", "mutate"),
+        ("Mutate", "mutate"),
+        ("mutation", "mutate"),
+        ("selector", "select"),
+        ("selection", "select"),
+        ("crossover", "mate"),
+    ],
+)
+def test_a_near_miss_of_an_operator_is_refused(name, meant):
+    made = snowball.toolbox("genetic")
+    for usual in ("evaluate", "individual", "population", "attr_float", "migrate", "compile", "expr_mut"):
+        made.register(usual, print)
+    assert small_recipe(strategy=made).strategy.kind == "genetic"
+    made.register(name, print)
+    with pytest.raises(SettingError, match=f"{name} is never called: register it as {meant}"):
+        small_recipe(strategy=made)
 
 
 def test_a_mutation_that_is_lost_is_noticed(tmp_path):

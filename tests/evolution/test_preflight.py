@@ -16,7 +16,7 @@ HUGE_HALL = {"kind": "hall-of-fame", "size": 10_000, "interval": 1}
     [
         (
             small_recipe("lifetime", **{"fitness.rounds": 100_000, "search.max_plies": 2000}),
-            "about 64 GB of memory, mostly for 800,000 games a generation, and this machine has 16 GB",
+            "about 64.\\d GB of memory, mostly for 800,000 games a generation, and this machine has 16.0 GB",
         ),
         (
             small_recipe(
@@ -62,14 +62,24 @@ def test_a_name_outside_the_locale_still_gets_a_folder(tmp_path):
     assert snowball.load_run(folder).recipe["name"] == "Zoë"
 
 
-def test_a_recipe_for_another_size_of_nnue_still_starts_from_the_champion(tmp_path):
-    champion = snowball.load_player("champion")
-    with pytest.warns(UserWarning, match="keeps that size"):
-        run = evolve(
-            small_recipe(evaluator={"kind": "nnue", "hidden": [8, 4]}),
-            tmp_path,
-            start_from="champion",
-            generations=1,
-        )
+def test_an_nnue_takes_the_size_of_its_start_unless_one_was_given(tmp_path, capsys):
+    champion, recipe = snowball.load_player("champion"), small_recipe(evaluator="nnue", generations=1)
+    run = evolve(recipe, tmp_path / "a", start_from="champion")
+    assert "keeps that size" in capsys.readouterr().err
     assert run.recipe["evaluator"] == champion.evaluator.description()
     assert run.best(0).weights.tobytes() == champion.weights.tobytes()
+    with pytest.raises(SettingError, match=r"does not fit the recipe.*hidden=\[32, 16\]"):
+        evolve(recipe.replace({"evaluator.hidden": [32, 16]}), tmp_path / "b", start_from="champion")
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="this system has no limit on a process's memory")
+def test_a_limit_on_the_process_counts_as_the_machines_memory_does(tmp_path, monkeypatch):
+    limit = psutil.Process().memory_info().vms + 500_000_000
+    monkeypatch.setattr(psutil.Process, "rlimit", lambda self, resource: (limit, limit))
+    recipe = small_recipe(
+        "genetic", evaluator={"kind": "dense", "hidden": [1024]}, **{"strategy.population": 700}
+    )
+    with pytest.raises(
+        SettingError, match=r"needs about 1\.1 GB.*this process's limit of .* leaves 0\.\d GB"
+    ):
+        evolve(recipe, tmp_path / "run")

@@ -13,7 +13,6 @@ import snowball
 from snowball.app.cli.main import main
 from snowball.contests.statistics import mean_interval, paired_interval, t95
 from snowball.errors import FileError, SettingError
-from snowball.evolution.studies import runner as studies
 from snowball.support.files.outputs import sole_writer
 from tests.paths import DATA
 from tests.small import assert_same_run, command, evolve, small_recipe
@@ -91,15 +90,13 @@ def test_one_seed_gives_no_interval(tmp_path):
     assert "&lt;b&gt;" in one._repr_html_()
 
 
-def test_an_interrupted_study_resumes_and_extends(done, tmp_path, monkeypatch):
-    def stop(run):
-        if run.recipe["seed"] == 2:
+def test_an_interrupted_study_resumes_and_extends(done, tmp_path):
+    def stop(event):
+        if event.strategy.context.seed == 2:
             raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch:
-        patch.setattr(studies, "evolve", lambda *a, **k: snowball.evolve(*a, on_start=stop, **k))
-        with pytest.raises(KeyboardInterrupt) as caught:
-            study(tmp_path, generations=2)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        study(tmp_path, generations=2, callback=stop)
     assert caught.value.__notes__ == [f"Go on with: snowball.study(resume={str(tmp_path)!r})"]
     assert_same_study(done, snowball.study(resume=tmp_path, generations=4))
     with pytest.raises(SettingError, match="already has 4"):

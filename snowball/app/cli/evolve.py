@@ -46,7 +46,8 @@ def _print_summary(summary: dict[str, Any], imports: str, is_greedy: bool) -> No
     # A bare name may also be a built-in player's.
     folder = shlex.quote(folder if os.path.dirname(folder) else os.path.join(os.curdir, folder))
     print(
-        f"Reached generation {summary['generations']:,}: {summary['training_games']:,} games in "
+        f"{'A callback stopped it at' if 'stopped' in summary else 'Reached'} "
+        f"generation {summary['generations']:,}: {summary['training_games']:,} games in "
         f"{summary['seconds']:.0f} s\n"
         f"Score against {summary['against']} at {describe_terms(summary)}: "
         f"{summary['score']:.1%} "
@@ -82,7 +83,7 @@ def run(options: Namespace) -> None:
         raise SettingError("a resumed run keeps its settings: give only --generations or a budget")
     recipe = recipe_of(options.recipe, options) if options.recipe or options.set else None
     given = values_of(options, "out", "seed", "threads", "scheduler", "start_from", "resume")
-    given |= values_of(options, "generations", "games", "cpu_seconds")
+    given |= values_of(options, "generations", "games", "cpu_seconds", "accept_changes")
     announce = functools.partial(_announce, options)
     finished = evolve(recipe, callback=callbacks_of(options), on_start=announce, **given)
     summary = summarise(finished)

@@ -41,6 +41,7 @@ def add_length(parser: ArgumentParser) -> None:
         metavar="MODULE:NAME",
         help="your own function of each generation",
     )
+    add("--accept-changes", action="store_true", help="resume even though your own code has changed")
 
 
 def _import(reference: str, options: Namespace) -> object:

@@ -85,6 +85,7 @@ def run_study(options: Namespace) -> None:
         seeds=None if options.seeds is None else _parse_list(options.seeds),
         callback=callbacks_of(options),
         on_start=announce,
+        accept_changes=options.accept_changes,
         **values_of(options, "out", "generations", "games", "cpu_seconds", "threads", "scheduler", "resume"),
     )
     if options.json:

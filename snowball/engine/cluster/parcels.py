@@ -18,13 +18,14 @@ import numpy as np
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import make_evaluator
-from snowball.engine.evaluators.custom import FunctionEvaluator
+from snowball.engine.evaluators.custom import FunctionEvaluator, users_code
 from snowball.engine.game.interface import Game
 from snowball.errors import ClusterError, SettingError
+from snowball.support.digests import code_digest
 from snowball.support.importing import is_ours
 from snowball.version import __version__
 
-_packed: weakref.WeakKeyDictionary[Evaluator, bytes] = weakref.WeakKeyDictionary()
+_packed: weakref.WeakKeyDictionary[Evaluator, tuple[bytes, str]] = weakref.WeakKeyDictionary()
 _unpacking = threading.Lock()
 
 
@@ -43,7 +44,11 @@ class _Pickler(cloudpickle.Pickler):
         return super().reducer_override(thing)
 
 
-def _pack_evaluator(evaluator: Evaluator) -> bytes:
+def _code_digest(evaluator: Evaluator) -> str:
+    return code_digest(users_code(evaluator))
+
+
+def _pack_evaluator(evaluator: Evaluator) -> tuple[bytes, str]:
     if evaluator in _packed:
         return _packed[evaluator]
     home = evaluator.function.__module__ if isinstance(evaluator, FunctionEvaluator) else __name__
@@ -60,11 +65,11 @@ def _pack_evaluator(evaluator: Evaluator) -> bytes:
             _Pickler(file).dump(evaluator)
         except (pickle.PicklingError, TypeError) as error:
             raise ClusterError(f"the evaluator {evaluator} cannot be sent to workers: {error}") from None
-        return _packed.setdefault(evaluator, file.getvalue())
+        return _packed.setdefault(evaluator, (file.getvalue(), _code_digest(evaluator)))
 
 
 @functools.lru_cache(maxsize=64)
-def _unpack_evaluator(packed: bytes) -> Evaluator:
+def _unpack_evaluator(packed: bytes, digest: str) -> Evaluator:
     """Kept, so that a worker compiles a user's function once."""
     try:
         evaluator = pickle.loads(packed)
@@ -72,6 +77,11 @@ def _unpack_evaluator(packed: bytes) -> Evaluator:
         raise ClusterError(f"the evaluator needs the module {error.name}: install it there") from None
     except SettingError as error:
         raise ClusterError(f"{error}, or start the workers with --preload and its file") from None
+    if _code_digest(evaluator) != digest:
+        raise ClusterError(
+            f"the code of {evaluator.game.name}, or of a module that {evaluator} uses, is not the client's: "
+            "give the workers the same files and the same Python, and start them again"
+        )
     evaluator.verify()
     _ = evaluator.layout
     return evaluator
@@ -80,7 +90,7 @@ def _unpack_evaluator(packed: bytes) -> Evaluator:
 class _Packer(pickle.Pickler):
     def reducer_override(self, thing: object) -> Any:
         if isinstance(thing, Evaluator):
-            return _unpack_evaluator, (_pack_evaluator(thing),)
+            return _unpack_evaluator, _pack_evaluator(thing)
         return NotImplemented
 
 

@@ -1,6 +1,7 @@
 """Evaluators written as plain functions."""
 
 import contextlib
+import dataclasses
 import functools
 import os
 import pickle
@@ -22,7 +23,8 @@ from snowball.engine.compiled.kernel import Kernel, refuse_disabled_jit
 from snowball.engine.compiled.memory import Address, floats
 from snowball.engine.evaluators.base import Evaluator, Layout
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game, own_kinds
-from snowball.engine.game.interface import Board, Game
+from snowball.engine.game.features import Features
+from snowball.engine.game.interface import Board, Game, Rules
 from snowball.engine.game.position import POSITION_TYPE, VALUE, Position
 from snowball.engine.game.registry import import_again
 from snowball.errors import KernelError, PositionError, SettingError, brief, whole_number
@@ -203,6 +205,17 @@ def _restored(game: Game, kind: str, module: str, whole: bytes | None) -> Evalua
     raise SettingError(
         f"this process has no evaluator {kind}: make it at the top level of a module of its own"
     )
+
+
+def users_code(evaluator: Evaluator) -> dict[str, object]:
+    """Whatever of the user's decides how an evaluator plays, as its `game` and its `evaluator`."""
+    game, code = evaluator.game, dict[str, object]()
+    if not game.is_built_in:
+        parts = (field.name for part in (Rules, Features) for field in dataclasses.fields(part))
+        code["game"] = (game.board().position, *(getattr(game, name) for name in parts))
+    if isinstance(evaluator, FunctionEvaluator) and not is_ours(evaluator.function.__module__):
+        code["evaluator"] = evaluator.function
+    return code
 
 
 def _starting_weights(weights: Any) -> np.ndarray:

@@ -5,9 +5,8 @@ import contextlib
 import copy
 import random
 import threading
-import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -118,6 +117,8 @@ class Strategy(ABC):
     usual_fitness = "random"
     # Whether `tell` needs the games' moves.
     learns: ClassVar[bool] = False
+    # Whether its state rests on a user's word, and so is checked.
+    is_users: ClassVar[bool] = False
     # The attributes, arrays or numbers, that are its state.
     saved: ClassVar[tuple[str, ...]] = ("best",)
 
@@ -165,8 +166,8 @@ class Strategy(ABC):
         """The ask/tell object that callbacks see."""
         return self
 
-    def state(self) -> State:
-        """All that the next generation needs. Later generations do not change it."""
+    def state(self) -> State | None:
+        """All that the next generation needs, as arrays that stay as they are. None if it cannot be taken."""
         return {name: np.array(getattr(self, name)) for name in self.saved}
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
@@ -176,66 +177,3 @@ class Strategy(ABC):
             if stored is None or (stored.dtype, stored.shape) != (fresh.dtype, fresh.shape):
                 raise FileError(f"the checkpoint's strategy/{name} does not fit the recipe in run.json")
             setattr(self, name, stored.copy() if stored.ndim else stored.item())
-
-
-def _digest(candidates: Candidates) -> int:
-    return zlib.crc32(np.asarray(candidates).tobytes())
-
-
-@dataclass
-class _Joined:
-    """Arrays that are joined only if a checkpoint is written."""
-
-    parts: Sequence[np.ndarray]
-
-    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
-        return np.concatenate(self.parts or [np.zeros(0)])
-
-
-@dataclass
-class History:
-    """Generations that a state does not include: what each was told, and a digest of what it asked for."""
-
-    told: list[np.ndarray] = field(default_factory=list)
-    digests: list[int] = field(default_factory=list)
-
-    def add(self, candidates: Candidates, fitness: np.ndarray) -> None:
-        self.told.append(fitness)
-        self.digests.append(_digest(candidates))
-
-    def state(self) -> State:
-        sizes = np.fromiter(map(len, self.told), np.int64)
-        digests = np.array(self.digests, np.int64)
-        return {"history/told": _Joined(self.told.copy()), "history/sizes": sizes, "history/digests": digests}
-
-    @classmethod
-    def of(cls, state: Mapping[str, np.ndarray]) -> Self:
-        nothing = np.zeros(0, np.int64)
-        told, sizes, digests = (
-            state.get(f"history/{name}", nothing) for name in ("told", "sizes", "digests")
-        )
-        return cls(np.split(told, np.cumsum(sizes))[:-1], digests.tolist())
-
-
-def resume(strategy: Strategy, state: Mapping[str, np.ndarray], best: np.ndarray, generation: int) -> None:
-    """Take a started strategy to the end of a generation: restore its state, and replay any history since."""
-    context, history = strategy.context, History.of(state)
-    stored_at = generation - len(history.told)
-    differs = FileError(
-        f"the state of {strategy.kind} cannot be restored, as it now comes to other weights. Its code has "
-        "changed, the seed does not decide its random numbers, or `saved` leaves something out"
-    )
-    if stored_at < 0 or len(history.told) != len(history.digests):
-        raise FileError(f"the checkpoint does not hold the history that {strategy.kind} resumes from")
-    if stored_at:
-        strategy.restore(state)
-    for number, (fitness, expected) in enumerate(zip(history.told, history.digests, strict=True), 1):
-        context.go_to(stored_at + number)
-        with context.seeded("ask"):
-            if _digest(strategy.ask()) != expected:
-                raise differs
-        with context.seeded("tell"):
-            strategy.tell(fitness)
-    if history.told and not np.array_equal(strategy.best, best):
-        raise differs
-    strategy.best = best

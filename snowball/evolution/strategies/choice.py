@@ -1,5 +1,6 @@
 """From a recipe's `strategy`, which may be a name, a table, a toolbox or a user's own, to the strategy."""
 
+import difflib
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,7 +22,9 @@ STRATEGIES: dict[str, type[Strategy]] = {
     each.kind: each
     for each in (SelfAdaptive, Mirrored, Snes, Cma, Genetic, Lifetime, Deap, Neat, Gp, Whitened)
 }
-_SYNONYMS = {"select": "selection", "mate": "crossover", "mutate": "mutation"}
+# Any other name in a toolbox is refused if it is near one of these, and its operator was not registered.
+_SPELLINGS = {name: name for name in OPERATORS} | {"mutation": "mutate", "crossover": "mate", "cx": "mate"}
+_DEAPS_OTHER_NAMES = {"clone", "map", "migrate"}
 
 
 def toolbox(kind: str, **settings: Any) -> Toolbox:
@@ -43,9 +46,11 @@ def _toolbox_table(code: OwnCode) -> dict[str, Any]:
     is_users = {
         name: vars(code.thing).get(name, usual.get(name)) is not usual.get(name) for name in OPERATORS
     }
-    for name, synonym in _SYNONYMS.items():
-        if synonym in vars(code.thing) and not is_users[name]:
-            raise SettingError(f"a toolbox's {synonym} is never called: register it as {name}")
+    for name in vars(code.thing).keys() - OPERATORS.keys() - _DEAPS_OTHER_NAMES:
+        alike = [spelling for spelling in _SPELLINGS if spelling[0] == name[0].lower()]
+        for near in difflib.get_close_matches(name.lower(), alike, n=1, cutoff=0.65):
+            if not is_users[_SPELLINGS[near]]:
+                raise SettingError(f"a toolbox's {name} is never called: register it as {_SPELLINGS[near]}")
     return table | {name: code.operator(name) if is_users[name] else None for name in OPERATORS}
 
 

@@ -76,7 +76,7 @@ class GraphStrategy(Strategy):
 
     def state(self) -> State:
         data = msgspec.json.encode([self._records, self.population_as_data()])
-        return super().state() | {"individuals": np.frombuffer(data, np.uint8)}
+        return {"best": self.best, "individuals": np.frombuffer(data, np.uint8)}
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         super().restore(state)

@@ -73,4 +73,4 @@ class Lifetime(Strategy):
         learners = [Learner(row, parent, rate, seeds[row]) for row, rate in enumerate(share * self.rates)]
         self.weights = np.array(context.executor.map(trainer, context.played, learners), parent.dtype)
         self.best = self.weights.mean(axis=0)
-        return {"step_size": float(np.exp(np.log(self.rates).mean()))}
+        return {"step_size": float(share * np.exp(np.log(self.rates).mean()))}

@@ -82,7 +82,7 @@ class _Crowding:
 
     room: int
 
-    def update(self, species_set: Any, generation: int) -> list[tuple[int, Any, bool]]:
+    def update(self, species_set: Any, *_: object) -> list[tuple[int, Any, bool]]:
         ranked = sorted(species_set.species.values(), key=lambda each: -np.mean(each.get_fitnesses()))
         return [(each.key, each, rank >= self.room) for rank, each in enumerate(ranked)]
 

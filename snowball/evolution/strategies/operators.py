@@ -1,9 +1,9 @@
 """Weight vectors as DEAP's operators take them, with guards against what goes wrong there."""
 
+import contextlib
 import copy
 import functools
 import itertools
-import random
 import warnings
 from collections.abc import Callable, Sequence, Sized
 from typing import Any
@@ -13,10 +13,12 @@ from deap import base, tools
 
 from snowball.errors import SettingError, brief
 from snowball.evolution.own_code import OwnCode
+from snowball.support.digests import describe
 
 _IDLE_CALLS = 100
 Operator = Callable[..., Any]
-_BY_SHARE_OF_FITNESS = (tools.selRoulette, tools.selStochasticUniversalSampling)
+_BY_SHARE_OF_FITNESS = ("selRoulette", "selStochasticUniversalSampling")
+CROWDED_TOURNAMENT = "selTournamentDCD"
 
 
 class Individual(np.ndarray):
@@ -82,22 +84,25 @@ def rated(weights: np.ndarray, fitness: np.ndarray) -> list[Individual]:
 
 
 def selected(select: Operator, population: Sequence[Individual], count: int) -> list[int]:
-    """The rows of `count` individuals."""
-    if getattr(select, "func", select) in _BY_SHARE_OF_FITNESS:
+    """The rows of `count` individuals. DEAP's selections get what they need, however they are reached."""
+    uses, size = select.uses if isinstance(select, Watched) else "", len(population)
+    if any(name in uses for name in _BY_SHARE_OF_FITNESS):
         # These need positive fitness, and games give as many points below zero as above.
         lowest = min(member.fitness.values[0] for member in population)
         for member in population:
             member.fitness.values = (member.fitness.values[0] - lowest + 1e-9, *member.fitness.values[1:])
-    if getattr(select, "func", select) is tools.selTournamentDCD:
-        tools.selNSGA2(population, len(population))  # for the crowding distances that it leaves
-    chosen = select(list(population), count)
+    if CROWDED_TOURNAMENT in uses:
+        tools.selNSGA2(population, size)  # for the crowding distances that it leaves
+        # It picks four at a time, and no more than there are.
+        each = 4 * min(-(-count // 4), size // 4)
+        chosen = [member for _ in range(0, count, each) for member in select(list(population), each)][:count]
+    else:
+        chosen = select(list(population), count)
     if not isinstance(chosen, Sized):
         raise SettingError(f"select must return a list of {count} individuals, not {brief(chosen)}")
-    if len(chosen) < count and count > len(population):
+    if len(chosen) < count and count > size:
         # An operator that picks nobody twice would keep everyone, so it picks the better half.
-        chosen = list(
-            itertools.islice(itertools.cycle(select(list(population), len(population) // 2)), count)
-        )
+        chosen = list(itertools.islice(itertools.cycle(select(list(population), size // 2)), count))
     rows = [member.row for member in chosen if hasattr(member, "row")]
     if len(rows) != count:
         raise SettingError(f"select must return {count} of the individuals that it is given, not {len(rows)}")
@@ -127,34 +132,28 @@ def _numbers(thing: object) -> bytes:
 
 
 class Watched:
-    """Calls a user's operator, and looks for the faults that would spoil a run in silence.
-
-    As in a toolbox's own entries, `func` is the bare function.
-    """
+    """Calls a user's operator, and looks for the faults that would spoil a run in silence."""
 
     def __init__(self, name: str, code: OwnCode) -> None:
-        self.name, self.code, self.func = name, code, getattr(code.thing, "func", code.thing)
+        self.name, self.code, self._operator = name, code, code.thing
+        # An object with a memory is copied, so that each run starts alike.
+        with contextlib.suppress(TypeError):
+            if isinstance(given := code.thing, functools.partial):
+                self._operator = functools.partial(copy.deepcopy(given.func), *given.args, **given.keywords)
+            else:
+                self._operator = copy.deepcopy(given)
+        self.uses = describe(self._operator)
         self._calls, self._is_idle = 0, name == "mutate"
 
-    def _twice(self, *arguments: Any) -> Any:
-        """A rehearsal on copies, with the same random numbers, must come to the same."""
-        copies, states = copy.deepcopy(arguments), (random.getstate(), np.random.get_state())
-        rehearsed = self.code.thing(*copies)
-        random.setstate(states[0])
-        np.random.set_state(states[1])
-        returned = self.code.thing(*arguments)
-        if _numbers((copies, rehearsed)) != _numbers((arguments, returned)):
-            warnings.warn(
-                f"{self.code} has a generator or other state of its own, which cannot be saved, so a resumed "
-                "run would differ: draw from np.random or random, which the run seeds",
-                stacklevel=1,
-            )
-        return returned
+    @property
+    def has_memory(self) -> bool:
+        """Whether calling it has changed anything that it reads, such as a generator of its own."""
+        return describe(self._operator) != self.uses
 
     def __call__(self, *arguments: Any) -> Any:
         self._calls += 1
         before = _numbers(arguments) if self._is_idle else b""
-        returned = (self._twice if self._calls == 1 else self.code.thing)(*arguments)
+        returned = self._operator(*arguments)
         if self._is_idle:
             self._is_idle = _numbers(arguments) == before and _numbers(returned) in (before, b"")
             if self._is_idle and self._calls == _IDLE_CALLS:

@@ -4,7 +4,6 @@ import contextlib
 import copy
 import dataclasses
 import inspect
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,21 +11,13 @@ import numpy as np
 
 from snowball.errors import FileError, SettingError, brief, whole_number
 from snowball.evolution.own_code import OwnCode
-from snowball.evolution.strategies.base import (
-    Context,
-    Figures,
-    History,
-    State,
-    Strategy,
-    first_objective,
-    resume,
-)
+from snowball.evolution.strategies.base import Context, Figures, State, Strategy, first_objective
 from snowball.players.genomes import Genome
 from snowball.players.runs.log import COLUMNS
 from snowball.support.limits import MAX_POPULATION
 from snowball.support.settings import plain, read_table
 
-_RUNS_OWN = {*COLUMNS, "cpu_seconds"} - {"step_size", "diversity"}
+_RUNS_OWN = {*COLUMNS, "cpu_seconds", "lineage"} - {"step_size", "diversity"}
 
 
 def _takes(method: Any, *arguments: object) -> bool:
@@ -54,9 +45,10 @@ def _storable(key: str, value: object) -> Any:
 class OwnStrategy(Strategy):
     """A class is called with the table's settings. An object is copied, so that each run starts alike.
 
-    Its state is the history of its fitness, which is told again to a new object. With `saved`, it is those
-    attributes as they stood a generation ago, and that one generation, whose replay shows that they suffice.
+    Its state is the attributes that it names as `saved`. Without those, it resumes by replaying its fitness.
     """
+
+    is_users = True
 
     def __init__(self, code: OwnCode, settings: dict[str, Any]) -> None:
         thing = code.thing
@@ -115,11 +107,10 @@ class OwnStrategy(Strategy):
         """It may well know how to evolve a graph."""
 
     def start(self, context: Context) -> None:
-        self.context, self._object, self._history = context, self._make(), History()
+        self.context, self._object = context, self._make()
         if hasattr(self._object, "start"):
             self._object.start(context)
         self._saved = getattr(self._object, "saved", None)
-        self._stored = self._saved_attributes()
         self._take_best(context.weights)
 
     def _take_best(self, fittest: np.ndarray) -> None:
@@ -129,10 +120,6 @@ class OwnStrategy(Strategy):
         )
 
     def ask(self) -> np.ndarray:
-        if self.context.generation == 3 and self._history.told:
-            self._try_resuming()
-        if self._saved is not None:
-            self._stored, self._history = self._saved_attributes(), History()
         self._asked = self.context.checked(f"ask() of the strategy {self.kind}", self._object.ask(), 2)
         count = whole_number(
             f"the number of candidates from {self.kind}", len(self._asked), 1, MAX_POPULATION
@@ -148,7 +135,6 @@ class OwnStrategy(Strategy):
         return self._asked
 
     def tell(self, fitness: np.ndarray) -> Figures:
-        self._history.add(self._asked, fitness)
         figures = self._object.tell(fitness.copy())
         self._take_best(self._asked[first_objective(fitness).argmax()])
         if not isinstance(figures, Mapping):
@@ -158,9 +144,6 @@ class OwnStrategy(Strategy):
                 f"tell() of {self.kind} returns {taken[0]}, which the run logs itself: rename it"
             )
         return figures
-
-    def _saved_attributes(self) -> State:
-        return {name: self._as_array(name) for name in self._saved or ()}
 
     def _as_array(self, name: str) -> np.ndarray:
         value = getattr(self._object, name, None)
@@ -172,24 +155,11 @@ class OwnStrategy(Strategy):
             "Without `saved`, a run resumes by replaying its fitness"
         )
 
-    def state(self) -> State:
-        return self._stored | self._history.state()
+    def state(self) -> State | None:
+        return None if self._saved is None else {name: self._as_array(name) for name in self._saved}
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         if self._saved is None or not state.keys() >= set(self._saved):
             raise FileError(f"the checkpoint does not hold the state that {self.kind} resumes from")
         for name in self._saved:
             setattr(self._object, name, state[name].copy() if state[name].ndim else state[name].item())
-
-    def _try_resuming(self) -> None:
-        """Early on, so that the user hears of a fault while there is nothing to lose."""
-        state = {name: np.asarray(value) for name, value in self.state().items()}
-        try:
-            resume(self.started(dataclasses.replace(self.context, generation=0)), state, self.best, 2)
-        except (FileError, AttributeError):
-            cause = "`saved` leaves some of it out, or " if self._saved else ""
-            warnings.warn(
-                f"the state of {self.kind} cannot be saved, so this run could not be resumed: "
-                f"{cause}it draws random numbers that the seed does not decide",
-                stacklevel=1,
-            )

@@ -12,9 +12,18 @@ from deap import base, tools
 from snowball.engine.evaluators.base import SteppedWeight
 from snowball.errors import SettingError
 from snowball.evolution.own_code import own_function
-from snowball.evolution.strategies.base import NO_PARENT, Context, Figures, Strategy
-from snowball.evolution.strategies.operators import Individual, Watched, individual, rated, selected, vary
+from snowball.evolution.strategies.base import NO_PARENT, Context, Figures, State, Strategy
+from snowball.evolution.strategies.operators import (
+    CROWDED_TOURNAMENT,
+    Individual,
+    Watched,
+    individual,
+    rated,
+    selected,
+    vary,
+)
 from snowball.players.genomes import Genome
+from snowball.support.digests import describe
 from snowball.support.limits import MAX_POPULATION
 from snowball.support.settings import Chance, Individuals, StepSize, between
 
@@ -89,11 +98,18 @@ class ToolboxStrategy(Strategy):
         vars(toolbox).update({name: code.thing for name in OPERATORS if (code := getattr(self, name))})
         return toolbox
 
+    def check(self, genome: Genome) -> None:
+        super().check(genome)
+        if self.size < 4 and self.select and CROWDED_TOURNAMENT in describe(self.select.thing):
+            raise SettingError(f"{CROWDED_TOURNAMENT} needs a population of 4 or more, not {self.size}")
+
     def start(self, context: Context) -> None:
         self.context, self.toolbox = context, self.make_toolbox()
-        vars(self.toolbox).update(
-            {name: Watched(name, code) for name in OPERATORS if (code := getattr(self, name))}
-        )
+        self._users = {name: Watched(name, code) for name in OPERATORS if (code := getattr(self, name))}
+        vars(self.toolbox).update(self._users)
+
+    def state(self) -> State | None:
+        return None if any(each.has_memory for each in self._users.values()) else super().state()
 
 
 class MuPlusLambda(ToolboxStrategy):

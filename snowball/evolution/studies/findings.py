@@ -4,6 +4,7 @@ import functools
 import itertools
 import math
 import statistics
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,12 @@ _MOST_PAIRS_SHOWN = 10
 def _final(run: Run) -> Row:
     final, recipe = summarise(run), run.recipe
     yardstick = f"{final['against']} at {describe_terms(final)}"
-    return final | {"yardstick": yardstick, "standard": (str(recipe["game"]), yardstick)}
+    standard = str(recipe["game"]), yardstick
+    return final | {
+        "yardstick": yardstick,
+        "standard": standard,
+        "identity": replace(run.identity, seed=None),
+    }
 
 
 def _mean(finals: list[Row], key: str) -> float | None:
@@ -103,6 +109,8 @@ class Study:
             notes += [f"{variant.label}: {caveat}" for caveat in finals[0]["caveats"]]
             if stopped := sum("stopped" in final for final in finals):
                 notes.append(f"{variant.label}: a callback stopped {stopped} of its {len(finals)} runs.")
+            if any(a["identity"].difference(b["identity"], "") for a, b in itertools.combinations(finals, 2)):
+                notes.append(f"{variant.label}: its seeds met different players, or ran different code.")
             if low is None and len(scores) > 1:
                 notes.append(f"{variant.label}: every seed scored the same, which gives no interval.")
         if len(plan.seeds) == 1:

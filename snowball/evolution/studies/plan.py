@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -16,15 +17,14 @@ from deap.base import Toolbox
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.interface import Game
 from snowball.errors import FileError, SettingError, brief, unknown, whole_number
-from snowball.evolution.length import Length, TrainingBudget, is_length
+from snowball.evolution.length import Length, is_length, whole_length
 from snowball.evolution.own_code import OwnCode
-from snowball.evolution.recipe import Recipe, RecipeSpec, merged
+from snowball.evolution.recipe import Recipe, RecipeSpec, length_of, merged
 from snowball.evolution.strategies.own import OwnStrategy
 from snowball.players.runs.identity import Identity, flattened
 from snowball.support.files.formats import STUDY
 from snowball.support.importing import TAKES_CODE
-from snowball.support.limits import MAX_GENERATIONS, MAX_SEED
-from snowball.support.settings import read_table
+from snowball.support.limits import MAX_SEED
 
 PLAN_FILE = "study.json"
 MAX_RUNS = 1_000
@@ -84,14 +84,6 @@ def checked_seeds(seeds: object) -> list[int]:
 
 def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
-
-
-def length_of(recipe: Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> Length:
-    """Of a stored recipe, which needs none of the user's code."""
-    old, new = ({k: v for k, v in each.items() if is_length(k)} for each in (recipe, changes or {}))
-    table = merged(old, new)
-    generations = whole_number("generations", table.get("generations"), 1, MAX_GENERATIONS)
-    return Length(generations, read_table(TrainingBudget, "budget", table.get("budget", {})))
 
 
 def _masked(setting: str, value: object) -> Any:
@@ -241,6 +233,8 @@ class Request:
     plan: Plan
     recipes: dict[str, Recipe]
     vary: dict[str, list[Any]]
+    # Whether a length was given, which also extends a run that a callback stopped.
+    has_length: bool = False
 
     @classmethod
     def new(cls, given: object, vary: object, seeds: object, changes: Mapping[str, Any]) -> Self:
@@ -280,12 +274,19 @@ class Request:
                 # A newcomer gets the same budget as the others.
                 tables[label] = recipe.replace(asdict(first) if first.budget.bar else {}).to_dict()
         if changes:
-            tables = {label: table | asdict(length_of(table, changes)) for label, table in tables.items()}
+            tables = {
+                label: table | asdict(length_of(table, whole_length(changes)))
+                for label, table in tables.items()
+            }
         for label, recipe in recipes.items():
             kept = {key: value for key, value in tables[label].items() if key in _KEPT}
             recipes[label] = recipe.replace(kept | asdict(length_of(tables[label])))
+            said, used = (flattened(each.to_dict()) for each in (recipe, recipes[label]))
+            unused = [key for key in said if said[key] != used.get(key) and not (changes and is_length(key))]
+            if unused := [key for key in unused if key in recipe.stated - {"name"}]:
+                print(f"The study keeps its own {' and '.join(unused)} for {label}.", file=sys.stderr)
         added = [seed for seed in ([] if seeds is None else checked_seeds(seeds)) if seed not in old.seeds]
-        return cls(Plan(tables, old.vary, old.seeds + added), recipes, values)
+        return cls(Plan(tables, old.vary, old.seeds + added), recipes, values, bool(changes))
 
     def recipe(self, variant: Variant) -> Recipe:
         given = {

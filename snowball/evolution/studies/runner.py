@@ -1,23 +1,27 @@
 """Recipes over several seeds and values of their settings, each as an ordinary run."""
 
-import functools
+import itertools
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from snowball.engine.cluster.executor import Executor, Scheduler, open_executor
+from snowball.engine.cluster.executor import Scheduler
 from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.callbacks import Callback, Callbacks
-from snowball.evolution.evolve import checked_inputs, draw_curve, evolve
+from snowball.evolution.evolve import Runner, draw_curve, open_runner
+from snowball.evolution.inputs import Inputs, named_players
 from snowball.evolution.length import Length, changes_to_length, cost_of
-from snowball.evolution.recipe import Recipe
+from snowball.evolution.preflight import checked_inputs
+from snowball.evolution.recipe import Recipe, length_of
 from snowball.evolution.studies.findings import Study
-from snowball.evolution.studies.plan import PLAN_FILE, Plan, Recipes, Request, Variant, length_of
+from snowball.evolution.studies.plan import PLAN_FILE, Plan, Recipes, Request, Variant
 from snowball.players.runs.folder import Folder, fresh_folder
 from snowball.players.runs.identity import Identity
-from snowball.players.runs.run import load_run
+from snowball.players.runs.run import Run, load_run
+from snowball.players.specs import own_budget
 from snowball.support.files.atomic import PARTIAL, write_text
 from snowball.support.files.formats import PathLike
 from snowball.support.files.outputs import keep_edited, sole_writer
@@ -48,63 +52,92 @@ def _recipes(request: Request, variants: list[Variant]) -> dict[str, Recipe]:
     return recipes
 
 
-def _check_belongs(plan: Plan, variant: Variant, seed: int, folder: Folder) -> None:
+def _check_belongs(plan: Plan, variant: Variant, seed: int, run: Run) -> None:
     """Whether this is the run that the plan puts there. It needs none of the user's code."""
-    found = load_run(folder.path).identity
+    found = run.identity
     if difference := plan.identity(variant, seed, found).difference(found, PLAN_FILE):
-        raise FileError(f"{folder.path} is not the run of {variant.label}: {difference}")
+        raise FileError(f"{run.path} is not the run of {variant.label}: {difference}")
 
 
-def _is_finished(folder: Folder, length: Length) -> bool:
-    """A run that a callback stopped is finished too, until it is given another length."""
-    run = load_run(folder.path)
-    rows = [row for generation, row in run.rows.items() if generation]
-    if not rows:
+def _is_finished(run: Run, length: Length, is_asked_for: bool) -> bool:
+    """A run that a callback stopped is finished too, until a length is asked for."""
+    rows, earlier = [row for generation, row in run.rows.items() if generation], length_of(run.recipe)
+    length.check_not_passed(run.path, rows, earlier)
+    if (
+        not rows
+        or earlier != length
+        or rows[-1].get("score_games") != run.recipe["measure"].get("final_games")
+    ):
         return False
-    last, spent, earlier = rows[-1], cost_of(rows), length_of(run.recipe)
-    if (done := last["generation"]) > length.generations:
-        raise SettingError(
-            f"{folder.path} already has {done} generations, so the total cannot be {length.generations}"
-        )
-    for name, limit in vars(length.budget).items():
-        if limit != getattr(earlier.budget, name) and 0 < limit < spent[name]:
-            raise SettingError(
-                f"{folder.path} has spent {spent[name]:,.0f} {name}, so its budget cannot be {limit:,}"
-            )
-    has_last_match = last.get("score_games") == run.recipe["measure"].get("final_games")
-    return earlier == length and has_last_match and (length.ends_with(last, spent) or "stopped" in last)
+    return length.ends_with(rows[-1], cost_of(rows)) or ("stopped" in rows[-1] and not is_asked_for)
 
 
-def _jobs(request: Request, path: Path) -> list[_Job]:
-    """The unfinished runs, checked. They go seed by seed, so that a stopped study has tried every value."""
-    plan = request.plan
-    places = [(v, seed, Folder(v.folder(path, seed))) for seed in plan.seeds for v in plan.variants]
-    for variant, seed, folder in places:
+def _copies(runs: Iterable[Run]) -> dict[str, Path]:
+    """The copy of each player that these runs have named, which all the study's later runs take."""
+    copies: dict[str, Path] = {}
+    for run in runs:
+        for file, spec in named_players(run.recipe).items():
+            if (path := Folder(run.path).inputs / file).exists():
+                copies.setdefault(own_budget(spec)[0], path)
+    return copies
+
+
+def _check_is_alike(recipe: Recipe, inputs: Inputs, others: list[Run], accept_changes: bool) -> None:
+    """The seeds of a row must share their settings and the user's code."""
+    code = None if accept_changes else inputs.code_digests(recipe)
+    for run in others:
+        ours = Identity.of(recipe.to_dict() | {"seed": run.identity.seed}, code=code)
+        if difference := ours.difference(run.identity, "the recipe", str(run.path)):
+            raise SettingError(difference)
+
+
+def _check_shared_code(recipe: Recipe, inputs: Inputs, others: list[Run]) -> None:
+    """And any two rows must mean the same by one game's name, or one evaluator's."""
+    code, table = inputs.code_digests(recipe), recipe.to_dict()
+    for run in others:
+        theirs = run.identity
+        shared = {
+            key: code[key]
+            for key in ("game", "evaluator")
+            if key in code and theirs.recipe[key] == table[key]
+        }
+        ours = replace(theirs, code=(theirs.code or {}) | shared)
+        if difference := ours.difference(theirs, "the recipe", str(run.path)):
+            raise SettingError(difference)
+
+
+def _jobs(request: Request, path: Path, accept_changes: bool) -> tuple[list[_Job], dict[str, Path]]:
+    """The unfinished runs, checked, and the study's copies of its players.
+
+    The runs go seed by seed, so that a stopped study has tried every value.
+    """
+    plan, pending = request.plan, []
+    begun: dict[str, list[Run]] = {variant.label: [] for variant in plan.variants}
+    for seed, variant in itertools.product(plan.seeds, plan.variants):
+        folder = Folder(variant.folder(path, seed))
         if folder.about.exists():
-            _check_belongs(plan, variant, seed, folder)
-    pending = [
-        (variant, seed, folder)
-        for variant, seed, folder in places
-        if not (folder.about.exists() and _is_finished(folder, plan.length(variant)))
-    ]
-    for _, _, folder in pending:
-        if folder.record.exists() and not folder.inputs.exists():
-            raise FileError(f"{folder.path} keeps only its results, so it cannot go on")
+            begun[variant.label].append(run := load_run(folder.path))
+            _check_belongs(plan, variant, seed, run)
+            if _is_finished(run, plan.length(variant), request.has_length):
+                continue
+            if folder.record.exists() and not folder.inputs.exists():
+                raise FileError(f"{folder.path} keeps only its results, so it cannot go on")
+        pending.append((variant, seed, folder))
     # Only these need the user's code, so a finished study opens without it.
-    unfinished = list({variant.folder_name: variant for variant, _, _ in pending}.values())
-    recipes = _recipes(request, unfinished)
-    for variant in unfinished:
-        recipe = recipes[variant.label]
-        folders = {seed: Folder(variant.folder(path, seed)) for seed in plan.seeds}
-        begun = {seed: folder for seed, folder in folders.items() if folder.about.exists()}
-        for seed, folder in begun.items():
-            # Code or a default may have changed since, and the seeds of a row must share them.
-            ours = Identity.of(recipe.to_dict() | {"seed": seed})
-            if difference := ours.difference(load_run(folder.path).identity, "the recipe", str(folder.path)):
-                raise SettingError(difference)
-        if len(begun) < len(folders):
-            checked_inputs(recipe, None)
-    return [_Job(f"{v.label}, seed {seed}", recipes[v.label], seed, folder) for v, seed, folder in pending]
+    recipes = _recipes(request, list({variant.folder_name: variant for variant, _, _ in pending}.values()))
+    copies = _copies(itertools.chain(*begun.values())) if recipes else {}
+    for label, recipe in recipes.items():
+        for run in begun[label][:1]:
+            # The plan has no defaults for a kind that it varies, so a row keeps those that it began with.
+            points = {key: value for key, value in run.recipe["fitness"].items() if key != "function"}
+            recipe = recipes[label] = recipe.replace(fitness=points)
+        inputs = checked_inputs(recipe, None, copies)
+        _check_is_alike(recipe, inputs, begun[label], accept_changes)
+        if not accept_changes:
+            _check_shared_code(recipe, inputs, [runs[0] for runs in begun.values() if runs])
+    return [
+        _Job(f"{v.label}, seed {seed}", recipes[v.label], seed, folder) for v, seed, folder in pending
+    ], copies
 
 
 def _refuse_if_used(path: Path) -> None:
@@ -130,17 +163,13 @@ def _begin(request: Request, out: PathLike | None) -> Path:
     return path
 
 
-def _run(
-    job: _Job, executor: Executor, callback: Callback | Sequence[Callback] | None, progress: bool
-) -> None:
-    recipe, path = job.recipe, job.folder.path
-    run = functools.partial(
-        evolve, callback=callback, threads=executor.threads, scheduler=executor.client, progress=progress
-    )
+def _run(job: _Job, runner: Runner, copies: Mapping[str, Path]) -> Run:
+    recipe = job.recipe.replace(seed=job.seed)
     if job.folder.about.exists():
-        run(recipe, resume=path, generations=recipe.generations, **vars(recipe.budget))
-    else:
-        run(recipe, out=path, seed=job.seed)
+        return runner.resume(
+            job.folder.path, recipe, changes_to_length(recipe.generations, **vars(recipe.budget))
+        )
+    return runner.begin(recipe, {}, job.folder.path, copies=copies)
 
 
 def _remove_tables(path: Path) -> None:
@@ -156,14 +185,8 @@ def _remove_tables(path: Path) -> None:
             file.unlink()
 
 
-def _finish(
-    request: Request,
-    path: Path,
-    run: Callable[[_Job], None],
-    progress: bool,
-    on_start: Callable[[Path], None] | None,
-) -> Study:
-    plan, jobs = request.plan, _jobs(request, path)
+def _finish(request: Request, path: Path, runner: Runner, on_start: Callable[[Path], None] | None) -> Study:
+    plan, (jobs, copies) = request.plan, _jobs(request, path, runner.accept_changes)
     if not jobs and (path / "summary.csv").exists() and plan == Plan.read(path):
         return Study(path, plan)
     with sole_writer(path):
@@ -175,9 +198,9 @@ def _finish(
         total = len(plan.seeds) * len(plan.variants)
         try:
             for number, job in enumerate(jobs, 1 + total - len(jobs)):
-                if progress:
+                if runner.progress:
                     print(f"Run {number} of {total}: {job.title}", file=sys.stderr, flush=True)
-                run(job)
+                copies = _copies([_run(job, runner, copies)]) | copies
         except (KeyboardInterrupt, ClusterError) as stop:
             again = ("recipe, " + "vary=vary, " * bool(plan.vary)) * any(j.recipe.has_own_code for j in jobs)
             # In place of the run's own note, which would resume only that run.
@@ -207,6 +230,7 @@ def study(
     scheduler: Scheduler = None,
     resume: PathLike | None = None,
     callback: Callback | Sequence[Callback] | None = None,
+    accept_changes: bool = False,
     progress: bool = True,
     on_start: Callable[[Path], None] | None = None,
 ) -> Study:
@@ -215,12 +239,14 @@ def study(
 
     `games` and `cpu_seconds` give each run the same budget. `resume` goes on with an existing study, up to
     these totals and with any new seeds or labelled recipes, or only opens it if it is finished; give `recipe`
-    and `vary` again if they hold your own code. `callback` gets each `Generation` of each run. `on_start` is
-    called with the folder once it exists.
+    and `vary` again if they hold your own code, and `accept_changes` if you have changed that code.
+    `callback` gets each `Generation` of each run. `on_start` is called with the folder once it exists.
     """
     check_flag(progress)
-    Callbacks(callback)  # a wrong one leaves no folder behind
+    callbacks = Callbacks(callback)
     changes = changes_to_length(generations, games, cpu_seconds)
+    if resume is None and accept_changes:
+        raise SettingError("a new study has no changes to accept: accept_changes goes with resume")
     if resume is None:
         request = Request.new(recipe, vary, seeds, changes)
     elif out is not None:
@@ -229,7 +255,8 @@ def study(
         path = user_path(resume)
         request = Request.resumed(Plan.read(path), recipe, vary, seeds, changes)
     # The scheduler first, so that a wrong address leaves no folder behind.
-    with open_executor(threads, scheduler) as executor:
+    shared = {"callbacks": callbacks, "progress": progress, "accept_changes": accept_changes}
+    with open_runner(threads, scheduler, **shared) as runner:
         if resume is None:
             path = _begin(request, out)
-        return _finish(request, path, lambda job: _run(job, executor, callback, progress), progress, on_start)
+        return _finish(request, path, runner, on_start)

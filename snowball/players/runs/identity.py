@@ -43,14 +43,21 @@ class Identity:
     recipe: dict[str, Any]
     # A digest of each file in `inputs/`, or None where they are not known.
     inputs: dict[str, str] | None = None
+    # A digest of each part that is the user's code, by its setting. None too where they are not known.
+    code: dict[str, str] | None = None
 
     @classmethod
-    def of(cls, recipe: Mapping[str, Any], inputs: dict[str, str] | None = None) -> Self:
+    def of(
+        cls,
+        recipe: Mapping[str, Any],
+        inputs: dict[str, str] | None = None,
+        code: dict[str, str] | None = None,
+    ) -> Self:
         """From a recipe as a run stores it."""
         deciding = {key: recipe.get(key) for key in _DECIDING}
         measure = _table(recipe.get("measure"))
         deciding["measure"] = {key: measure[key] for key in measure if key not in _SIZES_OF_MATCHES}
-        return cls(recipe.get("seed"), deciding, inputs)
+        return cls(recipe.get("seed"), deciding, inputs, code)
 
     @classmethod
     def read(cls, path: Path, table: object) -> Self:
@@ -76,8 +83,17 @@ class Identity:
             if _without_module(key, ours.get(key)) != _without_module(key, theirs.get(key)):
                 said, true = ("nothing" if t.get(key) is None else brief(t[key]) for t in (ours, theirs))
                 return f"{source} gives {said} for {key}, but {made} was made with {true}"
-        if self.inputs is not None and other.inputs is not None:
-            for name in self.inputs | other.inputs:
-                if self.inputs.get(name) != other.inputs.get(name):
-                    return f"inputs/{name} is not the file that {made} was made with"
+        for name in _differing(self.inputs, other.inputs):
+            return f"inputs/{name} is not the file that {made} was made with"
+        for setting in _differing(self.code, other.code):
+            return (
+                f"your code for {setting}, or a helper or value that it uses, has changed since {made} was "
+                "made: undo the change, or go on with --accept-changes (in Python, accept_changes=True)"
+            )
         return None
+
+
+def _differing(ours: dict[str, str] | None, theirs: dict[str, str] | None) -> list[str]:
+    if ours is None or theirs is None:
+        return []
+    return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]

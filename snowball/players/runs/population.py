@@ -7,6 +7,7 @@ import numpy as np
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import stored_evaluator
+from snowball.engine.search.settings import DEFAULTS
 from snowball.errors import FileError, brief, whole_number
 from snowball.players.genomes import Genome, SearchSettings, Weights
 from snowball.players.player import Player, architecture, reading
@@ -62,6 +63,8 @@ class Population:
         about = architecture(self.evaluator) | {"generation": self.generation}
         if isinstance(self.genome, SearchSettings):
             about["genome"], arrays["player"] = SEARCH_GENOME, self.genome.base.weights
+        elif isinstance(self.genome, Weights) and self.genome.search != DEFAULTS:
+            about["search"] = self.genome.search
         POPULATION.write_arrays(path, about, {name: a for name, a in arrays.items() if a is not None})
 
     def __repr__(self) -> str:
@@ -84,8 +87,9 @@ def read_population(path: PathLike) -> Population:
     about, arrays = POPULATION.read_arrays(path)
     with reading(path):
         evaluator = stored_evaluator(about)
-        holds_settings = about.get("genome") == SEARCH_GENOME
-        genome = SearchSettings(Player(evaluator, arrays["player"])) if holds_settings else Weights(evaluator)
+        genome: Genome = Weights(evaluator, about.get("search", DEFAULTS))
+        if about.get("genome") == SEARCH_GENOME:
+            genome = SearchSettings(Player(evaluator, arrays["player"]))
         weights, best = genome.checked(arrays["weights"], 2), genome.checked(arrays["best"])
         sigmas = genome.checked(arrays["sigmas"], 2) if "sigmas" in arrays else None
     fitness = arrays.get("fitness", np.zeros(0))

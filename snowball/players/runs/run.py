@@ -137,6 +137,31 @@ class Run:
             raise SettingError(f"{self.path} keeps no such population: {kept}")
         return read_population(self._folder.population(saved[-1] if generation is None else generation))
 
+    def ancestry(self, generation: int | None = None) -> Log:
+        """The line of first parents that leads to a generation's best, or the latest one's, oldest first.
+
+        `individual` is each one's row in its generation, and `parent` and `other_parent` are rows of the
+        generation before, or -1.
+        """
+        rows, line = self.rows, []
+        last = (
+            self.generations
+            if generation is None
+            else whole_number("generation", generation, 1, self.generations)
+        )
+        if "lineage" not in rows.get(last, {}):
+            raise SettingError(f"{self.path} keeps no parents for generation {last}")
+        individual = rows[last]["lineage"]["best"]
+        for number in range(last, 0, -1):
+            if individual < 0 or "lineage" not in rows.get(number, {}):
+                break
+            parent, other = rows[number]["lineage"]["parents"][individual]
+            line.append((number, individual, parent, other))
+            individual = parent
+        return Log(
+            zip(("generation", "individual", "parent", "other_parent"), np.array(line[::-1]).T, strict=True)
+        )
+
     def thinned_copy(self, path: PathLike, every: int, populations: bool = False) -> Run:
         """Copy the run to a new folder, with only each `every`th best and the last. It still resumes."""
         every = whole_number("every", every, 1, MAX_GENERATIONS)

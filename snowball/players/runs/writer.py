@@ -11,7 +11,7 @@ import platform
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,13 +50,13 @@ def begin_run(
     folder: Folder,
     recipe: Mapping[str, Any],
     inputs: Mapping[str, Player | Population],
-    started_from: str | None,
+    notes: Mapping[str, Any],
 ) -> None:
     refuse_if_used(folder)
     for name, saved in inputs.items():
         saved.save(_in_its_folder(folder.inputs / name))
     began = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-    about = {"seed": recipe["seed"], "recipe": recipe, "started_from": started_from}
+    about = {"seed": recipe["seed"], "recipe": recipe, **notes}
     RUN.write_json(folder.about, about | {"versions": versions(), "began": began})
 
 
@@ -86,10 +86,13 @@ def _read_checkpoint(path: Path, identity: Identity) -> Checkpoint | str:
 class RunWriter:
     """Opening it changes nothing, and refuses a run whose files do not belong together.
 
-    `inputs` names the files in `inputs/` that the run uses.
+    `inputs` names the files in `inputs/` that the run uses. `code` has the digests of the user's code, which
+    take the place of those that are stored.
     """
 
-    def __init__(self, folder: Folder, recipe: Mapping[str, Any], inputs: Iterable[str]) -> None:
+    def __init__(
+        self, folder: Folder, recipe: Mapping[str, Any], inputs: Iterable[str], code: dict[str, str]
+    ) -> None:
         self.folder, self._recipe = folder, recipe
         self._identity = Identity.of(recipe, {name: _digest(folder.inputs / name) for name in inputs})
         if difference := self._identity.difference(record.read_identity(folder, recipe), "the recipe"):
@@ -105,6 +108,7 @@ class RunWriter:
         self.logged = max(found, default=0)
         self._damage: list[str] = []
         self.checkpoint = self._latest_checkpoint()
+        self._identity = replace(self._identity, code=code)
         self._view = CsvView(folder.log, self.rows)
 
     def _latest_checkpoint(self) -> Checkpoint | None:

@@ -29,6 +29,9 @@ def _name_later_settings(recipe: Table) -> None:
     ):
         for table in _tables(recipe, section):
             table.setdefault(key, value)
+    for fitness in _tables(recipe, "fitness"):
+        if fitness.get("kind") == "hall-of-fame":
+            fitness.setdefault("peers", 0)
 
 
 def _origin_to_identity(table: Table, arrays: Arrays) -> None:

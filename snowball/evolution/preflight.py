@@ -1,0 +1,95 @@
+"""What is checked before a run does any work, so that a mistake costs no time and leaves no folder."""
+
+import contextlib
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import psutil
+
+from snowball.contests.matches import openings_for
+from snowball.engine.evaluators.nnue import Nnue
+from snowball.engine.search.records import FIXTURE, STEP
+from snowball.errors import SettingError, whole_number
+from snowball.evolution.fitness import HallOfFame
+from snowball.evolution.inputs import Inputs
+from snowball.evolution.recipe import Recipe
+from snowball.players.runs.population import Population
+from snowball.players.specs import PlayerSpec, load_population
+from snowball.support.limits import MAX_ARCHIVE_BYTES
+
+# While a generation is made, its arrays stand about this many times.
+_COPIES = 3
+_WEIGHT_BYTES = 4
+
+
+def _memory() -> tuple[int, str]:
+    """The bytes that a run may use, and what limits them. A batch system or a container may."""
+    limits = [(psutil.virtual_memory().total, "this machine has")]
+    if hasattr(psutil, "RLIMIT_AS"):
+        process = psutil.Process()
+        if (most := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+            limits.append(
+                (most - process.memory_info().vms, f"this process's limit of {most / 1e9:,.1f} GB leaves")
+            )
+    with contextlib.suppress(OSError, ValueError):
+        group = Path("/proc/self/cgroup").read_text().strip().rpartition("::")[2]
+        limits.append((int(Path(f"/sys/fs/cgroup{group}/memory.max").read_text()), "this job may use"))
+    return min(limits)
+
+
+def check_memory(recipe: Recipe) -> None:
+    scheme, size, each = recipe.fitness, recipe.strategy.size, _WEIGHT_BYTES * recipe.genome.size
+    hall = (
+        min(scheme.size, recipe.generations // scheme.interval + 1) if isinstance(scheme, HallOfFame) else 0
+    )
+    moves = recipe.search.max_plies if recipe.strategy.learns else 0
+    games = scheme.games(size)
+    needs = {
+        f"{games:,} games a generation": games * (_COPIES * FIXTURE.itemsize + moves * STEP.itemsize),
+        f"a population of {size:,}": _COPIES * size * each,
+        f"a hall of fame of {hall:,}": _COPIES * hall * each,
+    }
+    total, (room, holder) = sum(needs.values()), _memory()
+    if total > room:
+        raise SettingError(
+            f"this recipe needs about {total / 1e9:,.1f} GB of memory, mostly for "
+            f"{max(needs, key=needs.__getitem__)}, and {holder} {room / 1e9:,.1f} GB"
+        )
+    if hall * each > MAX_ARCHIVE_BYTES:
+        raise SettingError(
+            f"a hall of fame of {hall:,} would not fit a checkpoint's {MAX_ARCHIVE_BYTES:,} bytes"
+        )
+
+
+def fitted_to_start(recipe: Recipe, start_from: PlayerSpec | Population | None) -> Recipe:
+    """An `nnue` run takes the size of its start, so that any champion will do, unless the user gave one."""
+    if start_from is None or not isinstance(recipe.evaluator, Nnue) or "evaluator.hidden" in recipe.stated:
+        return recipe
+    start, name = load_population(start_from, recipe.game)
+    if not isinstance(start.evaluator, Nnue) or start.evaluator.shapes == recipe.evaluator.shapes:
+        return recipe
+    print(f"{name} is {start.evaluator}, so the run keeps that size.", file=sys.stderr)
+    return recipe.replace(evaluator=start.evaluator.description())
+
+
+def checked_inputs(
+    recipe: Recipe, start_from: PlayerSpec | Population | None, copies: Mapping[str, Path] | None = None
+) -> Inputs:
+    """Load the players, compile any own code, and see that the last match can be played."""
+    check_memory(recipe)
+    inputs = Inputs.gather(recipe, start_from, copies)
+    for player in (inputs.yardstick, *inputs.opponents.values()):
+        player.evaluator.verify()
+    recipe.evaluator.verify()
+    measure = recipe.measure
+    if measure.opening_plies is not None:
+        whole_number("measure.opening_plies", measure.opening_plies, 0, recipe.game.opening_plies)
+    for key in ("games", "final_games"):
+        try:
+            openings_for(
+                recipe.game, getattr(measure, key), 0, None, 0, measure.opening_plies, measure.random_moves
+            )
+        except SettingError as error:
+            raise SettingError(f"measure.{key}: {error}") from None
+    return inputs
