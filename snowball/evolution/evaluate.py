@@ -25,7 +25,7 @@ from snowball.evolution.recipe import checked_lengths
 from snowball.players.genomes import Weights
 from snowball.players.player import Player, group_of
 from snowball.players.runs.population import Population
-from snowball.players.specs import PlayerSpec, load_contestants, load_player
+from snowball.players.specs import PlayerSpec, load_contestants, load_searcher
 from snowball.support import limits
 from snowball.support.settings import Chance, checked
 from snowball.support.streams import stream
@@ -77,22 +77,22 @@ def _opponents(given: Any) -> list[Any]:
 
 
 def _groups(members: list[Any], given: Budget, game: str | Game | None) -> list[PlayerGroup]:
-    """One for each member, which is a population or names a player. A `Player` has a budget of its own."""
-    usual = given or Budget(limits.TRAINING_DEPTH)
-    for member in members:
+    """One for each member, which is a population or names a player."""
+    usual, specs = Budget(limits.TRAINING_DEPTH), list(members)
+    for index, member in enumerate(members):
         if isinstance(member, Population):
             game = _evaluator(member.evaluator, game).game
-    loaded = iter(load_contestants([m for m in members if not isinstance(m, Population)], usual, game))
-
-    def group(member: Any) -> PlayerGroup:
-        if isinstance(member, Population):
-            return member.genome.group(member.weights, usual)
-        player: Any = next(loaded)
-        if isinstance(member, Player):
-            player = member.with_budget(given.depth, nodes=given.nodes)
-        return group_of(load_player(player))
-
-    return [group(member) for member in members]
+            # One individual stands for them all, to find their budget.
+            specs[index] = member.player(0) if len(member) else "random"
+    players = [
+        load_searcher(each, game, Budget()) for each in load_contestants(specs, given, game, usual=usual)
+    ]
+    return [
+        member.genome.group(member.weights, player.own_budget or usual)
+        if isinstance(member, Population)
+        else group_of(player)
+        for member, player in zip(members, players, strict=True)
+    ]
 
 
 def _pair(kind: str | None, size: int, outsiders: int, rounds: int, random: np.random.Generator) -> Pairings:
@@ -139,7 +139,8 @@ def evaluate(
 
     In each round everyone meets each of `opponents`, or else others of the population, by `pairing`:
     `random` (the default), `round-robin` or `pairs`. A meeting is one opening with both colours. `depth`
-    and `nodes` limit each move; with neither, a `Player` keeps its own limits, and the rest search 2 plies.
+    and `nodes` limit each move. With neither, a `Player` or a stored player keeps its own limits, and the
+    rest get those of the first stored player, or else search 2 plies.
 
     An opening is `opening_plies` random moves, or with `(fewest, most)` any number between. Each later move
     is random with the chance `random_moves`.

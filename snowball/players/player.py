@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import sys
 import threading
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any, overload
 
 import numpy as np
@@ -19,6 +22,7 @@ from snowball.engine.evaluators.catalogue import (
     make_evaluator,
     stored_evaluator,
 )
+from snowball.engine.evaluators.custom import users_code
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.catalogue import SEARCHES, find_search
@@ -27,9 +31,14 @@ from snowball.engine.search.settings import DEFAULTS, as_row, checked_settings
 from snowball.engine.search.workspace import PlayerGroup, bad_value
 from snowball.errors import FileError, PositionError, SettingError, brief, whole_number
 from snowball.players.analysis import Analysis, search_board
+from snowball.support.digests import code_digest
 from snowball.support.files.formats import PLAYER, PathLike
 from snowball.support.limits import DEFAULT_DEPTH, MAX_SEED
+from snowball.support.settings import read_table
 from snowball.version import __version__
+
+# A digest is made from bytecode, so it compares only with one that the same version of Python made.
+_PYTHON = sys.implementation.cache_tag
 
 
 class Player:
@@ -38,13 +47,16 @@ class Player:
     `evaluator` is a kind's name or a recipe's `[evaluator]` table; `game` is then checkers unless given.
     `search` has any settings of the selective search that are not to be the defaults.
     `algorithm` names its search: "exact", "selective" or "greedy". Without one, its limits decide.
+
+    `own_budget` is empty until it is given limits. It then searches 4 plies, unless it meets a player that
+    has a `stored_budget`, which is the one in that player's file or run.
     """
 
     def __init__(
         self,
         evaluator: Evaluator | str | Mapping[str, Any],
         weights: ArrayLike = (),
-        depth: int | Budget = DEFAULT_DEPTH,
+        depth: int | Budget | None = None,
         name: str = "",
         *,
         game: str | Game = DEFAULT_GAME,
@@ -56,7 +68,11 @@ class Player:
         self.evaluator = evaluator
         self.weights = evaluator.checked(weights).copy()
         self.weights.flags.writeable = False
-        self.budget = (depth if isinstance(depth, Budget) else Budget(depth)) or Budget(DEFAULT_DEPTH)
+        given = depth if isinstance(depth, Budget) else Budget(depth)
+        self.budget = given or Budget(DEFAULT_DEPTH)
+        # A named search may not be able to keep to another player's limits.
+        self.own_budget = self.budget if algorithm else given
+        self.stored_budget = Budget()
         self.name = name or evaluator.kind
         self._search = checked_settings({} if search is None else search)
         self._named_algorithm = algorithm
@@ -82,9 +98,11 @@ class Player:
         return dict(self._search)
 
     def _with(self, **changes: Any) -> Player:
-        own = {"weights": self.weights, "depth": self.budget, "name": self.name, "search": self._search}
+        own = {"weights": self.weights, "depth": self.own_budget, "name": self.name, "search": self._search}
         arguments: dict[str, Any] = own | changes
-        return Player(self.evaluator, algorithm=self._named_algorithm, **arguments)
+        changed = Player(self.evaluator, algorithm=self._named_algorithm, **arguments)
+        changed.stored_budget = self.stored_budget
+        return changed
 
     def with_search(self, settings: Mapping[str, float] | None) -> Player:
         """The same player with these search settings in place of its own. None gives it the defaults."""
@@ -109,6 +127,12 @@ class Player:
         """The same player with only these limits for each move, or with its own if none is given."""
         budget = Budget(depth, seconds, nodes)
         return self._with(depth=budget) if budget else self
+
+    def measured_at(self, budget: Budget) -> Player:
+        """The same player, as if it had been stored with this budget."""
+        player = self._with(depth=budget)
+        player.stored_budget = budget
+        return player
 
     def with_depth(self, depth: int | None) -> Player:
         return self.with_budget(depth)
@@ -155,8 +179,14 @@ class Player:
         return values
 
     def save(self, path: PathLike, origin: Mapping[str, Any] | None = None) -> None:
-        """Write a player file, with its search settings and its origin, but no limit or algorithm."""
+        """Write a player file, with its origin and whatever limits, search and settings it was given."""
         about = architecture(self.evaluator) | {"origin": {"snowball": __version__, **(origin or {})}}
+        if self.own_budget:
+            about["budget"] = asdict(self.own_budget)
+        if self._named_algorithm:
+            about["algorithm"] = self._named_algorithm
+        if digests := _code_digests(self.evaluator):
+            about["code"] = {_PYTHON: digests}
         if self._search != DEFAULTS:
             about["search"] = self._search
         PLAYER.write_arrays(path, about, {"weights": self.weights})
@@ -244,7 +274,34 @@ def reading(path: PathLike) -> Iterator[None]:
         raise FileError(f"{path}: {error}") from None
 
 
-def read_player(path: PathLike, name: str) -> Player:
+@functools.lru_cache(maxsize=16)
+def _code_digests(evaluator: Evaluator) -> dict[str, str]:
+    """Cached, as a run saves a player in every generation."""
+    return {part: code_digest(code) for part, code in users_code(evaluator).items()}
+
+
+def _warn_of_changed_code(name: str, evaluator: Evaluator, stored: object) -> None:
+    digests = stored.get(_PYTHON) if isinstance(stored, dict) else None
+    if not isinstance(digests, dict):
+        return
+    for part, digest in _code_digests(evaluator).items():
+        if digests.get(part, digest) != digest:
+            called = evaluator.game.name if part == "game" else evaluator.kind
+            warnings.warn(
+                f"your code for the {part} {called}, or a helper or value that it uses, has changed since "
+                f"{name} was saved, so it may not play as it did",
+                stacklevel=1,
+            )
+
+
+def read_player(path: PathLike, name: str, check_code: bool = False) -> Player:
+    """A run that reads its own files needs no `check_code`, as its identity holds the same digests."""
     about, arrays = PLAYER.read_arrays(path)
     with reading(path):
-        return Player(stored_evaluator(about), arrays["weights"], name=name, search=about.get("search"))
+        evaluator, budget = stored_evaluator(about), read_table(Budget, "budget", about.get("budget", {}))
+        search, algorithm = about.get("search"), about.get("algorithm")
+        player = Player(evaluator, arrays["weights"], budget, name, search=search, algorithm=algorithm)
+    if check_code:
+        _warn_of_changed_code(name, evaluator, about.get("code"))
+    player.stored_budget = budget
+    return player

@@ -15,7 +15,7 @@ from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError, brief, whole_number
 from snowball.players.analysis import OUTSCORES, Analysis, caveat, merit, score_text
 from snowball.players.player import Player
-from snowball.players.specs import PlayerSpec, default_player, load_player
+from snowball.players.specs import PlayerSpec, default_player, load_searcher
 from snowball.support import tabular
 from snowball.support.limits import DEFAULT_ANALYSIS_DEPTH, MAX_BEST_MOVES
 from snowball.support.progress import Progress
@@ -251,11 +251,9 @@ def _review(player: Player, game: Transcript, count: int, shown: bool) -> Review
 
 
 def analyst(player: PlayerSpec | None, budget: Budget, game: str | Game | None) -> Player:
-    """A `Player` keeps its own limits. Anything else searches deeper than it would in a match."""
-    if not budget and not isinstance(player, Player):
-        budget = Budget(DEFAULT_ANALYSIS_DEPTH)
+    """A `Player`, or one that was stored with a budget, keeps it. The rest search deeper than in a match."""
     spec = default_player(game) if player is None else player
-    chosen = load_player(spec, budget.depth, game, seconds=budget.seconds, nodes=budget.nodes)
+    chosen = load_searcher(spec, game, budget, Budget(DEFAULT_ANALYSIS_DEPTH))
     if not chosen.evaluator.searches:
         raise SettingError(f"{chosen} does not search, so it has no analysis to give")
     return chosen

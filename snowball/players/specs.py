@@ -5,7 +5,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
 from typing import Literal, NamedTuple
 
@@ -158,7 +158,9 @@ def _read_foreign(spec: Spec, game: Game) -> Player:
     text = as_typed(read_text(path, MAX_BOOK_BYTES))
     try:
         evaluator, weights = game.player_formats[spec.format](path, text)
-        return Player(evaluator, weights, name=spec.name, game=game)
+        player = Player(evaluator, weights, name=spec.name, game=game)
+        # Such a file has no budget, but the players published for a greedy game are made for one ply.
+        return player.measured_at(Budget(1)) if game.greedy else player
     except (FileError, SettingError) as error:
         raise FileError(f"{spec.path}: {error}") from None
 
@@ -210,7 +212,7 @@ def _open(spec: Spec, game: Game) -> object:
                 "search and do not carry over: evolve a new player"
             )
         case "file":
-            return read_player(user_path(spec.path), spec.path)
+            return read_player(user_path(spec.path), spec.path, check_code=True)
     raise _not_found(spec, game)
 
 
@@ -238,25 +240,50 @@ def _game_of(thing: object) -> Game | None:
     return game if isinstance(game, Game) else None
 
 
-def load_contestant(
-    spec: object, game: str | Game | None = None, budget: Budget = _NO_BUDGET, has_clock: bool = False
-) -> Contestant:
-    """As `load_player`, or else an outside player. A clock, like a budget, replaces a `Player`'s limits."""
-    own = _NO_BUDGET
+class _Opened(NamedTuple):
+    player: Contestant
+    suffix: Budget  # the limits at the end of its name
+    was_player: bool  # it was given as a `Player`
+
+
+def _opened(spec: object, game: str | Game | None) -> _Opened:
+    suffix, was_player = _NO_BUDGET, isinstance(spec, Player)
     if parsed := parse_spec(spec, game):
-        spec, own = _open(parsed, find_game(game or DEFAULT_GAME)), parsed.budget
+        spec, suffix = _open(parsed, find_game(game or DEFAULT_GAME)), parsed.budget
     if game is not None and isinstance(spec, Evaluator):
         spec = spec.for_game(find_game(game))
     player = _from_object(spec, game)
     if game is not None and player.game is not find_game(game):
         raise SettingError(f"{player.name} plays {player.game.name}, not {find_game(game).name}")
-    if isinstance(player, Player):
-        is_paced = has_clock and not (own or budget)
-        return PacedPlayer(player) if is_paced else player.with_budget(*astuple(own or budget))
-    if own and not player.takes_limits:
+    if suffix and isinstance(player, OutsidePlayer) and not player.takes_limits:
         raise SettingError(f"{player} is an outside player, and sets its own depth or time")
-    usual = _NO_BUDGET if has_clock else player.budget or Budget(DEFAULT_DEPTH)
-    return player.told(own or player.own_budget or budget or usual)
+    return _Opened(player, suffix, was_player)
+
+
+def _limited(opened: _Opened, budget: Budget, has_clock: bool, shared: Budget, usual: Budget) -> Contestant:
+    """The first that there is of: its name's limits, the command's `budget` or clock, its own limits, the
+    `shared` ones of a stored opponent, and the command's `usual` ones."""
+    player, suffix, was_player = opened
+    if isinstance(player, OutsidePlayer):
+        untold = _NO_BUDGET if has_clock else player.budget or shared or usual or Budget(DEFAULT_DEPTH)
+        return player.told(suffix or player.own_budget or budget or untold)
+    if has_clock and not (suffix or budget):
+        return PacedPlayer(player)
+    untold = player.own_budget or shared or (_NO_BUDGET if was_player else usual)
+    return player.with_budget(*astuple(suffix or budget or untold))
+
+
+def _shared_budget(players: Iterable[Contestant]) -> Budget:
+    """For those with no budget of their own: that of the first player who was stored with one."""
+    stored = (player.stored_budget for player in players if isinstance(player, Player))
+    return next(filter(None, stored), _NO_BUDGET)
+
+
+def load_contestant(
+    spec: object, game: str | Game | None = None, budget: Budget = _NO_BUDGET, usual: Budget = _NO_BUDGET
+) -> Contestant:
+    """As `load_player`, or else an outside player. `usual` is for a name that has no budget of its own."""
+    return _limited(_opened(spec, game), budget, False, _NO_BUDGET, usual)
 
 
 def load_player(
@@ -271,9 +298,17 @@ def load_player(
     evaluator, as itself or as `module:name`.
 
     `depth`, `seconds` and `nodes` limit each move, unless `spec` ends with its own, such as `:6`, `:0.5s`
-    or `:20000n`; with none, the player searches 4 plies. `game` says which game a built-in name is for.
+    or `:20000n`. With none, the player has the budget that it was stored with, or else searches 4 plies.
+    `game` says which game a built-in name is for.
     """
-    player = load_contestant(spec, game, Budget(depth, seconds, nodes))
+    return load_searcher(spec, game, Budget(depth, seconds, nodes))
+
+
+def load_searcher(
+    spec: object, game: str | Game | None, budget: Budget, usual: Budget = _NO_BUDGET
+) -> Player:
+    """As `load_contestant`, for where an outside player will not do."""
+    player = load_contestant(spec, game, budget, usual)
     if isinstance(player, OutsidePlayer):
         raise SettingError(
             f"{player.name} only picks moves, so it can play but not be used here; "
@@ -309,13 +344,19 @@ def own_game(spec: object) -> Game | None:
 
 
 def load_contestants(
-    specs: Sequence[object], budget: Budget, game: str | Game | None, has_clock: bool = False
+    specs: Sequence[object],
+    budget: Budget,
+    game: str | Game | None,
+    has_clock: bool = False,
+    usual: Budget = _NO_BUDGET,
 ) -> list[Contestant]:
     """Players of one game. With no `game`, built-in names follow the first saved player."""
     if not game and (games := list(filter(None, map(own_game, specs)))):
         # A user's evaluator follows a saved player to a variant of its game.
         game = next((each for each in games if each.original is games[0]), games[0])
-    return [load_contestant(spec, game, budget, has_clock) for spec in specs]
+    field = [_opened(spec, game) for spec in specs]
+    shared = _shared_budget(each.player for each in field)
+    return [_limited(each, budget, has_clock, shared, usual) for each in field]
 
 
 def load_population(

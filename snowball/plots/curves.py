@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from snowball.contests.matches import match
+from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError
 from snowball.players.player import Player
 from snowball.players.runs.display import describe_limit, describe_terms
@@ -73,6 +74,7 @@ def strength(
 
     It is the log's score against the yardstick, unless `against` names one or more opponents. Then
     `points` saved generations each play `games` against each, at `depth` or else at the yardstick's.
+    With no `depth`, an opponent that has a budget of its own keeps it.
     """
     style.check_x(x)
     run = load_run(run)
@@ -85,22 +87,19 @@ def strength(
         specs = against if isinstance(against, Sequence) and not isinstance(against, str) else [against]
         if not specs:
             raise SettingError("against must name at least one opponent")
-        plies, nodes = (budget.depth, budget.nodes) if depth is None else (depth, None)
+        limit = budget if depth is None else Budget(depth)
         chosen = chosen_generations(run, _POINTS if points is None else points)
-        players = {generation: run.best(generation).with_budget(plies, nodes=nodes) for generation in chosen}
+        players = {generation: run.best(generation, depth=depth) for generation in chosen}
         game = players[chosen[0]].game
-        opponents = [
-            load_player(spec, depth, game)
-            if isinstance(spec, Player)
-            else load_player(spec, plies, game, nodes=nodes)
-            for spec in specs
-        ]
+        opponents = [load_player(spec, depth, game) for spec in specs]
+        opponents = [foe if foe.own_budget else foe.measured_at(limit) for foe in opponents]
         games = _GAMES if games is None else games
         curves = [
             (f"against {foe}", _placed(run, _played_scores(players, foe, games, threads), x))
             for foe in opponents
         ]
-        label = f"score at {describe_limit(plies, nodes)}" + (f" {curves[0][0]}" if len(curves) == 1 else "")
+        label = f"score at {describe_limit(limit.depth, limit.nodes)}"
+        label += f" {curves[0][0]}" if len(curves) == 1 else ""
     ax = style.axes(ax)
     for text, (places, score, *band) in curves:
         style.curve(ax, places, score, text, band)

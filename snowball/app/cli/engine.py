@@ -10,13 +10,14 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from snowball.app.cli.options import PLAYER_HELP, add_budget
+from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError
 
 if TYPE_CHECKING:
     from snowball.players.analysis import Analysis
     from snowball.players.player import Player
 
-_DEFAULT_SECONDS = 1.0
+_USUAL_BUDGET = Budget(seconds=1)
 _HUB_LONG_MOVE_SECONDS = 2.0  # sets the size of the table, as a client's levels are not yet known
 
 
@@ -26,8 +27,8 @@ def configure(parser: ArgumentParser) -> None:
     protocol = parser.add_mutually_exclusive_group().add_argument
     protocol("--comm", default="comm", metavar="DIR", help="shared with the interface (default: comm)")
     protocol("--hub", action="store_true", help="speak Hub, on standard input and output")
-    add_budget(parser)
-    add("--stay", action="store_true", help="when a game ends, wait for the next")
+    add_budget(parser, "a stored player's own, or 1 s a move")
+    add("--stay", action="store_true", help="when a game ends, wait for the next; not for --hub")
 
 
 def _say(line: str) -> None:
@@ -44,20 +45,19 @@ def _statistics(analysis: Analysis) -> str:
     )
 
 
-def _player(options: Namespace, seconds: float | None) -> Player:
+def _player(options: Namespace) -> Player:
     from snowball.checkers import GAME
-    from snowball.players.specs import OtherGame, default_player, load_player
+    from snowball.players.specs import OtherGame, default_player, load_searcher
 
     spec = default_player(GAME) if options.player is None else options.player
     try:
-        return load_player(spec, options.depth, GAME, seconds=seconds, nodes=options.nodes)
+        return load_searcher(spec, GAME, Budget(options.depth, options.seconds, options.nodes), _USUAL_BUDGET)
     except OtherGame as error:
         raise SettingError(error.reason) from None
 
 
 def _speak_hub(options: Namespace) -> None:
     from snowball.checkers.hub.engine import HubEngine
-    from snowball.engine.search.budget import Budget
     from snowball.engine.search.engine import Engine
     from snowball.players.player import group_of
     from snowball.players.specs import own_budget
@@ -70,7 +70,7 @@ def _speak_hub(options: Namespace) -> None:
         contextlib.redirect_stdout(nowhere),
         contextlib.redirect_stderr(nowhere),
     ):
-        group = group_of(_player(options, options.seconds).with_budget(seconds=_HUB_LONG_MOVE_SECONDS))
+        group = group_of(_player(options).with_budget(seconds=_HUB_LONG_MOVE_SECONDS))
         HubEngine(lambda: Engine(group), most, output).serve(lines)
 
 
@@ -81,10 +81,7 @@ def _share_files(options: Namespace) -> None:
     from snowball.engine.game.interface import Move
     from snowball.players.player import EnginePlayer, compile_search
 
-    comm, seconds = Comm(options.comm), options.seconds
-    if options.depth is None and seconds is None and options.nodes is None:
-        seconds = _DEFAULT_SECONDS
-    player = _player(options, seconds)
+    comm, player = Comm(options.comm), _player(options)
     # Compile before the handshake, so that the first move takes no longer than the others.
     compile_search(player, Board())
 
@@ -102,4 +99,6 @@ def _share_files(options: Namespace) -> None:
 
 
 def run(options: Namespace) -> None:
+    if options.hub and options.stay:
+        raise SettingError("--stay is for the file protocol: with --hub, the client says when to quit")
     (_speak_hub if options.hub else _share_files)(options)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from snowball.app.cli.options import RECIPE_HELP, add_executor, add_json, print_json, values_of
 from snowball.app.cli.recipe_options import add_length, callbacks_of, import_flags, offer_resuming, recipe_of
 from snowball.errors import SettingError
+from snowball.support.limits import DEFAULT_GAMES
 
 if TYPE_CHECKING:
     from snowball.players.runs.run import Run
@@ -38,13 +39,31 @@ def _announce(options: Namespace, run: Run) -> None:
     print(f"Evolving {recipe['name']} with seed {recipe['seed']} in {run.path}", file=sys.stderr, flush=True)
 
 
-def _print_summary(summary: dict[str, Any], imports: str, is_greedy: bool) -> None:
-    from snowball.evolution.inputs import OWN_START
-    from snowball.players.runs.display import describe_terms, special_terms
+def _last_match(run: Run, summary: dict[str, Any]) -> str:
+    """The command that plays the run's last match again."""
+    from snowball.players.runs.display import special_terms
+    from snowball.players.runs.folder import YARDSTICK, Folder
+    from snowball.players.specs import load_player, parse_spec
 
-    (low, high), folder = summary["interval"], summary["run"]
     # A bare name may also be a built-in player's.
-    folder = shlex.quote(folder if os.path.dirname(folder) else os.path.join(os.curdir, folder))
+    folder = summary["run"] if os.path.dirname(summary["run"]) else os.path.join(os.curdir, summary["run"])
+    game, against = run.best().game, summary["against"]
+    spec = parse_spec(against, game)
+    assert spec
+    # A file or a run may since have changed, and a stored budget need not be the one that was used.
+    if spec.kind != "built-in" or load_player(spec.name, game=game).stored_budget:
+        against = str(Folder(run.path).inputs / YARDSTICK) + against.removeprefix(spec.name)
+    terms = {key: value for key, value in special_terms(summary).items() if key != "nodes"}
+    if summary["games"] != DEFAULT_GAMES:
+        terms["games"] = summary["games"]
+    flags = [word for key, value in terms.items() for word in (f"--{key.replace('_', '-')}", str(value))]
+    return shlex.join(["snowball", "match", folder, against, *flags])
+
+
+def _print_summary(summary: dict[str, Any], next_command: str) -> None:
+    from snowball.players.runs.display import describe_terms
+
+    low, high = summary["interval"]
     print(
         f"{'A callback stopped it at' if 'stopped' in summary else 'Reached'} "
         f"generation {summary['generations']:,}: {summary['training_games']:,} games in "
@@ -56,17 +75,7 @@ def _print_summary(summary: dict[str, Any], imports: str, is_greedy: bool) -> No
     for caveat in summary["caveats"]:
         print(f"Note: {caveat}")
     print(f"Learning curve: {summary['learning_curve']}")
-    against, terms = shlex.quote(summary["against"]), special_terms(summary)
-    if nodes := terms.pop("nodes", None):
-        more = f"--nodes {10 * nodes}"
-        against = f"{folder}@0" if against == OWN_START else against
-    elif is_greedy and summary["depth"] == 1:
-        # A greedy player's values only rank one position's moves, so they may not serve a deeper search.
-        more = "--depth 1 --games 2000"
-    else:
-        more = f"--depth {summary['depth'] + 2}"
-    flags = "".join(f" --{key.replace('_', '-')} {value}" for key, value in terms.items())
-    print(f"Next: snowball match {folder} {against} {more}{flags}{imports}")
+    print(f"Next: {next_command}")
     if "search" in summary:
         print(f"{'setting':20}{'start':>8}{'now':>8}")
         for name, (start, now) in summary["search"].items():
@@ -90,4 +99,4 @@ def run(options: Namespace) -> None:
     if options.json:
         print_json(summary)
     else:
-        _print_summary(summary, import_flags(options), finished.best().game.greedy)
+        _print_summary(summary, _last_match(finished, summary) + import_flags(options))

@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("players", nargs="*", metavar="PLAYER", help=PLAYER_HELP)
     add_game(parser)
-    add_budget(parser)
+    add_budget(parser, "a stored player's own, or 1 s a move")
     add(
         "--mode",
         choices=("person", "people", "engines"),
@@ -42,10 +42,10 @@ def run(options: Namespace) -> None:
     from snowball.app.web.table import Table
     from snowball.checkers import FilePlayer
     from snowball.engine.game.guide import diagram_of
-    from snowball.players.player import Player
+    from snowball.players.player import Player, compile_search
     from snowball.players.runs.folder import DEFAULT_PARENT
 
-    budget = Budget(options.depth, options.seconds, options.nodes) or Budget(seconds=1)
+    budget = Budget(options.depth, options.seconds, options.nodes)
     extras = [] if options.comm is None else [FilePlayer(options.comm, timeout=_OUTSIDE_SECONDS)]
     roster = Roster(options.players, budget, DEFAULT_PARENT, extras, options.game)
     history = History.starting(options.fen, roster.game)
@@ -57,7 +57,7 @@ def run(options: Namespace) -> None:
         # Compiling now keeps the first moves on time.
         for index in {0, second}:
             if isinstance(player := roster.seat({"player": index}).player, Player):
-                player.with_budget(nodes=100).analyse(roster.game.board(), stop=threading.Event())
+                compile_search(player, roster.game.board())
         with serving(table, roster, listener) as address:
             print(address, flush=True)
             print("The board is at that address. Ctrl-C stops it.", file=sys.stderr)

@@ -11,19 +11,19 @@ from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, ma
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError, SnowballError, brief, whole_number
-from snowball.players.player import Player
-from snowball.players.runs.run import Run
+from snowball.players.player import Player, read_player
+from snowball.players.runs.run import Run, yardstick
 from snowball.players.specs import (
     Contestant,
     built_in_names,
     default_player,
     load_contestant,
     load_contestants,
-    own_budget,
 )
 from snowball.support.limits import MAX_DEPTH, MAX_MOVE_NODES, MAX_MOVE_SECONDS
 
 _LIMITS = ("depth", "seconds", "nodes")
+_USUAL_BUDGET = Budget(seconds=1)
 _RUN_PATTERNS = ("*/run.json", "*/*/run.json", "*/*/*/run.json")
 
 
@@ -71,9 +71,9 @@ def _limits(budget: Budget) -> dict[str, float]:
     return {name: limit for name, limit in zip(_LIMITS, astuple(budget), strict=True) if limit is not None}
 
 
-def _named_offer(spec: object, player: Contestant, budget: Budget) -> Offer:
+def _named_offer(spec: object, player: Contestant, usual: Budget) -> Offer:
+    budget = player.budget or usual
     if isinstance(spec, str):
-        budget = own_budget(spec)[1] or budget
         folder, _, generation = player.name.rpartition("@")
         if generation.isdecimal() and os.path.isdir(folder):
             return Offer(folder, Run(folder), budget, True, int(generation))
@@ -81,18 +81,22 @@ def _named_offer(spec: object, player: Contestant, budget: Budget) -> Offer:
 
 
 def _built_in_offer(game: Game, name: str, budget: Budget) -> Offer:
-    """It is loaded only when picked, as it may need tables that are large, or not yet made."""
-    return Offer(name, name, budget, name in game.players or make_evaluator(game, name).searches)
+    """An evaluator is loaded only when picked, as it may need tables that are large, or not yet made."""
+    if name not in game.players:
+        return Offer(name, name, budget or _USUAL_BUDGET, make_evaluator(game, name).searches)
+    return Offer(
+        name, name, budget or read_player(game.players[name], name).own_budget or _USUAL_BUDGET, True
+    )
 
 
-def _runs_under(parent: Path, game: Game) -> list[Run]:
-    runs = []
+def _run_offers(parent: Path, game: Game, budget: Budget) -> list[Offer]:
+    offers = []
     for about in sorted(path for pattern in _RUN_PATTERNS for path in parent.glob(pattern)):
         with contextlib.suppress(SnowballError):  # one damaged run should not keep the board shut
             run = Run(about.parent)
             if run.recipe.get("game", DEFAULT_GAME) == describe_game(game) and run.saved_generations:
-                runs.append(run)
-    return runs
+                offers.append(Offer(str(run.path), run, budget or yardstick(run)[1], True))
+    return offers
 
 
 def _identity(offer: Offer) -> object:
@@ -102,7 +106,8 @@ def _identity(offer: Offer) -> object:
 class Roster:
     """The named players first, or the default one; then `extras`, the built-in ones, and the runs found.
 
-    With no `game`, it is the first saved player's, as in other commands.
+    With no `game`, it is the first saved player's, as in other commands. With an empty `budget`, a stored
+    player has its own.
     """
 
     def __init__(
@@ -114,11 +119,11 @@ class Roster:
         game: str | Game | None = None,
     ) -> None:
         specs = [*(named or [default_player(game)]), *extras]
-        players = load_contestants(specs, budget, game)
-        self.game, self._budget = players[0].game, budget
-        self.offers = [_named_offer(*pair, budget) for pair in zip(specs, players, strict=True)]
+        players = load_contestants(specs, budget, game, usual=_USUAL_BUDGET)
+        self.game, self._budget = players[0].game, budget or _USUAL_BUDGET
+        self.offers = [_named_offer(*pair, self._budget) for pair in zip(specs, players, strict=True)]
         others = [_built_in_offer(self.game, name, budget) for name in built_in_names(self.game)]
-        others += [Offer(str(run.path), run, budget, True) for run in _runs_under(runs, self.game)]
+        others += _run_offers(runs, self.game, budget)
         taken = {_identity(offer) for offer in self.offers}
         self.offers += [offer for offer in others if _identity(offer) not in taken]
 

@@ -114,7 +114,10 @@ class Run:
         return self._numbered(self._folder.populations)
 
     def best(self, generation: int | None = None, *, depth: int | None = None) -> Player:
-        """A generation's best player, or the latest one's. Generation 0 is where the run started."""
+        """A generation's best player, or the latest one's. Generation 0 is where the run started.
+
+        It has the budget that the run was measured at, unless it is given a `depth`.
+        """
         from snowball.players.player import read_player
 
         saved = self.saved_generations
@@ -125,7 +128,8 @@ class Run:
         if whole_number(f"a generation of {self.path}", generation, 0, saved[-1]) not in saved:
             nearest = min(saved, key=lambda other: abs(other - generation))
             raise SettingError(f"{self.path} does not keep generation {generation}; the nearest is {nearest}")
-        return read_player(self._folder.best(generation), f"{self.path}@{generation}").with_depth(depth)
+        player = read_player(self._folder.best(generation), f"{self.path}@{generation}", check_code=True)
+        return (player if player.stored_budget else player.measured_at(yardstick(self)[1])).with_depth(depth)
 
     def population(self, generation: int | None = None) -> Population:
         """One of `saved_populations`, or the latest."""

@@ -103,7 +103,7 @@ class Format:
             raise FileError(f"{path} is damaged: {error}") from None
 
 
-PLAYER = Format("player", 3)
+PLAYER = Format("player", 4)
 POPULATION = Format("population", 3)
 CHECKPOINT = Format("checkpoint", 3)
 RUN = Format("run", 4)
