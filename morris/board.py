@@ -14,12 +14,24 @@ from snowball import kit
 from snowball.errors import PositionError, brief
 
 _FEN = re.compile(r"(.+) ([WB]) ([0-9]{1,2}) ([0-9]{1,2}) ?\.?", re.IGNORECASE)
+_NAMED_POINT, _NUMBERED_POINT = "[a-z][0-9]{1,2}", "[0-9]{1,2}(?![0-9/:.])"
+_DASHES = r"[-\u2010-\u2015\u2212]+"
 _SHADES = ("light", "dark")
 _LETTERS = {"light": "W", "dark": "B"}
 
 
 def _start(geometry: Geometry) -> str:
     return f"{'x' * geometry.size} W {geometry.pieces} {geometry.pieces}"
+
+
+def _move_pattern(geometry: Geometry) -> str:
+    point = f"(?:{_NAMED_POINT}|{_NUMBERED_POINT})" if _has_numbers(geometry) else _NAMED_POINT
+    return rf"{point}(?:\s?(?:{_DASHES}|[x×])\s?{point})*"
+
+
+def _has_numbers(geometry: Geometry) -> bool:
+    """Records of Nine Men's Morris may number the points from 1 to 24, by rows from the top left."""
+    return geometry.built_in == "nine"
 
 
 def _read(fen: str, geometry: Geometry) -> tuple[kit.Position, int]:
@@ -44,6 +56,7 @@ class MorrisBoard(kit.Board):
     """
 
     geometry: ClassVar[Geometry]
+    position_pattern = "[WBx]{12}"
 
     @classmethod
     def parse(cls, fen: str) -> tuple[kit.Position, int]:
@@ -71,6 +84,13 @@ class MorrisBoard(kit.Board):
 
     def notation(self, code: int) -> str:
         return move_name(code >> 10, (code >> 5) & 31, code & 31, self.geometry)
+
+    def parse_move(self, move: kit.Move | str) -> kit.Move:
+        text = re.sub(_DASHES, "-", "".join(unpacked(str(move)).split())).rstrip(".")
+        if _has_numbers(self.geometry) and text[:1].isdigit():
+            names = {str(number): name for number, name in enumerate(self.geometry.names, 1)}
+            text = re.sub("[0-9]+", lambda number: names.get(number[0], number[0]), text)
+        return super().parse_move(text)
 
     def diagram(self) -> kit.Diagram:
         board, _, white, black = self.fen().split()
@@ -103,11 +123,12 @@ class Board(MorrisBoard):
 
     geometry = DEFAULT
     start = _start(DEFAULT)
+    move_pattern = _move_pattern(DEFAULT)
 
 
 def board_class(geometry: Geometry) -> type[MorrisBoard]:
-    attributes = {"geometry": geometry, "start": _start(geometry), "__module__": __name__}
-    return type("Board", (MorrisBoard,), attributes)
+    attributes = {"geometry": geometry, "start": _start(geometry), "move_pattern": _move_pattern(geometry)}
+    return type("Board", (MorrisBoard,), attributes | {"__module__": __name__})
 
 
 def read_board(kind: type[MorrisBoard], text: str) -> MorrisBoard:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -23,6 +24,8 @@ from snowball.kit import Game, Transcript, evaluator, read_transcripts
 
 _HERE = Path(__file__).parent
 _TAG = "Variant"  # names the board in each game's record
+_OURS = re.compile(r"morris(?:-[-\w]+)?")
+_NINE = re.compile(r"(?:nine|9)\W*m[ae]n\W*s?\W*morris|mills?|m(?:ü|ue?)hle|merr?[ei]ls", re.IGNORECASE)
 # What an evolved formula may read.
 _FORMULA_MEASURES = (
     *("lead", "pieces", "is_placing", "threats", "foe_threats", "open_mills", "foe_open_mills"),
@@ -38,13 +41,21 @@ def _patterns(board: Geometry) -> dict[str, list[list[tuple[int, int]]]]:
 
 
 def _board_named(game: Transcript) -> str:
-    return next((value.strip().lower() for name, value in game.tags.items() if name.title() == _TAG), "")
+    """The name of the game, if it is one of ours; or the tag as it stands; or nothing, if that names none."""
+    named = next((value.strip() for name, value in game.tags.items() if name.title() == _TAG), "")
+    if _NINE.fullmatch(named):
+        return "morris-nine"
+    if named.lower() in ("?", "-", "standard", "normal", "from position"):
+        return ""
+    return named.lower() if _OURS.fullmatch(named.lower()) else named
 
 
 def _read_records(board: type[kit.Board], path: str | os.PathLike[str]) -> Iterator[Transcript]:
-    """A game with no such tag, or with one that names no board, is taken to be of this one."""
+    """A game that names no board is taken to be of this one. A user's own board may go by any other name."""
+    is_built_in = geometry_of(board.game).built_in
     for number, game in enumerate(read_transcripts(board, path), 1):
-        if (named := _board_named(game)).partition("-")[0] == "morris" and named != board.game.name:
+        named = _board_named(game)
+        if named not in ("", board.game.name) and (is_built_in or _OURS.fullmatch(named)):
             raise FileError(f"{path}: game {number} is of {brief(named)}, not {board.game.name}")
         yield game
 

@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 
 from snowball.kit import Game, evaluator, read_transcripts
-from snowball.othello import measures, published, rules
+from snowball.othello import archives, measures, published, rules
 from snowball.othello.board import Board, compact
 
 __all__ = ["GAME", "Board", "compact"]
@@ -21,7 +21,7 @@ GAME = Game(
     quiet_limit=2,  # never reached: every move makes progress, even a pass
     opening_plies=6,
     canonical=rules.canonical,
-    read=functools.partial(read_transcripts, Board),
+    read=functools.partial(read_transcripts, Board, translate=archives.translate),
     greedy=True,
     players={name: Path(__file__).with_name(f"{name}.npz") for name in ("champion", "evolved")},
     player_formats=published.FORMATS,

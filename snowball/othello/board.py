@@ -20,9 +20,23 @@ _SPELLINGS = str.maketrans(
     "*BW._\u2010\u2011\u2013\u2212", "XXO------", "/|,\"'`\u201c\u201d\u2018\u2019\u200b\ufeff"
 )
 _MOVER = re.compile(r"\b(?:(B)LACK|(W)HITE)(?: TO MOVE)?\b")
+# As in chess: rank 8 comes first, a digit counts empty squares, and the clocks may follow.
+_BY_RANKS = re.compile(r"((?:[pP1-8]{1,8}/){7}[pP1-8]{1,8})\s+([bw])(?:\s+-){0,2}(?:\s+[0-9]+){0,2}")
+_OUR_VARIANT = re.compile(
+    r"(?:(?:standard|normal|othello|reversi|flipello|from position|xot|8x8|\?)\s*)*", re.I
+)
+
+
+def _from_ranks(ranks: str, mover: str) -> str:
+    rows = [re.sub("[1-8]", lambda run: "-" * int(run[0]), rank) for rank in reversed(ranks.split("/"))]
+    if any(len(row) != 8 for row in rows):
+        raise PositionError("each rank needs 8 squares")
+    return "".join(rows).replace("p", "X").replace("P", "O") + mover
 
 
 def _marks(text: str) -> str:
+    if by_ranks := _BY_RANKS.fullmatch(text.strip()):
+        text = _from_ranks(*by_ranks.groups())
     # Edax's scores follow a semicolon.
     typed = re.split("[;%]", unicodedata.normalize("NFKC", text))[0].upper()
     marks = "".join(_MOVER.sub(r"\1\2", typed).translate(_SPELLINGS).split())
@@ -51,6 +65,14 @@ class Board(kit.Board):
 
     start = "-" * 27 + "OX" + "-" * 6 + "XO" + "-" * 27 + " X"
     parse = staticmethod(_parse_obf)
+    # A square before a colon has one of Edax's scores, and is not played.
+    move_pattern = r"'?(?:[a-z][0-9](?!:)|(?:pass|pa|ps)(?![a-z]{2})(?![a-z]\b)|--(?!-))"
+    position_pattern = r"(?=.*[XO])[-XO*._]{24}|(?:[p1-8]+/){5}"
+
+    @classmethod
+    def check_tag(cls, name: str, value: str) -> None:
+        if name.lower() == "variant" and not _OUR_VARIANT.fullmatch(value.strip()):
+            raise PositionError(f"it is of {brief(value)}, not of standard Othello on 8x8")
 
     def fen(self) -> str:
         (own, foe, _), mine, theirs = self.position, "XO"[self.turn], "OX"[self.turn]

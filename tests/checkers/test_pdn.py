@@ -319,7 +319,7 @@ def test_english_rules_on_another_board_are_refused(size):
         ("1. 11-15 (1. 9-13 {)} (1. 9-14 1-0) 22-18) 22-18 (1. 9-13)", "skipped a variation"),
         ("11-15 22-18 (then 15x22 25x18)", "skipped a variation"),
         ("11-15 22-18 1-0 (15x22 25x18)", "skipped a variation"),
-        ("11-15 22-18\n; 15x22 25x18", "skipped '; 15x22 25x18'"),
+        ("11-15 22-18\n; 15x22 25x18", "'15x22 25x18' follows a ; and is read as a comment"),
         ('[Result "Black wins"] 11-15 22-18', "'Black wins' is read as *"),
         ('[GameType "21,B,8,8,N2,0"] 11-15 22-18', "numbers the squares another way"),
     ],

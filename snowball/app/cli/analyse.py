@@ -105,15 +105,23 @@ def _as_dict(game: Review) -> dict[str, object]:
     }
 
 
-def _morris_board_of(subject: str | None) -> str | None:
-    """The game that a file's first record names, if it is one of Morris."""
+def _game_of(subject: str | None) -> str | None:
+    """The game that a file's format, or its first record, names."""
     from snowball.support.files.text import read_lines
 
     if not (subject and os.path.isfile(subject)):
         return None
-    header = "\n".join(itertools.islice(read_lines(subject), _HEADER_LINES))
-    found = re.search(r'\[Variant "(morris[-\w]*)"\]', header)
-    return found[1] if found else None
+    if subject.lower().endswith(".wtb"):
+        return "othello"
+    header = "\n".join(itertools.islice(filter(str.strip, read_lines(subject)), _HEADER_LINES))
+    if re.search(r"\bGM\[othello\]", header, re.IGNORECASE):
+        return "othello"
+    if not (variant := re.search(r"\[\s*variant\s*\W(.*?)\W\s*\]", header, re.IGNORECASE)):
+        return None
+    if re.fullmatch(r"morris[-\w]*", named := variant[1].strip().lower()):
+        return named
+    # Nine Men's Morris has many names, and its reader refuses the others of its family by theirs.
+    return "morris-nine" if re.search("morris|mill|m(?:ü|ue?)hle|merr?[ei]l|morabaraba", named) else None
 
 
 def run(options: Namespace) -> None:
@@ -123,7 +131,7 @@ def run(options: Namespace) -> None:
     whole_number("--best", options.best, 1, MAX_BEST_MOVES)
     budget = Budget(options.depth, options.seconds, options.nodes)
     subject = options.subject
-    game = options.game or (None if own_game(options.player) else _morris_board_of(subject))
+    game = options.game or (None if own_game(options.player) else _game_of(subject))
     player = analyst(options.player, budget, game)
     if subject and (os.path.exists(subject) or re.search(r"\.[a-z]{2,4}$", subject, re.IGNORECASE)):
         _annotate_file(player, options)

@@ -4,7 +4,7 @@ import ctypes
 import functools
 import re
 from array import array
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from numba import int64
 
@@ -21,16 +21,9 @@ _MAX_SQUARES = 10  # no move jumps more than nine pieces
 _Children = ctypes.c_int64 * (4 * MAX_MOVES)
 
 
-class Replay(NamedTuple):
-    """The moves that could be played, and the indexes of those that could as well be another."""
-
-    moves: list[Move]
-    guessed: list[int]
-
-
 def _squares(text: str) -> list[int]:
     """A move's squares, or none if it is garbled."""
-    is_move = re.fullmatch(r"[0-9]{1,2}(?:(?:\W|[xX])++[0-9]{1,2})+", text)
+    is_move = re.fullmatch(r"[0-9]{1,2}(?:(?:\W|[xX])++[0-9]{1,2})+[!?]*", text)
     return [int(square) for square in re.findall("[0-9]+", text)] if is_move else []
 
 
@@ -74,7 +67,7 @@ def _play_plain(generate: int, turn: int, line: int, count: int, children: int) 
     return count
 
 
-def _plain_run(board: Board, texts: list[str]) -> tuple[list[Move], Board]:
+def _plain_run(board: AnyBoard, texts: Sequence[str]) -> tuple[list[Move], AnyBoard]:
     line, children = array("q", [*board.position, *map(_written_route, texts)]), _Children()
     generate, address = board.game.generate.address, line.buffer_info()[0]
     count = _play_plain(generate, board.turn, address, len(texts), ctypes.addressof(children))
@@ -92,11 +85,14 @@ def fitting(board: AnyBoard, text: str) -> list[Move]:
     return [move for move in board.legal_moves if squares and fits(_squares(move.notation))]
 
 
-def replay(start: Board, texts: list[str]) -> Replay:
-    """The reading that gets furthest. Where a jump fits several paths, the moves that follow decide."""
+def replay(start: AnyBoard, texts: Sequence[str]) -> tuple[list[Move], list[int]]:
+    """The reading that gets furthest, and the indexes of its moves that could as well be another.
+
+    Where a jump fits several paths, the moves that follow decide.
+    """
     best: list[Move] = []
     guessed: set[int] = set()
-    waiting: list[tuple[list[Move], Board]] = [([], start)]
+    waiting: list[tuple[list[Move], AnyBoard]] = [([], start)]
     readings = 1
     while waiting:
         moves, board = waiting.pop()
@@ -105,7 +101,7 @@ def replay(start: Board, texts: list[str]) -> Replay:
         choices = fitting(board, texts[len(moves)]) if len(moves) < len(texts) else []
         readings += len(choices)
         if readings > MAX_READINGS:
-            return Replay(moves, [])
+            return moves, []
         waiting += [([*moves, move], board.play(move)) for move in reversed(choices)]
         if choices:
             continue
@@ -113,4 +109,4 @@ def replay(start: Board, texts: list[str]) -> Replay:
             best, guessed = moves, set()
         elif moves and len(moves) == len(best):
             guessed.add(next(ply for ply, move in enumerate(moves) if move != best[ply]))
-    return Replay(best, sorted(guessed))
+    return best, sorted(guessed)

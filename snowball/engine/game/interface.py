@@ -66,6 +66,10 @@ class Board(ABC):
 
     game: ClassVar[Game]
     start: ClassVar[str]
+    # Regular expressions for how a written move, and a position, start. With them, a record's prose can be
+    # told from a move or a position that has a fault. Letter case does not count.
+    move_pattern: ClassVar[str] = ""
+    position_pattern: ClassVar[str] = ""
     position: Position
     turn: int
     # The positions since the last move that made progress, oldest first, without this one.
@@ -134,6 +138,11 @@ class Board(ABC):
     def parse_moves(self, word: str) -> Iterator[Move]:
         """The moves that one word of a record stands for. A game may let it hold several."""
         yield self.parse_move(word)
+
+    @classmethod
+    def check_tag(cls, name: str, value: str) -> None:
+        """Raise `PositionError` if this tag says that its record is of another game."""
+        return
 
     def play(self, move: Move | str) -> Self:
         """The board after a move, given as a `Move` or in notation."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import html
 import os
 import re
@@ -11,6 +12,7 @@ from dataclasses import dataclass, field
 from snowball.engine.game.interface import Board, Move
 from snowball.errors import SettingError, brief, unknown
 from snowball.support.files.atomic import replacing
+from snowball.support.files.text import as_typed
 
 RESULTS = ("1-0", "0-1", "1/2-1/2", "0-0", "*")
 MARKS = ("!!", "!", "!?", "?!", "?", "??")
@@ -24,6 +26,24 @@ _UNSAFE = r"&(?=#[0-9])|[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]"
 _UNSAFE_IN_TAG = re.compile(_UNSAFE)
 _UNSAFE_IN_COMMENT = re.compile(rf"{_UNSAFE}|[{{}}]|[^\S ]|\A | \Z|(?<= ) ")
 _REFERENCE = re.compile(r"&#([0-9]{1,5});")
+_POINTS = r"([0-9]{1,4}(?:\.5)?)"
+_SCORE = re.compile(rf"{_POINTS}[-:]{_POINTS}")
+
+
+def _points(text: str) -> tuple[float, float] | None:
+    score = _SCORE.fullmatch(
+        re.sub("1[/\u2044]2", "0.5", "".join(as_typed(text.replace("\u00ad", "-")).split()))
+    )
+    return (float(score[1]), float(score[2])) if score else None
+
+
+@functools.lru_cache(maxsize=256)
+def result_of(text: str) -> str:
+    """The standard form of a result, which may be each side's points, such as 2-0 or 33-31."""
+    if not (points := _points(text)):
+        return "1/2-1/2" if text.strip() in ("1/2", "½", "0.5") else "*"
+    first, second = points
+    return "1-0" if first > second else "0-1" if first < second else "1/2-1/2" if first else "0-0"
 
 
 def _reference(found: re.Match[str]) -> str:
@@ -104,7 +124,10 @@ class Transcript:
     def _header(self) -> dict[str, str]:
         derived = _DERIVED.union(map(str.lower, self.start.game.tags))
         tags = {name: str(value) for name, value in self.tags.items() if str(name).lower() not in derived}
-        tags["Result"] = self.result
+        # A score such as 33-31 says more than the result, and stays while they agree.
+        score = str(self.tags.get("Result", ""))
+        is_score = result_of(score) == self.result and sum(_points(score) or ()) > 2
+        tags["Result"] = score if is_score else self.result
         tags.update(self.start.game.tags)
         if self.start != type(self.start)():
             tags.update(SetUp="1", FEN=self.start.fen())

@@ -22,8 +22,8 @@ _FIRST_THAT_FITS: dict[str, Any] = {
 }
 _SAMPLE_BYTES = 1 << 23
 _TYPOGRAPHY = str.maketrans(
-    "\u2010\u2011\u2012\u2013\u2014\u2212\u201c\u201d\u201e\u2018\u2019×",
-    '------"""\'\'x',
+    "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\u201c\u201d\u201e\u2018\u2019×",
+    '-------"""\'\'x',
     "\u00ad\u200b\u200e\u200f\u2060\ufeff",
 )
 _FENCE = re.compile(r"^[ \t]*+```\w*+[ \t]*+$", re.MULTILINE)
