@@ -14,7 +14,7 @@ from snowball import kit
 from snowball.errors import PositionError, brief
 
 _FEN = re.compile(r"(.+) ([WB]) ([0-9]{1,2}) ([0-9]{1,2}) ?\.?", re.IGNORECASE)
-_NAMED_POINT, _NUMBERED_POINT = "[a-z][0-9]{1,2}", "[0-9]{1,2}(?![0-9/:.])"
+_NAMED_POINT, _NUMBERED_POINT = "[a-z][0-9]{1,2}", r"[0-9]{1,2}(?![0-9/:.]|\s[a-z]{3})"
 _DASHES = r"[-\u2010-\u2015\u2212]+"
 _SHADES = ("light", "dark")
 _LETTERS = {"light": "W", "dark": "B"}

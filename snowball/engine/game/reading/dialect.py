@@ -14,7 +14,7 @@ from snowball.support.files.text import as_typed
 _MAX_POSITION_WORDS = 100
 _NUMBER = rf"[0-9]{{1,4}}{DOTS}++"
 _RESULT = rf"(?:1\s?{DASH}\s?0|0\s?{DASH}\s?[01]|{HALF}\s?{DASH}\s?{HALF})(?=[\s{{(),;.\"]|$)"
-_SCORE = rf"[0-9]{{1,4}}{DASH}[0-9]{{1,4}}"
+_SCORE = rf"[0-9]{{1,4}}\s?{DASH}\s?[0-9]{{1,4}}"
 _ANY_WORD = r"(?:[^\s{()]|\([^\s{()]*+\))++"
 _REST_OF_WORD = r"[^\s{()\[,;|\#$`\"“”\x1a]*+"
 

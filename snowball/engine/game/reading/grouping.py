@@ -54,7 +54,9 @@ class Grouping:
             number, line = numbered[0], numbered[1].strip().lstrip("\ufeff")
             if not line or line.startswith("```"):
                 continue
-            tokens: Iterable[Token] = self._tokenizer.tokens(line, number)
+            # A star before a move is a list's bullet, and not a result.
+            is_listed = line.startswith("* ") and line[2].isalnum() and not self._game.has_header
+            tokens: Iterable[Token] = self._tokenizer.tokens(line, number, 2 if is_listed else 0)
             if line.startswith(("%", "#", ";")):
                 tokens = [("aside", line.lstrip("%#;"), number, line)]
             elif self._dialect.has_game_lines and not starts_with_tag(line):
@@ -170,6 +172,8 @@ class Grouping:
                 return False  # the number of a later move
             alone.add(*token)
         if not alone.words:
+            if alone.prose and game.tags and not game.words and tokens[0][2] == game.last_line + 1:
+                self._refuse_line(line, tokens[0][2])
             return False
         anew = dialect.replay(dialect.usual_start, alone.words)
         board = self._board_so_far() if game.begun else None
@@ -186,7 +190,7 @@ class Grouping:
         return len(anew.moves) > len(onward.moves) or not (goes_on or finishes)
 
     def _refuse_line(self, line: str, number: int) -> None:
-        """Where any word may be a move, prose cannot be told from a position with a fault."""
+        """In a list of positions, or where any word may be a move, prose may be a position with a fault."""
         try:
             self._dialect.start(line)
         except PositionError as error:

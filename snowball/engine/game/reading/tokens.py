@@ -49,7 +49,7 @@ def token_pattern(moves: str, word: str, number: str, result: str, fen: str = NO
         | (?:;|//|%|\#(?![0-9]++:?\s++[0-9]))(?P<remark>.*)
         | (?P<fen>{fen})
         | (?P<word>{word})
-        | (?P<prose>[^\s{{()][^\s{{()\[]*+)
+        | (?P<prose>[^\s{{()](?:[^\s{{()\[,;|]|[,;](?!\S))*+)
         )""",
         re.VERBOSE,
     )

@@ -76,7 +76,7 @@ class WrittenGame:
             if self.setup_at is None:
                 self.setup_at = len(self.words)
                 self.add_error(line, f"the setup command {brief(text)} is not read; start a new game there")
-        elif kind in ("prose", "close") or self._in_heading(kind, text, line):
+        elif kind in ("prose", "close") or self._is_in_prose(kind, text, line):
             self.prose.setdefault(line, []).append(text.strip())
             self._quote(raw, line)
         elif kind == "result":
@@ -110,10 +110,12 @@ class WrittenGame:
         elif kind == "glyph":
             self.add_comment(text)
 
-    def _in_heading(self, kind: str, text: str, line: int) -> bool:
-        """A score or a range of pages in a title is not the game's first move."""
-        if self.words or self.tags or line not in self.prose:
+    def _is_in_prose(self, kind: str, text: str, line: int) -> bool:
+        """A score or a range of pages in a title is not the game's first move, nor is a lone number."""
+        if line not in self.prose:
             return False
+        if self.words or self.tags:
+            return text.rstrip(", ").isdigit()
         return kind != "moves" or self.dialect.count_moves(text) == 1
 
     def take_notes(self, other: "WrittenGame") -> None:
