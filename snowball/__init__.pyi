@@ -1,6 +1,7 @@
 from . import checkers as checkers
 from . import errors as errors
 from . import kit as kit
+from . import othello as othello
 from . import plots as plots
 from .contests.matches import match as match
 from .contests.results import MatchResult as MatchResult

@@ -7,7 +7,7 @@ from snowball.engine.game.checks import check
 from snowball.engine.game.diagram import Diagram
 from snowball.engine.game.guide import Guide
 from snowball.engine.game.interface import Board, Game, Move
-from snowball.engine.game.position import DRAWN, FORCING, LOST, QUIET, WON, Position, add_move
+from snowball.engine.game.position import DRAWN, FORCING, LOST, QUIET, WON, Position, add_move, final_status
 from snowball.engine.game.reading import read_transcripts
 from snowball.engine.game.transcript import Transcript
 
@@ -27,6 +27,7 @@ __all__ = [
     "add_move",
     "check",
     "evaluator",
+    "final_status",
     "highest_bit",
     "inline",
     "lowest_bit",

@@ -14,9 +14,9 @@ from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.game.position import Position, call_backward, call_inputs, call_value
 from snowball.engine.search.engine import Engine, SearchResult
-from snowball.engine.search.scores import plies_to_end, to_value
+from snowball.engine.search.scores import margin_of, plies_to_end, to_value
 from snowball.engine.search.workspace import PlayerGroup
-from tests.twins.search import WIN, best_moves, minimax, play_game
+from tests.twins.search import MARGIN, WIN, best_moves, minimax, play_game
 
 
 def random_game(game: Game, rng: random.Random) -> Iterator[Board]:
@@ -76,8 +76,9 @@ def move_with_code(board: Board, code: int) -> Move:
 
 def twin_value(searched: SearchResult) -> float:
     """A search's score on the twin's scale."""
-    plies = plies_to_end(searched.score)
-    return to_value(searched.score) if plies is None else math.copysign(WIN - plies, searched.score)
+    if (plies := plies_to_end(searched.score)) is None:
+        return to_value(searched.score)
+    return math.copysign(WIN + MARGIN * margin_of(searched.score) - plies, searched.score)
 
 
 def assert_search_is_minimax(group: PlayerGroup, boards: Sequence[Board]) -> None:

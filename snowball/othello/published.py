@@ -5,6 +5,7 @@ placements, n squares for each placement, and 3ⁿ weights. Its function is the 
 """
 
 import functools
+import hashlib
 import itertools
 import math
 import re
@@ -17,17 +18,22 @@ import numpy as np
 from snowball.errors import FileError, brief
 from snowball.othello.rules import SQUARES, STAGES
 
-# A file does not say its mode. Of the published players, these use negation.
-_NEGATION = {
-    "swh",
-    "lucasrunnarson2006",
-    "szubertjaskowskikrawiec2009",
-    "szubertjaskowskikrawiec2011",
-    "szubertjaskowskikrawiec2013ctdl",
-    "szubertjaskowskikrawiec2013etdl",
-    "burrow2011etdl",
-    "manning2010nash70",
-    "manning2010tciag2",
+# A file does not say its mode, so the published players are known by a digest of their numbers.
+_USES_NEGATION: dict[str, bool] = {
+    "984a84f432561760": True,  # Burrow2011ETDL
+    "2b04da61ade1dd27": False,  # Jaskowski2014All2
+    "4c0c2d93b9426d41": False,  # JaskowskiSzubert2015CoCMAES-2
+    "33e9b08076ac3a97": False,  # JaskowskiSzubert2015CoCMAES-4+2x2
+    "52420c79526fe22e": True,  # LucasRunnarson2006
+    "e31a0945dd846eaf": True,  # Manning2010Nash70
+    "020433fcca32ade4": True,  # Manning2010TCIAG2
+    "4648aef7ed030af1": False,  # RunnarsonLucas2014IPref1
+    "932ecf5e97b7bfb6": False,  # RunnarsonLucas2014IPrefN
+    "ca1f40f1e9eb8648": True,  # SWH
+    "21d7db4ce332a671": True,  # SzubertJaskowskiKrawiec2009
+    "0db74d60c3e8a6c1": True,  # SzubertJaskowskiKrawiec2011
+    "32c8baed0eb1dd57": True,  # SzubertJaskowskiKrawiec2013CTDL
+    "6f612471cf1c6f33": True,  # SzubertJaskowskiKrawiec2013ETDL
 }
 # A file's digits are white, empty, black. Ours are empty, the mover's, the other side's.
 _FOR_BLACK, _FOR_WHITE = [1, 2, 0], [1, 0, 2]
@@ -71,18 +77,25 @@ def _seen_by(digits: list[int], table: np.ndarray) -> np.ndarray:
     return table[np.ix_(*[digits] * table.ndim)].ravel()
 
 
+def _digest(text: str) -> str:
+    """The same however the numbers are laid out or spelt."""
+    numbers = np.array([float(word) + 0.0 for _, word in _words(text)], "<f8")  # -0 becomes 0
+    return hashlib.sha256(numbers.tobytes()).hexdigest()[:16]
+
+
 def read_network(path: Path, text: str, negation: bool | None = None) -> tuple[dict[str, Any], np.ndarray]:
     """The evaluator and weights that value a position for the side to move.
 
     With negation that is the function, or minus it for White. With inversion, whoever has just moved judges
     the board as Black, so the side to move is always White.
     """
-    negation = path.stem.lower() in _NEGATION if negation is None else negation
     words = _words(text)
     count = int(*_take(words, 1, "the count of tables", range(1, 5001)))
     terms, tables = zip(*(_table(words, f"table {number + 1}") for number in range(count)), strict=True)
     if extra := next(words, None):
         raise FileError(f"on line {extra[0]}, {brief(extra[1])} follows table {count}, which is the last")
+    if negation is None and (negation := _USES_NEGATION.get(_digest(text))) is None:
+        raise FileError(f"its mode is not known, so write negation:{path} or inversion:{path}")
     parts = []
     for table in tables:
         black, white = _seen_by(_FOR_BLACK, table), -_seen_by(_FOR_WHITE, table)
@@ -91,7 +104,8 @@ def read_network(path: Path, text: str, negation: bool | None = None) -> tuple[d
     # Only the order of the values counts, and halving keeps it exactly.
     while np.abs(weights).max() > _HEAVIEST:
         weights /= 2
-    return {"kind": "n-tuple", "patterns": " + ".join(terms), "phased": negation, "material": False}, weights
+    options = {"phased": negation, "material": False, "repeats": True}
+    return {"kind": "n-tuple", "patterns": " + ".join(terms), **options}, weights
 
 
 FORMATS: dict[str, Callable[[Path, str], tuple[dict[str, Any], np.ndarray]]] = {

@@ -7,12 +7,10 @@ is to move. A move's code is its square, or PASS.
 import numpy as np
 
 from snowball.kit import (
-    DRAWN,
-    LOST,
     QUIET,
-    WON,
     Position,
     add_move,
+    final_status,
     highest_bit,
     inline,
     lowest_bit,
@@ -106,7 +104,8 @@ def status(position: Position) -> int:
     if unlike & (empty << 8 | shift_right(empty, 16)) or legal_squares(own, foe) or legal_squares(foe, own):
         return QUIET
     lead = popcount(own) - popcount(foe)
-    return WON if lead > 0 else LOST if lead < 0 else DRAWN
+    spare = popcount(empty)  # the winner gets the empty squares
+    return final_status(lead + spare if lead > 0 else lead - spare if lead < 0 else 0)
 
 
 def inputs(position: Position) -> tuple[int, int]:

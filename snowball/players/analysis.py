@@ -8,21 +8,27 @@ from typing import Any
 
 from snowball.engine.game.interface import Board, Move
 from snowball.engine.search.engine import Engine
-from snowball.engine.search.scores import plies_to_end, to_value
+from snowball.engine.search.scores import margin_of, plies_to_end, to_value
 from snowball.support.limits import MAX_SEED
 
 OUTSCORES = "higher, but from a separate search"
 
 
-def score_text(score: float, plies: int | None) -> str:
+def score_text(score: float, plies: int | None, margin: int = 0) -> str:
     if plies is None:
         return f"{round(score, 2) + 0:+.2f}"
-    return f"{'win' if score > 0 else 'loss'} in {plies} {'ply' if plies == 1 else 'plies'}"
+    end = f"by at least {margin}" if margin else f"in {plies} {'ply' if plies == 1 else 'plies'}"
+    return f"{'win' if score > 0 else 'loss'} {end}"
 
 
-def merit(found: "Analysis") -> tuple[float, float]:
-    """Of two forced ends, the quicker win is better, and the slower loss."""
-    return found.score, -math.copysign(found.plies_to_end or 0, found.score)
+def worth(found: "Analysis") -> tuple[float, float]:
+    """Of two forced ends, the larger win is better, and the smaller loss."""
+    return found.score, math.copysign(found.margin, found.score)
+
+
+def merit(found: "Analysis") -> tuple[float, ...]:
+    """Of two ends of one worth, the quicker win is better, and the slower loss."""
+    return *worth(found), -math.copysign(found.plies_to_end or 0, found.score)
 
 
 def caveat(other: "Analysis", best: "Analysis") -> str:
@@ -34,7 +40,8 @@ def caveat(other: "Analysis", best: "Analysis") -> str:
 class Analysis:
     """`score` is the evaluator's value at the end of `line`, for the side to move on `board`.
 
-    It is infinite for a forced win or loss, which is then `plies_to_end` away.
+    It is infinite for a forced win or loss, which is then `plies_to_end` away. In a game that scores its
+    margin, the winner is sure of `margin`, and `plies_to_end` holds only for `line`.
     `alternatives` are the next best moves, in order, if more than one was asked for.
     """
 
@@ -48,6 +55,7 @@ class Analysis:
     evaluations: int
     seconds: float
     alternatives: list["Analysis"] = field(default_factory=list)
+    margin: int = 0
 
     def to_dict(self) -> dict[str, Any]:
         """JSON has no infinity, so a forced end has no `score`, and says who wins."""
@@ -57,6 +65,7 @@ class Analysis:
             "move": str(self.move),
             "score": None if is_forced else self.score,
             "winner": self.board.game.sides[self.board.turn ^ (self.score < 0)] if is_forced else None,
+            **({"margin": self.margin} if self.margin else {}),
             "line": [str(move) for move in self.line],
             "alternatives": [
                 other.to_dict() | ({"note": OUTSCORES} if caveat(other, self) else {})
@@ -68,7 +77,8 @@ class Analysis:
 
     @property
     def verdict(self) -> str:
-        return f"{score_text(self.score, self.plies_to_end)} for {self.board.game.sides[self.board.turn]}"
+        side = self.board.game.sides[self.board.turn]
+        return f"{score_text(self.score, self.plies_to_end, self.margin)} for {side}"
 
     def __repr__(self) -> str:
         others = (
@@ -95,4 +105,5 @@ def search_board(
         line.append(reached.move_with_code(code))
         reached = reached.play(line[-1])
     counts = found.depth, found.nodes, found.evaluations, found.seconds
-    return Analysis(board, line[0], to_value(found.score), plies_to_end(found.score), line, *counts)
+    score, plies = to_value(found.score), plies_to_end(found.score)
+    return Analysis(board, line[0], score, plies, line, *counts, margin=margin_of(found.score))

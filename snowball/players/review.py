@@ -13,7 +13,7 @@ from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.game.transcript import Transcript
 from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError, brief, whole_number
-from snowball.players.analysis import OUTSCORES, Analysis, caveat, merit, score_text
+from snowball.players.analysis import OUTSCORES, Analysis, caveat, merit, score_text, worth
 from snowball.players.player import Player
 from snowball.players.specs import PlayerSpec, default_player, load_searcher
 from snowball.support import tabular
@@ -105,7 +105,7 @@ def _finding(found: Analysis) -> str:
     sides, score = found.board.game.sides, -found.score if found.board.turn else found.score
     if found.plies_to_end is None:
         return f"{score_text(score, None)} for {sides[0]}"
-    return f"{score_text(abs(score), found.plies_to_end)} for {sides[score < 0]}"
+    return f"{score_text(abs(score), found.plies_to_end, found.margin)} for {sides[score < 0]}"
 
 
 def _move_note(played: Analysis, better: Sequence[Analysis], mark: str) -> str:
@@ -132,7 +132,8 @@ def _add_note(game: Transcript, ply: int, note: str, mark: str = "") -> None:
 def _without_notes(game: Transcript) -> tuple[dict[int, str], dict[int, str]]:
     """The comments and the marks, less those of any earlier analysis."""
     sides = "|".join(map(re.escape, game.start.game.sides))
-    finding = rf"(?:[-+][0-9]+\.[0-9]{{2}}|(?:win|loss) in [0-9]+ pl(?:y|ies)) for (?:{sides})"
+    end = "(?:in [0-9]+ pl(?:y|ies)|by at least [0-9]+)"
+    finding = rf"(?:[-+][0-9]+\.[0-9]{{2}}|(?:win|loss) {end}) for (?:{sides})"
     names = {grade.name: mark for mark, grade in GRADES.items()}
     other = rf", \S+ {finding}(?: \({OUTSCORES}\))?"
     on_move = rf"{finding}(?:; best \S+ {finding}(?:{other})*(?:; (?P<name>{'|'.join(names)}))?)?"
@@ -222,13 +223,13 @@ def _compared(player: Player, board: Board, move: Move, count: int) -> tuple[Ana
     if best.move == move:
         return best, []
     played = player.analyse(board, only=move)
-    if played.score < best.score and player.deepens:
+    if worth(played) < worth(best) and player.deepens:
         # A move that has the whole budget is searched deeper, so its rival must have the same.
         best = player.analyse(board, only=best.move)
-    if played.score >= best.score:
+    if worth(played) >= worth(best):
         return played, []
     ranked = _ranked(player, best, count)
-    return played, [each for each in ranked if each.move != move and each.score > played.score]
+    return played, [each for each in ranked if each.move != move and worth(each) > worth(played)]
 
 
 def _review(player: Player, game: Transcript, count: int, shown: bool) -> Review:

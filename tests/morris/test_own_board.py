@@ -125,7 +125,6 @@ def test_one_estimate_serves_every_board_in_one_process():
 FIRST_18, OWN_LINES = tuple(range(18)), tuple(line for line in LINES)
 
 
-@pytest.mark.filterwarnings("ignore:.*seems made for the 18-point board")
 def test_only_the_measures_own_constants_follow_the_board():
     def counts(position):
         return len(FIRST_18), len(OWN_LINES), len(POINTS), len(MILLS), len(morris.measures.LINES)
@@ -134,6 +133,25 @@ def test_only_the_measures_own_constants_follow_the_board():
     # A cluster's worker gets the function as a pickle.
     for function in counts, pickle.loads(cloudpickle.dumps(counts)):
         assert nine.adapt(function)(None) == (18, 12, 24, 16, 16)
+
+
+@pytest.mark.parametrize(
+    "estimate",
+    [
+        lambda position: FIRST_18[position.extra],
+        lambda position: sum(piece_at(position, line[0]) for line in OWN_LINES),
+        lambda position: sum(piece_at(position, point) for point in range(18)),
+    ],
+)
+def test_what_was_made_for_18_points_is_refused_on_another_board(estimate):
+    with pytest.raises(SettingError, match="made for the 18-point board, and this is morris-nine"):
+        morris.game_on("nine").adapt(estimate)
+
+
+def test_a_weight_of_18_is_no_count_of_points():
+    nine = morris.game_on("nine")
+    estimate = nine.adapt(lambda position: sum(18 * (at + 1) for at in range(2)))
+    assert estimate(nine.board().position) == 54
 
 
 def test_a_measure_counts_on_the_board_of_its_position():

@@ -1,5 +1,6 @@
 import pickle
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ import snowball
 from snowball.app.cli.main import main
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError
-from snowball.othello import GAME
+from snowball.othello import GAME, published
 from snowball.players.specs import load_named_player, load_population
 from tests.core import random_game
 from tests.twins import othello as twin
@@ -31,7 +32,7 @@ TEXT = f"""{{ 2
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("mine.player", "Burrow2011ETDL.player", "SWH.PLAYER", "mine"):
+    for name in ("mine.player", "Burrow2011ETDL.player", "mine"):
         Path(name).write_text(TEXT)
 
 
@@ -47,11 +48,9 @@ def worths(text, boards, mode):
 @pytest.mark.parametrize(
     ("spec", "mode"),
     [
-        ("mine.player", "inversion"),
+        ("inversion:mine.player", "inversion"),
         ("negation:mine.player", "negation"),
         ("negation:mine", "negation"),
-        ("Burrow2011ETDL.player", "negation"),
-        ("SWH.PLAYER", "negation"),
         ("inversion:Burrow2011ETDL.player", "inversion"),
     ],
 )
@@ -64,15 +63,34 @@ def test_a_move_is_worth_what_the_file_says(boards, spec, mode):
         assert (-each.evaluate(boards)).tolist() == worths(TEXT, boards, mode)
 
 
+@pytest.mark.parametrize("name", ["mine.player", "Burrow2011ETDL.player"])
+def test_a_name_does_not_say_the_mode(name):
+    with pytest.raises(FileError, match=rf"write negation:.*{name} or inversion:"):
+        snowball.load_player(name)
+
+
+def test_known_numbers_say_the_mode_in_any_layout(boards, monkeypatch):
+    monkeypatch.setitem(published._USES_NEGATION, published._digest(TEXT), True)
+    Path("OTHER.PLAYER").write_text("# a copy\n" + TEXT.replace("{", "\n").replace(" 63 ", " 63.0 "))
+    assert (-snowball.load_player("OTHER.PLAYER").evaluate(boards)).tolist() == worths(
+        TEXT, boards, "negation"
+    )
+
+
+def test_a_files_repeated_tables_all_count():
+    Path("twice.player").write_text("2  1 1 0  1 2 3  1 1 0  4 5 6")
+    assert snowball.load_player("inversion:twice.player").weights.tolist() == [-2, -1, -3, -5, -4, -6]
+
+
 def test_it_tells_a_match_its_game():
     assert snowball.match("swh", "negation:mine", depth=1, games=2, threads=1).a.game is GAME
     with pytest.raises(SettingError, match=r"mine\.player plays othello, not morris"):
-        snowball.load_player("mine.player", game="morris")
+        snowball.load_player("negation:mine.player", game="morris")
 
 
 def test_a_run_can_start_from_it():
-    population, _ = load_population("mine.player", GAME)
-    assert population.weights.tolist() == [snowball.load_player("mine.player").weights.tolist()]
+    population, _ = load_population("inversion:mine.player", GAME)
+    assert population.weights.tolist() == [snowball.load_player("inversion:mine.player").weights.tolist()]
 
 
 def test_no_output_replaces_it():
@@ -82,7 +100,7 @@ def test_no_output_replaces_it():
 
 def test_weights_past_the_limit_are_halved():
     Path("heavy.player").write_text("1  1 1 0  -3e6 0 8")
-    assert snowball.load_player("heavy.player").weights.tolist() == [0, 750_000, -2]
+    assert snowball.load_player("inversion:heavy.player").weights.tolist() == [0, 750_000, -2]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +125,9 @@ def test_a_bad_file_names_its_fault(text, cause):
 
 @pytest.mark.skipif(not FOLDER.is_dir(), reason="the published players are not in ../shared")
 def test_the_published_players(boards):
-    players = {path.stem: snowball.load_player(path) for path in FOLDER.glob("*.player")}
+    players = {
+        path.stem: snowball.load_player(shutil.copy(path, "a.player")) for path in FOLDER.glob("*.player")
+    }
     assert (len(players), sum(player.evaluator.phased for player in players.values())) == (14, 9)
     record = FOLDER / "JaskowskiSzubert2015CoCMAES-4+2x2.player"
     expected = worths(record.read_text(), boards, "inversion")

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 
 from snowball.engine.game.interface import Board, Move
-from snowball.engine.game.position import DRAWN, FORCING, WON, Position, successors
+from snowball.engine.game.position import DRAWN, FORCING, Position, is_won, margin_in, successors
 
 WIN = 1e15  # less one for each ply until the win
+MARGIN = 1000  # more for each point that it is won by
 
 Leaf = Callable[[Position], float]
 
@@ -16,10 +17,8 @@ def minimax(board: Board, depth: int, leaf: Leaf, ply: int = 0) -> float:
     status, children = successors(board.game.name, board.game.generate, board.game.status, board.position)
     if status == DRAWN:
         return 0.0
-    if status == WON:
-        return WIN - ply
     if not children:
-        return ply - WIN
+        return (1 if is_won(status) else -1) * (WIN + MARGIN * margin_in(status) - ply)
     if depth <= 0 and status != FORCING:
         return leaf(board.position)
     return max(move_values(board, depth, leaf, ply).values())
@@ -46,7 +45,7 @@ def play_game(board: Board, choose: Callable[[Board, int], Move], max_plies: int
         if status == DRAWN:
             return 0, ply, "drawn"
         if not children:
-            return (1 if status == WON else -1) * (-1) ** ply, ply, "win"
+            return (1 if is_won(status) else -1) * (-1) ** ply, ply, "win"
         if seen[board] == 3:
             return 0, ply, "repetition"
         if quiet == board.game.quiet_limit:

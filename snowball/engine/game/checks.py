@@ -1,23 +1,22 @@
 """Finding the mistakes in a game by playing it at random.
 
-A fault would hang a kernel, crash it or falsify a score, so it is always refused. A flaw leaves games
-playable: `check` refuses it, and the check before a game's first use only warns.
+Each would hang a kernel, crash it, or falsify a score or a record, so the game is refused.
 """
 
 import itertools
 import random
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import int64
+from numba import float32, int64
 
 from snowball.engine.compiled.diagnosis import raised
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import Address, address_of, words
 from snowball.engine.game.plain import MAX_STEPS, Endless, MoveList, PlainRules, Word
 from snowball.engine.game.position import (
+    DRAWN,
     FORCING,
     LOST,
     MAX_MOVES,
@@ -26,8 +25,11 @@ from snowball.engine.game.position import (
     Position,
     call_generate,
     call_inputs,
+    call_measure,
     call_phase,
     call_status,
+    final_status,
+    margin_in,
     too_many_moves,
 )
 from snowball.errors import KernelError, SettingError, brief, whole_number
@@ -37,6 +39,7 @@ Game = Any  # its class is defined above this module, as it checks itself on fir
 
 _PLIES = 200
 _QUICK_GAMES, _QUICK_POSITIONS, _QUICK_STEPS = 20, 500, 100_000
+_REPEATS = 4  # of each question, to see that chance has no part in the answer
 _FORCED_LINES = 10**12
 _UNWRITTEN = -0x5555555555555555
 _SIGNED = (
@@ -68,6 +71,11 @@ def _ask_all(
     return call_generate(generate, (position, moves))
 
 
+@kernel(float32(int64, int64, int64, int64))
+def _ask_measure(measure: Address, own: int, foe: int, extra: int) -> np.float32:
+    return call_measure(measure, (Position(own, foe, extra),))
+
+
 def _joined(low: int, high: int) -> int:
     return int(low) % 2**64 | int(high) % 2**64 << 64
 
@@ -75,10 +83,11 @@ def _joined(low: int, high: int) -> int:
 class _Trial:
     """Random games, in which plain Python tries each position first, as it can be stopped."""
 
-    def __init__(self, game: Game, on_flaw: Callable[[KernelError], None], is_thorough: bool) -> None:
-        self._game, self._on_flaw, self._is_thorough = game, on_flaw, is_thorough
+    def __init__(self, game: Game, is_thorough: bool) -> None:
+        self._game, self._is_thorough = game, is_thorough
         self._plain = PlainRules()
         self._addresses = [rule.address for rule in (game.generate, game.status, game.inputs, game.phase)]
+        self._measures = {name: measure.address for name, measure in game.measures.items()}
 
     def _mistake(self, board: Any, what: str) -> KernelError:
         try:
@@ -86,9 +95,6 @@ class _Trial:
         except Exception:
             place = board.position
         return KernelError(f"{self._game.name}'s {what}, for {place}")
-
-    def _flaw(self, board: Any, what: str) -> None:
-        self._on_flaw(self._mistake(board, what))
 
     def _plainly(self, board: Any, name: str, *arguments: object) -> Any:
         try:
@@ -104,7 +110,9 @@ class _Trial:
         moves = MoveList()
         count = int(self._plainly(board, "generate", moves))
         if 0 <= count < moves.latest_count:
-            self._flaw(board, f"generate returned {count}, though add_move last gave {moves.latest_count}")
+            raise self._mistake(
+                board, f"generate returned {count}, though add_move last gave {moves.latest_count}"
+            )
         return Answers(status, inputs, phase, tuple(moves[at] for at in sorted(moves) if at < count))
 
     def _compiled_answers(self, board: Any) -> Answers:
@@ -119,12 +127,27 @@ class _Trial:
         status, low, high, phase = sheet[3:].tolist()
         return Answers(status, _joined(low, high), phase, tuple(moves[:count].tolist()))
 
+    def _measured(self, board: Any, answers: Answers) -> dict[str, str]:
+        """As text, in which NaN equals itself."""
+        position, measures = list(map(Word, board.position)), self._measures if answers.status < LOST else {}
+        return {name: repr(_ask_measure(address, *position)) for name, address in measures.items()}
+
+    def _ask_again(self, board: Any, answers: Answers) -> None:
+        first = [*answers._asdict().items(), *self._measured(board, answers).items()]
+        for _ in range(_REPEATS):
+            again = [*self._compiled_answers(board), *self._measured(board, answers).values()]
+            for (name, one), other in zip(first, again, strict=True):
+                if one != other:
+                    raise self._mistake(board, f"{name} gives two answers (a game may have no chance)")
+
     def _answers(self, board: Any) -> Answers:
         plain, failure = None, ""
         try:
             plain = self._plain_answers(board)
         except KernelError:
             raise
+        except IndexError as error:  # compiled code would read whatever lies there
+            raise self._mistake(board, f"rules raised {raised(error)}") from None
         except NotImplementedError:  # the rules use an instruction that only Numba has
             pass
         except Exception as error:
@@ -135,6 +158,7 @@ class _Trial:
             if failure:
                 raise self._mistake(board, failure) from None
             raise
+        self._ask_again(board, compiled)
         self._judge(board, compiled)
         # Python is not Numba in every corner, so a game is not refused for this unasked.
         if self._is_thorough and failure:
@@ -148,19 +172,29 @@ class _Trial:
 
     def _judge(self, board: Any, answers: Answers) -> None:
         game, codes = self._game, [child[3] >> 1 for child in answers.generate]
-        if not QUIET <= answers.status <= WON:
+        margin = margin_in(answers.status)
+        ends = final_status(margin), final_status(-margin)
+        if answers.status not in (QUIET, FORCING, LOST, DRAWN, WON, *ends):
             raise self._mistake(
                 board, f"status gave {answers.status}, not QUIET, FORCING, LOST, DRAWN or WON"
+            )
+        if margin > game.max_margin:
+            raise self._mistake(
+                board, f"status gave the margin {margin}, but max_margin is {game.max_margin}"
             )
         if len(set(codes)) < len(codes):
             raise self._mistake(board, f"generate gave two moves the code {max(codes, key=codes.count)}")
         if answers.inputs >> len(game.material):
             last = answers.inputs.bit_length() - 1
-            self._flaw(board, f"inputs set input {last}, but material has only {len(game.material)} numbers")
+            raise self._mistake(
+                board, f"inputs set input {last}, but material has only {len(game.material)} numbers"
+            )
         if not 0 <= answers.phase < game.phases:
-            self._flaw(board, f"phase gave {answers.phase}, but phases is {game.phases}")
+            raise self._mistake(board, f"phase gave {answers.phase}, but phases is {game.phases}")
 
     def _text_flaw(self, board: Any, answers: Answers) -> str:
+        if board.turn not in (0, 1):
+            return f"Board.parse gives the turn {board.turn}, but a game has two sides, 0 and 1"
         again = self._game.board(board.fen())
         if (tuple(again.position), again.turn) != (tuple(board.position), board.turn):
             signs = " (words are signed: take 2**64 from one of 2**63 or more)" * (
@@ -181,7 +215,7 @@ class _Trial:
         except Exception as error:
             flaw = f"Board raised {raised(error)}"
         if flaw:
-            self._flaw(board, flaw)
+            raise self._mistake(board, flaw)
 
     def play(self, games: int, seed: int) -> Iterator[tuple[Any, Answers]]:
         """Each board of the games. The draw rules end none of them, as a search looks past those."""
@@ -204,10 +238,6 @@ class _Trial:
                 return
 
 
-def _refuse(flaw: KernelError) -> None:
-    raise flaw
-
-
 def check_places(game: Game, name: str, places: Iterable[Sequence[int]], seen: dict[int, Any]) -> None:
     """`seen` has a board for each set of inputs that was met."""
     for place in sorted({sum(1 << int(at) for at in set(place)) for place in places}):
@@ -221,13 +251,9 @@ def check_places(game: Game, name: str, places: Iterable[Sequence[int]], seen: d
 
 
 def quick_check(game: Game) -> dict[int, Any]:
-    """Refuse a fault, and warn of the first flaw. Return a board for each set of inputs that was met."""
-    flaws: list[KernelError] = []
-    played = _Trial(game, flaws.append, is_thorough=False).play(_QUICK_GAMES, 0)
-    seen = {answers.inputs: board for board, answers in played}
-    if flaws:
-        warnings.warn(str(flaws[0]), stacklevel=1)
-    return seen
+    """Refuse the first mistake, or return a board for each set of inputs that was met."""
+    played = _Trial(game, is_thorough=False).play(_QUICK_GAMES, 0)
+    return {answers.inputs: board for board, answers in played}
 
 
 def check(game: Game, games: int = 20, seed: int = 0) -> None:
@@ -239,7 +265,7 @@ def check(game: Game, games: int = 20, seed: int = 0) -> None:
         raise SettingError(f"check takes a Game, not {brief(game)}")
     games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0, MAX_SEED)
     with game._being_checked():
-        played = _Trial(game, _refuse, is_thorough=True).play(games, seed)
+        played = _Trial(game, is_thorough=True).play(games, seed)
         seen = {answers.inputs: board for board, answers in played}
         for name, patterns in game.patterns.items():
             check_places(game, name, itertools.chain(*patterns), seen)

@@ -16,7 +16,6 @@ from snowball.engine.game.position import (
     call_status,
     child_at,
     position_at,
-    result_of,
 )
 from snowball.engine.search.nodes import (
     CHOOSE,
@@ -47,7 +46,7 @@ from snowball.engine.search.records import (
     frame_at,
     searcher_at,
 )
-from snowball.engine.search.scores import INFINITY, WIN, shift_win, to_score
+from snowball.engine.search.scores import INFINITY, WIN, final_score, shift_win, to_score
 
 _NULL_WINDOW_DEPTH = 4  # nearer the leaves, a null window saves less than its repeats cost
 _TABLE_MOVE_RANK = 1 << 30
@@ -114,7 +113,7 @@ def _score(address: Address, child: Address, ply: int, depth: int, alpha: int, b
     clear_line(searcher, ply)
     state = call_status(searcher.status, (position,))
     if state >= LOST:
-        return result_of(state) * (WIN - ply)
+        return final_score(state, ply)
     if (depth <= 0 and state == QUIET) or ply == MAX_PLY:
         return _leaf(searcher, position, alpha, beta)
     return call_node(searcher.node, (address, child, ply, depth, alpha, beta))

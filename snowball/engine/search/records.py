@@ -79,6 +79,7 @@ class Searcher(SearchSetup):
     only_count: int  # 0 for all
     # From here to `drawn_count`, the fields serve the selective search.
     start: Address  # the game's first position
+    best_win: int  # the score of a win at once, by the game's largest margin
     swing: float  # the unit of its margins
     age: int  # the searches made in this game
     histories: Address

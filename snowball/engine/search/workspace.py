@@ -38,6 +38,7 @@ from snowball.engine.search.records import (
     run_at,
     searcher_at,
 )
+from snowball.engine.search.scores import MARGIN, WIN
 from snowball.engine.search.settings import DEFAULTS, SETTINGS, as_row
 from snowball.errors import KernelError, SettingError
 
@@ -178,6 +179,7 @@ class Workspace:
         self.searchers["player"] = _NOBODY
         self.searchers["generate"] = table.game.generate.address
         self.searchers["status"] = table.game.status.address
+        self.searchers["best_win"] = WIN + table.game.max_margin * MARGIN
         self.searchers["stop"] = address_of(stop)
         self.moves = np.empty((MAX_PLY + 1) * records.MOVES_A_PLY, CHILD)
         self.searchers["moves"] = address_of(self.moves)

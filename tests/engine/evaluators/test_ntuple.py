@@ -11,7 +11,7 @@ import morris
 import snowball
 from snowball import checkers
 from snowball.engine.compiled.memory import address_of, aligned_zeros
-from snowball.engine.evaluators.catalogue import make_evaluator
+from snowball.engine.evaluators.catalogue import make_evaluator, stored_evaluator
 from snowball.engine.evaluators.ntuple.network import NTuple
 from snowball.engine.evaluators.ntuple.patterns import fold
 from snowball.engine.search.engine import Engine
@@ -79,6 +79,28 @@ def test_runs_and_rectangles_cover_each_set_of_squares_once(patterns, expected):
 def test_the_published_networks_have_their_sizes():
     sizes = [NTuple(GAME, patterns, symmetric=True).size for patterns in (2, "3", "4", "4+2x2", " 4 + 2x2")]
     assert sizes == [288, 648, 1701, 2511, 2511]
+
+
+@pytest.mark.parametrize("options", [{}, {"symmetric": True}, {"antisymmetric": True}], ids=str)
+@pytest.mark.parametrize("repeat", ["4", "4x1", "d1 b1 c1 a1"])
+def test_a_pattern_that_two_terms_give_counts_once(repeat, options):
+    network = NTuple(GAME, f"4 + {repeat}", **options)
+    assert network.tables == NTuple(GAME, "4", **options).tables
+    assert make_evaluator(GAME, network.description()).size == network.size
+
+
+def test_other_ways_to_share_the_same_places_are_no_repeats():
+    assert (
+        len(NTuple(GAME, "a1 b1 + a1 b1 by lead + a1 b1 = h8 g8 + a1 b1 = g8 h8 + g8 h8 = b1 a1").tables) == 4
+    )
+
+
+def test_a_file_that_does_not_say_keeps_its_repeats():
+    stored = {"kind": "n-tuple", "patterns": "1 + 1"}
+    network = stored_evaluator({"game": "othello", "evaluator": stored})
+    assert network.tables == 2 * NTuple(GAME, "1").tables
+    for each in network, make_evaluator(GAME, stored):
+        assert stored_evaluator({"game": "othello", "evaluator": each.description()}).tables == each.tables
 
 
 def test_the_order_of_the_tables_is_pinned_as_saved_players_depend_on_it():

@@ -63,18 +63,31 @@ def two_passes(position, moves):
     return kit.add_move(moves, kit.add_move(moves, 0, position, 0, False), position, 1, False)
 
 
+def by_chance(position, moves):
+    return generate(kit.Position(position.own, position.foe, np.random.randint(2)), moves)
+
+
+def luck(position):
+    return np.random.random()
+
+
 FAULTS = {
     r"ValueError: bug in my rules .*test_checks.py, line": {"status": raising},
     "generate is still running.*kit.shift_right": {"generate": signed_shift},
     "status gave 7": {"status": lambda position: 7},
     "two moves the code 4": {"generate": one_code},
     "returned 10, but added 9": {"generate": lambda position, moves: generate(position, moves) + 1},
+    "IndexError": {"inputs": lambda position: (SHORT[kit.popcount(position.own | position.foe)] & 0, 0)},
     "stays FORCING": {"generate": two_passes, "status": lambda position: kit.FORCING},
-}
-FLAWS = {
     "material has only 9": {"material": [0] * 9},
     "phase gave 1, but phases is 1": {"phase": lambda position: 1},
     "returned 8, though add_move last gave 9": {"generate": lambda at, moves: generate(at, moves) - 1},
+    "margin 3, but max_margin is 0": {"status": lambda position: kit.final_status(-3)},
+    "generate gives two answers": {"generate": by_chance},
+    "status gives two answers": {"status": lambda position: np.random.randint(2)},
+    "inputs gives two answers": {"inputs": lambda position: (np.random.randint(2), 0)},
+    "phase gives two answers": {"phase": lambda position: np.random.randint(2), "phases": 2},
+    "luck gives two answers": {"measures": [luck]},
 }
 
 
@@ -87,36 +100,28 @@ def test_a_fault_is_refused_at_each_use(cause, monkeypatch):
             use(game)
 
 
-@pytest.mark.parametrize("cause", FLAWS)
-def test_a_flaw_is_a_warning_until_the_game_is_checked(cause):
-    game = make(**FLAWS[cause])
-    with pytest.warns(UserWarning, match=cause):
-        assert perft(game.board(), 1) >= 8
-    with pytest.raises(KernelError, match=cause):
-        kit.check(game)
-
-
 @pytest.mark.parametrize(
     ("method", "cause"), [("notation", "writes two moves as"), ("fen", r"parse reads \(0, 0, 0\)")]
 )
 def test_text_forms_are_checked(method, cause):
     game = make()
     setattr(game.board, method, lambda *_: "0 0 0 0")
-    with pytest.raises(KernelError, match=cause):
-        kit.check(game)
+    for use in (kit.check, lambda game: perft(game.board(), 1)):
+        with pytest.raises(KernelError, match=cause):
+            use(game)
 
 
-def test_an_index_out_of_range_is_named():
-    game = make(inputs=lambda position: (SHORT[kit.popcount(position.own | position.foe)] & 0, 0))
-    assert perft(game.board(), 2) == 72
-    with pytest.raises(KernelError, match="IndexError"):
-        kit.check(game)
+def test_a_third_side_is_refused():
+    game = make()
+    game.board.start = "0 0 0 2"
+    with pytest.raises(KernelError, match="a game has two sides"):
+        perft(game.board(), 1)
 
 
 @pytest.mark.parametrize("rule", [logical_shift, unsigned_shift])
 def test_sound_use_of_all_64_bits_passes(rule):
     game = make(generate=rule)
-    kit.check(game)
+    kit.check(game, games=3)
     assert perft(game.board(), 3) == 504
 
 
@@ -160,6 +165,7 @@ def test_an_overlap_that_the_check_missed_reads_no_other_memory():
     ("name", "value"),
     [
         *(("quiet_limit", value) for value in (0, -1, 2.5)),
+        *(("max_margin", value) for value in (-1, 1001)),
         *(("opening_plies", value) for value in (-1, "3")),
         *(("sides", value) for value in (("A",), ("A", "A"), (1, 2), None)),
         *(("material", value) for value in ([np.nan], [1e300], [], [[1]], 5, ["a"])),

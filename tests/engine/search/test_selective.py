@@ -132,3 +132,11 @@ def test_a_search_that_ends_as_its_best_move_rises_keeps_that_moves_line():
     ]
     assert len(steady) > 100
     assert min(len(each.line) for each in steady) > 1
+
+
+@pytest.mark.parametrize("fen", ["B:WK1,K27,K32:BK23", "B:WK2,K10,K15:BK26", "B:WK3,K15,K25:BK20"])
+def test_a_search_that_is_cut_short_claims_no_false_loss(fen):
+    """The nodes run out just as the first move proves to lose, before the move that holds is tried."""
+    assert [
+        snowball.analyse(fen, "material", **limit).plies_to_end for limit in ({"nodes": 20}, {"depth": 8})
+    ] == [None, None]

@@ -16,7 +16,8 @@ function verdict(view, since) {
   if (found.winner) {
     const isOnCourse = since.every((step, at) => step.move.text === found.line[at]);
     if (!isOnCourse) return ["–", `Play has left ${whose}`, null];
-    return [`${found.winner} to win`, `in ${count(found.plies_to_end - since.length, "ply", "plies")} · ${whose}`, share(found.winner)];
+    const end = found.margin ? `by at least ${found.margin}` : `in ${count(found.plies_to_end - since.length, "ply", "plies")}`;
+    return [`${found.winner} to win`, `${end} · ${whose}`, share(found.winner)];
   }
   const value = Number((turn ? found.score : -found.score).toFixed(2));
   return [`${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`, `for ${sides[0]} · ${whose}`, 0.5 + Math.tanh(value / 3) / 2];

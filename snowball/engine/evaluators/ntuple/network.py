@@ -28,6 +28,7 @@ from snowball.engine.evaluators.ntuple.patterns import (
     radices,
     read_patterns,
     swapped_inputs,
+    without_repeats,
 )
 from snowball.engine.game.checks import check_places
 from snowball.engine.game.encoding import input_bits, phases_of
@@ -58,6 +59,7 @@ class NTuple(Evaluator):
 
     With `symmetric`, a pattern's mirror images share its table. With `phased`, each phase has its own tables.
     With `antisymmetric`, the foe's view of each placement is read too, and subtracted.
+    With `repeats`, a pattern has a table for each term that gives it.
     """
 
     kind = "n-tuple"
@@ -71,12 +73,18 @@ class NTuple(Evaluator):
         phased: bool = False,
         material: bool = True,
         antisymmetric: bool = False,
+        repeats: bool = False,
     ) -> None:
         super().__init__(game)
         self.patterns = str(patterns) or next(iter(game.patterns), _USUAL_PATTERNS)
         self.symmetric, self.antisymmetric = symmetric, antisymmetric
         self.phased, self.material = phased, material
-        self.tables = read_patterns(game, self.patterns, symmetric, antisymmetric)
+        terms = read_patterns(game, self.patterns, symmetric, antisymmetric)
+        given = [table for tables in terms for table in tables]
+        distinct = without_repeats(game, terms, antisymmetric)
+        self.tables = given if repeats else distinct
+        # Said either way wherever it matters, as a file that does not say keeps its repeats.
+        self._repeats = {"repeats": repeats} if len(distinct) < len(given) else {}
         self._phases = game.phases if phased else 1
         self._sizes = [math.prod(radices(table[0])) for table in self.tables]
         shapes = {
@@ -90,7 +98,7 @@ class NTuple(Evaluator):
     def description(self) -> dict[str, Any]:
         usual = {"symmetric": False, "antisymmetric": False, "phased": False, "material": True}
         options = {name: getattr(self, name) for name in usual if getattr(self, name) != usual[name]}
-        return {"kind": self.kind, "patterns": self.patterns, **options}
+        return {"kind": self.kind, "patterns": self.patterns, **options, **self._repeats}
 
     def __str__(self) -> str:
         """A published player's patterns run to thousands of characters."""

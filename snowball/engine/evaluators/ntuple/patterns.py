@@ -3,7 +3,7 @@
 Terms are joined by `+`. A term is one of the game's named sets; `N`, every straight run of N places; `WxH`,
 every such rectangle; or the names of one pattern's places. `a1 b1 = h8 g8` makes two placements of one table,
 and after a `*` they share it with every shift of themselves. A term that ends in `by lead` has entries for
-when the mover is level in material, ahead and behind.
+when the mover is level in material, ahead and behind. A table that an earlier term gave is left out.
 
 `read_patterns` makes the tables. For play, `fold` then adds up those that are read over the same places.
 A run in the middle of a row is its own mirror image, and so is read twice: folding spares one lookup.
@@ -138,24 +138,47 @@ def _shared(
             yield images
 
 
-def _check_count(tables: list[Table]) -> None:
-    if sum(map(len, tables)) > MAX_PLACEMENTS:
+def _check_count(tables: list[Table], earlier: int = 0) -> int:
+    if (placements := earlier + sum(map(len, tables))) > MAX_PLACEMENTS:
         raise SettingError(f"these patterns have more than the limit of {MAX_PLACEMENTS:,} placements")
+    return placements
 
 
-def read_patterns(game: Game, text: str, symmetric: bool, antisymmetric: bool) -> list[Table]:
+def _reads(table: Table) -> frozenset[Placement]:
+    """The same for two tables that differ only in the order of their placements, or of their digits."""
+    placements = [[tuple(sorted(place)) for place in placement] for placement in table]
+    first = min(placements, key=sorted)
+    order = sorted(range(len(first)), key=first.__getitem__)
+    return frozenset(tuple(placement[at] for at in order) for placement in placements)
+
+
+def without_repeats(game: Game, terms: list[list[Table]], antisymmetric: bool) -> list[Table]:
+    """In an antisymmetric network, a table also repeats one that the foe sees in its places."""
+    kept: list[Table] = []
+    seen: set[object] = set()
+    for tables in terms:
+        kept += [table for table in tables if _reads(table) not in seen]
+        seen.update(map(_reads, tables))
+        if antisymmetric:
+            seen.update(_reads([image(each, swapped_inputs(game)) for each in table]) for table in tables)
+    return kept
+
+
+def read_patterns(game: Game, text: str, symmetric: bool, antisymmetric: bool) -> list[list[Table]]:
+    """The tables of each term."""
     symmetries = [(*each, *LEAD) for each in (game.symmetries if symmetric else game.symmetries[:1])]
     swapped = swapped_inputs(game) if antisymmetric else symmetries[0]
-    tables: list[Table] = []
+    terms: list[list[Table]] = []
+    placements = 0
     for term in [text] if text in game.patterns else map(str.strip, text.split("+")):
         shape = term if term in game.patterns else re.sub(r"(?<=\s)by\s+lead$", "", term).strip()
         found = _tables_of(game, shape)
         if shape != term:
             found = [[(*each, LEAD) for each in table] for table in found]
         _check_count(found)  # before the symmetries multiply them
-        tables += _shared(found, symmetries, swapped) if symmetric or antisymmetric else found
-        _check_count(tables)
-    return tables
+        terms.append(list(_shared(found, symmetries, swapped)) if symmetric or antisymmetric else found)
+        placements = _check_count(terms[-1], placements)
+    return terms
 
 
 # One large table that is read in thousands of orders would otherwise fill the memory.

@@ -16,7 +16,6 @@ from snowball.engine.game.position import (
     call_status,
     child_at,
     position_at,
-    result_of,
 )
 from snowball.engine.search.nodes import (
     NO_MOVE,
@@ -32,7 +31,15 @@ from snowball.engine.search.nodes import (
     position_key,
 )
 from snowball.engine.search.records import MAX_PLY, OUT_OF_BUDGET, STOPPED, Searcher, frame_at, searcher_at
-from snowball.engine.search.scores import INFINITY, NOT_FINITE, WIN, from_score, shift_win, to_score
+from snowball.engine.search.scores import (
+    INFINITY,
+    NOT_FINITE,
+    WIN,
+    final_score,
+    from_score,
+    shift_win,
+    to_score,
+)
 from snowball.engine.search.selective.tables import (
     FULL,
     INDEX,
@@ -77,11 +84,12 @@ def selective_node(address: Address, child: Address, ply: int, depth: int, alpha
     # 1. The game may be over, by its rules or by a draw; or a nearer end may be known already.
     state, key = call_status(searcher.status, (position,)), position_key(position)
     if state >= LOST:
-        return result_of(state) * (WIN - ply)
+        return final_score(state, ply)
     if is_drawn(searcher, key, last_move, ply):
         return 0
-    if alpha >= WIN - ply or beta <= ply - WIN:
-        return WIN - ply if alpha >= WIN - ply else ply - WIN
+    most = searcher.best_win - ply
+    if alpha >= most or beta <= -most:
+        return most if alpha >= most else -most
 
     # 2. Past the depth, a position with no capture pending is a leaf.
     if (depth <= 0 and state == QUIET) or ply == MAX_PLY:

@@ -34,7 +34,7 @@ from snowball.engine.search.records import (
     frame_at,
     searcher_at,
 )
-from snowball.engine.search.scores import INFINITY, NOT_FINITE, WIN, from_score, to_score
+from snowball.engine.search.scores import INFINITY, NOT_FINITE, from_score, to_score
 from snowball.engine.search.selective.node import NEVER, Node, search_moves, selective_node
 from snowball.engine.search.selective.tables import PLY, clear_table
 from snowball.engine.search.settings import settings_at
@@ -112,7 +112,8 @@ def _iterate(address: Address, count: int, state: int, depth: int) -> None:
         alpha, beta = raised(searcher, score, -width) - 1, raised(searcher, score, width) + 1
     while True:
         score, searcher.best = search_moves(address, root, count, searcher.best, alpha, beta)
-        if score > alpha:
+        # A position is not lost until every move has been tried.
+        if score > alpha and not (searcher.fault and score < -NOT_FINITE):
             searcher.score = score
         if searcher.fault or alpha < score < beta:
             return
@@ -151,7 +152,8 @@ def choose_in_budget(address: Address, position: Position, seed: int, wants_scor
         if searcher.fault:
             break
         searcher.finished_depth = depth
-        if WIN - abs(searcher.score) <= depth:
+        # A smaller margin than the largest may yet grow.
+        if searcher.best_win - abs(searcher.score) <= depth:
             break
         if searcher.nanoseconds:
             searcher.deadline = began + searcher.nanoseconds
