@@ -123,6 +123,7 @@ def test_one_estimate_serves_every_board_in_one_process():
 
 
 FIRST_18, OWN_LINES = tuple(range(18)), tuple(line for line in LINES)
+TOP_MILLS, TOP_SIZE = np.array(LINES), len(POINTS)
 
 
 def test_only_the_measures_own_constants_follow_the_board():
@@ -138,6 +139,8 @@ def test_only_the_measures_own_constants_follow_the_board():
 @pytest.mark.parametrize(
     "estimate",
     [
+        lambda position: piece_at(position, TOP_MILLS[0, 0]),
+        lambda position: sum(piece_at(position, point) for point in range(TOP_SIZE)),
         lambda position: FIRST_18[position.extra],
         lambda position: sum(piece_at(position, line[0]) for line in OWN_LINES),
         lambda position: sum(piece_at(position, point) for point in range(18)),
@@ -181,23 +184,6 @@ def test_a_second_process_finds_each_boards_kernels_in_the_cache(file, tmp_path)
     shutil.rmtree(tmp_path / "tables")
     command = [sys.executable, "-c", f"SMALL = {small}{USES_EACH_FACTORY}"]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stderr == ""
-
-
-TOP_MILLS, TOP_SIZE, CORNERS = np.array(LINES), len(POINTS), (0, 2, 21, 23)
-
-
-@pytest.mark.parametrize(
-    ("function", "doubt"),
-    [
-        (lambda position: len(TOP_MILLS), "TOP_MILLS"),
-        (lambda position: TOP_SIZE, "TOP_SIZE"),
-        (lambda position: sum([piece_at(position, point) for point in range(18)]), "the number 18"),
-        (lambda position: len(CORNERS) + len(LINES), None),
-    ],
-)
-def test_an_estimate_that_was_made_for_18_points_gets_a_warning(function, doubt, recwarn):
-    morris.game_on("nine").adapt(function)
-    assert [str(each.message).partition(" in <lambda> seems")[0] for each in recwarn] == [doubt] * bool(doubt)
 
 
 def test_a_board_is_drawn_with_its_numbers(file, capsys):

@@ -9,7 +9,7 @@ from snowball.checkers import GAME, Board, Spatial
 from snowball.checkers.material import PieceCount
 from snowball.engine.evaluators import linear
 from snowball.engine.evaluators.dense import Dense
-from snowball.engine.search.engine import Engine
+from snowball.engine.search.engine import Engine, choose_once
 from snowball.engine.search.scores import plies_to_end, to_value
 from snowball.engine.search.workspace import PlayerGroup
 from tests.core import assert_search_is_minimax, move_with_code, random_boards, random_group
@@ -67,7 +67,9 @@ def test_faster_wins_and_slower_losses_are_preferred():
 def test_ties_are_broken_uniformly(evaluator, depth):
     board, engine = Board("B:WK29,K32:BK1,K2,K3"), Engine(random_group(evaluator(GAME), depth))
     assert len(set(move_values(board, depth, engine.value).values())) == 1
-    counts = Counter(engine.search(board.position, seed).code for seed in range(1200))
+    space = engine._workspace  # `Engine.search` would start a thread for each seed
+    chosen = (choose_once(space.address, *board.position, seed) for seed in range(1200))
+    counts = Counter(int(space.moves[index]["move"]) >> 1 for index in chosen)
     assert set(counts) == {move.code for move in board.legal_moves}
     assert len(counts) == 6
     chi_squared = sum((count - 200) ** 2 / 200 for count in counts.values())

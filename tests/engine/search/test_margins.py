@@ -23,6 +23,10 @@ def test_the_largest_win_is_played(budget):
     assert reply.verdict == "loss by at least 36 for White"
 
 
+def test_the_package_has_the_game():
+    assert "othello" in snowball.__all__
+
+
 def test_the_winner_gets_the_empty_squares():
     assert snowball.analyse(GAME.board("XO" + "-" * 62 + " X"), "material", depth=2).margin == 64
 
