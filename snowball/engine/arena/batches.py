@@ -210,6 +210,10 @@ class Played:
         return np.split(self.steps["code"].copy(), np.cumsum(self.games["plies"])[:-1])
 
 
+# Is given the numbers of a batch's finished games, and those games, if the batch is cut short.
+Rescue = Callable[[np.ndarray, Played], None]
+
+
 def _join(arrays: Sequence[np.ndarray]) -> np.ndarray:
     # As plain words, which NumPy copies many times faster than records.
     return np.concatenate([array.view(np.int64) for array in arrays]).view(arrays[0].dtype)
@@ -239,6 +243,7 @@ def play_games(
     timed: bool = False,
     random_moves: float = 0.0,
     progress: Callable[[int], None] | None = None,
+    rescue: Rescue | None = None,
 ) -> Played:
     """Play the fixtures, whose players are numbered through the groups.
 
@@ -265,9 +270,27 @@ def play_games(
     batch["record"] = 0 if moves is None else address_of(moves)
     workspaces = [Workspace(table, 2, stop) for _ in range(threads)]
     tasks = [functools.partial(play_with, address_of(batch), each.address, loader) for each in workspaces]
-    tick = None if progress is None else lambda: progress(int(batch["finished"][0]))
-    seconds = run_on_threads(tasks, stop, tick)
-    for workspace in workspaces:
-        workspace.raise_any_fault()
-    steps = None if moves is None else _without_spare_room(moves, games["plies"])
-    return Played(games, steps, seconds, seconds * threads)
+    games["plies"], finished = -1, np.arange(0)
+
+    def tick() -> None:
+        nonlocal finished
+        if progress:
+            progress(int(batch["finished"][0]))
+        if rescue:
+            # A game that is stopped also gets a result, so only those seen before any stop count.
+            ended = np.flatnonzero(games["plies"] >= 0)
+            finished = finished if stop[0] else ended
+
+    def played(which: np.ndarray | slice, seconds: float) -> Played:
+        steps = None if moves is None else _without_spare_room(moves[which], games["plies"][which])
+        return Played(games[which], steps, seconds, seconds * threads)
+
+    try:
+        seconds = run_on_threads(tasks, stop, tick)
+        for workspace in workspaces:
+            workspace.raise_any_fault()
+        return played(slice(None), seconds)
+    except BaseException:
+        if rescue and len(finished):
+            rescue(finished, played(finished, 0.0))
+        raise

@@ -16,7 +16,7 @@ import numpy as np
 from distributed import Client, Future, KilledWorker, get_worker
 from distributed.comm import get_address_host_port
 
-from snowball.engine.arena.batches import Played, joined, play_games
+from snowball.engine.arena.batches import Played, Rescue, joined, play_games
 from snowball.engine.cluster.parcels import compress, decompress, pack, unpack
 from snowball.engine.learning import Learner, Trainer
 from snowball.engine.search.records import FIXTURE
@@ -28,6 +28,8 @@ _CONNECT_SECONDS, _POLL_SECONDS, _SILENT_SECONDS = 10, 0.2, 5
 _MOST_SHARES, _GAMES_A_SHARE = 4, 128
 # A kept share costs more: it is two tasks, and an input of every learner.
 _GAMES_A_KEPT_SHARE = 512
+# Only whole shares can be rescued, so those are small.
+_MOST_RESCUED_SHARES, _GAMES_A_RESCUED_SHARE = 16, 32
 
 
 def _stop_if_unwanted() -> Callable[..., None]:
@@ -146,10 +148,8 @@ def _raise_from_worker(error: BaseException) -> NoReturn:
     raise ClusterError(f"a worker failed with {type(error).__name__}: {error}") from error
 
 
-def _gather(
-    client: Client, futures: list[Future], on_finish: Callable[[int], None] | None = None
-) -> list[Any]:
-    """Their results. `on_finish` hears the index of each as it ends."""
+def _as_finished(client: Client, futures: list[Future]) -> Iterator[int]:
+    """The index of each as it ends."""
     finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
     waiting = {future.key: index for index, future in enumerate(futures)}
     for future in futures:
@@ -168,9 +168,12 @@ def _gather(
                 _raise_from_worker(future.exception())
             if future.status != "finished":
                 future.result()
-            index = waiting.pop(future.key)
-            if on_finish:
-                on_finish(index)
+            yield waiting.pop(future.key)
+
+
+def _gather(client: Client, futures: list[Future]) -> list[Any]:
+    for _ in _as_finished(client, futures):
+        pass
     return client.gather(futures)
 
 
@@ -202,28 +205,40 @@ def play_on_workers(
     terms: dict[str, Any],
     keep: bool,
     progress: Callable[[int], None] | None,
+    rescue: Rescue | None = None,
 ) -> Played:
     """`terms` are for `play_games`. With `keep`, the steps stay on the workers."""
-    parcel, finished = pack(groups), []
-
-    def count(index: int) -> None:
-        finished.append(len(shares[index]))
-        if progress:
-            progress(sum(finished))
-
+    parcel, finished = pack(groups), 0
+    most, size = _MOST_SHARES, _GAMES_A_KEPT_SHARE if keep else _GAMES_A_SHARE
+    if rescue:
+        most, size = _MOST_RESCUED_SHARES, _GAMES_A_RESCUED_SHARE
     with _tasks(client) as tasks:
         threads = _worker_threads(client)
-        size = _GAMES_A_KEPT_SHARE if keep else _GAMES_A_SHARE
-        each = min(max(len(fixtures) // (len(threads) * size), 1), _MOST_SHARES)
-        shares = np.array_split(fixtures, max(min(len(threads) * each, len(fixtures)), 1))
+        each = min(max(len(fixtures) // (len(threads) * size), 1), most)
+        shares = np.array_split(np.arange(len(fixtures)), max(min(len(threads) * each, len(fixtures)), 1))
         # The parcel is a task, and not scattered data, so that it outlives any worker. Each fetches it once.
         held = tasks.submit(hold, parcel)
+        play = play_share if keep else play_and_send
         playing = [
-            tasks.submit(play_share if keep else play_and_send, share.tobytes(), held, terms, near=worker)
+            tasks.submit(play, fixtures[share].tobytes(), held, terms, near=worker)
             for share, worker in zip(shares, itertools.cycle(threads))
         ]
         sent = [tasks.submit(send_without_steps, share) for share in playing] if keep else playing
-        played = joined([decompress(part) for part in _gather(client, sent, count)], len(threads))
+        fetched: dict[int, bytes] = {}
+        try:
+            for index in _as_finished(client, sent):
+                if rescue:  # at once, as the cluster may be lost
+                    fetched[index] = sent[index].result()
+                finished += len(shares[index])
+                if progress:
+                    progress(finished)
+            parts = [fetched[index] for index in range(len(sent))] if rescue else client.gather(sent)
+            played = joined([decompress(part) for part in parts], len(threads))
+        except BaseException:
+            if rescue and fetched:
+                numbers = np.concatenate([shares[index] for index in fetched])
+                rescue(numbers, joined([decompress(part) for part in fetched.values()], len(threads)))
+            raise
     if not keep:
         return played
     return Kept(played, client, playing, functools.partial(play_games, groups, fixtures, **terms))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from snowball.engine.arena.batches import Played, play_games
+from snowball.engine.arena.batches import Played, Rescue, play_games
 from snowball.engine.compiled.threads import thread_count
 from snowball.engine.learning import Learner, Trainer
 from snowball.engine.search.workspace import PlayerGroup
@@ -40,15 +40,18 @@ class Executor:
         timed: bool = False,
         keep: bool = False,
         random_moves: float = 0.0,
+        rescue: Rescue | None = None,
     ) -> Played:
         """`keep` records the games for `map`, and leaves their steps where they were played."""
         terms: dict[str, Any] = {"max_plies": max_plies, "record": record or keep, "timed": timed}
         terms["random_moves"] = random_moves
         if self.client is None:
-            return play_games(groups, fixtures, threads=self.threads, progress=progress, **terms)
+            return play_games(
+                groups, fixtures, threads=self.threads, progress=progress, rescue=rescue, **terms
+            )
         from snowball.engine.cluster.client import play_on_workers
 
-        played = play_on_workers(self.client, groups, fixtures, terms, keep, progress)
+        played = play_on_workers(self.client, groups, fixtures, terms, keep, progress, rescue)
         self.worker_seconds += played.thread_seconds
         return played
 
