@@ -100,6 +100,20 @@ def test_each_level_reaches_the_search(client, level, limits):
     assert info["pv"].split()[:2] == [done["move"], done["ponder"]]
 
 
+def test_levels_add_up_until_a_search_or_a_position(client):
+    client.ask("level depth=2", "level move-time=1", "go think")
+    client.ask("level nodes=50", "go think")
+    client.ask("level depth=3", "pos start", "level nodes=60", "go think")
+    assert [budget for budget, _ in client.limits] == [Budget(2, 1), Budget(nodes=50), Budget(nodes=60)]
+
+
+@pytest.mark.parametrize("moves", [[], ["11-15"]])
+def test_the_start_has_a_name(client, moves):
+    elsewhere = f"pos pos={format_position(Board('B:W18:B14'))}"
+    *_, (_, done) = client.ask(elsewhere, f'pos start moves="{"".join(moves)}"', "level depth=2", "go think")
+    assert parse_move(Board().play("11-15") if moves else Board(), done["move"])
+
+
 @pytest.mark.parametrize(("seconds", "increment"), [(5, 0), (2, 0.01), (0.2, 0.1)])
 def test_a_slow_client_does_not_use_up_the_clock(seconds, increment):
     """Eighty moves, each of twice the time aimed for, and 25 ms more for the client."""

@@ -178,6 +178,7 @@ class HubEngine:
         self._search: Search | None = None
         self._board: Board | None = Board()
         self._level, self._lag = Level(most or _USUAL_BUDGET), Lag()
+        self._level_fields: dict[str, str] = {}  # as in Scan, `level` lines add up until a `pos` or a `go`
 
     def serve(self, lines: Iterable[str]) -> None:
         """Until `quit`, or the end of the lines."""
@@ -209,12 +210,15 @@ class HubEngine:
             case "new-game":
                 self._new_game()
             case "pos":
+                self._level_fields.clear()
                 self._board = None  # after a bad one, a move for the position before would mislead
                 self._board = parse_pos(arguments)
             case "level":
-                budget, clock = parse_level(arguments)
+                budget, clock = parse_level(self._level_fields | arguments)
+                self._level_fields |= arguments
                 self._level = Level(_tighter(budget, self._most), clock)
             case "go":
+                self._level_fields.clear()
                 self._go(arguments)
             case "ponder-hit" if self._search:
                 self._search.ponder_hit()

@@ -157,7 +157,7 @@ def format_pos(board: Board) -> dict[str, object]:
 
 
 def parse_pos(arguments: dict[str, str]) -> Board:
-    board = parse_position(arguments.get("pos", ""))
+    board = Board() if "start" in arguments else parse_position(arguments.get("pos", ""))
     for text in arguments.get("moves", "").split():
         board = board.play(parse_move(board, text))
     return board
