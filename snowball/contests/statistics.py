@@ -16,6 +16,7 @@ from snowball.support.settings import between, check_fields
 Z95 = 1.959963984540054
 _ELO_PER_LOGIT = 400 / math.log(10)
 _FARTHEST_LOGIT = 20.0
+_SLIGHT = 0.03  # logits that a pairing's lead moves, for each that the rated player does
 _OPEN_ENDED = 2500  # Elo, past which an end says only that the games set none
 # One more pair with a surprise in it, so that a run of draws or wins does not look certain.
 _UNSEEN_VARIANCE = 1 / 16
@@ -108,58 +109,84 @@ class Ratings(NamedTuple):
     high: np.ndarray
 
 
-def _reach(
-    logits: np.ndarray, slopes: np.ndarray, points: np.ndarray, count: np.ndarray, fall: np.ndarray
-) -> np.ndarray:
-    """How far along each column of `slopes` the log-likelihood has fallen by that column's `fall`."""
+def _logistic(logits: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-logits))
 
-    def log_likelihood(steps: np.ndarray) -> np.ndarray:
-        moved = logits[:, None] + slopes * steps
-        return points @ moved - count @ np.logaddexp(0, moved)
 
-    near, far = np.zeros(len(fall)), np.full(len(fall), _FARTHEST_LOGIT)
-    floor = log_likelihood(near) - fall
-    for _ in range(20):
-        middle = (near + far) / 2
-        inside = log_likelihood(middle) > floor
-        near, far = np.where(inside, middle, near), np.where(inside, far, middle)
-    return near
+def _laplacian(pairings: np.ndarray, weights: np.ndarray, players: int) -> np.ndarray:
+    """The matrix M for which x @ M @ x sums each pairing's weight times its squared difference in x."""
+    links = np.bincount(pairings @ [players, 1], weights, players**2).reshape(players, players)
+    links = links + links.T
+    return np.diag(links.sum(axis=0)) - links
+
+
+def _reach(logits: np.ndarray, slopes: np.ndarray, count: np.ndarray, fall: np.ndarray) -> np.ndarray:
+    """How far from its peak the log-likelihood has fallen by `fall`, down and up each column of `slopes`.
+
+    A column moves few pairings much. Only those are followed exactly, and the rest as one parabola.
+    """
+    players, expected = len(fall), _logistic(logits)
+    information = count * expected * (1 - expected)
+    curvature = np.einsum("i,ij,ij->j", information, slopes, slopes).clip(1e-30)
+    pairing, player = np.nonzero(np.abs(slopes) > _SLIGHT)
+    slope = slopes[pairing, player]
+    rest = np.tile(curvature - np.bincount(player, information[pairing] * slope**2, players), 2)
+    # The way down and the way up are solved together.
+    way, slope = np.concatenate([player, player + players]), np.concatenate([-slope, slope])
+    logits, expected, count = (np.tile(each[pairing], 2) for each in (logits, expected, count))
+    peak, fall = np.logaddexp(0, logits), np.tile(fall, 2)
+    reach = np.sqrt(2 * fall / np.tile(curvature, 2)).clip(0, _FARTHEST_LOGIT)
+    for _ in range(100):  # Newton's method, which is safe as the fall is convex
+        shift = slope * reach[way]
+        falls = count * (np.logaddexp(0, logits + shift) - peak - expected * shift)
+        rates = count * slope * (_logistic(logits + shift) - expected)
+        fallen = np.bincount(way, falls, len(reach)) + rest * reach**2 / 2
+        rate = np.bincount(way, rates, len(reach)) + rest * reach
+        before, reach = reach, (reach + (fall - fallen) / rate.clip(1e-30)).clip(0, _FARTHEST_LOGIT)
+        if np.abs(reach - before).max() < 1e-4:
+            break
+    return reach.reshape(2, players)
 
 
 def fit_ratings(pairings: np.ndarray, pair_scores: np.ndarray, zero: Sequence[int]) -> Ratings:
     """Maximum-likelihood Elo, with the mean of the players in `zero` at 0.
 
     Each row of `pairings` is two players' numbers. The same row of `pair_scores` has the first one's
-    score on each opening. An interval is where the likelihood stays near its peak, so a one-sided result
-    gets a lopsided one. It is scaled by the sandwich variance with an opening as the unit, so games that
-    share one are not taken as independent.
+    score on each opening, or NaN where they did not play it. An interval is where the likelihood stays
+    near its peak, so a one-sided result gets a lopsided one. It is scaled by the sandwich variance with
+    an opening as the unit, so games that share one are not taken as independent.
     """
-    players, openings = int(pairings.max()) + 1, pair_scores.shape[1]
-    leads = np.eye(players)[pairings[:, 0]] - np.eye(players)[pairings[:, 1]]
+    players, (first, second) = int(pairings.max()) + 1, pairings.T
+    is_played = ~np.isnan(pair_scores)
+    openings, totals = is_played.sum(axis=1), pair_scores.sum(axis=1, where=is_played)
     # Half a drawn game for each player keeps a clean sweep finite.
-    prior = 0.25 / np.abs(leads).sum(axis=0)[pairings].min(axis=1)
-    points, count = pair_scores.sum(axis=1) + prior / 2, openings + prior
+    prior = 0.25 / np.bincount(pairings.ravel())[pairings].min(axis=1)
+    points, count = totals + prior / 2, openings + prior
     strength = np.zeros(players)
     for _ in range(200):
-        expected = 1 / (1 + np.exp(-leads @ strength))
-        inverse = np.linalg.pinv(leads.T * (count * expected * (1 - expected)) @ leads, 1e-13, hermitian=True)
-        step = inverse @ leads.T @ (points - count * expected)
+        expected = _logistic(strength[first] - strength[second])
+        information = _laplacian(pairings, count * expected * (1 - expected), players)
+        inverse, surplus = np.linalg.pinv(information, 1e-13, hermitian=True), points - count * expected
+        step = inverse @ (np.bincount(first, surplus, players) - np.bincount(second, surplus, players))
         strength += step / max(1, np.abs(step).max())
-        if np.abs(step).max() < 1e-9:
+        if np.abs(step).max() < 1e-6:
             break
-    surprises = leads.T @ (pair_scores - pair_scores.mean(axis=1, keepdims=True))
-    seen = surprises @ surprises.T * openings / max(openings - 1, 1)
     relative = np.eye(players) - np.eye(players)[list(zero)].mean(axis=0)
     directions = inverse @ relative.T
     # An anchor has no variance, and no direction to move in.
     modelled = np.diag(relative @ directions).clip(1e-30)
-    measured, padded = (
-        np.diag(directions.T @ spread @ directions) / modelled
-        for spread in (seen, seen + _UNSEEN_VARIANCE * leads.T @ leads)
-    )
-    fall = t95(max(openings - 1, 1)) ** 2 / 2 * np.minimum(padded, np.maximum(measured, 1))
-    slopes, centre = leads @ directions / modelled, relative @ strength
-    down, up = (_reach(leads @ strength, sign * slopes, points, count, fall) for sign in (-1, 1))
+    slopes = directions[first] - directions[second]
+    degrees = np.maximum(openings - 1, 1)
+    surprises = np.where(is_played, pair_scores - (totals / openings)[:, None], 0)
+    surprises *= np.sqrt(openings / degrees)[:, None]
+    measured = np.sum((slopes.T @ surprises) ** 2, axis=1) / modelled
+    padded = measured + _UNSEEN_VARIANCE * np.einsum("ij,ij->j", slopes, slopes) / modelled
+    most_degrees = np.ones(players, int)
+    np.maximum.at(most_degrees, pairings, degrees[:, None])
+    t = np.array([t95(each) for each in most_degrees.tolist()])
+    fall = t**2 / 2 * np.minimum(padded, np.maximum(measured, 1))
+    centre = relative @ strength
+    down, up = _reach(strength[first] - strength[second], slopes / modelled, count, fall)
     return Ratings(*(_ELO_PER_LOGIT * logits for logits in (centre, centre - down, centre + up)))
 
 
@@ -239,7 +266,7 @@ def describe(report: dict[str, Any]) -> str:
     finding = {
         "H1": f"accepted H1: the lead is more than {low} Elo",
         "H0": f"accepted H0: there is no lead of {high} Elo",
-        "undecided": "is undecided after all its games: ask for more",
+        "undecided": "is undecided, and needs more games",
     }[report["verdict"]]
     limits = "{:.2f} to {:.2f}".format(*report["limits"])
     return f"SPRT of {low} against {high} {finding} (LLR {report['llr']:.2f}, limits {limits})"

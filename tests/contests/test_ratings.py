@@ -77,6 +77,41 @@ def test_a_sweep_is_bounded_where_its_likelihood_has_fallen_by_half_t_squared(op
     assert low[0] == pytest.approx(plausible[0], abs=1)
 
 
+def plain_reach(logits, slopes, count, fall):
+    """By bisection, with every pairing followed exactly."""
+    points, ends = count / (1 + np.exp(-logits)), []
+    for way in (-slopes, slopes):
+        near, far = np.zeros(len(fall)), np.full(len(fall), 20.0)
+        peak = points @ logits - count @ np.logaddexp(0, logits)
+        for _ in range(25):
+            moved = logits[:, None] + way * (middle := (near + far) / 2)
+            inside = points @ moved - count @ np.logaddexp(0, moved) > peak - fall
+            near, far = np.where(inside, middle, near), np.where(inside, far, middle)
+        ends.append(near * (fall > 0))  # an anchor has no interval
+    return ends
+
+
+@pytest.mark.parametrize(("gap", "zero"), [(0, range(40)), (0, [3]), (3000, range(40))])
+def test_many_players_get_the_intervals_of_the_whole_likelihood(monkeypatch, gap, zero):
+    rng, pairings = np.random.default_rng(0), np.array(list(itertools.combinations(range(40), 2)))
+    truth = rng.normal(0, 200, 40) + gap * (np.arange(40) < 10)
+    scores = simulated_pairs(truth[pairings] @ [1, -1], 2, rng)
+    fast = statistics.fit_ratings(pairings, scores, zero)
+    monkeypatch.setattr(statistics, "_reach", plain_reach)
+    assert np.array(fast) == pytest.approx(
+        np.array(statistics.fit_ratings(pairings, scores, zero)), rel=0.003, abs=1
+    )
+
+
+def test_an_opening_that_was_not_played_is_no_evidence():
+    pairings, scores = np.array([[0, 1], [1, 2]]), simulated_pairs([50, 90], 40, np.random.default_rng(0))
+    alone = statistics.fit_ratings(pairings[:1], scores[1:, :10], [0])
+    scores[1, 10:] = np.nan
+    assert np.array(statistics.fit_ratings(pairings, scores, [1]))[:, 2] == pytest.approx(
+        np.array(alone)[:, 1], abs=0.01
+    )
+
+
 def test_playing_the_same_games_again_is_no_new_evidence():
     scores = simulated_pairs([50], 200, np.random.default_rng(0))
     once = statistics.fit_ratings(np.array([[0, 1]]), scores, [1])
