@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from snowball.errors import Forfeit, Stopped
 from snowball.players.outside import OutsidePlayer
 from snowball.players.player import PacedPlayer, Player, compile_search, group_of
 from snowball.players.specs import Contestant
+from snowball.support.console import take_time
 from snowball.support.streams import stream
 
 _OUT_OF_TIME = "it ran out of time"
@@ -68,10 +68,12 @@ def _own_mover(player: Player, seed: int, control: TimeControl | None, stop: thr
     return move
 
 
-def _after(clock: Clock | None, spent: float) -> Clock | None:
-    if clock and spent > clock.left:
+def _after(control: TimeControl | None, clock: Clock | None, spent: float) -> Clock | None:
+    if not (control and clock):
+        return None
+    if spent > clock.left:
         raise Forfeit(f"{_OUT_OF_TIME}, taking {duration(spent)} with {duration(clock.left)} left")
-    return clock and replace(clock, left=clock.left - spent + clock.increment)
+    return control.after_move(clock, spent)
 
 
 @contextlib.contextmanager
@@ -83,6 +85,7 @@ def ready_to_play(players: Sequence[Contestant], board: Board) -> Iterator[None]
                 compile_search(player, board)
         yield
     finally:
+        take_time()  # an engine may be slow to quit, and the finished games are still to be written
         for player in players:
             if isinstance(player, OutsidePlayer):
                 player.end_match()
@@ -133,7 +136,7 @@ def referee(
                     seconds[side] += time.perf_counter() - began  # or one that hangs would seem the quickest
                     raise
             seconds[side] += spent
-            clocks[side] = _after(clocks[side], spent)
+            clocks[side] = _after(control, clocks[side], spent)
             codes.append(move.code)
             board = board.play(move)
             if is_random and side in outsiders and not board.outcome and len(codes) < max_plies:

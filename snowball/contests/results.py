@@ -10,6 +10,7 @@ import numpy as np
 from snowball.contests import statistics
 from snowball.contests.books import Openings
 from snowball.engine.arena.arrays import Recording, move_arrays
+from snowball.engine.game.interface import Board
 from snowball.engine.game.transcript import Transcript
 from snowball.engine.search.clocks import TimeControl
 from snowball.engine.search.records import ENDINGS
@@ -36,6 +37,15 @@ class GameRecord(NamedTuple):
     forfeit: str | None = None  # why it did
 
 
+def thinking(games: Sequence[GameRecord]) -> tuple[np.ndarray, np.ndarray]:
+    """The seconds thought and the moves made in whole pairs, by game and then by player."""
+    seconds = np.array([game.seconds for game in games])
+    moves = (np.array([game.turns for game in games])[:, None] + [1, 0]) // 2
+    for table in (seconds, moves):
+        table[1::2] = table[1::2, ::-1]
+    return seconds, moves
+
+
 def duration(seconds: float) -> str:
     """To three figures, in the largest unit that it fills."""
     for unit, size in (("s", 1), ("ms", 1e-3)):
@@ -49,6 +59,10 @@ def describe_clock(clock: str | None) -> str:
     return f", on a clock of {clock} s" if clock else ""
 
 
+def partial_note(games: int, planned: int) -> str:
+    return f"this result is partial: it was cut short after {games:,} of {planned:,} games"
+
+
 def describe_endings(endings: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {count}" for name, count in endings.items() if count)
 
@@ -59,11 +73,11 @@ def cap_decided_many(endings: Mapping[str, int]) -> bool:
 
 def differ_only_in_idle_settings(a: Contestant, b: Contestant) -> bool:
     """Whether two are one player at one fixed depth, but for search settings that only deepening reads."""
-    if not (isinstance(a, Player) and isinstance(b, Player)):
+    if not (isinstance(a, Player) and isinstance(b, Player)) or a.search == b.search:
         return False
     is_one_depth = a.budget == b.budget and not (a.deepens or b.deepens)
     is_one_evaluator = a.evaluator.description() == b.evaluator.description()
-    return a.search != b.search and is_one_depth and is_one_evaluator and np.array_equal(a.weights, b.weights)
+    return is_one_depth and is_one_evaluator and np.array_equal(a.weights, b.weights)
 
 
 def overrun_notes(players: Sequence[Contestant], seconds: Sequence[float], limit: float | None) -> list[str]:
@@ -88,10 +102,17 @@ class MatchResult:
     seed: int
     kernel_seconds: float
     _openings: Openings
+    _numbers: Sequence[int]  # of the opening of each row of `pairs`
     _records: list[GameRecord]  # `a` has the move in the even ones
     sprt: dict[str, Any] | None
     _time_limit: float | None
     _control: TimeControl | None
+
+    @property
+    def partial(self) -> bool:
+        """Whether it was cut short. It then holds the openings that were finished with both colours."""
+        is_settled = self.sprt and self.sprt["verdict"] != "undecided"
+        return len(self.pairs) < len(self._openings) and not is_settled
 
     @property
     def games(self) -> int:
@@ -145,8 +166,8 @@ class MatchResult:
     @property
     def endings(self) -> dict[str, int]:
         """How many games ended by the rules, repetition, lack of progress, the ply cap and forfeit."""
-        counts = np.bincount([game.ending for game in self._records], minlength=len(ENDINGS))
-        return dict(zip(ENDINGS, counts.tolist(), strict=True))
+        endings = [game.ending for game in self._records]
+        return {name: endings.count(number) for number, name in enumerate(ENDINGS)}
 
     @property
     def forfeits(self) -> dict[int, str]:
@@ -155,12 +176,7 @@ class MatchResult:
 
     @functools.cached_property
     def _thinking(self) -> tuple[np.ndarray, np.ndarray]:
-        """The seconds thought and the moves made, with a row for each game and a column for each player."""
-        seconds = np.array([game.seconds for game in self._records])
-        moves = (np.array([game.turns for game in self._records])[:, None] + [1, 0]) // 2
-        for table in (seconds, moves):
-            table[1::2] = table[1::2, ::-1]
-        return seconds, moves
+        return thinking(self._records)
 
     @property
     def seconds_per_move(self) -> tuple[float, float]:
@@ -172,14 +188,15 @@ class MatchResult:
     @property
     def notes(self) -> list[str]:
         """What a reader should know before trusting the figures."""
-        notes = self._own_notes()
+        notes = [partial_note(self.games, 2 * len(self._openings))] if self.partial else []
+        notes += self._own_notes()
         if cap_decided_many(self.endings):
             share = f"{self.endings['ply cap']} of {self.games}"
             notes.append(f"the ply cap drew {share} games, which pulls the score towards 50%: raise the cap")
         return notes + overrun_notes([self.a, self.b], self.seconds_per_move, self._time_limit)
 
     def _distinct_games(self) -> int:
-        positions, games = self._openings.positions, enumerate(self._records)
+        positions, games = self._openings.positions[self._numbers], enumerate(self._records)
         return len({(positions[n // 2].tobytes(), n % 2, game.codes.tobytes()) for n, game in games})
 
     def _own_notes(self) -> list[str]:
@@ -208,13 +225,14 @@ class MatchResult:
         return {
             "a": [str(self.a)] * self.games,
             "b": [str(self.b)] * self.games,
-            "opening": [self._openings.board(number // 2).fen() for number in numbers],
+            "opening": [self._start(number).fen() for number in numbers],
             "side": [sides[self._side_of_a(number)] for number in numbers],
             "points": self.pairs.ravel().tolist(),
             "plies": [len(game.codes) for game in self._records],
             "ending": [ENDINGS[game.ending] for game in self._records],
             "a_seconds_per_move": seconds[:, 0].tolist(),
             "b_seconds_per_move": seconds[:, 1].tolist(),
+            **({"partial": [True] * self.games} if self.partial else {}),
         }
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
@@ -225,13 +243,16 @@ class MatchResult:
         records = [self._records[number ^ 1] for number in range(self.games)]
         return replace(self, a=self.b, b=self.a, pairs=1 - self.pairs[:, ::-1], _records=records)
 
+    def _start(self, number: int) -> Board:
+        return self._openings.board(self._numbers[number // 2])
+
     def _side_of_a(self, number: int) -> int:
-        return (int(self._openings.turns[number // 2]) + number) % 2
+        return (int(self._openings.turns[self._numbers[number // 2]]) + number) % 2
 
     def transcripts(self) -> Iterator[Transcript]:
         """Each game, move by move."""
         for number, game in enumerate(self._records):
-            start = board = self._openings.board(number // 2)
+            start = board = self._start(number)
             moves = []
             for code in game.codes.tolist():
                 moves.append(board.move_with_code(code))
@@ -246,12 +267,14 @@ class MatchResult:
                 tags["TimeControl"] = self.clock
             if self.random_moves:
                 tags["RandomMoves"] = f"{self.random_moves:g}"
+            if self.partial:
+                tags["Partial"] = "yes"
             ending = str(game.forfeit or board.outcome or "Drawn at the ply cap")
             yield Transcript(start, moves, tags, _RESULTS[first_sides_points], {len(moves): ending})
 
     def arrays(self) -> dict[str, np.ndarray]:
         """A row for each move, seen by its maker: `inputs`, `value`, `result`, `player`, `game` and `ply`."""
-        openings = np.repeat(self._openings.positions[: len(self.pairs)], 2, axis=0)
+        openings = np.repeat(self._openings.positions[self._numbers], 2, axis=0)
         players = np.tile([[0, 1], [1, 0]], (len(self.pairs), 1))
         results = ((2 * self.pairs - 1) * [1, -1]).ravel()
         codes, values = [game.codes for game in self._records], [game.values for game in self._records]
@@ -261,12 +284,12 @@ class MatchResult:
         figures = ("games", "wins", "draws", "losses", "score", "interval", "elo", "elo_interval")
         table = {"a": str(self.a), "b": str(self.b), "game": self.a.game.name, "book": self._openings.book}
         rest = ("endings", "seconds_per_move", "opening_plies", "seed", "sprt", "notes")
-        terms = [name for name in ("random_moves", "clock") if getattr(self, name)]
+        terms = [name for name in ("random_moves", "clock", "partial") if getattr(self, name)]
         return table | {name: getattr(self, name) for name in (*figures, *terms, *rest)}
 
     def _title(self) -> str:
         games = f"{self.games} games from {self._openings}{describe_clock(self.clock)}"
-        return f"{self.a} against {self.b}, {games}"
+        return f"{'Partial: ' if self.partial else ''}{self.a} against {self.b}, {games}"
 
     def _footnotes(self) -> list[str]:
         a, b = map(duration, self.seconds_per_move)

@@ -14,6 +14,8 @@ from snowball.contests.results import (
     describe_endings,
     duration,
     overrun_notes,
+    partial_note,
+    thinking,
 )
 from snowball.contests.statistics import Cycles, find_cycles
 from snowball.engine.game.transcript import Transcript
@@ -40,7 +42,10 @@ class _Matches(dict[tuple[int, int], MatchResult]):
 
 
 class Standings:
-    """Arrays follow the order in which the players were given. `matches[i, j]` is a pairing as i saw it."""
+    """Arrays follow the order in which the players were given. `matches[i, j]` is a pairing as i saw it.
+
+    It is `partial` if fewer games than the `planned` number were finished.
+    """
 
     def __init__(
         self,
@@ -48,27 +53,36 @@ class Standings:
         matches: Mapping[tuple[int, int], MatchResult],
         openings: Openings,
         anchor: int | None,
+        planned: int = 0,
     ) -> None:
         self.players, self.matches = list(players), _Matches(matches)
         self._openings, self._anchor = openings, anchor
         self.clock = next(iter(matches.values())).clock
+        results, pairings = list(matches.values()), np.array(list(matches))
+        # There may be 20,000 pairings, so all their games are summed at once.
+        row = np.repeat(np.arange(len(results)), [len(result.pairs) for result in results])
+        points = np.concatenate([result.pairs for result in results])
+        self._games, self._planned, self.partial = points.size, planned, points.size < planned
+        pair_scores = np.full((len(results), len(openings)), np.nan)
+        pair_scores[row, [number for result in results for number in result._numbers]] = points.mean(axis=1)
         self.scores = np.full((len(players), len(players)), np.nan)
-        self._counts = np.zeros((len(players), 3), np.int64)
-        self._endings = np.zeros((len(players), len(ENDINGS)), np.int64)
-        seconds, moves = np.zeros((2, len(players)))
-        for (i, j), result in matches.items():
-            self.scores[i, j], self.scores[j, i] = result.score, 1 - result.score
-            self._counts[i] += result.wins, result.draws, result.losses
-            self._counts[j] += result.losses, result.draws, result.wins
-            self._endings[[i, j]] += list(result.endings.values())
-            seconds[[i, j]] += result._thinking[0].sum(axis=0)
-            moves[[i, j]] += result._thinking[1].sum(axis=0)
-        self.seconds_per_move = seconds / moves.clip(1)
-        pair_scores = np.array([result.pairs.mean(axis=1) for result in matches.values()])
+        (first, second), scores = pairings.T, np.nanmean(pair_scores, axis=1)
+        self.scores[first, second], self.scores[second, first] = scores, 1 - scores
+        self._add_up(np.repeat(pairings[row], 2, axis=0), points.ravel())
         self._zero = self._well_placed() if anchor is None else [anchor]
-        self.elo, *ends = statistics.fit_ratings(np.array(list(matches)), pair_scores, self._zero)
+        self.elo, *ends = statistics.fit_ratings(pairings, pair_scores, self._zero)
         self.elo_intervals = np.column_stack(ends)
         self._ranking = np.argsort(-self.elo.round(6), kind="stable").tolist()
+
+    def _add_up(self, sides: np.ndarray, points: np.ndarray) -> None:
+        """Each player's totals, from each game's two players and the first one's points."""
+        games, players = [game for each in self.matches.values() for game in each._records], len(self.players)
+        self._counts = np.zeros((players, 3), np.int64)
+        np.add.at(self._counts, (sides, np.column_stack([2 - 2 * points, 2 * points]).astype(int)), 1)
+        self._endings = np.zeros((players, len(ENDINGS)), np.int64)
+        np.add.at(self._endings, (sides, np.array([game.ending for game in games])[:, None]), 1)
+        seconds, moves = (np.bincount(sides.ravel(), table.ravel(), players) for table in thinking(games))
+        self.seconds_per_move = seconds / moves.clip(1)
 
     def _well_placed(self) -> list[int]:
         """A player with one-sided results has so vague an Elo that it would blur a mean that included it."""
@@ -102,13 +116,17 @@ class Standings:
         for below in np.unique(reaches, axis=0):
             if not swept[below].all() and not swept[~below].all():
                 names = ", ".join(str(self.players[index]) for index in self._ranking if not below[index])
-                yield f"{names} won every game against the rest, so that Elo gap may be any amount wider"
+                if np.isnan(self.scores[below][:, ~below]).all():
+                    yield f"{names} never met the rest, so that Elo gap means nothing"
+                else:
+                    yield f"{names} won every game against the rest, so that Elo gap may be any amount wider"
 
     @property
     def notes(self) -> list[str]:
         """What a reader should know before trusting the figures."""
         results = list(self.matches.values())
-        notes = [*dict.fromkeys(note for result in results for note in result._own_notes()), *self._sweeps()]
+        notes = [partial_note(self._games, self._planned)] if self.partial else []
+        notes += [*dict.fromkeys(note for result in results for note in result._own_notes()), *self._sweeps()]
         if capped := sum(cap_decided_many(result.endings) for result in results):
             share = f"{capped} of {len(results)}"
             notes.append(
@@ -129,6 +147,7 @@ class Standings:
             **dict(zip(("wins", "draws", "losses"), self._counts.T, strict=True)),
             **{f"by_{name.replace(' ', '_')}": self._endings[:, index] for index, name in enumerate(ENDINGS)},
             "seconds_per_move": self.seconds_per_move,
+            **({"partial": np.full(len(games), True)} if self.partial else {}),
         }
         scores = np.where(np.isnan(self.scores), np.array(None), self.scores)
         columns |= {f"against {self.players[index]}": scores[:, index] for index in self._ranking}
@@ -139,7 +158,10 @@ class Standings:
 
     def transcripts(self) -> Iterator[Transcript]:
         for result in self.matches.values():
-            yield from result.transcripts()
+            for game in result.transcripts():
+                if self.partial:
+                    game.tags["Partial"] = "yes"
+                yield game
 
     def arrays(self) -> dict[str, np.ndarray]:
         """As a match's, with games numbered in the order of `transcripts()`."""
@@ -156,6 +178,7 @@ class Standings:
             "game": self._openings.game.name,
             **({"random_moves": self._openings.random_moves} if self._openings.random_moves else {}),
             **({"clock": self.clock} if self.clock else {}),
+            **({"partial": True} if self.partial else {}),
             "zero": [str(self.players[index]) for index in self._zero],
             "players": list(tabular.records(table)),
             "matches": [result.to_dict() for result in self.matches.values()],
@@ -165,7 +188,8 @@ class Standings:
 
     def _title(self) -> str:
         games = f"{2 * len(self._openings)} games a pairing from {self._openings}"
-        return f"{len(self.players)} players, {games}{describe_clock(self.clock)}"
+        title = f"{len(self.players)} players, {games}{describe_clock(self.clock)}"
+        return f"Partial: {title}" if self.partial else title
 
     def _rows(self) -> list[list[str]]:
         table = self.table

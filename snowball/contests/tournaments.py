@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Iterable, Mapping
 
 from snowball.contests.books import BookSpec
-from snowball.contests.matches import Terms, openings_for
-from snowball.contests.results import MatchResult
+from snowball.contests.contest import Contest, Matches
+from snowball.contests.matches import check_book_plies, openings_for
 from snowball.contests.standings import Standings
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
-from snowball.engine.cluster.executor import Scheduler, open_executor
+from snowball.engine.cluster.executor import Scheduler
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import Budget
 from snowball.engine.search.clocks import ClockSpec, TimeControl
@@ -17,7 +17,6 @@ from snowball.players.runs.run import Points, Run, chosen_generations, load_run,
 from snowball.players.specs import Contestant, load_contestants
 from snowball.support.files.formats import PathLike
 from snowball.support.limits import DEFAULT_BOOK_PLIES, MAX_GAMES, MAX_TOURNAMENT_PLAYERS
-from snowball.support.progress import Progress
 
 GAMES, POINTS = 40, 9  # a crosstable's games for each pairing, and its generations
 
@@ -68,12 +67,15 @@ def tournament(
 
     Each pairing is the `match` of the same settings. A dict gives the players names of your own.
     `anchor` names the player whose Elo is 0; without one, the mean is.
+
+    An exception that cuts the games short has the standings so far, or None, as its `partial`.
     """
     if isinstance(players, str) or not isinstance(players, Iterable):
         raise SettingError(f"players must be a list or a dict, not {brief(players)}")
     specs = list(players.values() if isinstance(players, Mapping) else players)
     if not 2 <= len(specs) <= MAX_TOURNAMENT_PLAYERS:
         raise SettingError(f"a tournament takes 2 to {MAX_TOURNAMENT_PLAYERS} players, not {len(specs)}")
+    check_book_plies(book, book_plies)
     budget, control = Budget(depth, seconds, nodes), TimeControl.of(clock)
     field = load_contestants(specs, budget, game, has_clock=bool(control))
     if isinstance(players, Mapping):
@@ -82,16 +84,20 @@ def tournament(
     zero = _anchor_index(anchor, list(specs), field)
     pairings = [pair for pair in itertools.combinations(range(len(field)), 2) if 0 in pair or not gauntlet]
     openings = openings_for(field[0].game, games, seed, book, book_plies, opening_plies, random_moves)
-    each = 2 * len(openings)
-    total = each * len(pairings)
+    total = 2 * len(openings) * len(pairings)
     if total > MAX_GAMES:
         raise SettingError(f"this tournament needs {total:,} games; the limit is {MAX_GAMES:,}")
-    matches: dict[tuple[int, int], MatchResult] = {}
-    with open_executor(threads, scheduler) as executor, Progress(total, "games", shown=progress) as bar:
-        terms = Terms(openings, seed, max_plies, executor, budget.seconds, control)
-        for i, j in pairings:
-            matches[i, j] = terms.play(field[i], field[j], lambda done: bar.show(each * len(matches) + done))
-    return Standings(field, matches, openings, zero)
+
+    def standings(matches: Matches) -> Standings:
+        """Of those who have played, which is everyone unless the games were cut short."""
+        present = sorted({player for pairing in matches for player in pairing})
+        place = {player: number for number, player in enumerate(present)}
+        matches = {(place[i], place[j]): result for (i, j), result in matches.items()}
+        anchored = None if zero is None else place.get(zero)
+        return Standings([field[player] for player in present], matches, openings, anchored, total)
+
+    contest = Contest(field, pairings, openings, seed, max_plies, budget.seconds, control)
+    return contest.play(standings, threads, scheduler, progress)
 
 
 class Crosstable(Standings):

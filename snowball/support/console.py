@@ -9,6 +9,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from snowball.errors import ClusterError, SnowballError, WriteError
@@ -28,6 +29,34 @@ class Parser(argparse.ArgumentParser):
 
 class _Signalled(KeyboardInterrupt):
     """Ctrl-C, SIGTERM from a batch system, or SIGHUP from a terminal. Its argument is the exit status."""
+
+
+@dataclass
+class _Stopping:
+    status: int = 0  # to exit with, once a signal has come
+    is_held: bool = False  # whether a signal must wait
+    has_time: bool = False  # whether the command may take as long as it needs to stop
+
+
+_stopping = _Stopping()
+
+
+def take_time() -> None:
+    """Call this while cleaning up. If a signal is the cause, the watchdog lets finished work be saved."""
+    if _stopping.status and sys.exception():
+        _stopping.has_time = True
+
+
+@contextlib.contextmanager
+def signals_held() -> Iterator[None]:
+    """Around the writing of results: a signal takes effect when they are written."""
+    earlier, _stopping.is_held, _stopping.has_time = _stopping.status, True, True
+    try:
+        yield
+    finally:
+        _stopping.is_held, _stopping.has_time = False, bool(_stopping.status)
+    if _stopping.status and not earlier:
+        raise _Signalled(_stopping.status)
 
 
 def resumes_with(command: str) -> None:
@@ -55,15 +84,22 @@ def _stopping_signals() -> list[int]:
 @contextlib.contextmanager
 def _prompt_interrupts() -> Iterator[None]:
     """The compiler can delay or swallow KeyboardInterrupt, so a timer ends the process if it lingers."""
-    status: list[int] = []
-    watchdog = threading.Timer(_GRACE_SECONDS, lambda: _leave(*status))
+
+    def end_a_lingering_stop() -> None:
+        if not _stopping.has_time:
+            _leave(_stopping.status)
+
+    watchdog = threading.Timer(_GRACE_SECONDS, end_a_lingering_stop)
     watchdog.daemon = True
 
     def interrupt(number: int, frame: object) -> None:
-        if not status:
-            status.append(128 + number)
+        if not _stopping.status:
+            _stopping.status = 128 + number
             watchdog.start()
-            raise _Signalled(*status)
+            if not _stopping.is_held:
+                raise _Signalled(_stopping.status)
+        elif number == signal.SIGINT and watchdog.finished.is_set():
+            _leave(_stopping.status)  # the user will not wait any longer
 
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -73,11 +109,12 @@ def _prompt_interrupts() -> Iterator[None]:
         yield
     except Exception:
         # Code that was interrupted may fail in its own way.
-        if not status:
+        if not _stopping.status:
             raise
-        raise _Signalled(*status) from None
+        raise _Signalled(_stopping.status) from None
     finally:
         watchdog.cancel()
+        _stopping.status, _stopping.has_time = 0, False
         for number, handler in previous.items():
             signal.signal(number, handler)
 

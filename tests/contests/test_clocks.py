@@ -16,14 +16,24 @@ SHORT = {"games": 2, "opening_plies": 0}
 
 @pytest.mark.parametrize(
     ("spec", "text"),
-    [("10+0.1", "10+0.1"), ((10, 0.1), "10+0.1"), (" 60s + .5s", "60+0.5"), ("300", "300"), (0.5, "0.5")],
+    [
+        ("10+0.1", "10+0.1"),
+        ((10, 0.1), "10+0.1"),
+        (" 60s + .5s", "60+0.5"),
+        ("300", "300"),
+        (0.5, "0.5"),
+        ("40/60", "40/60"),
+        ("1:30+0.5", "90+0.5"),
+        ("40/2:00+1", "40/120+1"),
+        ("inf", "None"),
+    ],
 )
 def test_spellings(spec, text):
     assert str(TimeControl.of(spec)) == text
 
 
 @pytest.mark.parametrize(
-    "spec", ["", "ten", "10+", "40/60", "0+1", "-1", (1, -1), (1, 2, 3), True, float("nan")]
+    "spec", ["", "ten", "10+", "40/", "1:", "40/0", "0+1", "-1", (1, -1), (1, 2, 3), True, float("nan")]
 )
 def test_a_bad_clock_is_refused(spec):
     with pytest.raises(SettingError, match="a clock"):
@@ -57,6 +67,14 @@ def test_running_out_of_time_loses(monkeypatch, is_told):
     assert (result.losses, result.endings["forfeit"], result.table["plies"]) == (2, 2, [6, 7])
     assert result.notes[0].endswith("forfeits: it ran out of time, taking 4 s with 1 s left")
     assert slow.told == [(Budget(), Clock(left, 1)) for left in (10, 7, 4, 1)] * 2 * is_told
+
+
+def test_each_period_adds_its_time_to_what_is_left(monkeypatch):
+    slow = Slow()
+    monkeypatch.setattr(referee, "time", SimpleNamespace(perf_counter=lambda: slow.now))
+    result = snowball.match(slow, lambda board: board.legal_moves[0], clock="2/9", max_plies=10, **SHORT)
+    periods = [Clock(9, 0, 2), Clock(5, 0, 1), Clock(10, 0, 2), Clock(6, 0, 1), Clock(11, 0, 2)]
+    assert ([clock for _, clock in slow.told], result.forfeits, result.clock) == (periods * 2, {}, "2/9")
 
 
 def test_a_player_paces_itself_unless_it_has_a_limit(monkeypatch):

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from snowball.app.cli import options as shared
+from snowball.errors import SettingError
+from snowball.support.console import signals_held
 from snowball.support.limits import DEFAULT_BOOK_PLIES, DEFAULT_DEPTH, DEFAULT_GAMES, DEFAULT_SPRT_GAMES
 
 if TYPE_CHECKING:
@@ -16,7 +20,11 @@ if TYPE_CHECKING:
 def _add_terms(parser: ArgumentParser, row: str) -> None:
     add = parser.add_argument
     shared.add_budget(parser, f"{DEFAULT_DEPTH} plies")
-    add("--clock", metavar="S+I", help="seconds for each side's game, and more for each move, such as 10+0.1")
+    add(
+        "--clock",
+        metavar="S+I",
+        help="seconds for each side's game, and more for each move, as in 10+0.1; 40/60 is 60 s for 40 moves",
+    )
     add(
         "--games",
         type=int,
@@ -28,9 +36,8 @@ def _add_terms(parser: ArgumentParser, row: str) -> None:
     add(
         "--book-plies",
         type=int,
-        default=DEFAULT_BOOK_PLIES,
         metavar="P",
-        help="how much of a book's game is the opening (default: %(default)s)",
+        help=f"how much of a book's game is the opening (default: {DEFAULT_BOOK_PLIES})",
     )
     add("--opening-plies", type=int, metavar="P", help="shorter openings than the game's; 0 is the start")
     add(
@@ -48,9 +55,13 @@ def _add_terms(parser: ArgumentParser, row: str) -> None:
     shared.add_json(parser)
 
 
-def _terms(options: Namespace, players: list[str]) -> dict[str, Any]:
+def _terms(options: Namespace) -> dict[str, Any]:
     """The library's arguments. Files that could not be written are refused before any game is played."""
-    shared.check_outputs([options.csv, options.pdn], players, options.book, options.game)
+    shared.check_games_output(options.pdn, options.book, options.csv)
+    if options.book_plies is None:
+        options.book_plies = DEFAULT_BOOK_PLIES
+    elif not options.book:
+        raise SettingError("--book-plies says where a book's games are cut, so it needs --book")
     keys = ["depth", "seconds", "nodes", "games", "seed", "game", "book", "book_plies", "max_plies"]
     keys += ["clock", "opening_plies", "random_moves", "threads", "scheduler"]
     return shared.values_of(options, *keys) | {"progress": True}
@@ -61,14 +72,26 @@ def _publish(result: MatchResult | Standings, options: Namespace) -> None:
     from snowball.support.files.atomic import write_text
     from snowball.support.tabular import as_csv
 
-    if options.json:
-        shared.print_json(result.to_dict())
-    else:
-        print(result, flush=True)
-    if options.csv:
-        write_text(options.csv, as_csv(result.table))
-    if options.pdn:
-        write_transcripts(options.pdn, result.transcripts())
+    # Last to first, and each even if another fails, as when the terminal has closed.
+    with signals_held(), contextlib.ExitStack() as outputs:
+        if options.pdn:
+            outputs.callback(write_transcripts, options.pdn, result.transcripts())
+        if options.csv:
+            outputs.callback(write_text, options.csv, as_csv(result.table))
+        if options.json:
+            shared.print_json(result.to_dict())
+        else:
+            print(result, flush=True)
+
+
+def _play(contest: Callable[..., MatchResult | Standings], options: Namespace, **settings: object) -> None:
+    try:
+        result = contest(**settings, **_terms(options))
+    except BaseException as stop:
+        if partial := getattr(stop, "partial", None):
+            _publish(partial, options)
+        raise
+    _publish(result, options)
 
 
 def configure_match(parser: ArgumentParser) -> None:
@@ -93,7 +116,7 @@ def run_match(options: Namespace) -> None:
     sprt = options.sprt
     if options.sprt_elo or options.sprt_errors:
         sprt = [*(options.sprt_elo or (Sprt.elo0, Sprt.elo1)), *(options.sprt_errors or ())]
-    _publish(match(options.a, options.b, sprt=sprt, **_terms(options, [options.a, options.b])), options)
+    _play(match, options, a=options.a, b=options.b, sprt=sprt)
 
 
 def configure_tournament(parser: ArgumentParser) -> None:
@@ -108,5 +131,4 @@ def run_tournament(options: Namespace) -> None:
     """Rate several players by a round robin or a gauntlet."""
     from snowball.contests.tournaments import tournament
 
-    settings = _terms(options, options.players) | {"gauntlet": options.gauntlet, "anchor": options.anchor}
-    _publish(tournament(options.players, **settings), options)
+    _play(tournament, options, players=options.players, gauntlet=options.gauntlet, anchor=options.anchor)

@@ -1,14 +1,12 @@
 """Flags that several commands share, and the check that their outputs leave their inputs alone."""
 
 import json
-import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from snowball.support.files.outputs import check_writable
+from snowball.support.files.outputs import check_replaceable, check_writable
 from snowball.support.files.text import user_path
-from snowball.support.importing import import_reference
 
 RECIPE_HELP = (
     "quick (the default), blondie24, champion, checkers-champion, neat, morris, morris-champion, "
@@ -59,31 +57,17 @@ def print_json(table: dict[str, Any]) -> None:
     print(json.dumps(table, allow_nan=False))
 
 
-def _player_files(spec: str, game: str | None) -> Iterator[str | os.PathLike[str]]:
-    from snowball.engine.evaluators.catalogue import built_in_games, find_game
-    from snowball.players.runs.folder import Folder
-    from snowball.players.specs import parse_spec
+def check_games_output(path: str | None, source: str | None, table: str | None = None) -> None:
+    """Refuse a file for games, or for a `table`, that cannot be written or would replace something else.
 
-    parsed = parse_spec(spec, game)
-    assert parsed
-    games = [*built_in_games(), *([find_game(game)] if game else [])]
-    yield from (each.players[parsed.name] for each in games if parsed.name in each.players)
-    if parsed.kind == "code":
-        import_reference(parsed.name)  # its file, and those that it imports, now count as inputs
-    path = user_path(parsed.path or parsed.name)
-    if parsed.kind == "run":
-        # Only the run's own files. A result that the user keeps beside them may be written again.
-        for part in set(vars(Folder(path)).values()) - {path}:
-            yield from (part, *part.glob("*"))
-    else:
-        yield path
+    The `source` of the command's own games looks like the output, so it alone has to be named.
+    """
+    check_writable([table, path], [user_path(source)] if source else [])
+    check_replaceable(path, "games with tags", r'\[\w+ "')
+    check_replaceable(table, "a table of results", "a,b,opening,|player,elo,")
 
 
 def check_outputs(
     outputs: Sequence[str | None], players: Sequence[str], games_file: str | None, game: str | None
 ) -> None:
-    """Refuse an output that cannot be written, or that holds a player, the games or the game's board."""
-    if any(outputs):
-        inputs = [file for spec in players for file in _player_files(spec, game)]
-        boards = [game] if game and game.lower().endswith(".toml") else []
-        check_writable(outputs, [*inputs, *map(user_path, filter(None, [games_file, *boards]))])
+    check_games_output(outputs[0], games_file)

@@ -1,7 +1,8 @@
 """A game's clock, and how much of it to spend on one move."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 import numpy as np
@@ -16,6 +17,8 @@ _RESERVE, _RESERVE_SHARE = 0.05, 0.1  # kept back for the cost of asking: second
 _MOST_TIMES, _MOST_SHARE = 4, 0.5
 ClockSpec = str | float | tuple[float, float]
 _TIME = r"(?ai:\s*([0-9]{1,9}\.?[0-9]{0,9}|\.[0-9]{1,9})\s*(?:(ms)|s|secs?|seconds?)?\s*)"
+# As cutechess writes it: [MOVES/][MINUTES:]SECONDS[+INCREMENT].
+_CONTROL = rf"\s*(?:([0-9]{{1,4}})\s*/\s*)?(?:([0-9]{{1,9}}):)?{_TIME}(?:\+{_TIME})?"
 
 
 @dataclass(frozen=True)
@@ -50,36 +53,49 @@ def _seconds(number: str | None, milliseconds: str | None) -> float:
 
 @dataclass(frozen=True)
 class TimeControl:
-    """The seconds that each side has for a game, and those that it gains after each move."""
+    """Each side has `seconds` for every `moves` moves, or if that is 0 for the game.
+
+    It also gains the `increment` after each move.
+    """
 
     seconds: Annotated[float, between(0.001, MAX_CLOCK_SECONDS)]
     increment: Annotated[float, between(0, MAX_MOVE_SECONDS)] = 0.0
+    moves: int = 0
 
     def __post_init__(self) -> None:
         check_fields(self, "a clock's ")
 
     @classmethod
     def of(cls, spec: ClockSpec | None) -> Self | None:
-        """From `"10+0.1"`, `"10s+100ms"` or `(10, 0.1)`, or the seconds alone."""
-        if spec is None:
+        """From `"10+0.1"`, `"10s+100ms"`, `"40/1:30"`, `(10, 0.1)` or the seconds alone. `"inf"` is none."""
+        if spec is None or (isinstance(spec, str | float) and spec in ("inf", math.inf)):
             return None
-        if isinstance(spec, str) and (found := re.fullmatch(rf"{_TIME}(?:\+{_TIME})?", spec)):
-            return cls(_seconds(found[1], found[2]), _seconds(found[3], found[4]))
+        if isinstance(spec, str) and (found := re.fullmatch(_CONTROL, spec)):
+            seconds = 60 * int(found[2] or 0) + _seconds(found[3], found[4])
+            return cls(seconds, _seconds(found[5], found[6]), int(found[1] or 0))
         if isinstance(spec, tuple | list) and len(spec) == 2:
             return cls(*spec)
         if isinstance(spec, str | tuple | list):
-            raise SettingError(f"a clock is seconds and an increment, such as 10+0.1, not {brief(spec)}")
+            raise SettingError(f"a clock is [MOVES/]SECONDS[+INCREMENT], such as 10+0.1, not {brief(spec)}")
         return cls(spec)
 
     @property
     def long_move(self) -> float:
         """About the most that one move gets, for which a player's table needs room."""
-        return min(max(self.seconds / 10 + self.increment, 0.001), MAX_MOVE_SECONDS)
+        return min(max(self.seconds / min(self.moves or 10, 10) + self.increment, 0.001), MAX_MOVE_SECONDS)
 
     def start(self) -> Clock:
-        return Clock(self.seconds, self.increment)
+        return Clock(self.seconds, self.increment, self.moves or None)
+
+    def after_move(self, clock: Clock, spent: float) -> Clock:
+        """Time that is left at the end of a period carries over into the next."""
+        left = clock.left - spent + self.increment
+        if clock.moves_to_go == 1:
+            return replace(self.start(), left=left + self.seconds)
+        return Clock(left, self.increment, clock.moves_to_go and clock.moves_to_go - 1)
 
     def __str__(self) -> str:
         """As PDN's TimeControl tag has it."""
         parts = (self.seconds, self.increment) if self.increment else (self.seconds,)
-        return "+".join(f"{part:.9f}".rstrip("0").rstrip(".") for part in parts)
+        period = f"{self.moves}/" if self.moves else ""
+        return period + "+".join(f"{part:.9f}".rstrip("0").rstrip(".") for part in parts)

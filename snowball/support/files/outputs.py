@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 PathLike = str | os.PathLike[str]
+_START_BYTES = 1024
 
 
 def _identity(path: PathLike) -> object:
@@ -61,6 +63,21 @@ def check_writable(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike
             raise WriteError(f"cannot write {path!r}: {reason}")
         if not is_stream(path):
             used.add(_identity(path))
+
+
+def check_replaceable(path: PathLike | None, kind: str, start: str) -> None:
+    """An output replaces only an empty file, or one of its own `kind`, which begins with the pattern `start`.
+
+    That keeps every player, script and run safe, even one that only another engine's program reads.
+    """
+    if path and os.path.isfile(path) and not is_stream(path):
+        with open(path, "rb") as file:
+            found = file.read(_START_BYTES).decode("utf-8-sig", "replace").strip()
+        if found and not re.match(start, found):
+            advice = "delete it first, or give another name"
+            raise WriteError(
+                f"cannot write {os.fspath(path)!r}: it holds something other than {kind}; {advice}"
+            )
 
 
 def try_lock(path: Path) -> BaseFileLock | None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -27,7 +28,9 @@ def files(tmp_path, monkeypatch):
     os.link("me.npz", "hard.csv")
     os.symlink("me.npz", "soft.csv")
     os.symlink("run/checkpoint.npz", "soft.html")
-    Path("book.pdn").write_text("1. 11-15 (1. 9-13) 23-19 and so on *")
+    Path("book.pdn").write_text('[Event "?"]\n1. 11-15 (1. 9-13) 23-19 and so on *')
+    Path("engine.sh").write_text("#!/bin/sh\nexec snowball engine --hub me.npz\n")
+    Path("engine.sh").chmod(0o755)
     Path("board.txt").write_text("xWBBBBxWxWxxWBWWBx")
     Path("my_helper.py").write_text("first = lambda board: board.legal_moves[0]")
     Path("my_player.py").write_text("from my_helper import first")
@@ -52,6 +55,8 @@ def files(tmp_path, monkeypatch):
         "match my_player.py:first random --csv my_player.py",
         "match my_player:first random --csv my_helper.py",
         "match material random --csv board.txt --pdn ./board.txt",
+        "match random hub:./engine.sh --csv engine.sh",
+        "match random hub:./engine.sh --pdn me.npz",
         "tournament material random run --csv run/run.json",
         "analyse book.pdn --player me.npz --out me.npz",
         "analyse book.pdn --out packaged.npz",
@@ -66,14 +71,15 @@ def test_an_input_is_never_an_output(command, capsys):
 
     before = contents()
     assert (morris if command.startswith("ABGame") else main)(command.split()) == 1
-    assert capsys.readouterr().err.endswith(": this command also uses that file\n")
+    assert re.search("also uses that file|holds something other than", capsys.readouterr().err)
     assert contents() == before
 
 
 def test_a_result_may_be_kept_beside_a_run_and_written_again():
-    Path("run/match.csv").write_text("old")
-    assert main(f"match run random --csv run/match.csv{QUICK}".split()) == 0
-    assert len(Path("run/match.csv").read_text().splitlines()) == 3
+    Path("run/match.csv").touch()
+    for command, rows in (("match", 2), ("tournament material", 3), ("match", 2)):
+        assert main(f"{command} run random --csv run/match.csv --pdn run/games.pdn{QUICK}".split()) == 0
+        assert len(Path("run/match.csv").read_text().splitlines()) == 1 + rows
 
 
 def test_both_outputs_may_go_to_standard_output(capfd):
