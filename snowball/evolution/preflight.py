@@ -47,7 +47,7 @@ def check_memory(recipe: Recipe) -> None:
     games = scheme.games(size)
     needs = {
         f"{games:,} games a generation": games * (_COPIES * FIXTURE.itemsize + moves * STEP.itemsize),
-        f"a population of {size:,}": _COPIES * size * each,
+        f"a population of {size:,}": recipe.strategy.copies * size * each,
         f"a hall of fame of {hall:,}": _COPIES * hall * each,
     }
     total, (room, holder) = sum(needs.values()), _memory()

@@ -80,6 +80,6 @@ def test_a_limit_on_the_process_counts_as_the_machines_memory_does(tmp_path, mon
         "genetic", evaluator={"kind": "dense", "hidden": [1024]}, **{"strategy.population": 700}
     )
     with pytest.raises(
-        SettingError, match=r"needs about 1\.1 GB.*this process's limit of .* leaves 0\.\d GB"
+        SettingError, match=r"needs about 3\.7 GB.*this process's limit of .* leaves 0\.\d GB"
     ):
         evolve(recipe, tmp_path / "run")

@@ -117,6 +117,8 @@ class Strategy(ABC):
     usual_fitness = "random"
     # Whether `tell` needs the games' moves.
     learns: ClassVar[bool] = False
+    # How many times the population's weights stand in memory at a generation's peak, as measured.
+    copies: ClassVar[int] = 3
     # Whether its state rests on a user's word, and so is checked.
     is_users: ClassVar[bool] = False
     # The attributes, arrays or numbers, that are its state.

@@ -23,6 +23,7 @@ class Lifetime(Strategy):
 
     kind = "lifetime"
     learns = True
+    copies = 6
     saved = ("best", "weights", "rates")
 
     population: Individuals = 4

@@ -81,6 +81,8 @@ def spread_founders(context: Context, count: int, sigma: float) -> np.ndarray:
 class ToolboxStrategy(Strategy):
     """Each operator that is given takes the place of the strategy's own."""
 
+    copies = 10
+
     select: Any = None
     mate: Any = None
     mutate: Any = None
