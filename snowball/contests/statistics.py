@@ -190,20 +190,22 @@ def fit_ratings(pairings: np.ndarray, pair_scores: np.ndarray, zero: Sequence[in
     return Ratings(*(_ELO_PER_LOGIT * logits for logits in (centre, centre - down, centre + up)))
 
 
-def _log_likelihood(counts: np.ndarray, mean: float) -> np.ndarray:
-    """Of each column of counts, under the likeliest chances of the five pair scores that have this mean.
+def _log_likelihoods(counts: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """For each mean and column of counts, under the five pair scores' likeliest chances with that mean.
 
     Those are the frequencies over `1 + tilt × (score - mean)`, for the one tilt that gives the mean.
     Terms that no mean changes are left out.
     """
-    gaps = (_PAIR_SCORES - mean)[:, None]
-    pulls = (counts + _PRIOR) * gaps
-    step = 0.5 / (mean * (1 - mean))
-    tilt = np.full(counts.shape[1], 1 / mean - step)
+    mean = np.repeat(means, counts.shape[1])
+    counts, gaps = np.tile(counts, len(means)), _PAIR_SCORES[:, None] - mean
+    with np.errstate(divide="ignore"):
+        poles = 1 / gaps
+    seen, step = counts + _PRIOR, 0.5 / (mean * (1 - mean))
+    tilt = 1 / mean - step
     for _ in range(30):  # bisection, between the tilts at which a chance turns negative
         step /= 2
-        tilt += np.copysign(step, (pulls / (1 + tilt * gaps)).sum(axis=0))
-    return -(counts * np.log1p(tilt * gaps)).sum(axis=0)
+        tilt += np.copysign(step, (seen / (poles + tilt)).sum(axis=0))
+    return -(counts * np.log1p(tilt * gaps)).sum(axis=0).reshape(len(means), -1)
 
 
 def _running_counts(pair_scores: np.ndarray) -> np.ndarray:
@@ -243,7 +245,7 @@ class Sprt:
 
     def llr(self, counts: np.ndarray) -> np.ndarray:
         """The pentanomial log-likelihood ratio. Each column counts the pairs that scored 0, ¼, ½, ¾ and 1."""
-        low, high = (_log_likelihood(counts, expected_score(elo)) for elo in (self.elo0, self.elo1))
+        low, high = _log_likelihoods(counts, np.array([expected_score(self.elo0), expected_score(self.elo1)]))
         return high - low
 
     def settled_after(self, pair_scores: np.ndarray, tested: int = 0) -> int | None:
