@@ -17,6 +17,9 @@ CHEAP = {
     "measure.games": 2,
     "measure.final_games": 2,
 }
+# A generation costs more as genomes grow, which is no cost of resuming. So neat's keep their shapes here.
+SAME_SHAPES = dict.fromkeys(("add_node", "add_link", "delete_node", "delete_link"), 0)
+STRATEGIES = {"neat": {"population": 32} | SAME_SHAPES, "morris-formula": {"population": 32, "survivors": 8}}
 
 
 def one_more(run: snowball.Run) -> float:
@@ -26,8 +29,8 @@ def one_more(run: snowball.Run) -> float:
 
 
 def main() -> None:
-    for name in ("neat", "morris-formula"):
-        recipe = snowball.Recipe.load(name).replace(CHEAP)
+    for name, strategy in STRATEGIES.items():
+        recipe = snowball.Recipe.load(name).replace(CHEAP, strategy=strategy)
         with tempfile.TemporaryDirectory() as folder:
             runs = [
                 snowball.evolve(recipe, generations=n, out=f"{folder}/{n}", progress=False) for n in LENGTHS

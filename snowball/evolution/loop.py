@@ -4,7 +4,7 @@ import math
 import time
 import warnings
 from collections.abc import Mapping
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class Loop:
     @property
     def best(self) -> Player:
         weights = self.context.checked("the best", self.strategy.best, 1)
-        return self.genome.player(weights).with_budget(*astuple(self.recipe.measure.budget))
+        return self.genome.player(weights).measured_at(self.recipe.measure.budget)
 
     def step(self, generation: int) -> Generation:
         """Ask, play, rate and tell. It knows nothing of files or screens."""
@@ -78,7 +78,10 @@ class Loop:
             objectives = fitness if fitness.ndim == 2 else None
             parents = None if lineage is None else np.asarray(lineage, np.int64)
             weights, points = np.asarray(candidates), first_objective(fitness)
-            return Population(self.genome, weights, points, best, sigmas, generation, parents, objectives)
+            budget = self.recipe.measure.budget
+            return Population(
+                self.genome, weights, points, best, sigmas, generation, parents, objectives, budget
+            )
 
         row = {"diversity": _diversity(candidates), **(figures or {}), **self.genome.figures(best)}
         if row["diversity"] is not None:  # as it is where distances between weights mean nothing

@@ -71,8 +71,13 @@ def test_players_score_as_their_weights_do(small_run):
     population = small_run.population()
     players = [population.player(index) for index in range(len(population))]
     scores = evaluate(population.weights, population.evaluator).tolist()
-    assert evaluate(population).tolist() == evaluate(players, depth=2).tolist() == scores
-    assert evaluate(players).tolist() == evaluate(population, depth=4).tolist() != scores
+    assert evaluate(population, depth=2).tolist() == evaluate(players, depth=2).tolist() == scores
+    assert (
+        evaluate(players).tolist()
+        == evaluate(population).tolist()
+        == evaluate(population, depth=1).tolist()
+        != scores
+    )
     assert len(evaluate([small_run, population, "random"])) == len(population) + 2
 
 

@@ -118,7 +118,7 @@ def test_its_population_holds_whole_players(tmp_path):
     scores = [snowball.evaluate(each, nodes=100, rounds=1, seed=1) for each in (population, players)]
     assert np.array_equal(*scores)
     with pytest.raises(SettingError, match="give nodes"):
-        snowball.evaluate(population)
+        snowball.evaluate(population, depth=2)
     assert evolve(SMALL, tmp_path / "next", start_from=population).best(0).search == run.best().search
 
 
@@ -133,7 +133,7 @@ def test_it_is_measured_and_reported_at_its_nodes(tmp_path, capsys):
     main(["evolve", "search", *flags(SMALL), "--from", "material", "--out", str(tmp_path)])
     printed = capsys.readouterr().out
     assert "against start at 100 nodes" in printed
-    assert f"snowball match {tmp_path} {tmp_path}@0 --nodes 1000" in printed
+    assert f"snowball match {tmp_path} {tmp_path}/inputs/yardstick.npz --games 4" in printed
     run = snowball.load_run(tmp_path)
     futility = run.best().search["futility"]
     assert ["futility", "0.5", f"{futility:.3g}"] in [line.split() for line in printed.splitlines()]

@@ -135,6 +135,12 @@ def test_a_run_whose_players_have_no_budget_repeats_its_last_match(name):
     assert result.score == pytest.approx(run.log["score"][-1])
 
 
+def test_a_populations_players_have_their_runs_budget(small_run):
+    population = small_run.population()
+    assert snowball.match(population.player(0), "material", games=2).b.depth == 1
+    assert snowball.evaluate(population).tolist() == snowball.evaluate(population, depth=1).tolist()
+
+
 def test_nodes_are_a_runs_budget_too():
     run = snowball.load_run(DATA / "search-settings")
     assert run.best().budget == Budget(nodes=run.recipe["measure"]["nodes"])

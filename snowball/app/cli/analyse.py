@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
         help="a position in quotes, or a file of games or FENs (default: the start)",
     )
     add("--player", metavar="PLAYER", help=PLAYER_HELP)
-    add_budget(parser, f"{DEFAULT_ANALYSIS_DEPTH} plies")
+    add_budget(parser, f"a stored player's own, or {DEFAULT_ANALYSIS_DEPTH} plies")
     add("--best", type=int, default=1, metavar="N", help="give the best N moves (default: 1)")
     add("--number", type=int, metavar="N", help="only the file's Nth game")
     add("--out", metavar="FILE", help="write the annotated games here")

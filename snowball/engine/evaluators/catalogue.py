@@ -71,16 +71,10 @@ def make_evaluator(game: Game, description: object) -> Evaluator:
     return read_table(kinds[kind], "evaluator", options, game, kind=kind)
 
 
-def as_stored(description: Any) -> Any:
-    """What a file's `evaluator` means: an n-tuple that does not say has a table for each repeat."""
-    is_tuples = isinstance(description, dict) and description.get("kind") == NTuple.kind
-    return {"repeats": True} | description if is_tuples and "patterns" in description else description
-
-
 def stored_evaluator(about: Mapping[str, Any]) -> Evaluator:
     """From a file's `game` and `evaluator`. A network is stored with its options, and a function has none."""
     stored = about["evaluator"]
-    evaluator = make_evaluator(find_game(about["game"]), as_stored(stored))
+    evaluator = make_evaluator(find_game(about["game"]), stored)
     if stored == {"kind": evaluator.kind} != evaluator.description():
         raise SettingError(
             f"its evaluator is not the built-in {evaluator.kind}, but your own: "

@@ -79,7 +79,8 @@ class Identity:
     def difference(self, other: "Identity", source: str, made: str = "the run") -> str | None:
         """The first way in which this, which `source` gives, is not what `made` was made with."""
         ours, theirs = (flattened({"seed": each.seed, **each.recipe}) for each in (self, other))
-        for key in ours | theirs:
+        # An evaluator says `repeats` only where that changes its size, which the checkpoint then shows.
+        for key in (each for each in ours | theirs if each != "evaluator.repeats"):
             if _without_module(key, ours.get(key)) != _without_module(key, theirs.get(key)):
                 said, true = ("nothing" if t.get(key) is None else brief(t[key]) for t in (ours, theirs))
                 return f"{source} gives {said} for {key}, but {made} was made with {true}"

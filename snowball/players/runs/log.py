@@ -92,18 +92,19 @@ class CsvView:
         status = self._path.stat()
         return status.st_size, status.st_mtime_ns
 
-    def _keep_any_edits(self) -> None:
+    def _keep_any_edits(self, written: str) -> None:
         data = self._path.read_bytes() if self._path.is_file() else b""
         # A kill may have cut the file short.
-        if not _text(self._written).encode().startswith(data):
+        if not written.encode().startswith(data):
             keep_edited(self._path, data)
 
     def rewrite(self, rows: list[Row]) -> None:
         self._as_left = None
         # A spreadsheet may have locked the file. The next row tries again.
         with contextlib.suppress(OSError, FileError):
-            self._keep_any_edits()
-            write_text(self._path, _text(rows))
+            text = _text(rows)
+            self._keep_any_edits(text if rows == self._written else _text(self._written))
+            write_text(self._path, text)
             self._written, self._columns, self._as_left = list(rows), columns_of(rows), self._stamp()
 
     def extend(self, rows: list[Row]) -> None:

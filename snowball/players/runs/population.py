@@ -1,12 +1,13 @@
 """A whole generation in one file."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import stored_evaluator
+from snowball.engine.search.budget import Budget
 from snowball.engine.search.settings import DEFAULTS
 from snowball.errors import FileError, brief, whole_number
 from snowball.players.genomes import Genome, SearchSettings, Weights
@@ -25,7 +26,7 @@ class Population:
     individual, or the mean of a strategy that moves one.
 
     `parents` has two rows of the generation before for each individual, with -1 for none. Where there are
-    several `objectives`, `fitness` is the first.
+    several `objectives`, `fitness` is the first. `budget` is what its run was measured at.
     """
 
     genome: Genome
@@ -36,6 +37,7 @@ class Population:
     generation: int = 0
     parents: np.ndarray | None = None
     objectives: np.ndarray | None = None
+    budget: Budget = field(default_factory=Budget)
 
     @classmethod
     def of(cls, player: Player, kind: type[Genome] = Weights) -> Self:
@@ -56,7 +58,8 @@ class Population:
 
     def player(self, index: int, depth: int | None = None) -> Player:
         weights = self.weights[whole_number("index", index, 0, len(self) - 1)]
-        return self.genome.player(weights).with_name(f"individual {index}").with_depth(depth)
+        player = self.genome.player(weights).measured_at(self.budget)
+        return player.with_name(f"individual {index}").with_depth(depth)
 
     def save(self, path: PathLike) -> None:
         arrays = {name: getattr(self, name) for name in ("weights", "fitness", "best", "sigmas", *_OPTIONAL)}
@@ -101,7 +104,7 @@ def read_population(path: PathLike) -> Population:
     generation = about.get("generation", 0)
     if type(generation) is not int or generation < 0:
         raise FileError(f"{path} is damaged: its generation is {brief(generation)}")
-    more = {name: arrays[name] for name in _OPTIONAL if name in arrays}
+    more: dict[str, Any] = {name: arrays[name] for name in _OPTIONAL if name in arrays}
     for name, array in more.items():
         if array.ndim != 2 or len(array) != len(weights) or array.dtype.kind != _OPTIONAL[name]:
             raise FileError(f"{path} is damaged: its {name} do not have a row for each individual")

@@ -9,6 +9,7 @@ import os
 import shutil
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -139,7 +140,8 @@ class Run:
         if not saved or generation not in (None, *saved):
             kept = f"its latest are {', '.join(map(str, saved[-10:]))}" if saved else "it has none"
             raise SettingError(f"{self.path} keeps no such population: {kept}")
-        return read_population(self._folder.population(saved[-1] if generation is None else generation))
+        population = read_population(self._folder.population(saved[-1] if generation is None else generation))
+        return replace(population, budget=yardstick(self)[1])
 
     def ancestry(self, generation: int | None = None) -> Log:
         """The line of first parents that leads to a generation's best, or the latest one's, oldest first.

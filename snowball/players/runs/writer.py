@@ -41,7 +41,7 @@ def _in_its_folder(path: Path) -> Path:
 
 def _digest(path: Path) -> str:
     about, arrays = read_archive(path)
-    described = "".join(repr(about[key]) for key in ("evaluator", "search") if key in about)
+    described = "".join(repr(about[key]) for key in ("evaluator", "search", "algorithm") if key in about)
     contents = described.encode() + b"".join(array.tobytes() for array in arrays.values())
     return hashlib.sha256(contents).hexdigest()[:16]
 

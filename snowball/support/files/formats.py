@@ -104,7 +104,7 @@ class Format:
 
 
 PLAYER = Format("player", 4)
-POPULATION = Format("population", 3)
+POPULATION = Format("population", 4)
 CHECKPOINT = Format("checkpoint", 3)
 RUN = Format("run", 4)
 RECORD = Format("record", 2)

@@ -19,8 +19,16 @@ def _tables(holder: object, *keys: str) -> list[Table]:
     return [holder[key] for key in keys or holder if isinstance(holder.get(key), dict)]
 
 
+def _keep_repeated_patterns(holder: Table, arrays: Arrays | None = None) -> None:
+    """An n-tuple network had a table for each term that gives a pattern."""
+    for evaluator in _tables(holder, "evaluator"):
+        if evaluator.get("kind") == "n-tuple" and "+" in str(evaluator.get("patterns")):
+            evaluator.setdefault("repeats", True)
+
+
 def _name_later_settings(recipe: Table) -> None:
     """Each with the value that does what the run did without it."""
+    _keep_repeated_patterns(recipe)
     for section, key, value in (
         ("search", "nodes", 0),
         ("search", "random_moves", 0.0),
@@ -79,6 +87,8 @@ def _study_2(table: Table, arrays: Arrays) -> None:
 UPGRADES: dict[tuple[str, int], Callable[[Table, Arrays], None]] = {
     ("checkpoint", 1): _checkpoint_1,
     ("checkpoint", 2): _checkpoint_2,
+    ("player", 3): _keep_repeated_patterns,
+    ("population", 3): _keep_repeated_patterns,
     ("record", 1): _origin_to_identity,
     ("run", 3): _run_3,
     ("study", 1): _study_1,

@@ -11,12 +11,13 @@ import morris
 import snowball
 from snowball import checkers
 from snowball.engine.compiled.memory import address_of, aligned_zeros
-from snowball.engine.evaluators.catalogue import make_evaluator, stored_evaluator
+from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.evaluators.ntuple.network import NTuple
 from snowball.engine.evaluators.ntuple.patterns import fold
 from snowball.engine.search.engine import Engine
 from snowball.errors import SettingError
 from snowball.othello import GAME
+from snowball.support.files.formats import Format
 from tests.core import inputs_of, random_game, random_group, write_slopes
 from tests.engine.game import noughts
 from tests.twins import learning, networks
@@ -95,12 +96,13 @@ def test_other_ways_to_share_the_same_places_are_no_repeats():
     )
 
 
-def test_a_file_that_does_not_say_keeps_its_repeats():
-    stored = {"kind": "n-tuple", "patterns": "1 + 1"}
-    network = stored_evaluator({"game": "othello", "evaluator": stored})
-    assert network.tables == 2 * NTuple(GAME, "1").tables
-    for each in network, make_evaluator(GAME, stored):
-        assert stored_evaluator({"game": "othello", "evaluator": each.description()}).tables == each.tables
+def test_a_player_of_format_3_keeps_its_repeats(tmp_path):
+    once = NTuple(GAME, "1")
+    about = {"game": "othello", "evaluator": {"kind": "n-tuple", "patterns": "1 + 1"}}
+    Format("player", 3).write_arrays(tmp_path / "old.npz", about, {"weights": np.ones(2 * once.size)})
+    snowball.load_player(tmp_path / "old.npz").save(tmp_path / "new.npz")
+    for name in ("old.npz", "new.npz"):
+        assert snowball.load_player(tmp_path / name).evaluator.tables == 2 * once.tables
 
 
 def test_the_order_of_the_tables_is_pinned_as_saved_players_depend_on_it():

@@ -33,7 +33,7 @@ def test_the_folder_holds_what_the_docs_say(small_run):
     assert (small_run.path / "learning_curve.png").read_bytes().startswith(b"\x89PNG")
     for file in small_run.path.rglob("*.npz"):
         with np.load(file, allow_pickle=False) as arrays:
-            assert json.loads(arrays["about"].item())["version"] == 3
+            assert json.loads(arrays["about"].item())["version"] == (3 if "checkpoint" in file.name else 4)
 
 
 def test_a_half_written_row_is_not_read(tmp_path, small_run):
@@ -59,7 +59,7 @@ def write_player(path, weights, **changes):
 @pytest.mark.parametrize(
     ("weights", "changes", "message"),
     [
-        (np.zeros(128), {"version": 4}, "upgrade Snowball"),
+        (np.zeros(128), {"version": 5}, "upgrade Snowball"),
         (np.zeros(128), {"format": "other"}, "not a Snowball player"),
         (np.zeros(128), {"game": "os"}, "unknown game"),
         (np.zeros(127), {}, "takes 128 weights"),

@@ -83,8 +83,7 @@ class NTuple(Evaluator):
         given = [table for tables in terms for table in tables]
         distinct = without_repeats(game, terms, antisymmetric)
         self.tables = given if repeats else distinct
-        # Said either way wherever it matters, as a file that does not say keeps its repeats.
-        self._repeats = {"repeats": repeats} if len(distinct) < len(given) else {}
+        self._repeats = {"repeats": True} if len(distinct) < len(self.tables) else {}
         self._phases = game.phases if phased else 1
         self._sizes = [math.prod(radices(table[0])) for table in self.tables]
         shapes = {
