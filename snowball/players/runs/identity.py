@@ -88,8 +88,8 @@ class Identity:
             return f"inputs/{name} is not the file that {made} was made with"
         for setting in _differing(self.code, other.code):
             return (
-                f"your code for {setting}, or a helper or value that it uses, has changed since {made} was "
-                "made: undo the change, or go on with --accept-changes (in Python, accept_changes=True)"
+                f"your code for {setting}, a helper or value that it uses, or Python itself has changed "
+                f"since {made} was made: undo that, or give --accept-changes (in Python, accept_changes=True)"
             )
         return None
 
