@@ -18,6 +18,7 @@ NAMES = (
     "own_evaluator",
     "opening_a_run",
     "resuming",
+    "tournament",
     "pdn",
     "deepening",
     "endings",

@@ -14,7 +14,7 @@ from morris.names import BUILT_IN, PROGRAMS, RULES, Program
 from snowball.errors import PositionError, SettingError, brief, unknown
 from snowball.support.console import Parser, resumes_with, run_command
 from snowball.support.files.atomic import write_text
-from snowball.support.files.outputs import check_writable
+from snowball.support.files.outputs import check_replaceable, check_writable
 from snowball.support.files.text import read_text
 from snowball.support.importing import import_reference, is_reference
 from snowball.version import __version__
@@ -65,10 +65,10 @@ def _run(options: Namespace) -> None:
     estimate: object = options.estimate or None
     if isinstance(estimate, str) and is_reference(estimate):
         estimate = import_reference(estimate)
-    # INPUT_FILE is not named here, as a game is played by writing each position over the last.
-    inputs = [estimate] if isinstance(estimate, str) else []
-    inputs += [] if options.board in BUILT_IN else [options.board]
-    check_writable([options.output or os.curdir], inputs)
+    check_writable([options.output or os.curdir])
+    # It may be INPUT_FILE, as a game is played by writing each position over the last.
+    if not (os.path.exists(options.output) and os.path.samefile(options.input, options.output)):
+        check_replaceable(options.output, "a position", r"(?i)Board Position|[WBx\s]+$")
     program, depth, rules = options.program, options.depth, options.rules
     result = morris.run_program(program, board, depth, rules=rules, estimate=estimate, game=game)
     write_text(options.output, result.board)

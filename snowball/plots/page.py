@@ -29,7 +29,7 @@ from snowball.plots.structure import network, species, species_sizes
 from snowball.plots.style import Runs, listed, name_of
 from snowball.support.files.atomic import replacing
 from snowball.support.files.formats import PathLike
-from snowball.support.files.outputs import check_writable
+from snowball.support.files.outputs import check_replaceable, check_writable
 from snowball.support.files.text import user_path
 from snowball.support.limits import MAX_DEPTH
 from snowball.support.progress import Progress
@@ -181,7 +181,8 @@ def report(
     if not isinstance(out, str | os.PathLike) or not _is_page(Path(out)):
         raise SettingError(f"a report's file name must end in .html, not {brief(str(out), 200)}")
     path = user_path(out)
-    check_writable([path], (file for run in found for file in run.path.rglob("*") if not _is_page(file)))
+    check_writable([path])
+    check_replaceable(path, "a report", r"(?s)<!doctype html>.*Snowball report</title>")
     template = string.Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
     title = name_of(found[0]) if len(found) == 1 else f"{len(found)} runs"
     with replacing(path) as file, Progress(len(found), "runs", shown=progress) as bar:

@@ -41,7 +41,7 @@ def test_the_programs_take_a_run_or_its_file_and_never_write_over_it(tmp_path, c
         assert main(["ABGame", str(board), str(tmp_path / "out"), "2", "--estimate", str(estimate)]) == 0
         assert capsys.readouterr().out == f"{morris.run_program('ABGame', BOARD, 2, estimate=RUN)}\n"
     assert main(["ABGame", str(board), str(file), "2", "--estimate", str(file)]) != 0
-    assert "also uses that file" in capsys.readouterr().err
+    assert "holds something other than a position" in capsys.readouterr().err
 
 
 def test_other_networks_are_refused():

@@ -10,9 +10,17 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from snowball.app.cli.options import PLAYER_HELP, add_budget, add_game, add_json, check_outputs, print_json
+from snowball.app.cli.options import (
+    PLAYER_HELP,
+    add_budget,
+    add_game,
+    add_json,
+    check_games_output,
+    print_json,
+)
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, whole_number
+from snowball.support.console import take_time
 from snowball.support.limits import DEFAULT_ANALYSIS_DEPTH, MAX_BEST_MOVES
 
 if TYPE_CHECKING:
@@ -60,6 +68,16 @@ def _annotated(player: Player, options: Namespace) -> Iterator[tuple[int, Review
         raise FileError(f"{options.subject} has no game {options.number or ''}".strip())
 
 
+def _until_stopped(games: Iterator[tuple[int, Review]], options: Namespace) -> Iterator[tuple[int, Review]]:
+    """Ctrl-C only ends the list, so that the finished games are written. It is kept as `options.stop`."""
+    yield from itertools.islice(games, 1)  # with none finished, no file is replaced
+    try:
+        yield from games
+    except KeyboardInterrupt as stop:
+        take_time()
+        options.stop = stop
+
+
 def _summed_up(games: Iterable[tuple[int, Review]]) -> Iterator[Review]:
     """A summary follows each game, on standard error, so that standard output holds only PDN."""
     for number, game in games:
@@ -71,9 +89,9 @@ def _summed_up(games: Iterable[tuple[int, Review]]) -> Iterator[Review]:
 def _annotate_file(player: Player, options: Namespace) -> None:
     from snowball.engine.game.transcript import write_transcripts
 
-    check_outputs([options.out], [options.player or player.name], options.subject, options.game)
-    options.faults = 0
-    games = _annotated(player, options)
+    check_games_output(options.out, options.subject)
+    options.faults, options.stop = 0, None
+    games = _until_stopped(_annotated(player, options), options)
     if options.json:
         reviews = [game for _, game in games]
         if options.out:
@@ -84,6 +102,8 @@ def _annotate_file(player: Player, options: Namespace) -> None:
     else:
         for game in _summed_up(games):
             print(str(game).rstrip(), end="\n\n", flush=True)
+    if options.stop:
+        raise options.stop
     if options.faults:
         raise FileError(
             f"{options.subject} has faults: those games are annotated only as far as they are legal"

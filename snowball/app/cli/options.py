@@ -2,7 +2,6 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 from typing import Any
 
 from snowball.support.files.outputs import check_replaceable, check_writable
@@ -65,9 +64,3 @@ def check_games_output(path: str | None, source: str | None, table: str | None =
     check_writable([table, path], [user_path(source)] if source else [])
     check_replaceable(path, "games with tags", r'\[\w+ "')
     check_replaceable(table, "a table of results", "a,b,opening,|player,elo,")
-
-
-def check_outputs(
-    outputs: Sequence[str | None], players: Sequence[str], games_file: str | None, game: str | None
-) -> None:
-    check_games_output(outputs[0], games_file)

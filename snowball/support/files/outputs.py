@@ -6,7 +6,6 @@ import contextlib
 import itertools
 import os
 import re
-import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -31,11 +30,6 @@ def _identity(path: PathLike) -> object:
     return status.st_dev, status.st_ino
 
 
-def _imported_files() -> list[str]:
-    files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
-    return [file for file in files if isinstance(file, str)]
-
-
 def _objection(path: str, used: set[object]) -> str | None:
     if os.path.isdir(path):
         return "it is a folder"
@@ -53,11 +47,8 @@ def _objection(path: str, used: set[object]) -> str | None:
 
 
 def check_writable(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike] = ()) -> None:
-    """Refuse, before any long work, a file that cannot be written or that the command also uses.
-
-    All the code that has been imported counts as an input, so import the user's first.
-    """
-    used = set(map(_identity, [*inputs, *_imported_files()]))
+    """Refuse, before any long work, a file that cannot be written or that the command also uses."""
+    used = set(map(_identity, inputs))
     for path in (os.fspath(output) for output in outputs if output):
         if reason := _objection(path, used):
             raise WriteError(f"cannot write {path!r}: {reason}")

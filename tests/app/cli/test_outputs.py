@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
+import snowball
 from morris.cli import main as morris
 from snowball.app.cli.main import main
 from snowball.checkers import GAME
+from snowball.players import review
 from tests.paths import ROOT
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs links")
@@ -107,3 +109,18 @@ def test_analyse_and_a_book_say_what_was_skipped(capsys):
     assert len(json.loads(printed.out)["games"][0]["warnings"]) == 2
     assert main(f"match material random --book book.pdn{QUICK}".split()) == 0
     assert "skipped a variation or other text in ( ) (and 1 more)" in capsys.readouterr().out
+
+
+def test_an_interrupted_analysis_writes_the_games_that_it_finished(tmp_path, monkeypatch):
+    analyse, seen = review.analyse, []
+
+    def until_the_third(game, *arguments, **options):
+        seen.append(game)
+        if len(seen) == 3:
+            raise KeyboardInterrupt
+        return analyse(game, *arguments, **options)
+
+    monkeypatch.setattr(review, "analyse", until_the_third)
+    (games := tmp_path / "games.pdn").write_text("1. 11-15 22-18 *\n\n" * 4)
+    assert main(["analyse", str(games), "--player=material:1", f"--out={tmp_path}/out.pdn"]) == 130
+    assert [len(game.comments) for game in snowball.checkers.read_pdn(tmp_path / "out.pdn")] == [2, 2]
