@@ -86,7 +86,7 @@ def test_tags(tag, value):
     assert (game.tags, game.moves) == ({"A": value}, ["11-15"])
 
 
-def test_prose_is_skipped_with_a_warning():
+def test_prose_is_a_comment_with_a_warning():
     game = only("Smith v Jones 1-0, pages 12-14\n\n11-15 22-18 15x22 25x18Black resigns")
     assert (game.moves, game.errors) == (MOVES, [])
     assert [warning.line for warning in game.warnings] == [1, 3]
@@ -316,9 +316,9 @@ def test_english_rules_on_another_board_are_refused(size):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("1. 11-15 (1. 9-13 {)} (1. 9-14 1-0) 22-18) 22-18 (1. 9-13)", "skipped a variation"),
-        ("11-15 22-18 (then 15x22 25x18)", "skipped a variation"),
-        ("11-15 22-18 1-0 (15x22 25x18)", "skipped a variation"),
+        ("1. 11-15 (1. 9-13 {)} (1. 9-14 1-0) 22-18) 22-18 (1. 9-13)", "a variation or other"),
+        ("11-15 22-18 (then 15x22 25x18)", "a variation or other"),
+        ("11-15 22-18 1-0 (15x22 25x18)", "a variation or other"),
         ("11-15 22-18\n; 15x22 25x18", "'15x22 25x18' follows a ; and is read as a comment"),
         ('[Result "Black wins"] 11-15 22-18', "'Black wins' is read as *"),
         ('[GameType "21,B,8,8,N2,0"] 11-15 22-18', "numbers the squares another way"),

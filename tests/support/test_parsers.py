@@ -346,10 +346,10 @@ def test_a_morris_position_is_read_to_its_end():
         morris.Board(MORRIS_FEN + " " * 200 + "7")
 
 
-def test_a_book_notes_what_it_skipped(folder):
+def test_a_book_notes_what_it_did_not_play(folder):
     assert book(GAME, saved(folder, f"```pdn\n{FEN}\n```\n")) == ([FEN], ())
     (note,) = book(GAME, saved(folder, FEN.replace(",12", " 12")))[1]
-    assert "skipped '12'" in note
+    assert "'12' is no move" in note
 
 
 def test_a_protocol_board_may_end_as_a_c_string(folder):

@@ -58,7 +58,7 @@ def _note(game: Transcript) -> str:
 
 
 def load(game: Game, text: str, number: int = 1) -> History:
-    """A game with an illegal move is kept up to it. Its problems say so, and what else was skipped."""
+    """A game with an illegal move is kept up to it. Its problems say so, and what was read as a comment."""
     whole_number("the game's number", number, 1, MAX_GAMES)
     if not (found := next(iter(_read(game, text, number, number)), None)):
         raise SettingError(f"the text has no game {number}")

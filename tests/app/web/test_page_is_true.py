@@ -5,12 +5,12 @@ from tests.app.web.page import click, expect, load, moves, open_file, play, pres
 from tests.browsers import PATIENCE_MS
 
 
-def test_what_a_load_skipped_is_listed(visit):
+def test_what_a_load_read_as_comments_is_listed(visit):
     page = visit()
     load(page, "1. 11-15 (9-13) 23-19 2. 8 11 22 17 *")
     expect(moves(page)).to_have_count(2)
-    expect(page.locator("#problem-list")).to_contain_text("skipped a variation")
-    expect(page.locator("#problem-list")).to_contain_text("skipped '8 11 22 17'")
+    expect(page.locator("#problem-list")).to_contain_text("a variation")
+    expect(page.locator("#problem-list")).to_contain_text("'8 11 22 17' is no move")
 
 
 def test_a_loaded_game_that_is_played_on_loses_its_names(visit):

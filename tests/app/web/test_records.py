@@ -64,7 +64,7 @@ def test_each_engine_is_saved_with_its_limit_and_a_later_seat_takes_no_credit(la
     ("text", "reason"),
     [
         ("1. 9-13 *", "other moves"),
-        ("1. 11-15 (9-13) *", "line 1: skipped a variation"),
+        ("1. 11-15 (9-13) *", "line 1: a variation"),
         ("1. 11-15 {unclosed", "A note goes between { and }"),
     ],
 )

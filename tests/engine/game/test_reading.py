@@ -190,6 +190,8 @@ def test_prose_and_what_follows_a_fault_are_kept():
         ("1. d7 a4 2. g4\nd1\n1. g4", ["d7 a4 g4 d1", "g4"]),
         ("1\td7\ta4\n2\tg4\td1\n1\tg4", ["d7 a4 g4 d1", "g4"]),
         ("a7 a4 d7 d1\ng7 x a4 f4", ["a7 a4 d7 d1 g7xa4 f4"]),
+        ("1. d7 a4 g4\n2. d7 g4 a4\n3. b6 f2 d1", ["d7 a4 g4", "d7 g4 a4", "b6 f2 d1"]),
+        ("1. d7 a4\n2. g4 d1 3. b6 f2", ["d7 a4 g4 d1 b6 f2"]),
         ("* d7 a4\n* g4 d1", ["d7 a4", "g4 d1"]),
         ("name,moves\nAnn,d7 a4\nBob;g4 d1", ["d7 a4", "g4 d1"]),
         ("1. d7 a4\n12 moves followed, and White won by 3", ["d7 a4"]),

@@ -55,8 +55,8 @@ class Grouping:
             if not line or line.startswith("```"):
                 continue
             # A star before a move is a list's bullet, and not a result.
-            is_listed = line.startswith("* ") and line[2].isalnum() and not self._game.has_header
-            tokens: Iterable[Token] = self._tokenizer.tokens(line, number, 2 if is_listed else 0)
+            is_bullet = line.startswith("* ") and line[2].isalnum() and not self._game.has_header
+            tokens: Iterable[Token] = self._tokenizer.tokens(line, number, 2 if is_bullet else 0)
             if line.startswith(("%", "#", ";")):
                 tokens = [("aside", line.lstrip("%#;"), number, line)]
             elif self._dialect.has_game_lines and not starts_with_tag(line):
@@ -166,19 +166,25 @@ class Grouping:
     def _starts_game(self, tokens: list[Token], line: str) -> bool:
         """Whether this line is another game, or the last one wrapped. The reading that gets further wins."""
         game, dialect, alone = self._game, self._dialect, WrittenGame(0, self._dialect)
+        is_later_move = False
         for token in itertools.takewhile(lambda token: token[0] not in ("tag", "result"), tokens):
             is_dotted = token[0] == "number" and "." in token[1]
             if is_dotted and game.begun and not (alone.is_numbered or alone.open_variations or alone.prose):
-                return False  # the number of a later move
+                is_later_move = True
             alone.add(*token)
+        anew = dialect.replay(dialect.usual_start, alone.words)
+        # A move's number has at most two moves to itself, so one with more numbers a game in a list.
+        numbers = [token for token in tokens if token[0] == "number"]
+        is_listed = numbers == tokens[:1] and len(anew.moves) > 2 and not game.has_header
+        if is_later_move and not is_listed:
+            return False
         if not alone.words:
             if alone.prose and game.tags and not game.words and tokens[0][2] == game.last_line + 1:
                 self._refuse_line(line, tokens[0][2])
             return False
-        anew = dialect.replay(dialect.usual_start, alone.words)
         board = self._board_so_far() if game.begun else None
         onward = board and dialect.replay(board, alone.words)
-        goes_on = (game.is_numbered or game.has_header) and tokens[0][1].rstrip(".)") != "1"
+        goes_on = (game.is_numbered or game.has_header) and tokens[0][1].rstrip(".)") != "1" and not is_listed
         if onward and len(onward.moves) > len(anew.moves):
             return False
         if not (anew.moves or goes_on or dialect.board.move_pattern):

@@ -170,10 +170,10 @@ class WrittenGame:
         if self.open_variations:
             self.add_error(self.open_variations[0], "a variation's ( is never closed")
         elif lines := self.variations:
-            more = f", and more down to line {lines[-1]}" if len(lines) > 1 else ""
-            self.add_warning(lines[0], f"skipped a variation or other text in ( ){more}")
+            more = f", as are more down to line {lines[-1]}" if len(lines) > 1 else ""
+            self.add_warning(lines[0], f"a variation or other text in ( ) is read as a comment{more}")
         for line, words in self.prose.items():
-            self.add_warning(line, f"skipped {brief(' '.join(words))}, which is not PDN")
+            self.add_warning(line, f"{brief(' '.join(words))} is no move, and is read as a comment")
 
     def _comments_by_ply(self, played: Replay) -> dict[int, str]:
         """The words that could not be played end the last comment, so that nothing is lost."""
