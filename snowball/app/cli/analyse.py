@@ -10,17 +10,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from snowball.app.cli.options import (
-    PLAYER_HELP,
-    add_budget,
-    add_game,
-    add_json,
-    check_games_output,
-    print_json,
-)
+from snowball.app.cli.options import PLAYER_HELP, add_budget, add_game, add_json, print_json
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, whole_number
 from snowball.support.console import take_time
+from snowball.support.files.outputs import check_replaceable, check_writable
+from snowball.support.files.text import read_lines, user_path
 from snowball.support.limits import DEFAULT_ANALYSIS_DEPTH, MAX_BEST_MOVES
 
 if TYPE_CHECKING:
@@ -69,11 +64,11 @@ def _annotated(player: Player, options: Namespace) -> Iterator[tuple[int, Review
 
 
 def _until_stopped(games: Iterator[tuple[int, Review]], options: Namespace) -> Iterator[tuple[int, Review]]:
-    """Ctrl-C only ends the list, so that the finished games are written. It is kept as `options.stop`."""
+    """Ctrl-C or an error only ends the list, so that finished games are written. It is `options.stop`."""
     yield from itertools.islice(games, 1)  # with none finished, no file is replaced
     try:
         yield from games
-    except KeyboardInterrupt as stop:
+    except (KeyboardInterrupt, Exception) as stop:
         take_time()
         options.stop = stop
 
@@ -89,7 +84,8 @@ def _summed_up(games: Iterable[tuple[int, Review]]) -> Iterator[Review]:
 def _annotate_file(player: Player, options: Namespace) -> None:
     from snowball.engine.game.transcript import write_transcripts
 
-    check_games_output(options.out, options.subject)
+    check_writable([options.out], [user_path(options.subject)])
+    check_replaceable(options.out, "an earlier analysis", r'(?:\[.*\n)*\[Annotator "Snowball')
     options.faults, options.stop = 0, None
     games = _until_stopped(_annotated(player, options), options)
     if options.json:
@@ -127,8 +123,6 @@ def _as_dict(game: Review) -> dict[str, object]:
 
 def _game_of(subject: str | None) -> str | None:
     """The game that a file's format, or its first record, names."""
-    from snowball.support.files.text import read_lines
-
     if not (subject and os.path.isfile(subject)):
         return None
     if subject.lower().endswith(".wtb"):

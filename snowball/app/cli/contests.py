@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 from snowball.app.cli import options as shared
 from snowball.errors import SettingError
 from snowball.support.console import signals_held
+from snowball.support.files.outputs import check_replaceable, check_writable
+from snowball.support.files.text import user_path
 from snowball.support.limits import DEFAULT_BOOK_PLIES, DEFAULT_DEPTH, DEFAULT_GAMES, DEFAULT_SPRT_GAMES
 
 if TYPE_CHECKING:
@@ -57,7 +59,9 @@ def _add_terms(parser: ArgumentParser, row: str) -> None:
 
 def _terms(options: Namespace) -> dict[str, Any]:
     """The library's arguments. Files that could not be written are refused before any game is played."""
-    shared.check_games_output(options.pdn, options.book, options.csv)
+    check_writable([options.csv, options.pdn], [user_path(options.book)] if options.book else [])
+    check_replaceable(options.csv, "a table of results", "a,b,opening,|player,elo,")
+    check_replaceable(options.pdn, "a contest's games", r'\[Event ".* against .*"\]\s+\[Round "')
     if options.book_plies is None:
         options.book_plies = DEFAULT_BOOK_PLIES
     elif not options.book:

@@ -1,11 +1,8 @@
-"""Flags that several commands share, and the check that their outputs leave their inputs alone."""
+"""Flags that several commands share."""
 
 import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
-
-from snowball.support.files.outputs import check_replaceable, check_writable
-from snowball.support.files.text import user_path
 
 RECIPE_HELP = (
     "quick (the default), blondie24, champion, checkers-champion, neat, morris, morris-champion, "
@@ -54,13 +51,3 @@ def values_of(options: Namespace, *names: str) -> dict[str, Any]:
 
 def print_json(table: dict[str, Any]) -> None:
     print(json.dumps(table, allow_nan=False))
-
-
-def check_games_output(path: str | None, source: str | None, table: str | None = None) -> None:
-    """Refuse a file for games, or for a `table`, that cannot be written or would replace something else.
-
-    The `source` of the command's own games looks like the output, so it alone has to be named.
-    """
-    check_writable([table, path], [user_path(source)] if source else [])
-    check_replaceable(path, "games with tags", r'\[\w+ "')
-    check_replaceable(table, "a table of results", "a,b,opening,|player,elo,")

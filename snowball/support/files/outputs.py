@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 PathLike = str | os.PathLike[str]
-_START_BYTES = 1024
+_START_BYTES = 16_384  # enough for a game's tags
 
 
 def _identity(path: PathLike) -> object:

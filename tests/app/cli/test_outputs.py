@@ -53,6 +53,8 @@ def files(tmp_path, monkeypatch):
         "match run random --csv run/log.csv",
         "match run@50:2 random --pdn run/best/000050.npz",
         "match material random --book book.pdn --pdn book.pdn",
+        "match material random --pdn book.pdn",
+        "analyse board.txt --out book.pdn",
         "match material random --import my_helper --csv my_helper.py",
         "match my_player.py:first random --csv my_player.py",
         "match my_player:first random --csv my_helper.py",
@@ -84,6 +86,13 @@ def test_a_result_may_be_kept_beside_a_run_and_written_again():
         assert len(Path("run/match.csv").read_text().splitlines()) == 1 + rows
 
 
+def test_an_analysis_replaces_an_analysis_but_not_a_contests_games(capsys):
+    assert main(f"match material random --pdn games.pdn{QUICK}".split()) == 0
+    for out, status in (("notes.pdn", 0), ("notes.pdn", 0), ("games.pdn", 1)):
+        assert main(f"analyse book.pdn --player material:1 --out {out}".split()) == status
+    assert "something other than an earlier analysis" in capsys.readouterr().err
+
+
 def test_both_outputs_may_go_to_standard_output(capfd):
     assert main(f"match material random --csv /dev/stdout --pdn /dev/stdout{QUICK}".split()) == 0
     printed = capfd.readouterr().out
@@ -102,13 +111,13 @@ def test_a_morris_program_may_write_over_its_board():
     assert Path("board.txt").read_text() == "xWBBBBxWxWxxWBxWBW"
 
 
-def test_analyse_and_a_book_say_what_was_skipped(capsys):
+def test_analyse_and_a_book_say_what_was_not_played(capsys):
     assert main(["analyse", "book.pdn", "--depth", "1", "--json"]) == 0
     printed = capsys.readouterr()
-    assert "skipped a variation" in printed.err and "skipped 'and so on'" in printed.err
+    assert "a variation" in printed.err and "'and so on' is no move" in printed.err
     assert len(json.loads(printed.out)["games"][0]["warnings"]) == 2
     assert main(f"match material random --book book.pdn{QUICK}".split()) == 0
-    assert "skipped a variation or other text in ( ) (and 1 more)" in capsys.readouterr().out
+    assert "in ( ) is read as a comment (and 1 more)" in capsys.readouterr().out
 
 
 def test_an_interrupted_analysis_writes_the_games_that_it_finished(tmp_path, monkeypatch):
@@ -124,3 +133,9 @@ def test_an_interrupted_analysis_writes_the_games_that_it_finished(tmp_path, mon
     (games := tmp_path / "games.pdn").write_text("1. 11-15 22-18 *\n\n" * 4)
     assert main(["analyse", str(games), "--player=material:1", f"--out={tmp_path}/out.pdn"]) == 130
     assert [len(game.comments) for game in snowball.checkers.read_pdn(tmp_path / "out.pdn")] == [2, 2]
+
+
+def test_an_analysis_writes_the_games_before_a_damaged_one():
+    Path("games.pdn").write_text("1. 11-15 22-18 *\n\n" * 2 + "1. 11-15 " + "(" * 200)
+    assert main(["analyse", "games.pdn", "--player=material:1", "--out=out.pdn"]) == 1
+    assert len(list(snowball.checkers.read_pdn("out.pdn"))) == 2
