@@ -29,7 +29,7 @@ from snowball.players.runs.population import Population
 from snowball.players.runs.run import Run, load_run
 from snowball.players.runs.writer import RunWriter, begin_run, versions
 from snowball.players.specs import PlayerSpec
-from snowball.support.digests import running
+from snowball.support.digests import generators_restored
 from snowball.support.files.formats import PathLike
 from snowball.support.files.outputs import sole_writer
 from snowball.support.files.text import user_path
@@ -49,7 +49,7 @@ def _recipe_to_resume(run: Run, given: RecipeSpec | None, length: Mapping[str, A
             return Recipe(**stored).replace(length)
         except SettingError as error:
             raise FileError(f"{Folder(run.path).about}: {error}") from None
-    recipe = Recipe.load(given).under_names_of(stored)
+    recipe = Recipe.load(given).as_resuming(stored)
     says, own = _seed_and_length(recipe), {"seed": stored["seed"], **asdict(length_of(stored))}
     if (said := run.about.get("replaced")) is None:
         if length_of(says) != length_of(own) and not length:
@@ -83,7 +83,7 @@ class Runner:
     ) -> Run:
         recipe = fitted_to_start(given.replace(changes), start_from)
         inputs = checked_inputs(recipe, start_from, copies)
-        with running(inputs.own_code(recipe).values()):
+        with generators_restored(inputs.own_code(recipe)):
             code, loop = inputs.code_digests(recipe), Loop(recipe, inputs, self.executor)
             folder = Folder(fresh_folder(recipe.name) if out is None else user_path(out))
             refuse_if_used(folder)
@@ -118,7 +118,7 @@ class Runner:
             if about.get("callbacks") and not self.callbacks.names:
                 print(f"{run.path} goes on without its callback {about['callbacks'][0]}.", file=sys.stderr)
             check_memory(recipe)
-            with running(inputs.own_code(recipe).values()):
+            with generators_restored(inputs.own_code(recipe)):
                 loop = Loop(recipe, inputs, self.executor)
                 return self._finish(loop, folder, code, length_of(about["recipe"]))
 
@@ -129,7 +129,7 @@ class Runner:
         if self.on_start:
             self.on_start(run)
         try:
-            loop.run(writer, self.callbacks, self.progress, self.accept_changes and earlier is not None)
+            loop.run(writer, self.callbacks, self.progress, self.accept_changes)
         except (KeyboardInterrupt, ClusterError) as stop:
             again = "recipe, " if recipe.has_own_code else ""
             stop.add_note(f"Go on with: snowball.evolve({again}resume={str(run.path)!r})")

@@ -26,12 +26,13 @@ from snowball.players.player import Player, group_of
 from snowball.players.runs.log import Row
 from snowball.players.runs.population import Population
 from snowball.players.runs.writer import Checkpoint, RunWriter
+from snowball.support.digests import describe, generators_restored
 from snowball.support.progress import Progress
 
 _CHECKPOINT_SECONDS = 1.0
 # A large state is written less often, so that it takes at most this share of the time.
 _CHECKPOINT_SHARE = 0.05
-_STRATEGY, _PAST = "strategy/", "fitness/past"
+_STRATEGY, _PAST, _MEMORY = "strategy/", "fitness/past", "fitness/has_memory"
 
 
 class Loop:
@@ -42,6 +43,7 @@ class Loop:
         self.context = Context(self.genome, recipe.seed, inputs.start, executor)
         self.strategy = recipe.strategy.started(self.context)
         self.trail = Trail(self.strategy)
+        self._fitness_code = self._describe_fitness()
         nobody = np.zeros((0, self.genome.size), np.float32)
         self.past = recipe.fitness.remember(nobody, self.strategy.best, 0)
 
@@ -125,12 +127,12 @@ class Loop:
     def _cpu_seconds(self) -> float:
         return time.process_time() + self.executor.worker_seconds
 
-    def run(self, writer: RunWriter, callbacks: Callbacks, shown: bool, has_changed: bool = False) -> None:
+    def run(self, writer: RunWriter, callbacks: Callbacks, shown: bool, accept_changes: bool = False) -> None:
         """Go on from the folder's checkpoint until the run has its length, or a callback stops it.
 
-        `has_changed` says that the user's code is not what made the checkpoint.
+        With `accept_changes`, the user's code need not come to what it did before.
         """
-        recipe, done = self.recipe, self._restore(writer, has_changed)
+        recipe, done = self.recipe, self._restore(writer, accept_changes)
         spent = cost_of(writer.rows)
         latest = next((row for row in writer.rows[-1:] if row["generation"] == done), {"generation": done})
         if done and recipe.length.ends_with(latest, spent):
@@ -161,8 +163,6 @@ class Loop:
                 began += event.row["seconds"]
                 if self.strategy.lineage is not None:
                     event.row["lineage"] = _lineage(event.population)
-                if has_changed and generation == done + 1:
-                    event.row["changes"] = "accepted"
                 writer.write_row(event.row)
                 checkpoints.offer(Checkpoint(generation, self._state()))
                 bar.add(event.row)
@@ -199,33 +199,44 @@ class Loop:
     def _state(self) -> State:
         """Each part's state lies under its own prefix."""
         strategy = {_STRATEGY + name: value for name, value in self.trail.arrays().items()}
-        return {"best": self.strategy.best, _PAST: self.past, **strategy}
+        has_memory = self._describe_fitness() != self._fitness_code
+        return {"best": self.strategy.best, _PAST: self.past, _MEMORY: has_memory, **strategy}
 
-    def _take_state(self, state: Mapping[str, np.ndarray], generation: int, has_changed: bool) -> None:
+    def _describe_fitness(self) -> str:
+        function = self.recipe.fitness.function
+        return describe(function.thing) if function else ""
+
+    def _take_state(self, state: Mapping[str, np.ndarray], generation: int, accept_changes: bool) -> None:
         best, past = (state.get(name, np.zeros(())) for name in ("best", _PAST))
         if best.shape != (self.genome.size,) or past.shape[1:] != best.shape:
             raise FileError("the checkpoint's weights do not fit the recipe in run.json")
+        if state.get(_MEMORY) and not accept_changes:
+            raise FileError(
+                f"{self.recipe.fitness.function} changes a value that it reads, such as a generator, and "
+                "that cannot be restored: --accept-changes goes on anyway, on another course"
+            )
         own = {name.removeprefix(_STRATEGY): state[name] for name in state if name.startswith(_STRATEGY)}
-        self.trail.resume(own, best, generation, has_changed)
+        self.trail.resume(own, best, generation, accept_changes)
         self.past = past
 
     def _try_resuming(self) -> None:
         """On a copy, and early, so that the user hears of a fault while there is nothing to lose."""
         arrays = {name: np.asarray(value) for name, value in self.trail.arrays().items()}
-        copy = self.recipe.strategy.started(replace(self.context, generation=0))
         try:
-            Trail(copy).resume(arrays, self.strategy.best, self.context.generation)
+            with generators_restored(self.recipe.own_code):
+                copy = self.recipe.strategy.started(replace(self.context, generation=0))
+                Trail(copy).resume(arrays, self.strategy.best, self.context.generation)
         except (FileError, AttributeError) as error:
             reason = str(error).rpartition("; ")[0] or f"`saved` leaves something out: {error}"
             warnings.warn(f"this run could not be resumed: {reason}", stacklevel=1)
 
-    def _restore(self, writer: RunWriter, has_changed: bool) -> int:
+    def _restore(self, writer: RunWriter, accept_changes: bool) -> int:
         """Returns the generation that the run goes on from."""
         checkpoint, start = writer.checkpoint, self.best
         done = checkpoint.generation if checkpoint else 0
         first_row = writer.start_row or self._measured({"generation": 0}, is_last=False)
         if checkpoint and done:
-            self._take_state(checkpoint.state, done, has_changed)
+            self._take_state(checkpoint.state, done, accept_changes)
             writer.check_best(done, self.best)
         writer.rewind(done, first_row)
         if done == 0:

@@ -198,15 +198,16 @@ class Recipe:
         base = settings.pop("base", None)
         if base is not None and base not in built_in_recipes():
             raise unknown("base recipe", base, built_in_recipes())
-        table = _DEFAULTS | merged(read_toml(_BUILT_IN / f"{base}.toml") if base else {}, settings)
+        given = merged(read_toml(_BUILT_IN / f"{base}.toml") if base else {}, settings)
+        table = _DEFAULTS | given
         for key in table:
             if key not in _DEFAULTS:
                 if homes := _nested_keys(key):
                     raise SettingError(f"{key} belongs in a table: did you mean {homes[0]!r}?")
                 raise unknown("recipe key", key, [*_DEFAULTS, "base"])
 
-        # The settings that the user gave outright, as `table.key`.
-        self.stated = set(flattened(_nested(settings)))
+        # As `table.key`: the settings that the user gave outright, and those with the base's.
+        self.stated, self._not_defaults = set(flattened(_nested(settings))), set(flattened(given))
         self.name = checked("name", table["name"], Text)
         self.game = find_game(table["game"])
         self.generations = checked("generations", table["generations"], Generations)
@@ -216,9 +217,9 @@ class Recipe:
         self.genome = make_genome(self.game, table["evaluator"])
         # A stored recipe keeps a former name of the user's game or evaluator, so that its run resumes.
         self._former_names = {"game": table["game"]} if table["game"] == self.game.formerly else {}
-        given, kind = table["evaluator"], self.genome.description()["kind"]
-        if isinstance(given, Mapping) and given.get("kind", kind) != kind:
-            self._former_names["evaluator"] = given
+        evaluator, kind = table["evaluator"], self.genome.description()["kind"]
+        if isinstance(evaluator, Mapping) and evaluator.get("kind", kind) != kind:
+            self._former_names["evaluator"] = evaluator
         self.strategy = read_strategy(table["strategy"])
         self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)
         self.search = read_table(Training, "search", table["search"])
@@ -286,14 +287,24 @@ class Recipe:
         tables = self._tables() | {"game": self.game} | self._former_names
         changes = {**(changes or {}), **more}
         changed = Recipe(**merged(tables, changes))
-        changed.stated = self.stated | set(flattened(_nested(changes)))
+        keys = flattened(_nested(changes)).keys()
+        changed.stated, changed._not_defaults = self.stated | keys, self._not_defaults | keys
         return changed
 
-    def under_names_of(self, stored: Mapping[str, Any]) -> Recipe:
-        """With the names that a stored recipe has, if the user has renamed the game or evaluator since."""
+    def as_resuming(self, stored: Mapping[str, Any]) -> Recipe:
+        """With a stored recipe's values where this one has only defaults, which may since have changed, and
+        with its names if the user has since renamed the game or the evaluator."""
+        ours, theirs = flattened(self.to_dict()), flattened(stored)
+        kept = {
+            key: value
+            for key, value in theirs.items()
+            for section in ("evaluator", "fitness")
+            if key.startswith(f"{section}.") and ours[f"{section}.kind"] == theirs.get(f"{section}.kind")
+            if key not in self._not_defaults | {"fitness.function", f"{section}.kind"}
+        }
         maker = own_kinds(self.game).get(self.evaluator.kind)
         former = {"game": self.game.formerly, "evaluator": {"kind": getattr(maker, "formerly", "")}}
-        return self.replace({key: name for key, name in former.items() if stored.get(key) == name})
+        return self.replace(kept | {key: name for key, name in former.items() if stored.get(key) == name})
 
     def _tables(self) -> dict[str, Any]:
         tables = {key: getattr(self, key) for key in _DEFAULTS}

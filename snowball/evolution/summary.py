@@ -30,9 +30,8 @@ def summarise(run: Run) -> dict[str, Any]:
     log, recipe = run.log, run.recipe
     if not len(log["score"]) or np.isnan(log["score"][-1] + log["score_games"][-1]):
         raise FileError(f"{run.path} has no final score: resume it")
-    rows = run.rows
-    last = rows[max(rows)]
-    changed = [f"changes to its code were accepted in generation {n}." for n in rows if "changes" in rows[n]]
+    last = run.rows[run.generations]
+    changed = [f"its code was changed after generation {n}." for n in run.about.get("code_changed_after", [])]
     # Rows that come from `log.csv` have no CPU time.
     cpu_seconds = float(np.sum(log.get("cpu_seconds", np.nan)))
     return {

@@ -5,50 +5,107 @@ alone. The kernels' cache has a stricter digest of its own, which changes with e
 """
 
 import contextlib
+import dataclasses
 import dis
 import enum
 import functools
 import hashlib
+import importlib.util
 import numbers
 import os
 import random
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Set
-from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import Any
+from collections.abc import Iterator, Mapping, Set
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from snowball.support.importing import is_ours
 
-# Libraries whose objects are plain holders of settings.
-_HOLDERS = ("deap", "types", "argparse", "functools")
-# For each digest that code has come to by running, the one that it began with.
-_began_as: dict[str, str] = {}
+# Libraries whose objects are values. Any other object, such as a logger or a plot, counts only by its type.
+_OF_VALUES = {
+    "argparse",
+    "builtins",
+    "collections",
+    "deap",
+    "functools",
+    "itertools",
+    "numpy",
+    "operator",
+    "pandas",
+    "scipy",
+    "types",
+}
+# Where Numba's wrappers, Snowball's kernels and evaluators, and the standard decorators hold a function.
+_WRAPPED = ("py_func", "function", "__wrapped__", "pyfunc", "fget", "func")
+_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+# A run seeds these itself.
+_GLOBAL_GENERATORS = (np.random.random.__self__, random.random.__self__)  # type: ignore[attr-defined]
+_LOADS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF")
 
 
 def _hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
+class _Code(NamedTuple):
+    """What a function does, with the functions inside it."""
+
+    text: str
+    reads: frozenset[str]  # its globals and closure, less any list that it only adds to
+    attributes: frozenset[str]
+    imports: frozenset[str]
+
+
 @functools.cache
-def _instructions(code: CodeType) -> tuple[str, list[str]]:
-    """The code as text, and every name in it, with those of the functions inside it."""
-    lines, names = [repr(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])], set(code.co_names)
-    for step in dis.get_instructions(code):
+def _read(code: CodeType) -> _Code:
+    steps = [step for step in dis.get_instructions(code) if step.opname not in ("NOP", "EXTENDED_ARG")]
+    lines, attributes = [repr(code.co_varnames[: code.co_argcount])], set(code.co_names)
+    reads: set[str] = set()
+    imports: set[str] = set()
+    for step, following in zip(steps, [*steps[1:], steps[0]], strict=True):
         argument = step.argval
         if isinstance(argument, CodeType):
-            argument, inner_names = _instructions(argument)
-            names.update(inner_names)
-        lines.append(
-            f"{step.opname} {sorted(map(repr, argument)) if isinstance(argument, Set) else argument!r}"
-        )
-    return "\n".join(lines), sorted(names)
+            argument, *inner = _read(argument)
+            for found, more in zip((reads, attributes, imports), inner, strict=True):
+                found.update(more)
+        elif isinstance(argument, Set):
+            argument = sorted(map(repr, argument))
+        elif step.opcode in dis.hasjrel:
+            argument = sum(other.offset < argument for other in steps)
+        elif step.opcode in dis.haslocal:
+            argument = step.arg
+        elif step.opname in _LOADS and following.argval != "append" and not argument.startswith("__"):
+            reads.add(argument)
+        elif step.opname == "IMPORT_NAME":
+            imports.add(argument)
+        lines.append(f"{step.opname} {argument!r}")
+    return _Code("\n".join(lines), frozenset(reads), frozenset(attributes), frozenset(imports))
 
 
 def _package(thing: Any) -> str:
     module = thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", None)
-    return str(module or type(thing).__module__).partition(".")[0]
+    return str(module or type(thing).__module__).partition(".")[0].removeprefix("_")
+
+
+def _state_of(generator: Any) -> Any:
+    if isinstance(generator, np.random.Generator):
+        return generator.bit_generator.state
+    return generator.getstate() if isinstance(generator, random.Random) else generator.get_state()
+
+
+def _set_state(generator: Any, state: Any) -> None:
+    if isinstance(generator, np.random.Generator):
+        generator.bit_generator.state = state
+    elif isinstance(generator, random.Random):
+        generator.setstate(state)
+    else:
+        generator.set_state(state)
+
+
+def _is_installed(file: str | None) -> bool:
+    return bool({"site-packages", "dist-packages"} & set((file or "").split(os.sep)))
 
 
 class _Walk:
@@ -56,20 +113,24 @@ class _Walk:
 
     def __init__(self, root: Any) -> None:
         # The user's own package may be installed as a library is.
-        self._own = {_package(getattr(root, "func", root))} - {"deap", "numpy", "numba"}
-        self._met: list[Any] = []
+        self._own = {_package(getattr(root, "func", root))} - _OF_VALUES - {"numba"}
+        self.met: list[Any] = []
         self._numbers: dict[int, int] = {}
-        self._names: set[str] = set()
+        self._attributes: set[str] = set()
         self.lines = [self._text(root)]
         described, looked_up = 0, set()
         while True:
-            while described < len(self._met):
-                self.lines.append(self._text(self._parts(self._met[described])))
+            while described < len(self.met):
+                self.lines.append(self._text(self._parts(self.met[described])))
                 described += 1
             # A module can be passed from one function to another, so any name may be read from any.
-            modules = [each for each in self._met if isinstance(each, ModuleType)]
-            reads = [(each, name) for each in modules for name in sorted(self._names & vars(each).keys())]
-            if not (reads := [read for read in reads if read not in looked_up]):
+            modules = [each for each in self.met if isinstance(each, ModuleType)]
+            reads = [
+                (each, name) for each in modules for name in sorted(self._attributes & vars(each).keys())
+            ]
+            if not (
+                reads := [read for read in reads if read not in looked_up and not read[1].startswith("__")]
+            ):
                 break
             looked_up.update(reads)
             self.lines += [self._text((name, vars(module)[name])) for module, name in reads]
@@ -78,15 +139,12 @@ class _Walk:
         package = _package(thing)
         if package in sys.stdlib_module_names or is_ours(package):
             return False
-        file = getattr(sys.modules.get(package), "__file__", None) or ""
-        return package in self._own | {"__main__"} or not {"site-packages", "dist-packages"} & {
-            *file.split(os.sep)
-        }
+        return package in self._own or not _is_installed(getattr(sys.modules.get(package), "__file__", None))
 
     def _later(self, thing: Any) -> str:
         if id(thing) not in self._numbers:
-            self._numbers[id(thing)] = len(self._met)
-            self._met.append(thing)
+            self._numbers[id(thing)] = len(self.met)
+            self.met.append(thing)
         return f"#{self._numbers[id(thing)]}"
 
     def _text(self, value: Any) -> str:
@@ -96,57 +154,64 @@ class _Walk:
         if isinstance(value, numbers.Number | str | bytes | range | enum.Enum | os.PathLike | None):
             return repr(value)
         if isinstance(value, tuple):
-            return f"({', '.join(map(self._text, value))})"
+            return f"{self._text(type(value))}({', '.join(map(self._text, value))})"
         if isinstance(value, Set):
             return str(sorted(map(self._text, value)))
-        if isinstance(value, np.random.Generator):
-            return self._text(value.bit_generator.state)
-        if isinstance(value, np.random.RandomState | random.Random):
-            return self._text(value.getstate() if isinstance(value, random.Random) else value.get_state())
-        # Numba's wrappers, Snowball's kernels and evaluators, and the standard decorators hold a function.
-        if not (isinstance(value, ModuleType | type) or self._is_users(type(value))):
-            for name in ("py_func", "function", "__wrapped__", "fget", "func"):
-                inner = getattr(value, name, None) if not isinstance(value, functools.partial) else None
-                if callable(inner) and not (isinstance(value, FunctionType) and self._is_users(value)):
-                    return self._text(inner)
-        if isinstance(value, FunctionType | ModuleType | type):
+        if any(value is generator for generator in _GLOBAL_GENERATORS):
+            return "the global generator"
+        if isinstance(value, ModuleType | type):
             return self._later(value) if self._is_users(value) else value.__name__
-        if isinstance(value, MethodType):
-            return self._later(value) if self._is_users(value.__func__) else value.__name__
-        if isinstance(value, list | dict) or self._is_users(type(value)) or _package(type(value)) in _HOLDERS:
+        if self._is_users(value if isinstance(value, FunctionType) else type(value)):
             return self._later(value)
-        return str(getattr(value, "__name__", type(value).__name__))
+        for name in () if isinstance(value, functools.partial | MethodType) else _WRAPPED:
+            if callable(inner := getattr(value, name, None)):
+                return self._text(inner)
+        if isinstance(value, MethodType | BuiltinMethodType):
+            return self._text((getattr(value, "__func__", value.__name__), value.__self__))
+        is_value = _package(type(value)) in _OF_VALUES or (
+            dataclasses.is_dataclass(value) and not callable(value)
+        )
+        if isinstance(value, (Mapping, *_GENERATORS)) or (is_value and not isinstance(value, FunctionType)):
+            return self._later(value)
+        # One of Snowball's players counts by its weights.
+        weights = self._text(getattr(value, "weights", None)) if is_ours(_package(type(value))) else ""
+        return str(getattr(value, "__name__", type(value).__name__)) + weights
 
     def _parts(self, thing: Any) -> tuple[Any, ...]:
         if isinstance(thing, FunctionType):
             return self._function_parts(thing)
         if isinstance(thing, ModuleType):
             return ()
-        if isinstance(thing, MethodType):
-            return thing.__func__, thing.__self__
+        if isinstance(thing, _GENERATORS):
+            return (_state_of(thing),)
         if isinstance(thing, functools.partial):
             return thing.func, thing.args, tuple(sorted(thing.keywords.items()))
         if isinstance(thing, type):
             members = vars(thing).items()
             return thing.__bases__, *((k, v) for k, v in members if callable(v) or not k.startswith("__"))
-        items = thing.items() if isinstance(thing, Mapping) else thing if isinstance(thing, list) else ()
-        return type(thing), tuple(items), *getattr(thing, "__dict__", {}).items()
+        if isinstance(thing, Mapping | list):
+            items = thing.items() if isinstance(thing, Mapping) else thing
+            return type(thing), tuple(items), *getattr(thing, "__dict__", {}).items()
+        try:
+            # What `copy` would take from it. Nothing is pickled or loaded.
+            parts = thing.__reduce_ex__(2)
+        except TypeError:
+            parts = (getattr(thing, "__dict__", None),)
+        return type(thing), *(tuple(part) if isinstance(part, Iterator) else part for part in parts)
 
     def _function_parts(self, function: FunctionType) -> tuple[Any, ...]:
-        text, names = _instructions(function.__code__)
-        self._names.update(names)
-        # A name may be an attribute's and not a global's, which the instructions tell.
-        read = [name for name in names if f"LOAD_GLOBAL {name!r}" in text and name in function.__globals__]
-        parts = [
-            text,
-            function.__defaults__,
-            function.__kwdefaults__,
-            *(function.__globals__[n] for n in read),
-        ]
-        for cell in function.__closure__ or ():
+        code, values = _read(function.__code__), dict(function.__globals__)
+        self._attributes.update(code.attributes)
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # not yet defined
-                parts.append(cell.cell_contents)
-        return tuple(parts)
+                values[name] = cell.cell_contents
+        read = [values[name] for name in sorted(code.reads & values.keys())]
+        for name in sorted(code.imports - sys.stdlib_module_names):
+            with contextlib.suppress(ImportError, ValueError):
+                spec = importlib.util.find_spec(name.partition(".")[0])
+                if spec and not _is_installed(spec.origin):
+                    read.append(importlib.import_module(name))
+        return code.text, function.__defaults__, function.__kwdefaults__, *vars(function).items(), *read
 
 
 def describe(thing: object) -> str:
@@ -155,17 +220,15 @@ def describe(thing: object) -> str:
 
 
 def code_digest(thing: object) -> str:
-    digest = _hash(describe(thing).encode(errors="backslashreplace"))
-    return _began_as.get(digest, digest)
+    return _hash(describe(thing).encode(errors="backslashreplace"))
 
 
 @contextlib.contextmanager
-def running(things: Iterable[object]) -> Iterator[None]:
-    """What code changes as it runs, such as a list that it notes figures in, is no edit to it."""
-    before = [(thing, code_digest(thing)) for thing in things]
+def generators_restored(code: object) -> Iterator[None]:
+    """Put back any random generator of the code's own afterwards, so that each run of it starts alike."""
+    states = [(each, _state_of(each)) for each in _Walk(code).met if isinstance(each, _GENERATORS)]
     try:
         yield
     finally:
-        for thing, began in before:
-            if (ended := code_digest(thing)) != began:
-                _began_as[ended] = began
+        for generator, state in states:
+            _set_state(generator, state)

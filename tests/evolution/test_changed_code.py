@@ -9,7 +9,7 @@ from deap import base, tools
 import snowball
 from snowball import checkers, kit
 from snowball.engine.cluster.parcels import pack, unpack
-from snowball.errors import ClusterError, SettingError
+from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.summary import summarise
 from tests.engine.game.noughts import make
 from tests.paths import DATA
@@ -71,9 +71,10 @@ def test_a_change_is_refused_by_name_until_it_is_accepted(tmp_path, setting):
     with pytest.raises(SettingError, match=f"your code for {setting}, .* has changed.*--accept-changes"):
         snowball.evolve(changed, resume=run, generations=3)
     assert run.generations == 2
-    snowball.evolve(changed, resume=run, generations=3, accept_changes=True)
+    for _ in range(2):  # the second time, there is nothing to accept
+        snowball.evolve(changed, resume=run, accept_changes=True)
     assert snowball.evolve(changed, resume=run, generations=4).generations == 4
-    assert summarise(run)["caveats"] == ["changes to its code were accepted in generation 3."]
+    assert summarise(run)["caveats"] == ["its code was changed after generation 2."]
 
 
 def test_comments_and_what_the_code_notes_as_it_runs_are_no_change(tmp_path):
@@ -133,6 +134,7 @@ def test_a_study_pools_no_seeds_of_changed_code(tmp_path, setting):
         snowball.study(changed, resume=tmp_path, seeds=[2])
     accepted = snowball.study(changed, resume=tmp_path, seeds=[2], accept_changes=True)
     assert "run: its seeds met different players, or ran different code." in accepted.notes
+    assert snowball.study(changed, resume=tmp_path, seeds=[3]).seeds == [1, 2, 3]
 
 
 def test_a_study_adds_no_row_with_another_evaluator_of_the_same_name(tmp_path):
@@ -166,3 +168,41 @@ def test_a_released_hall_of_fame_still_meets_no_peers(tmp_path):
         resume=shutil.copytree(DATA / "release-5674165/runs/mirrored", tmp_path / "run"), generations=3
     )
     assert len(set(run.log["games"])) == 1 and run.recipe["fitness"]["peers"] == 0
+    as_it_was_typed = run.recipe
+    del as_it_was_typed["fitness"]["peers"]
+    assert len(set(snowball.evolve(as_it_was_typed, resume=run, generations=4).log["games"])) == 1
+
+
+def test_a_row_keeps_the_repeated_patterns_that_it_began_with(tmp_path):
+    given = SMALL.replace(game="othello", evaluator={"kind": "n-tuple", "patterns": "1 + 1"})
+    snowball.study(given.replace({"evaluator.repeats": True}), seeds=[1], out=tmp_path, progress=False)
+    (runs,) = snowball.study(given, resume=tmp_path, seeds=[2], progress=False).runs.values()
+    assert [run.best().evaluator.size for run in runs] == [2 * given.evaluator.size] * 2
+
+
+def test_each_run_starts_with_the_users_generator_as_it_was(tmp_path):
+    made = snowball.toolbox("genetic", population=6)
+    made.register(
+        "mutate", lambda child, own: child + own.normal(size=len(child)), own=np.random.default_rng(1)
+    )
+    given = SMALL.replace(strategy=made)
+    whole, parts = evolve(given, tmp_path / "a", generations=4), evolve(given, tmp_path / "b")
+    snowball.evolve(given, resume=parts, generations=4)
+    np.testing.assert_array_equal(whole.population().weights, parts.population().weights)
+
+
+def test_a_fitness_function_with_a_generator_is_not_resumed_in_silence(tmp_path):
+    own = np.random.default_rng(1)
+    given = SMALL.replace(fitness=lambda games: own.random(games.size))
+    run = evolve(given, tmp_path)
+    with pytest.raises(FileError, match="changes a value that it reads"):
+        snowball.evolve(given, resume=run, generations=3)
+    assert snowball.evolve(given, resume=run, generations=3, accept_changes=True).generations == 3
+
+
+def test_a_study_uses_a_length_that_was_changed_in_its_recipe(tmp_path):
+    def lengths(recipe, **options):
+        return [run.generations for run in snowball.study(recipe, progress=False, **options).runs["run"]]
+
+    assert lengths(SMALL, seeds=[1], generations=1, out=tmp_path) == lengths(SMALL, resume=tmp_path) == [1]
+    assert lengths(SMALL.replace(generations=3), resume=tmp_path) == [3]

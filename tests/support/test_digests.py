@@ -7,7 +7,8 @@ import pytest
 from snowball.support.digests import code_digest
 
 CODE = """
-import dataclasses, functools, random, types
+import collections, dataclasses, functools, itertools, logging, operator, random, types
+import pandas
 import numba
 import numpy as np
 
@@ -43,12 +44,21 @@ class Child(Base):
 def make(held):
     return lambda: held
 
+@dataclasses.dataclass(slots=True)
+class Slotted:
+    sign: int
+
+VALUES = [Slotted(21), pandas.Series([22]), collections.deque(maxlen=23)]
+VALUES += [operator.itemgetter(24), itertools.count(25), slice(29)]
+VALUES += [np.random.default_rng(26).normal, np.vectorize(lambda x: 27), types.MappingProxyType({1: 28})]
+log, noted = logging.getLogger(__name__), []
 closure, child = make(18), Child(19)
 
 def root(x):
+    noted.append((VALUES, log, __name__))
     return cached, closure, child.method, NAMES, NESTED, settings, x in {"p", "q", "r"}, random.random()
 """
-EDITS = [(str(n), "99") for n in range(11, 20)] + [
+EDITS = [(str(n), "99") for n in (*range(11, 20), *range(21, 30))] + [
     ("arange(3)", "arange(4)"),
     ('"c"', '"d"'),
     ("1.5", "2.5"),
@@ -70,6 +80,7 @@ def test_each_helper_and_value_counts(old, new):
 
 def test_comments_docstrings_unused_code_and_the_module_do_not():
     edited = CODE.replace(":\n    return", ':\n    "Explained."\n    # Why.\n\n    return') + "UNUSED = 3"
+    edited = edited.replace("(__name__), []", "(__name__), [1]")
     assert digest(edited.replace("class Base:", 'class Base:\n    "Explained."'), "other") == digest(CODE)
 
 

@@ -67,17 +67,21 @@ class Trail:
         )
 
     def resume(
-        self, arrays: Mapping[str, np.ndarray], best: np.ndarray, generation: int, has_changed: bool = False
+        self,
+        arrays: Mapping[str, np.ndarray],
+        best: np.ndarray,
+        generation: int,
+        accept_changes: bool = False,
     ) -> None:
         """Take the strategy, which has just started, to the end of a generation.
 
-        Code that `has_changed` cannot be expected to repeat itself, so it takes the latest state if it can.
+        Changed code cannot be expected to repeat itself, so `accept_changes` takes any latest state as it is.
         """
         strategy, context, nothing = self.strategy, self.strategy.context, np.zeros(0, np.int64)
         latest = {
             name.removeprefix(_UNCHECKED): arrays[name] for name in arrays if name.startswith(_UNCHECKED)
         }
-        arrays = latest if has_changed and latest else arrays
+        arrays = latest if accept_changes and latest else arrays
         told, sizes, digests = (
             arrays.get(f"history/{name}", nothing) for name in ("told", "sizes", "digests")
         )

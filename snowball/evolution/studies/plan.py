@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -25,6 +25,7 @@ from snowball.players.runs.identity import Identity, flattened
 from snowball.support.files.formats import STUDY
 from snowball.support.importing import TAKES_CODE
 from snowball.support.limits import MAX_SEED
+from snowball.support.settings import checked
 
 PLAN_FILE = "study.json"
 MAX_RUNS = 1_000
@@ -113,6 +114,8 @@ class Plan:
     recipes: dict[str, dict[str, Any]]
     vary: dict[str, list[Any]]
     seeds: list[int]
+    # The length that each recipe had of its own, which the study's may have replaced.
+    replaced: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if len(self.recipes) * len(self.seeds) * math.prod(map(len, self.vary.values())) > MAX_RUNS:
@@ -135,7 +138,8 @@ class Plan:
                 which = "its recipe" if len(recipes) == 1 else f"its recipe {brief(label)}"
                 raise FileError(f"{file} is damaged: {which} has no {key}")
         try:
-            plan = cls(recipes, checked_vary(table.get("vary")), checked_seeds(table.get("seeds")))
+            replaced = checked("replaced", table.get("replaced", {}), dict[str, Any])
+            plan = cls(recipes, checked_vary(table.get("vary")), checked_seeds(table.get("seeds")), replaced)
             for variant in plan.variants:
                 plan.length(variant)
         except SettingError as error:
@@ -243,7 +247,8 @@ class Request:
         values = checked_vary({} if vary is None else vary)
         _check_length_is_free(values, changes)
         tables = {label: recipe.to_dict() for label, recipe in recipes.items()}
-        plan = Plan(tables, _stored_vary(values), checked_seeds(_SEEDS if seeds is None else seeds))
+        lengths = {label: asdict(recipe.length) for label, recipe in labelled.items()}
+        plan = Plan(tables, _stored_vary(values), checked_seeds(_SEEDS if seeds is None else seeds), lengths)
         return cls(plan, recipes, values)
 
     @classmethod
@@ -263,13 +268,16 @@ class Request:
             elif label not in old.recipes:
                 raise unknown("recipe of this study", label, old.recipes)
         tables, first = dict(old.recipes), length_of(next(iter(old.recipes.values())))
+        lengths = {label: asdict(recipe.length) for label, recipe in recipes.items()}
         for label, recipe in recipes.items():
             if label in tables:
-                recipe = recipes[label] = recipe.under_names_of(tables[label])
+                recipe = recipes[label] = recipe.as_resuming(tables[label])
                 # The seed aside, as a study has its own.
                 ours, theirs = (Identity.of(each | {"seed": 0}) for each in (recipe.to_dict(), tables[label]))
                 if difference := ours.difference(theirs, "the recipe", f"the study's {label}"):
                     raise SettingError(difference)
+                if lengths[label] != old.replaced.get(label, lengths[label]):
+                    tables[label] = tables[label] | lengths[label]
             else:
                 # A newcomer gets the same budget as the others.
                 tables[label] = recipe.replace(asdict(first) if first.budget.bar else {}).to_dict()
@@ -282,11 +290,16 @@ class Request:
             kept = {key: value for key, value in tables[label].items() if key in _KEPT}
             recipes[label] = recipe.replace(kept | asdict(length_of(tables[label])))
             said, used = (flattened(each.to_dict()) for each in (recipe, recipes[label]))
-            unused = [key for key in said if said[key] != used.get(key) and not (changes and is_length(key))]
+            unused = [
+                key
+                for key in said
+                if said[key] != used.get(key) and not (is_length(key) and (changes or label in old.replaced))
+            ]
             if unused := [key for key in unused if key in recipe.stated - {"name"}]:
                 print(f"The study keeps its own {' and '.join(unused)} for {label}.", file=sys.stderr)
         added = [seed for seed in ([] if seeds is None else checked_seeds(seeds)) if seed not in old.seeds]
-        return cls(Plan(tables, old.vary, old.seeds + added), recipes, values, bool(changes))
+        replaced = old.replaced | {label: lengths[label] for label in tables.keys() - old.recipes.keys()}
+        return cls(Plan(tables, old.vary, old.seeds + added, replaced), recipes, values, bool(changes))
 
     def recipe(self, variant: Variant) -> Recipe:
         given = {

@@ -83,7 +83,7 @@ def _copies(runs: Iterable[Run]) -> dict[str, Path]:
 
 
 def _check_is_alike(recipe: Recipe, inputs: Inputs, others: list[Run], accept_changes: bool) -> None:
-    """The seeds of a row must share their settings and the user's code."""
+    """A row goes on with the settings, and the user's code, of its latest seed."""
     code = None if accept_changes else inputs.code_digests(recipe)
     for run in others:
         ours = Identity.of(recipe.to_dict() | {"seed": run.identity.seed}, code=code)
@@ -130,11 +130,11 @@ def _jobs(request: Request, path: Path, accept_changes: bool) -> tuple[list[_Job
         for run in begun[label][:1]:
             # The plan has no defaults for a kind that it varies, so a row keeps those that it began with.
             points = {key: value for key, value in run.recipe["fitness"].items() if key != "function"}
-            recipe = recipes[label] = recipe.replace(fitness=points)
+            recipe = recipes[label] = recipe.replace(fitness=points, evaluator=run.recipe["evaluator"])
         inputs = checked_inputs(recipe, None, copies)
-        _check_is_alike(recipe, inputs, begun[label], accept_changes)
+        _check_is_alike(recipe, inputs, begun[label][-1:], accept_changes)
         if not accept_changes:
-            _check_shared_code(recipe, inputs, [runs[0] for runs in begun.values() if runs])
+            _check_shared_code(recipe, inputs, [runs[-1] for runs in begun.values() if runs])
     return [
         _Job(f"{v.label}, seed {seed}", recipes[v.label], seed, folder) for v, seed, folder in pending
     ], copies

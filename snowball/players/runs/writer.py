@@ -95,8 +95,10 @@ class RunWriter:
     ) -> None:
         self.folder, self._recipe = folder, recipe
         self._identity = Identity.of(recipe, {name: _digest(folder.inputs / name) for name in inputs})
-        if difference := self._identity.difference(record.read_identity(folder, recipe), "the recipe"):
+        made_by = record.read_identity(folder, recipe)
+        if difference := self._identity.difference(made_by, "the recipe"):
             raise FileError(f"{folder.path}: {difference}")
+        self._has_changed = made_by.code not in (None, code)
         try:
             found = record.read_rows(folder)
         except FileError as error:
@@ -153,6 +155,8 @@ class RunWriter:
         self._view.rewrite(self.rows)
         record.write_record(folder.record, self._identity, [start_row, *self.rows])
         about = {key: value for key, value in RUN.read_json(folder.about).items() if key != "version"}
+        if self._has_changed:
+            about["code_changed_after"] = [*about.get("code_changed_after", []), generation]
         RUN.write_json(folder.about, about | {"recipe": self._recipe})
 
     def write_best(self, generation: int, player: Player) -> None:
