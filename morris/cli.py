@@ -68,7 +68,8 @@ def _run(options: Namespace) -> None:
     check_writable([options.output or os.curdir])
     # It may be INPUT_FILE, as a game is played by writing each position over the last.
     if not (os.path.exists(options.output) and os.path.samefile(options.input, options.output)):
-        check_replaceable(options.output, "a position", r"(?i)Board Position|[WBx\s]+$")
+        # One word is a position, or what a marking script left to hold its place.
+        check_replaceable(options.output, "a position", r"(?i)Board Position|[WBx\s]+$|\w+$")
     program, depth, rules = options.program, options.depth, options.rules
     result = morris.run_program(program, board, depth, rules=rules, estimate=estimate, game=game)
     write_text(options.output, result.board)

@@ -63,7 +63,7 @@ def test_a_run_is_measured_on_such_terms_and_says_so(tmp_path, capsys):
     assert main(["evolve", "--out", str(tmp_path / "run"), *flags(small_recipe(**LEAGUE))]) == 0
     said, run = capsys.readouterr().out, snowball.load_run(tmp_path / "run")
     assert "at depth 1 (opening_plies 0, random_moves 0.1): " in said
-    assert "--depth 3 --opening-plies 0 --random-moves 0.1\n" in said
+    assert "material --opening-plies 0 --random-moves 0.1 --games 40\n" in said
     again = snowball.match(run, "material", depth=1, games=40, opening_plies=0, random_moves=0.1)
     assert [summarise(run)["score"], *summarise(run)["interval"]] == pytest.approx(
         [again.score, *again.interval], abs=1e-4

@@ -73,12 +73,12 @@ def test_only_a_timed_batch_reads_the_clock_and_its_games_are_the_same(groups):
 
 def test_a_side_left_with_no_move_at_the_ply_cap_has_lost(monkeypatch):
     class Heap(kit.Board):
-        start = "3"
-        parse = staticmethod(lambda fen: (kit.Position(int(fen), 0, 0), 0))
+        start = "3 0"
+        parse = staticmethod(lambda fen: (kit.Position(int(fen[0]), 0, 0), int(fen[2])))
         notation = staticmethod(str)
 
         def fen(self):
-            return str(self.position.own)
+            return f"{self.position.own} {self.turn}"
 
     def take_one(position, moves):
         return kit.add_move(moves, 0, kit.Position(position.own - 1, 0, 0), 1, True) if position.own else 0
@@ -91,7 +91,7 @@ def test_a_side_left_with_no_move_at_the_ply_cap_has_lost(monkeypatch):
 
     monkeypatch.setitem(kit.Game.defined, "heap", None)
     game = kit.Game("heap", board=Heap, generate=take_one, status=status, inputs=inputs, material=[0.0])
-    result = snowball.match("random", "random", game=game, book=["3"], max_plies=3)
+    result = snowball.match("random", "random", game=game, book=["3 0"], max_plies=3)
     assert (result.pairs.tolist(), result.endings["rules"]) == ([[1, 0]], 2)
 
 
