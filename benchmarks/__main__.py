@@ -23,6 +23,7 @@ NAMES = (
     "deepening",
     "endings",
     "graph",
+    "mcts",
 )
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from snowball.engine.evaluators.custom import users_code
-from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError, brief
 from snowball.evolution.recipe import Recipe
 from snowball.players.genomes import SearchSettings
@@ -61,12 +60,16 @@ class Inputs:
         """`copies` has the files to take for some names, whatever those names stand for now."""
         start, started_from = _start_of(recipe, start_from)
 
-        def find(file: str, name: str, budget: Budget) -> Player:
+        def find(file: str, name: str, spec: str) -> Player:
+            if own_budget(spec)[1].seconds:
+                raise SettingError(
+                    f"a run must repeat, so {brief(spec)} cannot play by time: give a depth or nodes"
+                )
             if start and isinstance(start.genome, SearchSettings) and (file, name) == (YARDSTICK, OWN_START):
                 return start.genome.player(start.best).with_name(name)
             if copies and name in copies:
                 return read_player(copies[name], name)
-            return load_named_player(name, budget, recipe.game)
+            return load_named_player(spec, recipe.game)
 
         return cls._of(recipe, find, start, started_from)
 
@@ -79,19 +82,20 @@ class Inputs:
     def _of(
         cls,
         recipe: Recipe,
-        find: Callable[[str, str, Budget], Player],
+        find: Callable[[str, str, str], Player],
         start: Population | None,
         name: str | None,
     ) -> Self:
         players = {}
         for file, spec in named_players(recipe.to_dict()).items():
             bare, own = own_budget(spec)
-            if own.seconds:
-                raise SettingError(
-                    f"a run must repeat, so {brief(spec)} cannot play by time: give a depth or nodes"
-                )
-            budget = own or (recipe.measure if file == YARDSTICK else recipe.search).budget
-            players[file] = find(file, bare, budget).with_budget(*astuple(budget))
+            player, usual = (
+                find(file, bare, spec),
+                (recipe.measure if file == YARDSTICK else recipe.search).budget,
+            )
+            # The number of playouts is part of what `mcts` is, as a yardstick or an opponent.
+            budget = own if own or player.evaluator.plays_out else usual
+            players[file] = player.with_budget(*astuple(budget))
         return cls(players.pop(YARDSTICK), players, start, name)
 
     def own_code(self, recipe: Recipe) -> dict[str, object]:

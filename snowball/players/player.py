@@ -33,7 +33,7 @@ from snowball.errors import FileError, PositionError, SettingError, brief, whole
 from snowball.players.analysis import Analysis, search_board
 from snowball.support.digests import code_digest
 from snowball.support.files.formats import PLAYER, PathLike
-from snowball.support.limits import DEFAULT_DEPTH, MAX_SEED
+from snowball.support.limits import DEFAULT_DEPTH, DEFAULT_PLAYOUTS, MAX_SEED
 from snowball.support.settings import read_table
 from snowball.version import __version__
 
@@ -46,7 +46,7 @@ class Player:
 
     `evaluator` is a kind's name or a recipe's `[evaluator]` table; `game` is then checkers unless given.
     `search` has any settings of the selective search that are not to be the defaults.
-    `algorithm` names its search: "exact", "selective" or "greedy". Without one, its limits decide.
+    `algorithm` names its search: "exact", "selective", "greedy" or "mcts". Without one, its limits decide.
 
     `own_budget` is empty until it is given limits. It then searches 4 plies, unless it meets a player that
     has a `stored_budget`, which is the one in that player's file or run.
@@ -69,6 +69,8 @@ class Player:
         self.weights = evaluator.checked(weights).copy()
         self.weights.flags.writeable = False
         given = depth if isinstance(depth, Budget) else Budget(depth)
+        if evaluator.plays_out:  # a depth or a time is meant for its opponent
+            given = Budget(nodes=given.nodes or DEFAULT_PLAYOUTS)
         self.budget = given or Budget(DEFAULT_DEPTH)
         # A named search may not be able to keep to another player's limits.
         self.own_budget = self.budget if algorithm else given
@@ -125,7 +127,7 @@ class Player:
         self, depth: int | None = None, seconds: float | None = None, nodes: int | None = None
     ) -> Player:
         """The same player with only these limits for each move, or with its own if none is given."""
-        budget = Budget(depth, seconds, nodes)
+        budget = Budget(nodes=nodes) if self.evaluator.plays_out else Budget(depth, seconds, nodes)
         return self._with(depth=budget) if budget else self
 
     def measured_at(self, budget: Budget) -> Player:
@@ -204,7 +206,8 @@ class Player:
         self.weights.flags.writeable = False
 
     def __str__(self) -> str:
-        return f"{self.name}:{self.budget}" if self.evaluator.searches else self.name
+        has_limit = self.evaluator.searches or self.evaluator.plays_out
+        return f"{self.name}:{self.budget}" if has_limit else self.name
 
     def __repr__(self) -> str:
         return f"<Player {self.name}: {self.game.name}, {self.evaluator}, budget {self.budget}>"

@@ -20,6 +20,7 @@ from snowball.engine.evaluators.catalogue import (
 )
 from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import SPELLING, Budget
+from snowball.engine.search.catalogue import find_search
 from snowball.errors import FileError, SettingError, SnowballError, brief, unknown
 from snowball.players.outside import OutsidePlayer, picks_moves
 from snowball.players.player import PacedPlayer, Player, read_player
@@ -257,6 +258,8 @@ def _opened(spec: object, game: str | Game | None) -> _Opened:
         raise SettingError(f"{player.name} plays {player.game.name}, not {find_game(game).name}")
     if suffix and isinstance(player, OutsidePlayer) and not player.takes_limits:
         raise SettingError(f"{player} is an outside player, and sets its own depth or time")
+    if suffix and isinstance(player, Player) and player.evaluator.plays_out:
+        find_search(None, player.evaluator, suffix)  # which refuses a depth or a time
     return _Opened(player, suffix, was_player)
 
 
@@ -267,7 +270,7 @@ def _limited(opened: _Opened, budget: Budget, has_clock: bool, shared: Budget, u
     if isinstance(player, OutsidePlayer):
         untold = _NO_BUDGET if has_clock else player.budget or shared or usual or Budget(DEFAULT_DEPTH)
         return player.told(suffix or player.own_budget or budget or untold)
-    if has_clock and not (suffix or budget):
+    if has_clock and not (suffix or budget or player.evaluator.plays_out):
         return PacedPlayer(player)
     untold = player.own_budget or shared or (_NO_BUDGET if was_player else usual)
     return player.with_budget(*astuple(suffix or budget or untold))
@@ -317,19 +320,16 @@ def load_searcher(
     return player
 
 
-def load_named_player(spec: str, usual: Budget, game: Game) -> Player:
-    """For a name that came from a recipe, which must not run code, and must repeat."""
-    name, budget = own_budget(spec)
-    kind = _parse_name(name, game).kind
+def load_named_player(spec: str, game: Game) -> Player:
+    """For a name that came from a recipe, which must not run code."""
+    kind = _parse_name(own_budget(spec)[0], game).kind
     if kind == "program":
         raise SettingError(f"a recipe runs no code, so it cannot name the outside player {brief(spec)}")
     if kind == "code":
         raise SettingError(
             f"a recipe runs no code, so it cannot name {brief(spec)}: give its bare name{OWN_CODE_HINT}"
         )
-    if budget.seconds:
-        raise SettingError(f"a run must repeat, so {brief(spec)} cannot play by time: give a depth or nodes")
-    return load_player(spec, usual.depth, game, nodes=usual.nodes)
+    return load_player(spec, game=game)
 
 
 def own_game(spec: object) -> Game | None:

@@ -7,7 +7,6 @@ import pytest
 
 import snowball
 from snowball.app.cli.main import main
-from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError
 from snowball.othello import GAME, published
 from snowball.players.specs import load_named_player, load_population
@@ -59,7 +58,7 @@ def test_a_move_is_worth_what_the_file_says(boards, spec, mode):
     assert (str(player), player.game) == (f"{spec}:1", GAME)
     player.save("saved.npz")
     copies = [snowball.load_player("saved.npz"), pickle.loads(pickle.dumps(player))]
-    for each in (player, *copies, load_named_player(spec, Budget(1), GAME)):
+    for each in (player, *copies, load_named_player(spec, GAME)):
         assert (-each.evaluate(boards)).tolist() == worths(TEXT, boards, mode)
 
 

@@ -153,7 +153,7 @@ def test_any_player_spec(folder, spec):
     with contextlib.chdir(folder), value_or_one_line():
         own_budget(spec)
         # This way in imports no module that the text happens to name.
-        load_named_player(spec, Budget(2), GAME)
+        load_named_player(spec, GAME)
 
 
 @quick

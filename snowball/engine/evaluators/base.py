@@ -165,6 +165,8 @@ class Evaluator(ABC):
     costly = False
     # For a player that ignores its limits: 0 moves at random, and 1 only compares the moves' values.
     fixed_depth: int | None = None
+    # Whether its player judges moves by random playouts, and so has no limit but their number.
+    plays_out = False
     # Where a user's own evaluator is written, for messages.
     source = ""
     stepped: tuple[SteppedWeight, ...] = ()

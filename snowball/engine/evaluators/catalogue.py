@@ -6,7 +6,7 @@ from typing import Any
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.dense import Dense
 from snowball.engine.evaluators.graph import Graph
-from snowball.engine.evaluators.linear import Material, PieceSquare, Random
+from snowball.engine.evaluators.linear import Material, PieceSquare, Playouts, Random
 from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.evaluators.ntuple.network import NTuple
 from snowball.engine.game import registry
@@ -17,7 +17,7 @@ from snowball.support.settings import read_table, split_kind
 
 DEFAULT_GAME = "checkers"
 _FOR_ANY_GAME: dict[str, Callable[..., Evaluator]] = {
-    evaluator.kind: evaluator for evaluator in (Material, Random, PieceSquare, Dense, Nnue, Graph)
+    evaluator.kind: evaluator for evaluator in (Material, Random, Playouts, PieceSquare, Dense, Nnue, Graph)
 }
 
 

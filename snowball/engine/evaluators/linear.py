@@ -66,3 +66,10 @@ class Random(Material):
 
     def lay_out(self) -> Layout:
         return Layout.blank(HEADER_FLOATS + MAX_INPUTS, header=[self.game.inputs.address])
+
+
+class Playouts(Random):
+    """Knows nothing either, but its player is a Monte-Carlo tree search."""
+
+    kind = "mcts"
+    plays_out = True

@@ -58,6 +58,7 @@ class Search(NamedTuple):
     # Small tables stay in the CPU's cache, so each is only as large as its search needs.
     table_bits: Callable[[Budget], int] = lambda budget: 0
     values_bits: int = 0  # the most for the cache of values, which is otherwise as large as the table
+    tree_bytes: Callable[[Budget], int] = lambda budget: 0
     # Such a search can stop at any time, so it takes a clock. It also reads the player's search settings.
     deepens: bool = False
 

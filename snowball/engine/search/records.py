@@ -48,6 +48,7 @@ class PlayerRecord(SearchSetup):
     sign: int
     table_bits: int
     values_bits: int
+    tree_bytes: int
 
 
 class WeightRun(Record):
@@ -70,6 +71,7 @@ class Searcher(SearchSetup):
     slot_counts: Address  # the exact search's history heuristic, by side and move slot
     table: Address  # the transposition table
     values: Address  # the cache of leaf values
+    tree: Address  # of the Monte-Carlo search
     lines: Address  # the principal variations, or 0
     player: int
     table_shift: int

@@ -155,6 +155,7 @@ class PlayerTable:
         rows["nanoseconds"], rows["node_budget"] = round(1e9 * (budget.seconds or 0)), budget.nodes or 0
         rows["table_bits"] = bits = search.table_bits(budget)
         rows["values_bits"] = min(bits, search.values_bits)
+        rows["tree_bytes"] = search.tree_bytes(budget)
         rows["settings"] = address_of(group.settings) + SETTINGS.itemsize * np.arange(len(group.settings))
         if isinstance(weights, MirroredPairs):
             self._noise_tables.append(weights.table)
@@ -201,6 +202,7 @@ class Workspace:
                 ("table", aligned_zeros(entries, records.TABLE_ENTRY)),
                 ("histories", aligned_zeros(1 << records.HISTORY_BITS, np.int32)),
                 ("values", aligned_zeros(values, records.TABLE_ENTRY)),
+                ("tree", aligned_zeros(int(table.players["tree_bytes"].max()), np.uint8)),
             ):
                 self._arrays.append(array)
                 self.searchers[name][side] = address_of(array)
