@@ -5,6 +5,7 @@ from snowball.engine.compiled.kernel import inline
 from snowball.engine.evaluators.custom import evaluator
 from snowball.engine.game.checks import check
 from snowball.engine.game.diagram import Diagram
+from snowball.engine.game.geometry import grid
 from snowball.engine.game.guide import Guide
 from snowball.engine.game.interface import Board, Game, Move
 from snowball.engine.game.position import DRAWN, FORCING, LOST, QUIET, WON, Position, add_move, final_status
@@ -28,6 +29,7 @@ __all__ = [
     "check",
     "evaluator",
     "final_status",
+    "grid",
     "highest_bit",
     "inline",
     "lowest_bit",

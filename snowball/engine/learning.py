@@ -23,7 +23,7 @@ from snowball.engine.compiled.memory import (
 )
 from snowball.engine.compiled.threads import run_on_threads
 from snowball.engine.compiled.vectors import LANES, splat, tanh, total
-from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.evaluators.base import Evaluator, follow_ties, tie_at
 from snowball.engine.game.position import QUIET, HasPosition, Position, call_backward, call_status, call_value
 from snowball.engine.search.records import NO_SCORE, fixture_at, step_at
 from snowball.engine.search.scores import NOT_FINITE, from_score
@@ -52,6 +52,8 @@ class Training(Record):
     mean_squares: Address  # of the gradient
     low: int  # the weights lie in `memory` from `low` up to `high`
     high: int
+    ties: Address
+    tie_count: int
     samples: Address
     batch: int
     passes: int
@@ -115,6 +117,11 @@ def _finite_differences(
 
 @inline
 def _rmsprop_step(training: Training, rate: np.float32) -> None:
+    slopes = floats(training.gradient)
+    for index in range(training.tie_count):
+        tie = tie_at(training.ties, index)
+        slopes[tie.source] += tie.factor * slopes[tie.target]
+        slopes[tie.target] = np.float32(0)
     start = FLOAT_BYTES * training.low
     memory, gradient = floats(training.memory + start), floats(training.gradient + start)
     mean_squares = floats(training.mean_squares + start)
@@ -125,6 +132,7 @@ def _rmsprop_step(training: Training, rate: np.float32) -> None:
         mean_square = decayed + np.float32(1 - _DECAY) * slope * slope + np.float32(_EPSILON)
         memory[at] += rate * slope / np.sqrt(mean_square)
         mean_squares[at], gradient[at] = mean_square, np.float32(0)
+    follow_ties(training.memory, training.ties, training.tie_count)
 
 
 @kernel(void(int64))
@@ -136,6 +144,7 @@ def learn(address: Address) -> None:
             if (game.second if side else game.first) == training.learner:
                 count = _add_samples(training, index, side, count)
 
+    follow_ties(training.memory, training.ties, training.tie_count)
     decay_power, random = np.float32(1), training.seed
     for _ in range(training.passes):
         for index in range(count):
@@ -219,7 +228,8 @@ class Trainer:
         arrays = {"memory": memory, "gradient": gradient, "mean_squares": mean_squares, "stop": stop}
         arrays |= {"games": games, "steps": steps, "starts": np.cumsum(games["plies"]) - games["plies"]}
         arrays["samples"] = np.empty(games["plies"][own].sum(), SAMPLE)
-        training = np.zeros(1, TRAINING)
+        arrays["ties"], training = evaluator.ties, np.zeros(1, TRAINING)
+        training["tie_count"] = len(evaluator.ties)
         for name, array in arrays.items():
             training[name] = address_of(array)
         for name in ("trace", "discount", "batch", "passes"):

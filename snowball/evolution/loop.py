@@ -110,6 +110,7 @@ class Loop:
             max_plies=search.max_plies,
             keep=self.strategy.learns,
             random_moves=search.random_moves,
+            quiet_limit=search.quiet_plies or search.max_plies + 1,
         )
         return [played, *preparation]
 

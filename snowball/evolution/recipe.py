@@ -84,6 +84,8 @@ class Training:
     nodes: Annotated[int, between(0, limits.MAX_MOVE_NODES)] = 0
     opening_plies: _Lengths = limits.TRAINING_OPENING_PLIES
     max_plies: Annotated[int, between(1, limits.MAX_GAME_PLIES)] = DEFAULT_MAX_PLIES
+    # If given, this many plies without progress draw a game.
+    quiet_plies: Annotated[int, between(1, limits.MAX_GAME_PLIES)] | None = None
     random_moves: Chance = 0.0
     # If given, only this many of an opening's plies are random, and the best player so far makes the rest.
     random_plies: _RandomPlies = None

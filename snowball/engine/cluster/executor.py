@@ -15,6 +15,7 @@ from snowball.engine.compiled.threads import thread_count
 from snowball.engine.learning import Learner, Trainer
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import ClusterError
+from snowball.support.limits import MAX_GAME_PLIES
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -41,10 +42,11 @@ class Executor:
         keep: bool = False,
         random_moves: float = 0.0,
         rescue: Rescue | None = None,
+        quiet_limit: int = MAX_GAME_PLIES,
     ) -> Played:
         """`keep` records the games for `map`, and leaves their steps where they were played."""
         terms: dict[str, Any] = {"max_plies": max_plies, "record": record or keep, "timed": timed}
-        terms["random_moves"] = random_moves
+        terms |= {"random_moves": random_moves, "quiet_limit": quiet_limit}
         if self.client is None:
             return play_games(
                 groups, fixtures, threads=self.threads, progress=progress, rescue=rescue, **terms

@@ -83,7 +83,7 @@ def _unpack_evaluator(packed: bytes, digest: str) -> Evaluator:
             "give the workers the same files and the same Python, and start them again"
         )
     evaluator.verify()
-    _ = evaluator.layout
+    _ = evaluator.layout, evaluator.ties
     return evaluator
 
 

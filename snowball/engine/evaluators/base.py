@@ -11,22 +11,28 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numba
 import numpy as np
+from msgspec import Meta
 from numpy.typing import ArrayLike
 
 from snowball.engine.compiled.bits import popcount
 from snowball.engine.compiled.kernel import Kernel, inline
-from snowball.engine.compiled.memory import Record
+from snowball.engine.compiled.memory import Address, Int32, Record, floats
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import Position
 from snowball.errors import SettingError, brief, unknown
 from snowball.support.limits import MAX_WEIGHT_SIZE
+from snowball.support.settings import between
 
 # The layers in the order of their weights. A sparse layer gives a mask of its links in place of a shape.
 Shapes = Mapping[str, tuple[int, ...] | np.ndarray]
+MaterialTerm = Annotated[
+    bool | Annotated[float, between(0, MAX_WEIGHT_SIZE)],
+    Meta(description="true, false, or a number from 0 to a million that multiplies material"),
+]
 
 
 def affine(name: str, inputs: int, units: int) -> dict[str, tuple[int, ...]]:
@@ -96,8 +102,8 @@ class Layout(NamedTuple):
     places: np.ndarray
 
     @classmethod
-    def blank(cls, floats: int, places: ArrayLike = (), header: Sequence[int] = ()) -> Layout:
-        template = np.zeros(floats + floats % 2, np.float32)
+    def blank(cls, size: int, places: ArrayLike = (), header: Sequence[int] = ()) -> Layout:
+        template = np.zeros(size + size % 2, np.float32)
         template.view(np.int64)[: len(header)] = header
         return cls(template, np.ascontiguousarray(places, np.int32))
 
@@ -113,6 +119,26 @@ class Layout(NamedTuple):
         starts = np.flatnonzero((np.diff(places, prepend=-2) != 1) | (np.diff(weights, prepend=-2) != 1))
         lengths = np.diff(starts, append=len(places))
         return np.column_stack([places[starts], weights[starts], lengths]).astype(np.int64)
+
+
+class Tie(Record):
+    """The float at `target` in the memory is `base`, plus `factor` times the weight at `source`."""
+
+    target: Int32
+    source: Int32
+    factor: np.float32
+    base: np.float32
+
+
+TIE, tie_at = Tie.dtype(), Tie.view()
+
+
+@inline
+def follow_ties(memory: Address, ties: Address, count: int) -> None:
+    data = floats(memory)
+    for index in range(count):
+        tie = tie_at(ties, index)
+        data[tie.target] = tie.base + tie.factor * data[tie.source]
 
 
 class Gradient(NamedTuple):
@@ -160,6 +186,8 @@ class Evaluator(ABC):
     # `bounds(position, memory) -> (low, high)` encloses the value, at a fraction of its cost.
     bounds: Kernel | None = None
     gradient: Gradient | None = None
+    # Where a weight is read in several places. They are followed before `load`.
+    ties = np.zeros(0, TIE)
     size = 0
     # Whether a value costs enough for the search to cache it.
     costly = False
@@ -209,6 +237,10 @@ class Evaluator(ABC):
         """The `[evaluator]` table that makes this evaluator again."""
         return {"kind": self.kind}
 
+    def unusual(self, usual: Mapping[str, object]) -> dict[str, Any]:
+        """For a description: those of these settings that have another value."""
+        return {name: getattr(self, name) for name in usual if getattr(self, name) != usual[name]}
+
     def initial_weights(self, random: np.random.Generator) -> np.ndarray:
         return np.zeros(self.size, np.float32)
 
@@ -216,8 +248,8 @@ class Evaluator(ABC):
         return checked_weights(self, self.size, weights, dimensions)
 
     def __getstate__(self) -> dict[str, Any]:
-        """The layout holds addresses, which mean nothing in another process."""
-        return {name: value for name, value in vars(self).items() if name != "layout"}
+        """The layout holds addresses, which mean nothing in another process. The ties are large."""
+        return {name: value for name, value in vars(self).items() if name not in ("layout", "ties")}
 
     def __deepcopy__(self, memo: object) -> Evaluator:
         return self

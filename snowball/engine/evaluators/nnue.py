@@ -6,6 +6,7 @@ added or taken away. Integer sums are exact, so a value never depends on which p
 In order: the network's memory, the kernels that play, the kernels that learn, and the `Nnue` class.
 """
 
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Annotated, Any
 
@@ -47,14 +48,15 @@ from snowball.engine.compiled.vectors import (
 from snowball.engine.evaluators.base import (
     LOAD,
     Accumulated,
-    Evaluator,
     Gradient,
     Layout,
+    MaterialTerm,
+    Shapes,
     affine,
     changes_since,
     padded,
-    weight_count,
 )
+from snowball.engine.evaluators.layered import MAX_WIDTH, Layered, Window
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import BACKWARD, MAX_INPUTS, VALUE, Position, call_inputs, call_phase
 from snowball.support.settings import between
@@ -300,49 +302,56 @@ def backward(position: Position, memory: Address, gradient: Address, factor: np.
                     store(slopes, row + lane, add(load(slopes, row + lane), load(data, errors + lane)))
 
 
-MAX_WIDTH, MAX_HEAD = 1024, 64
+MAX_HEAD = 64
 _Hidden = Annotated[
     tuple[Annotated[int, between(1, MAX_WIDTH)], Annotated[int, between(1, MAX_HEAD)]],
     Meta(description=f"two sizes, of at most {MAX_WIDTH} and {MAX_HEAD}, such as [128, 16]"),
 ]
 
 
-class Nnue(Evaluator):
+class Nnue(Layered):
     """Weights, in order: the first layer's matrix (a row for each input) and its biases; then for each phase,
     a weight for each input, the head's matrix and biases, and the output unit's weights and bias."""
 
     kind = "nnue"
     value, load = nnue_value, quantise
     gradient = Gradient(forward, backward)
-    costly = True
+    first_layer, second_layer = "accumulator", "hidden"
 
-    def __init__(self, game: Game, hidden: _Hidden = (128, 16)) -> None:
-        super().__init__(game)
-        self.width, self.head = hidden
-        inputs = len(game.material)
-        shapes: dict[str, Any] = affine("accumulator", inputs, self.width)
-        for phase in range(game.phases):
-            shapes[f"phase{phase}.table"] = (inputs,)
-            shapes |= affine(f"phase{phase}.hidden", self.width, self.head)
-            shapes |= affine(f"phase{phase}.output", self.head, 1)
-        self.shapes, self.size = shapes, weight_count(shapes)
+    def __init__(
+        self,
+        game: Game,
+        hidden: _Hidden = (128, 16),
+        material: MaterialTerm = True,
+        symmetric: bool = False,
+        antisymmetric: bool = False,
+        window: Window = 0,
+    ) -> None:
+        super().__init__(game, hidden, material, symmetric, antisymmetric, window)
 
-    def description(self) -> dict[str, Any]:
-        return {"kind": self.kind, "hidden": [self.width, self.head]}
+    def shapes_for(self, inputs: int, hidden: Sequence[int]) -> Shapes:
+        width, head = hidden
+        shapes: dict[str, Any] = affine("accumulator", inputs, width)
+        for phase in range(self.game.phases):
+            shapes[f"phase{phase}.table"] = (len(self.game.material),)
+            shapes |= affine(f"phase{phase}.hidden", width, head)
+            shapes |= affine(f"phase{phase}.output", head, 1)
+        return shapes
 
     def initial_weights(self, random: np.random.Generator) -> np.ndarray:
         """The output weights are zero, so a new network plays as `material` does."""
-        inputs = len(self.game.material)
-        parts = [random.normal(0, 0.08, inputs * self.width), np.full(self.width, 0.2)]
+        width, head = self.hidden
+        parts = [random.normal(0, 0.08, self.reads * width), np.full(width, 0.2)]
         # The phases start alike, so that values agree where they meet.
-        matrix = random.normal(0, self.width**-0.5, self.width * self.head)
-        head = [np.zeros(inputs), matrix, np.full(self.head, 0.4), np.zeros(self.head + 1)]
-        parts += head * self.game.phases
-        return np.concatenate(parts).astype(np.float32)
+        matrix = random.normal(0, width**-0.5, width * head)
+        # A unit's copies add up their biases, which would hold the head's units off or on for good.
+        biases = 0.4 - 0.2 * (self.copies**0.5 - 1) * matrix.reshape(width, head).sum(axis=0)
+        phase = [np.zeros(len(self.game.material)), matrix, biases, np.zeros(head + 1)]
+        return np.concatenate(parts + phase * self.game.phases).astype(np.float32)
 
     def _header(self) -> tuple[Any, int]:
         """The `Network`'s fields, and the floats that it takes in all."""
-        game, width, head = self.game, padded(self.width, SHORTS), padded(self.head, LANES)
+        game, width, head = self.game, padded(self.widths[0], SHORTS), padded(self.widths[1], LANES)
         network: Any = SimpleNamespace(
             inputs=game.inputs.address, phase=game.phase.address, phases=game.phases
         )
@@ -357,18 +366,20 @@ class Nnue(Evaluator):
         network.clipped = network.accumulators + 2 * short_row_bytes(width)
         return network, (network.clipped + width * SHORT_BYTES) // FLOAT_BYTES
 
-    def lay_out(self) -> Layout:
+    def lay_out_copies(self) -> Layout:
         network, size = self._header()
-        width, phases = network.width, self.game.phases
+        width, phases, (units, head) = network.width, self.game.phases, self.widths
         rows = row_at(network, 1) + (width + LANES) * np.arange(network.input_count)
-        places = [(rows[:, None] + np.arange(self.width)).ravel(), row_at(network, 0) + np.arange(self.width)]
-        block, lane = np.divmod(np.arange(self.head), LANES)
+        places = [(rows[:, None] + np.arange(units)).ravel(), row_at(network, 0) + np.arange(units)]
+        block, lane = np.divmod(np.arange(head), LANES)
         for phase in range(phases):
             biases = head_at(network, phase) + block * (width + 2) * LANES + lane
-            matrix = biases + LANES * np.arange(1, self.width + 1)[:, None]
+            matrix = biases + LANES * np.arange(1, units + 1)[:, None]
             last = np.array([head_at(network, phase + 1) - LANES])
             places += [rows + width + phase, matrix.ravel(), biases, biases + (1 + width) * LANES, last]
         layout = Layout.blank(size, np.concatenate(places))
         layout.set_header(NETWORK, vars(network))
-        layout.template[rows[:, None] + width + np.arange(phases)] = self.game.material[:, None]
+        layout.template[rows[:, None] + width + np.arange(phases)] = (
+            self.material * self.game.material[:, None]
+        )
         return layout

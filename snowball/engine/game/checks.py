@@ -14,6 +14,7 @@ from numba import float32, int64
 from snowball.engine.compiled.diagnosis import raised
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import Address, address_of, words
+from snowball.engine.game.geometry import check_symmetries
 from snowball.engine.game.plain import MAX_STEPS, Endless, MoveList, PlainRules, Word
 from snowball.engine.game.position import (
     DRAWN,
@@ -270,3 +271,4 @@ def check(game: Game, games: int = 20, seed: int = 0) -> None:
         for name, patterns in game.patterns.items():
             check_places(game, name, itertools.chain(*patterns), seen)
         check_places(game, "places", game.places.values(), seen)
+        check_symmetries(game)

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from snowball.engine.compiled.kernel import kernel
 from snowball.engine.compiled.memory import Address, address_of, words
-from snowball.engine.game.interface import Game
+from snowball.engine.game.features import Features
 from snowball.engine.game.position import call_inputs, call_phase, position_at
 
 
@@ -29,14 +29,14 @@ def as_children(positions: ArrayLike) -> np.ndarray:
     return np.pad(np.asarray(positions, np.int64).reshape(-1, 3), [(0, 0), (0, 1)]).copy("C")
 
 
-def input_bits(game: Game, positions: np.ndarray) -> np.ndarray:
+def input_bits(game: Features, positions: np.ndarray) -> np.ndarray:
     """For each row of three words, a row of zeros and ones: the game's inputs."""
     children, packed = as_children(positions), np.zeros((len(positions), 2), "<i8")
     _write_inputs(game.inputs.address, address_of(children), len(children), address_of(packed))
     return np.unpackbits(packed.view(np.uint8), axis=1, count=len(game.material), bitorder="little")
 
 
-def phases_of(game: Game, positions: np.ndarray) -> np.ndarray:
+def phases_of(game: Features, positions: np.ndarray) -> np.ndarray:
     children, phases = as_children(positions), np.zeros(len(positions), np.int64)
     _write_phases(game.phase.address, address_of(children), len(children), address_of(phases))
     return phases.clip(0, game.phases - 1)

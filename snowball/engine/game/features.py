@@ -21,6 +21,7 @@ from snowball.engine.game.position import (
 )
 from snowball.errors import SettingError, brief, whole_number
 from snowball.support.limits import MAX_SYMMETRIES
+from snowball.support.settings import checked
 
 # A pattern is a few places, and a place is the inputs of which at most one is on.
 Patterns = Sequence[Sequence[Sequence[int]]]
@@ -47,6 +48,8 @@ class Features:
     patterns: dict[str, Patterns] | Given = None
     # The inputs of each place of the diagram, from which any other pattern is made.
     places: dict[str, tuple[int, ...]] | Given = None
+    # Each place's column and row, unless they are those of the diagram.
+    coordinates: dict[str, tuple[int, int]] | Given = None
     # Given as orders of the places. Kept as orders of the inputs: the identity, then all that they make.
     symmetries: list[tuple[int, ...]] | Given = ()
     # Each input's number as the other side sees it.
@@ -61,6 +64,7 @@ class Features:
         self.measures = {name: compiled(name, function, MEASURE) for name, function in named.items()}
         self.patterns = _patterns(game, self.patterns or {})
         self.places = _places(game, self.places or {})
+        self.coordinates = checked(f"{game}: coordinates", self.coordinates or {}, dict[str, tuple[int, int]])
         self.symmetries = _symmetries(game, self.symmetries, list(self.places.values()))
         self.swapped = _swapped(game, self.swapped)
 

@@ -41,6 +41,8 @@ class PlayerRecord(SearchSetup):
     template_floats: int
     runs: Address
     run_count: int
+    ties: Address
+    tie_count: int
     load: Address  # the evaluator's kernel, or 0
     weights: Address
     noise: Address

@@ -16,7 +16,7 @@ from snowball.engine.compiled.memory import (
     floats,
     ints,
 )
-from snowball.engine.evaluators.base import LOAD, Evaluator
+from snowball.engine.evaluators.base import LOAD, Evaluator, follow_ties
 from snowball.engine.game.encoding import as_children
 from snowball.engine.game.interface import Board
 from snowball.engine.game.position import CHILD, too_many_moves
@@ -68,6 +68,7 @@ def _load_weights(searcher: Searcher, player: PlayerRecord) -> None:
         else:
             for i in range(length):
                 memory[place + i] = template[place + i] + weights[i]
+    follow_ties(searcher.memory, player.ties, player.tie_count)
     if player.load:
         _call_load(player.load, (searcher.memory,))
 
@@ -76,8 +77,9 @@ def _load_weights(searcher: Searcher, player: PlayerRecord) -> None:
 def load_searcher(address: Address, players: Address, index: int) -> int:
     """Give a searcher a player's weights and search, and have it forget earlier games."""
     searcher, player = searcher_at(address, 0), player_at(players, index)
-    # Loading can cost as much as a game. With no `load`, it may be a user's code that writes to its weights.
-    if not (player.load and searcher.player == index):
+    # Loading can cost as much as a game. With nothing to derive, it may be a user's code, which can write to
+    # its weights.
+    if not ((player.load or player.tie_count) and searcher.player == index):
         _load_weights(searcher, player)
     history = ints(searcher.slot_counts)
     for i in range(2 * HISTORY_PLACES):
@@ -149,6 +151,7 @@ class PlayerTable:
         )
         rows["template"], rows["template_floats"] = address_of(template), len(template)
         rows["runs"], rows["run_count"] = address_of(evaluator.runs), len(evaluator.runs)
+        rows["ties"], rows["tie_count"] = address_of(evaluator.ties), len(evaluator.ties)
         search = SEARCHES[group.algorithm]
         rows["choose"], rows["node"] = search.choose.address, search.node.address if search.node else 0
         rows["depth"] = (budget.depth or DEEPEST) if evaluator.searches else evaluator.fixed_depth

@@ -9,7 +9,7 @@ import numpy as np
 
 from snowball.engine.compiled.kernel import Kernel
 from snowball.engine.compiled.memory import CACHE_LINE, FLOAT_BYTES, address_of, aligned_zeros
-from snowball.engine.evaluators.base import Evaluator, Gradient, Layout, padded, weight_count
+from snowball.engine.evaluators.base import Evaluator, Gradient, Layout, MaterialTerm, padded, weight_count
 from snowball.engine.evaluators.ntuple.kernels import (
     HEADER,
     LIMITS_ROW,
@@ -32,6 +32,7 @@ from snowball.engine.evaluators.ntuple.patterns import (
 )
 from snowball.engine.game.checks import check_places
 from snowball.engine.game.encoding import input_bits, phases_of
+from snowball.engine.game.geometry import check_symmetries
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import MAX_INPUTS
 from snowball.errors import SettingError
@@ -71,7 +72,7 @@ class NTuple(Evaluator):
         patterns: str | int = "",
         symmetric: bool = False,
         phased: bool = False,
-        material: bool = True,
+        material: MaterialTerm = True,
         antisymmetric: bool = False,
         repeats: bool = False,
     ) -> None:
@@ -96,8 +97,7 @@ class NTuple(Evaluator):
 
     def description(self) -> dict[str, Any]:
         usual = {"symmetric": False, "antisymmetric": False, "phased": False, "material": True}
-        options = {name: getattr(self, name) for name in usual if getattr(self, name) != usual[name]}
-        return {"kind": self.kind, "patterns": self.patterns, **options, **self._repeats}
+        return {"kind": self.kind, "patterns": self.patterns, **self.unusual(usual), **self._repeats}
 
     def __str__(self) -> str:
         """A published player's patterns run to thousands of characters."""
@@ -131,7 +131,7 @@ class NTuple(Evaluator):
         for lookups, offset in zip(lists, offsets, strict=False):
             starts, _, signs = zip(*lookups, strict=True)
             readers.append(
-                (lookups, Plan(starts, signs, bits, offset, self.material, reads_lead, self.phased))
+                (lookups, Plan(starts, signs, bits, offset, bool(self.material), reads_lead, self.phased))
             )
         return readers
 
@@ -197,6 +197,8 @@ class NTuple(Evaluator):
         game, folded = self.game, self._folded
         read = {place for _, placement, _ in self._lookups for place in placement} - {LEAD}
         check_places(game, self.patterns, read, game.sample())
+        if self.symmetric:
+            check_symmetries(game)
         readers = np.zeros(len(self._rows), READER)
         at = padded(HEADER.itemsize + 2 * READER.itemsize, CACHE_LINE)
         for reader, rows in zip(readers, self._rows, strict=True):
@@ -220,7 +222,7 @@ class NTuple(Evaluator):
                 "addition_count": len(folded.additions),
                 "worths": address_of(self._worths),
                 "least_lead": self._least_lead,
-                "material_unit": self._unit,
+                "material_unit": self.material * self._unit,
             },
         )
         return layout

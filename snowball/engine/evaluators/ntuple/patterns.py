@@ -1,9 +1,10 @@
 """From a text such as `4 + 2x2` to the tables of a network, and the placements that read each.
 
-Terms are joined by `+`. A term is one of the game's named sets; `N`, every straight run of N places; `WxH`,
-every such rectangle; or the names of one pattern's places. `a1 b1 = h8 g8` makes two placements of one table,
-and after a `*` they share it with every shift of themselves. A term that ends in `by lead` has entries for
-when the mover is level in material, ahead and behind. A table that an earlier term gave is left out.
+Terms are joined by `+`. A term is one of the game's named sets; `N` or `run N`, every straight run of N
+places; `WxH`, every such rectangle; or the names of one pattern's places. `a1 b1 = h8 g8` makes two
+placements of one table. After a `*`, each placement shares its table with all its shifts. A term that ends in
+`by lead` has entries for when the mover is level in material, ahead and behind. A table that an earlier term
+gave is left out.
 
 `read_patterns` makes the tables. For play, `fold` then adds up those that are read over the same places.
 A run in the middle of a row is its own mirror image, and so is read twice: folding spares one lookup.
@@ -18,6 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from snowball.engine.compiled.memory import Int32, Record
+from snowball.engine.game.geometry import Grid, declared_swap, grid_of
 from snowball.engine.game.interface import Game
 from snowball.engine.game.position import MAX_INPUTS
 from snowball.errors import SettingError, brief, unknown
@@ -28,22 +30,10 @@ Placement = tuple[Place, ...]
 Table = list[Placement]
 # The lead is read as one more place, whose two inputs come after the game's.
 LEAD = AHEAD, BEHIND = MAX_INPUTS, MAX_INPUTS + 1
-_SIZE = r"([0-9]{1,4})(?:x([0-9]{1,4}))?"
-_Grid = dict[tuple[int, int], Place]
+_SIZE = r"(?:run\s+)?([0-9]{1,4})|([0-9]{1,4})x([0-9]{1,4})"
 
 
-def _grid(game: Game) -> _Grid:
-    """Each place, by its column and row in the game's diagram."""
-    diagram = game.board().diagram()
-    if not (game.places and diagram and game.places.keys() <= diagram.places.keys()):
-        raise SettingError(
-            f"runs, rectangles (such as the default 2x2) and shifts need {game.name} to have places, "
-            "and a Board.diagram() with their names"
-        )
-    return {diagram.places[name]: inputs for name, inputs in game.places.items()}
-
-
-def _runs(grid: _Grid, length: int) -> Iterator[Placement]:
+def _runs(grid: Grid, length: int) -> Iterator[Placement]:
     # Along a row, a column and each diagonal, one sum of the coordinates stays the same.
     for a, b in ((0, 1), (1, 0), (1, -1), (1, 1)):
         lines: dict[int, list[Place]] = {}
@@ -53,7 +43,7 @@ def _runs(grid: _Grid, length: int) -> Iterator[Placement]:
             yield from (tuple(line[at : at + length]) for at in range(len(line) - length + 1))
 
 
-def _rectangles(grid: _Grid, sides: tuple[int, int]) -> Iterator[Placement]:
+def _rectangles(grid: Grid, sides: Sequence[int]) -> Iterator[Placement]:
     columns, rows = (max(each) + 1 for each in zip(*grid, strict=True))
     for width, height in (sides, sides[::-1]):
         for top, left in itertools.product(range(rows - height + 1), range(columns - width + 1)):
@@ -83,7 +73,7 @@ def _own_table(game: Game, term: str) -> Table:
     return table
 
 
-def _shifts(grid: _Grid, placement: Placement) -> Iterator[Placement]:
+def _shifts(grid: Grid, placement: Placement) -> Iterator[Placement]:
     where = {place: at for at, place in grid.items()}
     cells = np.array([where[place] for place in placement])
     for at in grid:
@@ -93,22 +83,24 @@ def _shifts(grid: _Grid, placement: Placement) -> Iterator[Placement]:
 
 
 def _tables_of(game: Game, term: str) -> list[Table]:
+    shape = term.removeprefix("*").strip()
     if term in game.patterns:
         return [[tuple(map(tuple, pattern))] for pattern in game.patterns[term]]
-    if re.fullmatch(rf"\*\s*{_SIZE}", term) and term[1:].strip() not in game.places:
-        raise SettingError(f"in {brief(term)}, * must go before the names of places, not before a size")
-    if found := re.fullmatch(_SIZE, term):
-        grid, length = _grid(game), int(found[1])
-        tables = _distinct(_rectangles(grid, (length, int(found[2]))) if found[2] else _runs(grid, length))
+    if (size := re.fullmatch(_SIZE, shape)) and (shape == term or shape not in game.places):
+        grid, (length, *sides) = grid_of(game), (int(each or 0) for each in size.groups())
+        tables = _distinct(_runs(grid, length) if size[1] else _rectangles(grid, sides))
     else:
-        tables = [_own_table(game, term.removeprefix("*").strip())]
+        tables = [_own_table(game, shape)]
     if not (tables and tables[0][0]):
         raise SettingError(f"the term {brief(term)} of these patterns covers no place of {game.name}")
-    if term.startswith("*"):
-        _check_count(tables)
-        grid = _grid(game)
-        return [list(dict.fromkeys(shift for each in tables[0] for shift in _shifts(grid, each)))]
-    return tables
+    if shape == term:
+        return tables
+    _check_count(tables)
+    grid, shared = grid_of(game), dict[Placement, Table]()
+    for table in tables:
+        shifts = list(dict.fromkeys(shift for each in table for shift in _shifts(grid, each)))
+        shared.setdefault(min(shifts), shifts)
+    return list(shared.values())
 
 
 def image(placement: Placement, images: Sequence[int]) -> Placement:
@@ -116,9 +108,7 @@ def image(placement: Placement, images: Sequence[int]) -> Placement:
 
 
 def swapped_inputs(game: Game) -> tuple[int, ...]:
-    if not game.swapped:
-        raise SettingError(f"an antisymmetric network needs {game.name} to say how its inputs are swapped")
-    return (*game.swapped, BEHIND, AHEAD)
+    return (*declared_swap(game), BEHIND, AHEAD)
 
 
 def covering(placement: Placement) -> frozenset[frozenset[int]]:
