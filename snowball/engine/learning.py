@@ -174,7 +174,8 @@ def check_can_learn(evaluator: Evaluator) -> None:
     if evaluator.gradient is None and evaluator.size > MAX_NUDGED_WEIGHTS:
         raise SettingError(
             f"{evaluator} has no gradient, and too many weights to find one by differences "
-            f"(the limit is {MAX_NUDGED_WEIGHTS}): learn with nnue, n-tuple, dense or piece-square"
+            f"(the limit is {MAX_NUDGED_WEIGHTS}): learn with nnue, n-tuple, dense or piece-square, "
+            "or give your own evaluator gradient="
         )
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import io
 import os
 import pickle
 import re
@@ -11,74 +12,28 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numba
 import numpy as np
 from numba.core import serialize
-from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
-from snowball.engine.compiled.dependencies import copy_function
-from snowball.engine.compiled.diagnosis import diagnose, raised, source_of, with_hint
-from snowball.engine.compiled.kernel import Kernel, refuse_disabled_jit
-from snowball.engine.compiled.memory import Address, floats
-from snowball.engine.evaluators.base import Evaluator, Layout
+from snowball.engine.compiled.diagnosis import raised, source_of
+from snowball.engine.compiled.kernel import Kernel
+from snowball.engine.evaluators.base import Evaluator, Gradient, Layout
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, evaluator_kinds, find_game, own_kinds
+from snowball.engine.evaluators.slopes import check_gradient
+from snowball.engine.evaluators.wrapping import inputs_on, layout_for, wrapped
 from snowball.engine.game.features import Features
 from snowball.engine.game.interface import Board, Game, Rules
-from snowball.engine.game.position import POSITION_TYPE, VALUE, Position
+from snowball.engine.game.position import Position
 from snowball.engine.game.registry import import_again
-from snowball.errors import KernelError, PositionError, SettingError, brief, whole_number
+from snowball.errors import PositionError, SettingError, brief, whole_number
 from snowball.support.importing import is_ours
 from snowball.support.limits import MAX_WEIGHTS
 
-# A user's code may allocate, and a bad index or a division by zero must raise, as it does in Python.
-_OPTIONS = {"error_model": "python", "boundscheck": True, "_nrt": True}
-
-
-def _jitable_copy(function: types.FunctionType, copies: dict[object, Any]) -> types.FunctionType:
-    """A copy that calls copies of the plain functions of its module, and of other evaluators' functions.
-
-    Numba compiles a function once, with the globals and options of that moment. A copy sees the
-    constants of a cell that was run again, and has its bounds checked even if it is marked `inline`.
-    """
-
-    def linked(name: str, value: Any) -> Any:
-        if isinstance(value, FunctionEvaluator):
-            return _jitable_copy(value.function, copies)
-        is_helper = isinstance(value, types.FunctionType) and value.__module__ == function.__module__
-        return _jitable_copy(value, copies) if is_helper else value
-
-    if function not in copies:
-        register_jitable(forceinline=True, **_OPTIONS)(copy_function(function, linked, copies))
-    return copies[function]
-
-
-# The two kernels below read these. Each evaluator has a copy of one, with its own values in their place.
-_function: Any = None
-_size = 0
-
-
-def _with_weights(position: Position, memory: Address) -> np.float32:
-    try:
-        return np.float32(_function(position, numba.carray(floats(memory), _size)))
-    except Exception:
-        return np.float32(np.nan)
-
-
-def _without_weights(position: Position, memory: Address) -> np.float32:
-    try:
-        return np.float32(_function(position))
-    except Exception:
-        return np.float32(np.nan)
-
-
-def _guarded(function: types.FunctionType, size: int) -> types.FunctionType:
-    """An exception cannot leave a kernel, so it becomes NaN, which the search reports.
-
-    This is no closure, as Numba's cache would pickle the function to know it, and no two copies pickle alike.
-    """
-    names = globals() | {"_function": _jitable_copy(function, {}), "_size": size}
-    return types.FunctionType((_with_weights if size else _without_weights).__code__, names)
+_FORMS = (
+    "(position), or (position, weights) if weights= is given, "
+    "or (position, weights, inputs) if inputs=True is given too"
+)
 
 
 class FunctionEvaluator(Evaluator):
@@ -87,35 +42,56 @@ class FunctionEvaluator(Evaluator):
     def __init__(self, game: Game, function: Any, name: str, start: np.ndarray, cache: bool) -> None:
         super().__init__(game)
         self.function, self.kind, self.size = function, name, len(start)
-        if function.__code__.co_argcount != (2 if self.size else 1):
-            raise SettingError(f"{name} must take (position), or (position, weights) if weights= is given")
+        self._arity = function.__code__.co_argcount
+        if self._arity not in ((2, 3) if self.size else (1,)):
+            raise SettingError(f"{name} must take {_FORMS}")
         self.start = self.checked(start)
         self.source = source_of(function)
         self._cache, self._variants = cache, dict[Game, FunctionEvaluator]()
-        self._kernel: Kernel | None = None
+        self._is_verified = False
+
+    @property
+    def gradient_function(self) -> Any:
+        """As it was written, or None. See `_carrying`."""
+        return getattr(self.function, "snowball_gradient", None)
+
+    def _adapt(self, function: Any) -> Any:
+        return self.game.adapt(function) if self.game.adapt else function
 
     @functools.cached_property
     def adapted(self) -> Any:
         """The function as it runs in this game. `function` stays as it was written."""
-        return self.game.adapt(self.function) if self.game.adapt else self.function
+        return self._adapt(self.function)
 
     def for_game(self, game: Game) -> "FunctionEvaluator":
         if game.original is self.game and game not in self._variants:
             self._variants[game] = FunctionEvaluator(game, self.function, self.kind, self.start, self._cache)
         return self._variants.get(game, self)
 
-    def __call__(self, board: object, weights: ArrayLike | None = None) -> Any:
-        """The value of a board, its text or its position; with the starting weights, unless given."""
+    def __call__(
+        self, board: object, weights: ArrayLike | None = None, inputs: ArrayLike | None = None
+    ) -> Any:
+        """The value of a board, its text or its position; with the starting weights, unless given.
+
+        `inputs` is for another evaluator's function, which passes on its own.
+        """
         if isinstance(board, Board) and (fitted := self.for_game(board.game)) is not self:
-            return fitted(board, weights)
+            return fitted(board, weights, inputs)
         if isinstance(board, str):
             board = self.game.board.position_in(board)
         elif isinstance(board, self.game.board):
             board = board.position
         if not isinstance(board, Position):
             raise PositionError(f"{self} takes a {self.game.name} Board or its text, not {brief(board)}")
+        return self.adapted(*self._arguments(board, weights, inputs))
+
+    def _arguments(
+        self, position: Position, weights: ArrayLike | None, inputs: ArrayLike | None = None
+    ) -> tuple[Any, ...]:
         chosen = self.start.copy() if weights is None else self.checked(weights)
-        return self.adapted(board, chosen) if self.size else self.adapted(board)
+        if inputs is None and self._arity == 3:
+            inputs = inputs_on(self.game, position)
+        return (position, chosen, inputs)[: self._arity]
 
     def failure(self, position: Position, weights: np.ndarray) -> str:
         """The kernel keeps no exception, so run the function again in plain Python."""
@@ -129,49 +105,61 @@ class FunctionEvaluator(Evaluator):
             return "raised an error or gave no finite value when compiled, though not in plain Python"
         return f"returned {value}, which is not a finite float32"
 
-    @property
+    def _gradient_failure(self, position: Position, weights: np.ndarray) -> str:
+        slopes, gradient = np.zeros(self.size, np.float32), self._adapt(self.gradient_function)
+        try:
+            with np.errstate(all="ignore"):
+                gradient(*self._arguments(position, weights), slopes, np.float32(1))
+        except Exception as error:
+            return f"raised {raised(error)}"
+        return "raised an error when compiled, though not in plain Python: look for a division by zero"
+
+    # Not at decoration: the helpers that the function calls may be defined below it.
+    @functools.cached_property
     def value(self) -> Kernel:  # type: ignore[override]
-        # Not at decoration: the helpers that the function calls may be defined below it.
-        if self._kernel is None:
-            refuse_disabled_jit()
-            kernel = Kernel(_guarded(self.adapted, self.size), VALUE, self._cache, allocates=True)
-            try:
-                _ = kernel.address
-            except Exception as error:
-                reason = self._diagnosis(error)
-                raise KernelError(f"the evaluator {self.kind} does not compile: {reason}") from None
-            self._kernel = kernel
-        return self._kernel
+        title = f"the evaluator {self.kind}"
+        return wrapped(self.adapted, title, self._arity, self.size, self._cache, is_gradient=False)
+
+    @functools.cached_property
+    def gradient(self) -> Gradient | None:  # type: ignore[override]
+        if self.gradient_function is None:
+            return None
+        function, title = self._adapt(self.gradient_function), f"the gradient of {self.kind}"
+        return Gradient(
+            self.value, wrapped(function, title, self._arity, self.size, self._cache, is_gradient=True)
+        )
 
     def verify(self) -> None:
         _ = self.value
-
-    def _diagnosis(self, wrapped: Exception) -> str:
-        """Compile the function alone, as the error then points into it and not at the wrapper."""
-        arguments = (POSITION_TYPE, numba.float32[::1])[: 2 if self.size else 1]
-        try:
-            alone = numba.njit(arguments, **_OPTIONS)(_jitable_copy(self.adapted, {}))
-        except Exception as error:
-            return diagnose(error, self.source)
-        returned = alone.nopython_signatures[0].return_type
-        if isinstance(returned, numba.types.Integer | numba.types.Float | numba.types.Boolean):
-            return diagnose(wrapped, self.source)
-        return with_hint(f"it must return one number, not {returned}") + self.source
+        if self.gradient and not self._is_verified:
+            title = f"the gradient of {self.kind}{source_of(self.gradient_function)}"
+            check_gradient(self, title, self._gradient_failure)
+            self._is_verified = True
 
     def initial_weights(self, random: np.random.Generator) -> np.ndarray:
         return self.start.copy()
 
     def lay_out(self) -> Layout:
-        return Layout.blank(self.size, np.arange(self.size))
+        return layout_for(self.game, self._arity, self.size)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By name. A user's takes its code along too, in case no import makes it again, as in a notebook."""
         name = self.kind if _registered(self.game, self.kind) is self else ""
         module, whole = self.function.__module__, None
         if not (name and is_ours(module)):
-            with contextlib.suppress(pickle.PicklingError, TypeError):
-                whole = serialize.dumps((self.function, self.kind, self.start))
+            with contextlib.suppress(pickle.PicklingError, TypeError), io.BytesIO() as file:
+                _CodePickler(file, protocol=4).dump((self.function, self.kind, self.start))
+                whole = file.getvalue()
         return _restored, (self.game, name, module, whole)
+
+
+class _CodePickler(serialize.NumbaPickler):
+    """A gradient may call its own evaluator, whose `__reduce__` would start pickle after pickle."""
+
+    def reducer_override(self, thing: object) -> Any:
+        if isinstance(thing, FunctionEvaluator) and thing.gradient_function:
+            return FunctionEvaluator, (thing.game, thing.function, thing.kind, thing.start, False)
+        return super().reducer_override(thing)
 
 
 @dataclass(eq=False)
@@ -214,7 +202,8 @@ def users_code(evaluator: Evaluator) -> dict[str, object]:
         parts = (field.name for part in (Rules, Features) for field in dataclasses.fields(part))
         code["game"] = (game.board().position, *(getattr(game, name) for name in parts))
     if isinstance(evaluator, FunctionEvaluator) and not is_ours(evaluator.function.__module__):
-        code["evaluator"] = evaluator.function
+        gradient = evaluator.gradient_function
+        code["evaluator"] = (evaluator.function, gradient) if gradient else evaluator.function
     return code
 
 
@@ -225,6 +214,20 @@ def _starting_weights(weights: Any) -> np.ndarray:
         if (start := np.array(weights)).ndim == 1 and len(start) <= MAX_WEIGHTS:
             return start
     raise SettingError(f"weights is their number or one flat list of starting values, not {brief(weights)}")
+
+
+def _carrying(function: types.FunctionType, gradient: Any, kind: str) -> types.FunctionType:
+    """A copy that holds its gradient, which so goes wherever it goes: to variants, pickles and workers."""
+    gradient, code = getattr(gradient, "py_func", gradient), function.__code__
+    if not isinstance(gradient, types.FunctionType) or gradient.__code__.co_argcount != code.co_argcount + 2:
+        arguments = ", ".join(code.co_varnames[: code.co_argcount])
+        raise SettingError(f"{kind}: gradient must be a function that takes ({arguments}, slopes, factor)")
+    copy = types.FunctionType(
+        code, function.__globals__, function.__name__, function.__defaults__, function.__closure__
+    )
+    copy.__module__, copy.__qualname__ = function.__module__, function.__qualname__
+    vars(copy).update(vars(function), snowball_gradient=gradient)
+    return copy
 
 
 def _origin(function: types.FunctionType) -> str:
@@ -239,6 +242,8 @@ def evaluator(
     *,
     game: str | Game = DEFAULT_GAME,
     weights: int | ArrayLike = 0,
+    inputs: bool = False,
+    gradient: Callable[..., Any] | None = None,
     name: str | None = None,
     cache: bool = False,
     formerly: str = "",
@@ -248,6 +253,10 @@ def evaluator(
     It returns the position's value for the side to move. `weights` is their number, or their starting
     values. The evaluator is known from then on by the function's name, in recipes and in saved files.
     `cache` keeps the compiled code on disk. `formerly` is an earlier name, as saved files may have it.
+
+    With `inputs`, it is `f(position, weights, inputs)`, and gets the numbers of the game's inputs that are
+    on. `gradient` takes the same arguments and then `slopes, factor`. It adds `factor` times the value's
+    slope in each weight to `slopes`.
     """
 
     def decorate(function: Any) -> FunctionEvaluator:
@@ -261,6 +270,12 @@ def evaluator(
             raise SettingError(f"{brief(kind)} cannot name an evaluator: give name= a word")
         if not isinstance(formerly, str):
             raise SettingError(f"{kind}: formerly is a name, not {brief(formerly)}")
+        if bool(inputs) != (function.__code__.co_argcount == 3):
+            raise SettingError(f"{kind} must take {_FORMS}")
+        if gradient is not None:
+            if not len(start):
+                raise SettingError(f"{kind} has no weights, so it can have no gradient: give weights= too")
+            function = _carrying(function, gradient, kind)
         earlier = evaluator_kinds(chosen).get(kind)
         if earlier and not isinstance(earlier, _Maker):
             raise SettingError(
