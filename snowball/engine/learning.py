@@ -179,6 +179,11 @@ def check_can_learn(evaluator: Evaluator) -> None:
         )
 
 
+def compile_learning(evaluator: Evaluator) -> None:
+    for each in (learn, *(evaluator.gradient or ())):
+        _ = each.address
+
+
 class Learner(NamedTuple):
     learner: int  # its number in the games
     weights: np.ndarray
@@ -205,8 +210,7 @@ class Trainer:
     ) -> tuple[list[np.ndarray], float]:
         """Each learner's new weights, from games that were recorded; and the sum of the threads' seconds."""
         results, stop, threads = {}, np.zeros(1, np.int64), min(threads, len(learners))
-        for each in (learn, *(self.evaluator.gradient or ())):
-            _ = each.address  # compiles it on this thread, where Ctrl-C is heard
+        compile_learning(self.evaluator)  # on this thread, where Ctrl-C is heard
 
         def train_every(first: int) -> None:
             for index in range(first, len(learners), threads):

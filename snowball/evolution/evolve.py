@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,14 +16,17 @@ from threadpoolctl import threadpool_limits
 from snowball.engine.cluster.executor import Executor, Scheduler, open_executor
 from snowball.engine.compiled.kernel import compiling_ahead
 from snowball.engine.compiled.threads import thread_count
+from snowball.engine.game.geometry import unused_gain
 from snowball.engine.search.exact import choose_exactly, exact_node
 from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.callbacks import Callback, Callbacks
+from snowball.evolution.choosing.race import choose
 from snowball.evolution.inputs import Inputs
-from snowball.evolution.length import Length, changes_to_length, whole_length
+from snowball.evolution.length import Length, changes_to_length, is_auto, whole_length
 from snowball.evolution.loop import Loop
 from snowball.evolution.preflight import check_memory, checked_inputs, fitted_to_start
 from snowball.evolution.recipe import Recipe, RecipeSpec, length_of
+from snowball.players.runs.display import describe_choices
 from snowball.players.runs.folder import Folder, fresh_folder, refuse_if_used
 from snowball.players.runs.identity import Identity
 from snowball.players.runs.population import Population
@@ -38,6 +42,12 @@ from snowball.support.progress import check_flag
 
 def _seed_and_length(recipe: Recipe) -> dict[str, Any]:
     return {"seed": recipe.seed, **asdict(recipe.length)}
+
+
+def length_in(run: Run, length: Length) -> Length:
+    """The length that a run was first asked for stands for the generations that it became."""
+    is_same = is_auto(length.generations) or asdict(length) == run.about.get("asked")
+    return length_of(run.recipe) if is_same else length
 
 
 def _recipe_to_resume(run: Run, given: RecipeSpec | None, length: Mapping[str, Any]) -> Recipe:
@@ -81,17 +91,32 @@ class Runner:
         start_from: PlayerSpec | Population | None = None,
         copies: Mapping[str, Path] | None = None,
     ) -> Run:
-        recipe = fitted_to_start(given.replace(changes), start_from)
-        inputs = checked_inputs(recipe, start_from, copies)
+        asked = fitted_to_start(given.replace(changes), start_from)
+        inputs = checked_inputs(asked, start_from, copies)
+        if out is not None:
+            refuse_if_used(Folder(user_path(out)))
+        if self.progress and "evaluator" in asked.open and (advice := unused_gain(asked.game)):
+            print(advice, file=sys.stderr)
+        with generators_restored(inputs.own_code(asked)):
+            gather = functools.partial(Inputs.gather, start_from=start_from, copies=copies)
+            recipe, inputs = choose(asked, inputs.start, gather, self.executor, self.progress)
+        check_memory(recipe)
+        notes = {
+            "started_from": inputs.started_from,
+            "callbacks": self.callbacks.names,
+            "replaced": _seed_and_length(given),
+            "asked": asdict(asked.length),
+            "chosen": sorted(asked.open),
+            "trials": inputs.trials,
+        }
         with generators_restored(inputs.own_code(recipe)):
             code, loop = inputs.code_digests(recipe), Loop(recipe, inputs, self.executor)
             folder = Folder(fresh_folder(recipe.name) if out is None else user_path(out))
             refuse_if_used(folder)
             with sole_writer(folder.path):
-                notes = {"started_from": inputs.started_from, "callbacks": self.callbacks.names}
-                begin_run(
-                    folder, recipe.to_dict(), inputs.files(), notes | {"replaced": _seed_and_length(given)}
-                )
+                begin_run(folder, recipe.to_dict(), inputs.files(), notes)
+                if self.progress and asked.open:
+                    print(describe_choices(load_run(folder.path).chosen), file=sys.stderr)
                 return self._finish(loop, folder, code)
 
     def resume(self, path: PathLike, given: RecipeSpec | None, length: Mapping[str, Any]) -> Run:
@@ -105,10 +130,11 @@ class Runner:
                 run.about,
                 run.identity,
             )
+            recipe = recipe.replace(asdict(length_in(run, recipe.length)))
             source = "the recipe" if given else "the imported code"
             if difference := Identity.of(recipe.to_dict()).difference(made_by, source):
                 raise SettingError(f"{run.path}: {difference}")
-            inputs = Inputs.read(recipe, folder.inputs, about.get("started_from"))
+            inputs = Inputs.read(recipe, folder.inputs, about)
             code = inputs.code_digests(recipe)
             change = Identity.of(recipe.to_dict(), code=code).difference(made_by, source)
             if change and not self.accept_changes:

@@ -1,7 +1,7 @@
 """The saved players that a run depends on: loaded before it begins, and copied into its folder."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,13 +10,12 @@ from snowball.errors import SettingError, brief
 from snowball.evolution.recipe import Recipe
 from snowball.players.genomes import SearchSettings
 from snowball.players.player import Player, read_player
-from snowball.players.runs.folder import YARDSTICK
+from snowball.players.runs.folder import START, YARDSTICK
 from snowball.players.runs.population import Population, read_population
 from snowball.players.specs import PlayerSpec, default_player, load_named_player, load_population, own_budget
 from snowball.support.digests import code_digest
 
 OWN_START = "start"  # as the yardstick of search settings, the player as it was
-_START = "start.npz"
 
 
 def named_players(recipe: Mapping[str, Any]) -> dict[str, str]:
@@ -49,6 +48,8 @@ class Inputs:
     opponents: dict[str, Player]
     start: Population | None = None
     started_from: str | None = None
+    # The cost and the heats of the trials that chose its settings, if any did.
+    trials: dict[str, Any] | None = None
 
     @classmethod
     def gather(
@@ -74,9 +75,13 @@ class Inputs:
         return cls._of(recipe, find, start, started_from)
 
     @classmethod
-    def read(cls, recipe: Recipe, directory: Path, started_from: str | None) -> Self:
-        start = read_population(directory / _START) if started_from else None
-        return cls._of(recipe, lambda file, name, _: read_player(directory / file, name), start, started_from)
+    def read(cls, recipe: Recipe, directory: Path, about: Mapping[str, Any]) -> Self:
+        started_from = about.get("started_from")
+        start = read_population(directory / START) if started_from else None
+        inputs = cls._of(
+            recipe, lambda file, name, _: read_player(directory / file, name), start, started_from
+        )
+        return replace(inputs, trials=about.get("trials"))
 
     @classmethod
     def _of(
@@ -109,5 +114,5 @@ class Inputs:
         return {setting: code_digest(code) for setting, code in self.own_code(recipe).items()}
 
     def files(self) -> dict[str, Player | Population]:
-        start = {} if self.start is None else {_START: self.start}
+        start = {} if self.start is None else {START: self.start}
         return {YARDSTICK: self.yardstick, **self.opponents, **start}

@@ -5,9 +5,14 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from snowball.errors import SettingError
+from snowball.players.runs.identity import AUTO as AUTO
 from snowball.players.runs.log import Row
 from snowball.support.limits import MAX_GENERATIONS
 from snowball.support.settings import between
+
+
+def is_auto(value: object) -> bool:
+    return isinstance(value, str) and value == AUTO
 
 
 def changes_to_length(generations: object, games: object, cpu_seconds: object) -> dict[str, Any]:
@@ -52,7 +57,7 @@ class TrainingBudget:
 
 @dataclass(frozen=True)
 class Length:
-    generations: int
+    generations: Any  # a number, or `auto` until its run begins
     budget: TrainingBudget
 
     def check_not_passed(self, run: object, rows: list[Row], earlier: "Length") -> None:
@@ -67,7 +72,8 @@ class Length:
                 raise SettingError(f"{run} has spent {spent:,.0f} {name}, so its budget cannot be {limit:,}")
 
     def __str__(self) -> str:
-        limits = {"generations": self.generations % MAX_GENERATIONS, **vars(self.budget)}
+        generations = 0 if self.generations == MAX_GENERATIONS else self.generations
+        limits = {"generations": generations, **vars(self.budget)}
         return ", ".join(f"{name}={limit}" for name, limit in limits.items() if limit)
 
     def ends_with(self, latest: Row, spent: Mapping[str, float]) -> bool:

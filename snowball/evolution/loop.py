@@ -12,6 +12,7 @@ from snowball.contests.matches import match
 from snowball.engine.arena.batches import Played, schedule
 from snowball.engine.arena.openings import random_openings
 from snowball.engine.cluster.executor import Executor
+from snowball.engine.learning import compile_learning
 from snowball.engine.search.noise import MirroredPairs
 from snowball.errors import FileError, WriteError
 from snowball.evolution.callbacks import Callbacks, Generation
@@ -141,7 +142,7 @@ class Loop:
             if latest.get("score_games") != recipe.measure.final_games:
                 writer.write_row(self._measured(latest, is_last=True))
             return
-        self._warm_up()
+        self.warm_up()
         with (
             _Checkpoints(writer) as checkpoints,
             _Bar(recipe, self.inputs.yardstick.name, done, spent, shown) as bar,
@@ -149,6 +150,8 @@ class Loop:
             began = time.perf_counter()
             for generation in range(done + 1, recipe.generations + 1):
                 event = self.step(generation)
+                if generation == 1 and self.inputs.trials:
+                    event.row |= cost_of([event.row, self.inputs.trials])
                 spent = cost_of([spent, event.row])
                 event.is_last = recipe.length.ends_with(event.row, spent)
                 if event.is_last or generation == 1 or generation % recipe.measure.every == 0:
@@ -191,11 +194,16 @@ class Loop:
         score = {"score": result.score, "score_low": low, "score_high": high, "score_games": result.games}
         return row | score | {"kernel_seconds": seconds}
 
-    def _warm_up(self) -> None:
+    def warm_up(self) -> None:
         """Compile first, so that the bar's rate and the budget are those of the games."""
-        groups = [group_of(player.with_depth(1)) for player in (self.best, self.inputs.yardstick)]
+        groups = [
+            self.genome.group(self.strategy.best[None], self.recipe.search.budget),
+            group_of(self.inputs.yardstick),
+        ]
         opening = random_openings(self.recipe.game, 1, 0, np.random.default_rng(0))
         self.executor.play(groups, schedule(0, 1, opening, 0), max_plies=1)
+        if self.strategy.learns:
+            compile_learning(self.genome.evaluator)
 
     def _state(self) -> State:
         """Each part's state lies under its own prefix."""

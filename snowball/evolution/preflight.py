@@ -13,10 +13,11 @@ from snowball.engine.search.records import FIXTURE, STEP
 from snowball.errors import SettingError, whole_number
 from snowball.evolution.fitness import HallOfFame
 from snowball.evolution.inputs import Inputs
+from snowball.evolution.length import is_auto
 from snowball.evolution.recipe import Recipe
 from snowball.players.runs.population import Population
 from snowball.players.specs import PlayerSpec, load_population
-from snowball.support.limits import MAX_ARCHIVE_BYTES
+from snowball.support.limits import MAX_ARCHIVE_BYTES, MAX_GENERATIONS
 
 # While a generation is made, its arrays stand about this many times.
 _COPIES = 3
@@ -40,9 +41,8 @@ def _memory() -> tuple[int, str]:
 
 def check_memory(recipe: Recipe) -> None:
     scheme, size, each = recipe.fitness, recipe.strategy.size, _WEIGHT_BYTES * recipe.genome.size
-    hall = (
-        min(scheme.size, recipe.generations // scheme.interval + 1) if isinstance(scheme, HallOfFame) else 0
-    )
+    generations = MAX_GENERATIONS if is_auto(recipe.generations) else recipe.generations
+    hall = min(scheme.size, generations // scheme.interval + 1) if isinstance(scheme, HallOfFame) else 0
     moves = recipe.search.max_plies if recipe.strategy.learns else 0
     games = scheme.games(size)
     needs = {
@@ -63,7 +63,9 @@ def check_memory(recipe: Recipe) -> None:
 
 
 def fitted_to_start(recipe: Recipe, start_from: PlayerSpec | Population | None) -> Recipe:
-    """An `nnue` run takes the size of its start, so that any champion will do, unless the user gave one."""
+    """A start fixes an open network, and the size of an `nnue`, so that any champion will do."""
+    if start_from is not None and "evaluator" in recipe.open:
+        return recipe.replace(evaluator=load_population(start_from, recipe.game)[0].genome.description())
     if start_from is None or not isinstance(recipe.evaluator, Nnue) or "evaluator.hidden" in recipe.stated:
         return recipe
     start, name = load_population(start_from, recipe.game)

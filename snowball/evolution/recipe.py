@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import copy
+import dataclasses
+import itertools
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
@@ -19,8 +22,9 @@ from snowball.engine.evaluators.custom import users_code
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, brief, unknown, whole_number
 from snowball.evolution.fitness import SCHEMES
-from snowball.evolution.length import Length, TrainingBudget, is_length
+from snowball.evolution.length import AUTO, Length, TrainingBudget, is_auto, is_length
 from snowball.evolution.own_code import OwnCode
+from snowball.evolution.strategies.base import Strategy
 from snowball.evolution.strategies.choice import STRATEGIES, read_strategy, strategy_table
 from snowball.players.genomes import SearchSettings, make_genome
 from snowball.players.runs.identity import flattened
@@ -50,6 +54,34 @@ _DEFAULTS: dict[str, Any] = {
     **{section: {} for section in ("evaluator", "strategy", "fitness", "search", "measure", "budget")},
 }
 _PAIRED = ("mirrored", "whitened")
+_YARDSTICKS = ("material", "mcts")  # the defaults
+# These are chosen as a run begins, where they are left out or `auto`: in any recipe, and by strategy.
+_CHOSEN = (
+    "evaluator",
+    *("search.depth", "search.nodes", "search.opening_plies", "search.quiet_plies"),
+    *("measure.depth", "measure.every", "measure.games", "measure.final_games"),
+)
+_CHOSEN_FOR = {
+    **dict.fromkeys(("self-adaptive", "genetic", "cma"), ("strategy.sigma",)),
+    **dict.fromkeys(
+        _PAIRED,
+        (
+            "strategy.kind",
+            "strategy.pairs",
+            "strategy.sigma",
+            "strategy.rate",
+            "strategy.anneal",
+            "fitness.margin",
+        ),
+    ),
+    "snes": ("strategy.sigma", "strategy.anneal"),
+    "lifetime": (
+        *("strategy.population", "strategy.survivors", "strategy.rate", "strategy.rate_mutation"),
+        *("strategy.anneal", "strategy.trace", "strategy.passes", "fitness.rounds", "fitness.both_colours"),
+    ),
+}
+# Each of these pairs is one decision.
+_TOGETHER = (("search.depth", "search.nodes"), ("strategy.population", "strategy.survivors"))
 _Plies = Annotated[int, between(0, limits.MAX_OPENING_PLIES)]
 # The bounds are checked apart: msgspec 0.23 crashes on a union of a bounded number and a tuple.
 _Lengths = Annotated[
@@ -84,8 +116,8 @@ class Training:
     nodes: Annotated[int, between(0, limits.MAX_MOVE_NODES)] = 0
     opening_plies: _Lengths = limits.TRAINING_OPENING_PLIES
     max_plies: Annotated[int, between(1, limits.MAX_GAME_PLIES)] = DEFAULT_MAX_PLIES
-    # If given, this many plies without progress draw a game.
-    quiet_plies: Annotated[int, between(1, limits.MAX_GAME_PLIES)] | None = None
+    # Unless it is 0, this many plies without progress draw a game.
+    quiet_plies: Annotated[int, between(0, limits.MAX_GAME_PLIES)] = 0
     random_moves: Chance = 0.0
     # If given, only this many of an opening's plies are random, and the best player so far makes the rest.
     random_plies: _RandomPlies = None
@@ -153,22 +185,42 @@ def _kind(tables: Mapping[str, Any], section: str) -> object:
     return table.get("kind") if isinstance(table, Mapping) else table
 
 
+def _without_auto(tables: Mapping[str, Any]) -> dict[str, Any]:
+    choosable = {*_CHOSEN, *itertools.chain(*_CHOSEN_FOR.values()), "evaluator.kind"}
+
+    def stated(section: str, table: Mapping[str, Any]) -> dict[str, Any]:
+        return {k: v for k, v in table.items() if not (f"{section}.{k}" in choosable and is_auto(v))}
+
+    return {key: stated(key, value) if isinstance(value, Mapping) else value for key, value in tables.items()}
+
+
+def _left_open(given: Mapping[str, Any], strategy: Strategy) -> set[str]:
+    stated = set(flattened(given)) | ({"evaluator"} if given.get("evaluator") else set())
+    if not is_auto(given.get("generations")):
+        stated.add("generations")
+    for pair in _TOGETHER:
+        stated |= set(pair) if stated & set(pair) else set()
+    if "measure.nodes" in stated:
+        stated.add("measure.depth")
+    if flattened(given).get("fitness.function"):
+        stated.add("fitness.margin")
+    return {"generations", *_CHOSEN, *_CHOSEN_FOR.get(strategy.kind, ())} - stated
+
+
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """Tables merge key by key, unless the change names another kind."""
     nested, result = _nested(changes), dict(base)
     for key, new in nested.items():
         old = base.get(key)
-        if (
-            isinstance(old, Mapping)
-            and isinstance(new, Mapping)
-            and _kind(nested, key) in (None, _kind(base, key))
-        ):
+        # A strategy that is still to be chosen is either of the paired ones.
+        kinds = (None, _kind(base, key), *_PAIRED * (key == "strategy" and _kind(base, key) == AUTO))
+        if isinstance(old, Mapping) and isinstance(new, Mapping) and _kind(nested, key) in kinds:
             new = {**old, **new}
         result[key] = new
     # Only mirrored individuals come in pairs, so another strategy goes back to its own usual fitness.
     inherits_pairs = _kind(base, "fitness") == "pairs" and _kind(nested, "fitness") is None
     old, new = _kind(base, "strategy"), _kind(result, "strategy")
-    if inherits_pairs and old != new and not (old in _PAIRED and new in _PAIRED):
+    if inherits_pairs and old != new and not (old in (*_PAIRED, AUTO) and new in (*_PAIRED, AUTO)):
         result["fitness"] = {"function": base["fitness"].get("function"), **(nested.get("fitness") or {})}
     # A budget takes the place of the number of generations, unless both are given.
     budget = nested.get("budget")
@@ -181,7 +233,8 @@ def length_of(recipe: Mapping[str, Any], changes: Mapping[str, Any] | None = Non
     """Of a stored recipe, which needs none of the user's code."""
     old, new = ({k: v for k, v in each.items() if is_length(k)} for each in (recipe, changes or {}))
     table = merged(old, new)
-    generations = whole_number("generations", table.get("generations"), 1, limits.MAX_GENERATIONS)
+    if not is_auto(generations := table.get("generations")):
+        generations = whole_number("generations", generations, 1, limits.MAX_GENERATIONS)
     return Length(generations, read_table(TrainingBudget, "budget", table.get("budget", {})))
 
 
@@ -194,6 +247,8 @@ class Recipe:
 
     `base` names a built-in recipe that supplies whatever is left out. `strategy` may also be a DEAP toolbox
     or your own ask/tell class or object, and `fitness` a function of the games.
+
+    `open` names the settings that are chosen as a run begins. Until then their attributes hold stand-ins.
     """
 
     def __init__(self, /, **settings: Any) -> None:
@@ -201,6 +256,7 @@ class Recipe:
         if base is not None and base not in built_in_recipes():
             raise unknown("base recipe", base, built_in_recipes())
         given = merged(read_toml(_BUILT_IN / f"{base}.toml") if base else {}, settings)
+        chooses_kind, given = _kind(given, "evaluator") == AUTO, _without_auto(given)
         table = _DEFAULTS | given
         for key in table:
             if key not in _DEFAULTS:
@@ -212,20 +268,28 @@ class Recipe:
         self.stated, self._not_defaults = set(flattened(_nested(settings))), set(flattened(given))
         self.name = checked("name", table["name"], Text)
         self.game = find_game(table["game"])
-        self.generations = checked("generations", table["generations"], Generations)
+        generations = table["generations"]
+        self.generations = (
+            generations if is_auto(generations) else checked("generations", generations, Generations)
+        )
         self.seed = checked("seed", table["seed"], Annotated[int, between(0, limits.MAX_SEED)])
         every = Annotated[int, between(0, limits.MAX_GENERATIONS)]
         self.population_every = checked("population_every", table["population_every"], every)
+        self.strategy = read_strategy(table["strategy"])
+        self.open = _left_open(given, self.strategy)
+        if chooses_kind and self.strategy.learns and table["evaluator"]:
+            table["evaluator"] = {"kind": "nnue", **table["evaluator"]}  # as one that evolves has `dense`
         self.genome = make_genome(self.game, table["evaluator"])
         # A stored recipe keeps a former name of the user's game or evaluator, so that its run resumes.
         self._former_names = {"game": table["game"]} if table["game"] == self.game.formerly else {}
         evaluator, kind = table["evaluator"], self.genome.description()["kind"]
         if isinstance(evaluator, Mapping) and evaluator.get("kind", kind) != kind:
             self._former_names["evaluator"] = evaluator
-        self.strategy = read_strategy(table["strategy"])
         self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)
         self.search = read_table(Training, "search", table["search"])
         self.measure = read_table(Measure, "measure", table["measure"])
+        if "measure.against" not in self._not_defaults and not self.game.material.any():
+            self.measure = dataclasses.replace(self.measure, against="mcts")
         self.budget = read_table(TrainingBudget, "budget", table["budget"])
         self._check_parts_fit()
 
@@ -238,7 +302,8 @@ class Recipe:
                 f"a population of {size:,} with {weights:,} weights each is past the limits of "
                 f"{limits.MAX_POPULATION:,} individuals and {limits.MAX_POPULATION_WEIGHTS:,} weights in all"
             )
-        self.strategy.check(self.genome)
+        if "evaluator" not in self.open:
+            self.strategy.check(self.genome)
         self.fitness.check(size)
         if isinstance(self.genome, SearchSettings):
             for name, table in (("search", self.search), ("measure", self.measure)):
@@ -288,14 +353,25 @@ class Recipe:
             raise SettingError("base cannot be changed: start from that recipe instead")
         tables = self._tables() | {"game": self.game} | self._former_names
         changes = {**(changes or {}), **more}
+        if "measure.against" not in self._not_defaults:  # it follows the game
+            del tables["measure"]["against"]
         changed = Recipe(**merged(tables, changes))
         keys = flattened(_nested(changes)).keys()
         changed.stated, changed._not_defaults = self.stated | keys, self._not_defaults | keys
         return changed
 
-    def as_resuming(self, stored: Mapping[str, Any]) -> Recipe:
-        """With a stored recipe's values where this one has only defaults, which may since have changed, and
-        with its names if the user has since renamed the game or the evaluator."""
+    def closed(self) -> Recipe:
+        """With its stand-ins for whatever is still open."""
+        closed = copy.copy(self)
+        closed.open = set()
+        return closed
+
+    def as_resuming(self, stored: Mapping[str, Any], but: Iterable[str] = ()) -> Recipe:
+        """With a stored recipe's values where this one has only defaults, which may since have changed, or
+        leaves them open; and with its names if the user has since renamed the game or the evaluator.
+
+        The settings in `but` stay as they are.
+        """
         ours, theirs = flattened(self.to_dict()), flattened(stored)
         kept = {
             key: value
@@ -304,6 +380,15 @@ class Recipe:
             if key.startswith(f"{section}.") and ours[f"{section}.kind"] == theirs.get(f"{section}.kind")
             if key not in self._not_defaults | {"fitness.function", f"{section}.kind"}
         }
+        found = {**stored, **theirs}
+        kept |= {key: found[key] for key in self.open - {"generations", "strategy.kind"} if key in found}
+        if "strategy.kind" in self.open and theirs.get("strategy.kind") in _PAIRED:
+            kept |= {
+                key: theirs[key] for key in theirs.keys() - self._not_defaults if key.startswith("strategy.")
+            }
+        if "measure.against" not in self._not_defaults and theirs.get("measure.against") in _YARDSTICKS:
+            kept["measure.against"] = theirs["measure.against"]
+        kept = {key: value for key, value in kept.items() if key not in but}
         maker = own_kinds(self.game).get(self.evaluator.kind)
         former = {"game": self.game.formerly, "evaluator": {"kind": getattr(maker, "formerly", "")}}
         return self.replace(kept | {key: name for key, name in former.items() if stored.get(key) == name})
@@ -311,12 +396,15 @@ class Recipe:
     def _tables(self) -> dict[str, Any]:
         tables = {key: getattr(self, key) for key in _DEFAULTS}
         tables |= {key: as_table(tables[key]) for key in ("fitness", "search", "measure", "budget")}
-        return tables | {
+        tables |= {
             "game": describe_game(self.game),
-            "evaluator": self.genome.description(),
+            "evaluator": {"kind": AUTO} if "evaluator" in self.open else self.genome.description(),
             "strategy": self.strategy.table(),
             **self._former_names,
         }
+        for section, _, key in sorted(each.partition(".") for each in self.open if "." in each):
+            tables[section][key] = AUTO
+        return tables
 
     @property
     def own_code(self) -> dict[str, object]:
@@ -332,7 +420,7 @@ class Recipe:
         return self._tables() != self.to_dict()
 
     def to_dict(self) -> dict[str, Any]:
-        """Every setting, defaults included, with the names of your own code in its place."""
+        """Every setting, defaults included, with the names of your own code, and `auto` for what is open."""
         tables = self._tables()
         for section in ("strategy", "fitness"):
             items = tables[section].items()

@@ -88,9 +88,9 @@ def run(options: Namespace) -> None:
     from snowball.evolution.evolve import evolve
     from snowball.evolution.summary import summarise
 
-    if options.resume and options.set:
+    if options.resume and (options.set or options.game):
         raise SettingError("a resumed run keeps its settings: give only --generations or a budget")
-    recipe = recipe_of(options.recipe, options) if options.recipe or options.set else None
+    recipe = recipe_of(options.recipe, options) if options.recipe or options.set or options.game else None
     given = values_of(options, "out", "seed", "threads", "scheduler", "start_from", "resume")
     given |= values_of(options, "generations", "games", "cpu_seconds", "accept_changes")
     announce = functools.partial(_announce, options)

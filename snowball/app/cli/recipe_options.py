@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 def add_length(parser: ArgumentParser) -> None:
     add = parser.add_argument
+    add("--game", metavar="NAME", help="the game to train for (default: the recipe's, or checkers)")
     add(
         "--generations",
         type=int,
@@ -69,7 +70,7 @@ def recipe_of(name: str | Recipe | None, options: Namespace) -> Recipe:
     """A recipe, or its built-in name, file or MODULE:NAME, with the changes of `--set`."""
     from snowball.evolution.recipe import Recipe
 
-    settings = parse_settings(options.set)
+    settings = ({"game": options.game} if options.game else {}) | parse_settings(options.set)
     for key, value in settings.items():
         import_any_code(key, value, options)
     spec: Any = _import(name, options) if isinstance(name, str) and is_reference(name) else name

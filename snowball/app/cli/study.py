@@ -72,9 +72,11 @@ def run_study(options: Namespace) -> None:
 
     if "seed" in parse_settings(options.set):
         raise SettingError("a study takes its seeds from --seeds, not from --set")
-    if options.resume and options.set and not options.recipe:
+    if options.resume and (options.set or options.game) and not options.recipe:
         raise SettingError("a resumed study keeps its settings: --set goes with a RECIPE")
-    recipes = [recipe_of(name, options) for name in options.recipe or [None] * bool(options.set)]
+    recipes = [
+        recipe_of(name, options) for name in options.recipe or [None] * bool(options.set or options.game)
+    ]
     vary = _parse_vary(options.vary)
     for key, values in vary.items():
         for value in values:

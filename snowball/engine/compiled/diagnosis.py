@@ -134,5 +134,5 @@ def call_kernel(function: Callable[..., Any], *arguments: Any) -> Any:
     finally:
         this_thread.raised = None
     if raised:
-        raise KernelError(f"the game's compiled rules raised {raised[0][:300]}")
+        raise KernelError(f"compiled code raised {raised[0][:300]}")
     return result

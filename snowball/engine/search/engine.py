@@ -71,7 +71,7 @@ class Engine:
     def value(self, position: Position) -> float:
         return value_once(self._workspace.address, *position)
 
-    def values(self, positions: Sequence[Position]) -> np.ndarray:
+    def values(self, positions: Sequence[Position] | np.ndarray) -> np.ndarray:
         children, values = as_children(positions), np.zeros(len(positions), np.float32)
         _write_values(self._workspace.address, address_of(children), len(children), address_of(values))
         return values

@@ -116,6 +116,7 @@ def _play_out(searcher: Searcher, node: Node, random: int) -> int:
             return for_the_mover if ply & 1 else -for_the_mover
         if ply == 0:
             node.moves = count
+        searcher.evaluations += 1  # as each ply of a playout costs about as much
         random = scramble(random)
         index = _below(random, count)
         position, quiet = position_at(moves, index), 0 if child_at(moves, index).move & 1 else quiet + 1

@@ -16,8 +16,8 @@ from snowball.players.genomes import Genome, Weights
 from snowball.support.limits import MAX_POPULATION
 from snowball.support.settings import Chance, Generations, StepSize, between
 
-# From which whitening takes its counts.
-_MOST_GAMES, _MOST_CHOICES = 800, 30_000
+# Whitening takes its counts from a few choices for each weight.
+_CHOICES_A_WEIGHT, _MOST_CHOICES, _CHOICES_A_GAME = 3, 30_000, 30
 
 
 @dataclass
@@ -99,10 +99,11 @@ class Whitened(Mirrored):
         """How far each entry tells the mean player's moves from random ones, in its games at one ply."""
         network, random = self.context.evaluator, self.context.stream("whitening")
         assert isinstance(network, NTuple)
-        starts = np.tile(network.game.board().position, (min(self.pairs, _MOST_GAMES), 1))
+        choices = min(_CHOICES_A_WEIGHT * network.size, _MOST_CHOICES)
+        starts = np.tile(network.game.board().position, (1 + choices // _CHOICES_A_GAME, 1))
         played = play_itself(self.context.executor, PlayerGroup(network, self.best[None], 1), starts, random)
         positions, plies = positions_of(played)
-        chosen = random.permutation(np.flatnonzero(plies))[:_MOST_CHOICES]
+        chosen = random.permutation(np.flatnonzero(plies))[:choices]
         others = random_steps(network.game, positions[chosen - 1], random)
         return contrasts(network, positions[chosen], others)
 

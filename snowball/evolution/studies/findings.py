@@ -10,9 +10,12 @@ from typing import Any
 
 from snowball.contests.statistics import mean_interval, paired_interval
 from snowball.errors import unknown
+from snowball.evolution.recipe import merged
 from snowball.evolution.studies.plan import Plan
 from snowball.evolution.summary import summarise
-from snowball.players.runs.display import describe_terms
+from snowball.players.runs.display import describe_terms, settings_text
+from snowball.players.runs.folder import START
+from snowball.players.runs.identity import AUTO, Identity
 from snowball.players.runs.run import Run, load_run
 from snowball.support import tabular
 
@@ -41,8 +44,32 @@ def _final(run: Run) -> Row:
     return final | {
         "yardstick": yardstick,
         "standard": standard,
-        "identity": replace(run.identity, seed=None),
+        "identity": _apart_from_choices(run),
+        "chosen": run.chosen,
     }
+
+
+def _apart_from_choices(run: Run) -> Identity:
+    """Each seed chooses for itself, and starts from its own trials."""
+    identity = run.identity
+    inputs = identity.inputs and {name: digest for name, digest in identity.inputs.items() if name != START}
+    recipe = merged(identity.recipe, dict.fromkeys(run.chosen.keys() - {"generations"}, AUTO))
+    return replace(identity, seed=None, inputs=inputs, recipe=recipe)
+
+
+def _choice_notes(finals: dict[str, list[Row]]) -> list[str]:
+    """One for each setting of the training that was not chosen alike in every run."""
+    notes = []
+    chosen = {label: [final["chosen"] for final in each] for label, each in finals.items()}
+    for key in sorted({key for runs in chosen.values() for run in runs for key in run}):
+        values = {
+            label: dict.fromkeys(settings_text(run[key]) for run in runs if key in run)
+            for label, runs in chosen.items()
+        }
+        if len(set().union(*values.values())) > 1 and not key.startswith("measure."):
+            rows = "; ".join(f"{' or '.join(each)} for {label}" for label, each in values.items() if each)
+            notes.append(f"{key} was chosen as {rows}.")
+    return notes
 
 
 def _mean(finals: list[Row], key: str) -> float | None:
@@ -119,7 +146,10 @@ class Study:
         if len({first["standard"] for first in firsts}) > 1:
             notes.append("the rows are measured in different ways, so their scores do not compare.")
         yardsticks = dict.fromkeys(first["yardstick"] for first in firsts)
-        self._against, self.notes = " or ".join(yardsticks), notes + _cost_notes(self._summary)
+        self._against, self.notes = (
+            " or ".join(yardsticks),
+            notes + _cost_notes(self._summary) + _choice_notes(self._finals),
+        )
 
     def _scores(self, label: str) -> list[float]:
         return [final["score"] for final in self._finals[label]]

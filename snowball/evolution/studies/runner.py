@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from snowball.engine.cluster.executor import Scheduler
 from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.callbacks import Callback, Callbacks
-from snowball.evolution.evolve import Runner, draw_curve, open_runner
+from snowball.evolution.evolve import Runner, draw_curve, length_in, open_runner
 from snowball.evolution.inputs import Inputs, named_players
 from snowball.evolution.length import Length, changes_to_length, cost_of
 from snowball.evolution.preflight import checked_inputs
@@ -118,7 +118,7 @@ def _jobs(request: Request, path: Path, accept_changes: bool) -> tuple[list[_Job
         if folder.about.exists():
             begun[variant.label].append(run := load_run(folder.path))
             _check_belongs(plan, variant, seed, run)
-            if _is_finished(run, plan.length(variant), request.has_length):
+            if _is_finished(run, length_in(run, plan.length(variant)), request.has_length):
                 continue
             if folder.record.exists() and not folder.inputs.exists():
                 raise FileError(f"{folder.path} keeps only its results, so it cannot go on")
@@ -129,8 +129,15 @@ def _jobs(request: Request, path: Path, accept_changes: bool) -> tuple[list[_Job
     for label, recipe in recipes.items():
         for run in begun[label][:1]:
             # The plan has no defaults for a kind that it varies, so a row keeps those that it began with.
-            points = {key: value for key, value in run.recipe["fitness"].items() if key != "function"}
-            recipe = recipes[label] = recipe.replace(fitness=points, evaluator=run.recipe["evaluator"])
+            points = {
+                f"fitness.{key}": value for key, value in run.recipe["fitness"].items() if key != "function"
+            }
+            kept = {
+                key: value
+                for key, value in (points | {"evaluator": run.recipe["evaluator"]}).items()
+                if key not in run.chosen
+            }
+            recipe = recipes[label] = recipe.replace(kept).as_resuming(run.recipe, but=run.chosen)
         inputs = checked_inputs(recipe, None, copies)
         _check_is_alike(recipe, inputs, begun[label][-1:], accept_changes)
         if not accept_changes:

@@ -1,5 +1,6 @@
 """Runs in words and as HTML. Colours come from the page, so that dark themes work."""
 
+import textwrap
 from collections.abc import Mapping
 from html import escape
 from typing import Any
@@ -38,6 +39,11 @@ def settings_text(table: object) -> str:
     if "kind" not in table:
         return options
     return f"{table['kind']} ({options})" if options else str(table["kind"])
+
+
+def describe_choices(chosen: Mapping[str, Any]) -> str:
+    settings = ", ".join(f"{key} {settings_text(value)}" for key, value in chosen.items())
+    return textwrap.fill(f"Chose {settings}.", 100, subsequent_indent="  ", break_on_hyphens=False)
 
 
 def _duration(seconds: float) -> str:

@@ -9,6 +9,7 @@ import msgspec
 
 from snowball.errors import FileError, brief
 
+AUTO = "auto"  # stands for a setting that is chosen as a run begins
 # The other settings change only how long a run is, and what it notes on the way.
 _DECIDING = ("game", "evaluator", "strategy", "fitness", "search", "measure")
 _SIZES_OF_MATCHES = ("every", "games", "final_games")
@@ -80,7 +81,11 @@ class Identity:
         """The first way in which this, which `source` gives, is not what `made` was made with."""
         ours, theirs = (flattened({"seed": each.seed, **each.recipe}) for each in (self, other))
         # An evaluator says `repeats` only where that changes its size, which the checkpoint then shows.
-        for key in (each for each in ours | theirs if each != "evaluator.repeats"):
+        free = {"evaluator.repeats", *(key for key in ours if ours[key] == AUTO)}
+        for section in ("evaluator", "strategy"):
+            if f"{section}.kind" in free:
+                free |= {key for key in theirs.keys() - ours.keys() if key.startswith(f"{section}.")}
+        for key in (each for each in ours | theirs if each not in free):
             if _without_module(key, ours.get(key)) != _without_module(key, theirs.get(key)):
                 said, true = ("nothing" if t.get(key) is None else brief(t[key]) for t in (ours, theirs))
                 return f"{source} gives {said} for {key}, but {made} was made with {true}"

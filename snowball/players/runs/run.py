@@ -19,7 +19,7 @@ from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, brief, whole_number
 from snowball.players.runs.display import curve_svg, facts_html, how_far, run_facts
 from snowball.players.runs.folder import Folder
-from snowball.players.runs.identity import Identity
+from snowball.players.runs.identity import Identity, flattened
 from snowball.players.runs.log import Log, Row, as_log
 from snowball.players.runs.record import read_identity, read_rows
 from snowball.support.files.formats import RUN, SEARCH_GENOME, PathLike
@@ -76,6 +76,15 @@ class Run:
     def recipe(self) -> dict[str, Any]:
         """Every setting, as `Recipe(**run.recipe)` takes them."""
         return self.about["recipe"]
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The settings that its recipe left open, as `table.key`, with the values that were chosen."""
+        about = self.about
+        settings, keys = about["recipe"] | flattened(about["recipe"]), about.get("chosen")
+        return (
+            {key: settings.get(key) for key in keys if isinstance(key, str)} if isinstance(keys, list) else {}
+        )
 
     @property
     def log(self) -> Log:

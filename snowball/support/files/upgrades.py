@@ -31,6 +31,7 @@ def _name_later_settings(recipe: Table) -> None:
     _keep_repeated_patterns(recipe)
     for section, key, value in (
         ("search", "nodes", 0),
+        ("search", "quiet_plies", 0),
         ("search", "random_moves", 0.0),
         ("fitness", "margin", 0.0),
         ("measure", "random_moves", 0.0),

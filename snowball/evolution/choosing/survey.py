@@ -1,0 +1,98 @@
+"""What a few quick games show of a game: how long and wide it is, and what a game or a mutation amounts to.
+
+Nothing here reads a clock or a run's seed, so every run of a recipe finds the same.
+"""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from snowball.engine.arena.batches import play_games, schedule, with_both_colours
+from snowball.engine.arena.openings import Lengths, random_openings, random_steps
+from snowball.engine.cluster.executor import Executor
+from snowball.engine.evaluators.base import Evaluator
+from snowball.engine.game.interface import Game
+from snowball.engine.search.engine import Engine
+from snowball.engine.search.workspace import PlayerGroup
+from snowball.evolution.self_play import play_itself, positions_of
+from snowball.players.player import Player, group_of
+
+_GAMES, _POSITIONS, _MUTANTS = 100, 1000, 4
+# A piece counter that wins this often against random moves knows something.
+_CLEARLY_BETTER = 0.8
+# A mutation changes the values of moves by this share of a typical position's value.
+_MUTATION = 0.04
+
+
+class Survey(NamedTuple):
+    plies: float  # of a game between piece counters that look one ply ahead
+    moves: float  # in a position
+    lead: float  # in material, as a root mean square; 0 where counting pieces does not help
+    # Rows of positions. Those with one number are two moves from the same position.
+    siblings: tuple[np.ndarray, np.ndarray]
+
+
+def _root_mean_square(values: np.ndarray) -> float:
+    return float(np.sqrt(np.mean(np.square(values, dtype=float))))
+
+
+def _values(evaluator: Evaluator, weights: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    # A user's evaluator that fails is reported by the first game, with its position.
+    return np.nan_to_num(Engine(PlayerGroup(evaluator, weights[None], 1)).values(positions), False, 0, 0, 0)
+
+
+def _games(groups: Sequence[PlayerGroup], pairs: int, plies: Lengths, **terms: int) -> np.ndarray:
+    random = np.random.default_rng(0)
+    openings = random_openings(groups[0].evaluator.game, pairs, plies, random)
+    fixtures = with_both_colours(schedule(0, len(groups) - 1, openings, random.integers(2**63, size=pairs)))
+    return play_games(groups, fixtures, threads=1, **terms).games  # type: ignore[arg-type]
+
+
+@functools.lru_cache(maxsize=16)
+def survey(game: Game) -> Survey:
+    counter, random = Player("material", game=game, depth=1), np.random.default_rng(0)
+    starts = random_openings(game, _GAMES, game.opening_plies, random)
+    played = play_itself(Executor(1), group_of(counter), starts, random)
+    positions = random.permutation(positions_of(played)[0])[:_POSITIONS]
+    moves = [len(game.board.from_position(each, 0).legal_moves) for each in positions[:_GAMES]]
+
+    rivals = [group_of(counter), group_of(Player("random", game=game))]
+    results = _games(rivals, _GAMES, game.opening_plies)["result"]
+    helps = np.mean(1 + results * np.tile([1, -1], _GAMES)) / 2 >= _CLEARLY_BETTER
+    lead = _root_mean_square(_values(counter.evaluator, counter.weights, positions)) * helps
+    siblings = random_steps(game, positions, random), random_steps(game, positions, random)
+    return Survey(float(played.games["plies"].mean()), float(np.mean(moves)), lead, siblings)
+
+
+def work_of_a_game(players: Sequence[Player], openings: Lengths, **terms: int) -> tuple[float, float]:
+    """The positions that are searched and valued, which stand in for time; and the plies."""
+    games = _games([group_of(each) for each in players], 2, openings, **terms)
+    return max(float(np.mean(games["nodes"] + games["evaluations"])), 1), float(games["plies"].mean())
+
+
+def mutation_size(evaluator: Evaluator, weights: np.ndarray) -> float:
+    """The sigma at which mutants of these weights often choose other moves, but keep what they know.
+
+    Where they know nothing, play does not depend on the scale, or noise had better drown it.
+    """
+    found, random = survey(evaluator.game), np.random.default_rng(0)
+    positions = np.concatenate(found.siblings)
+    typical = _root_mean_square(_values(evaluator, weights, positions))
+    counter = Player("material", game=evaluator.game)
+    counts_pieces = np.allclose(
+        *(_values(*each, positions) for each in ((evaluator, weights), (counter.evaluator, counter.weights)))
+    )
+    wanted = max(typical, 1) if not typical or (counts_pieces and not found.lead) else _MUTATION * typical
+    # A network is far from linear, so the first estimate only says where to look again.
+    sigma = 0.01
+    for _ in range(2):
+        changes = []
+        for noise in sigma * random.normal(size=(_MUTANTS, len(weights))):
+            rise = _values(evaluator, weights + noise, positions) - _values(
+                evaluator, weights - noise, positions
+            )
+            changes.append(np.subtract(*np.split(rise, 2)) / 2)
+        sigma = np.clip(sigma * wanted / (_root_mean_square(np.array(changes)) or wanted), 1e-5, 50)
+    return float(sigma)
