@@ -56,7 +56,7 @@ class Loop:
     def step(self, generation: int) -> Generation:
         """Ask, play, rate and tell. It knows nothing of files or screens."""
         context, strategy, scheme = self.context, self.strategy, self.recipe.fitness
-        began, before = self._cpu_seconds(), strategy.best
+        began, before = self.executor.cpu_seconds, strategy.best
         context.go_to(generation)
 
         with context.seeded("ask"):
@@ -92,7 +92,7 @@ class Loop:
         row |= {
             "generation": generation,
             **_totals(batches, fitness),
-            "cpu_seconds": self._cpu_seconds() - began,
+            "cpu_seconds": self.executor.cpu_seconds - began,
         }
         return Generation(generation, row, self.best, games, strategy.optimiser, population)
 
@@ -111,7 +111,7 @@ class Loop:
             max_plies=search.max_plies,
             keep=self.strategy.learns,
             random_moves=search.random_moves,
-            quiet_limit=search.quiet_plies or search.max_plies + 1,
+            quiet_plies=search.quiet_plies,
         )
         return [played, *preparation]
 
@@ -125,9 +125,6 @@ class Loop:
             self.executor, best, count, search.opening_plies, search.random_plies, random
         )
         return openings, [played]
-
-    def _cpu_seconds(self) -> float:
-        return time.process_time() + self.executor.worker_seconds
 
     def run(self, writer: RunWriter, callbacks: Callbacks, shown: bool, accept_changes: bool = False) -> None:
         """Go on from the folder's checkpoint until the run has its length, or a callback stops it.

@@ -80,8 +80,12 @@ _CHOSEN_FOR = {
         *("strategy.anneal", "strategy.trace", "strategy.passes", "fitness.rounds", "fitness.both_colours"),
     ),
 }
-# Each of these pairs is one decision.
-_TOGETHER = (("search.depth", "search.nodes"), ("strategy.population", "strategy.survivors"))
+_REFUSING_THE_STAND_IN = ("cma", "whitened")  # which is a dense network
+# Each of these groups is one decision.
+_TOGETHER = (
+    ("search.depth", "search.nodes"),
+    ("strategy.population", "strategy.survivors", "strategy.rate_mutation"),
+)
 _Plies = Annotated[int, between(0, limits.MAX_OPENING_PLIES)]
 # The bounds are checked apart: msgspec 0.23 crashes on a union of a bounded number and a tuple.
 _Lengths = Annotated[
@@ -198,8 +202,8 @@ def _left_open(given: Mapping[str, Any], strategy: Strategy) -> set[str]:
     stated = set(flattened(given)) | ({"evaluator"} if given.get("evaluator") else set())
     if not is_auto(given.get("generations")):
         stated.add("generations")
-    for pair in _TOGETHER:
-        stated |= set(pair) if stated & set(pair) else set()
+    for group in map(set, _TOGETHER):
+        stated |= group if stated & group else set()
     if "measure.nodes" in stated:
         stated.add("measure.depth")
     if flattened(given).get("fitness.function"):
@@ -302,7 +306,7 @@ class Recipe:
                 f"a population of {size:,} with {weights:,} weights each is past the limits of "
                 f"{limits.MAX_POPULATION:,} individuals and {limits.MAX_POPULATION_WEIGHTS:,} weights in all"
             )
-        if "evaluator" not in self.open:
+        if "evaluator" not in self.open or self.strategy.kind not in _REFUSING_THE_STAND_IN:
             self.strategy.check(self.genome)
         self.fitness.check(size)
         if isinstance(self.genome, SearchSettings):
@@ -359,6 +363,11 @@ class Recipe:
         keys = flattened(_nested(changes)).keys()
         changed.stated, changed._not_defaults = self.stated | keys, self._not_defaults | keys
         return changed
+
+    def filled(self, settings: Mapping[str, Any]) -> Recipe:
+        """With those of these settings that it leaves open."""
+        changes = {key: value for key, value in settings.items() if key in self.open}
+        return self.replace(changes) if changes else self
 
     def closed(self) -> Recipe:
         """With its stand-ins for whatever is still open."""

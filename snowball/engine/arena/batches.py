@@ -115,7 +115,7 @@ def _play(batch: Batch, index: int, searchers: Address) -> None:
             break
         latest = child_at(seen, quiet)
         latest.own, latest.foe, latest.extra = position
-        draw = _draw(seen, quiet, min(batch.quiet_limit, searcher.quiet_limit), ply == batch.max_plies)
+        draw = _draw(seen, quiet, batch.quiet_limit, ply == batch.max_plies)
         if draw != _GOES_ON:
             # A side with no move has lost already, though `status` need not say so.
             if list_children(searcher.generate, position, searcher.moves, 0):
@@ -243,7 +243,7 @@ def play_games(
     record: bool = False,
     timed: bool = False,
     random_moves: float = 0.0,
-    quiet_limit: int = MAX_GAME_PLIES,
+    quiet_plies: int = 0,
     progress: Callable[[int], None] | None = None,
     rescue: Rescue | None = None,
 ) -> Played:
@@ -251,7 +251,7 @@ def play_games(
 
     A game depends on its fixture alone, so threads take them in any order. With `timed`, each also
     says how long its sides thought. `random_moves` is the chance that any one move is made at random.
-    `quiet_limit` draws a game after this many plies without progress, if its own rule has not.
+    Unless it is 0, `quiet_plies` without progress draw a game, if its own rule has not.
     """
     max_plies = whole_number("max_plies", max_plies, 1, MAX_GAME_PLIES)
     threads = min(thread_count(threads), max(len(fixtures), 1))
@@ -268,7 +268,8 @@ def play_games(
 
     batch, stop = aligned_zeros(1, BATCH), aligned_zeros(1, np.int64)
     batch[["fixtures", "players"]] = address_of(games), address_of(table.players)
-    batch[["count", "max_plies", "quiet_limit", "timed"]] = len(games), max_plies, quiet_limit, timed
+    batch[["count", "max_plies", "timed"]] = len(games), max_plies, timed
+    batch["quiet_limit"] = min(quiet_plies or table.game.quiet_limit, table.game.quiet_limit)
     batch["random_moves"] = round(random_moves * 2**32)
     batch["record"] = 0 if moves is None else address_of(moves)
     workspaces = [Workspace(table, 2, stop) for _ in range(threads)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib.util
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -15,7 +16,6 @@ from snowball.engine.compiled.threads import thread_count
 from snowball.engine.learning import Learner, Trainer
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import ClusterError
-from snowball.support.limits import MAX_GAME_PLIES
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -31,6 +31,11 @@ class Executor:
     client: Client | None = None
     worker_seconds: float = 0.0  # spent so far by workers, which this process's clock does not count
 
+    @property
+    def cpu_seconds(self) -> float:
+        """A clock that adds up all cores and workers."""
+        return time.process_time() + self.worker_seconds
+
     def play(
         self,
         groups: Sequence[PlayerGroup],
@@ -42,11 +47,11 @@ class Executor:
         keep: bool = False,
         random_moves: float = 0.0,
         rescue: Rescue | None = None,
-        quiet_limit: int = MAX_GAME_PLIES,
+        quiet_plies: int = 0,
     ) -> Played:
         """`keep` records the games for `map`, and leaves their steps where they were played."""
         terms: dict[str, Any] = {"max_plies": max_plies, "record": record or keep, "timed": timed}
-        terms |= {"random_moves": random_moves, "quiet_limit": quiet_limit}
+        terms |= {"random_moves": random_moves, "quiet_plies": quiet_plies}
         if self.client is None:
             return play_games(
                 groups, fixtures, threads=self.threads, progress=progress, rescue=rescue, **terms

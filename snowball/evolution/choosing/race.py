@@ -3,27 +3,17 @@
 This is successive halving (Jamieson and Talwalkar, 2016). The run goes on from the winner's weights.
 """
 
-import itertools
 import math
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from snowball.engine.arena.pairings import Pairings, total_points
 from snowball.engine.cluster.executor import Executor
-from snowball.engine.search.budget import Budget
-from snowball.evolution.choosing.rules import (
-    allowance,
-    expected_games,
-    games_a_generation,
-    measured,
-    scheduled,
-    ways_to_train,
-    work_of_training,
-)
+from snowball.evolution.choosing.schedule import Allowance, allowance, generations_for, measured, scheduled
+from snowball.evolution.choosing.ways import ways_to_train
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.loop import Loop
 from snowball.evolution.recipe import Recipe
@@ -31,13 +21,11 @@ from snowball.players.runs.population import Population
 from snowball.support.progress import Progress
 from snowball.support.streams import stream
 
-# Each heat takes this share of the run's length. Their matches take a little more.
-_HEAT_SHARE, _MATCH_SHARE = 0.09, 0.01
-_FEWEST_MEETINGS, _MOST_MEETINGS = 10, 300
+# The shares of a run's length that each heat takes to train, and then to meet.
+_TRAINING_SHARE, _MEETING_SHARE = 0.09, 0.01
+_FEWEST_MEETINGS, _MOST_MEETINGS = 10, 300  # of two entrants, each with both colours
 # With fewer games than this for each entrant, luck would decide. Learning gets more from a game.
-_FEWEST_GAMES = {False: 2000, True: 150}
-# Ways with different searches are judged by the one that repeats and costs least.
-_JUDGED_AT = Budget(2)
+_FEWEST_TO_EVOLVE, _FEWEST_TO_LEARN = 2000, 150
 
 
 @dataclass
@@ -48,69 +36,67 @@ class _Entrant:
     pace: float
 
 
-class Choice(NamedTuple):
-    recipe: Recipe
-    inputs: Inputs
-
-
-@dataclass
 class _Race:
-    executor: Executor
-    unit: str
-    random: np.random.Generator
-    spent: dict[str, float] = field(default_factory=lambda: {"games": 0, "cpu_seconds": 0, "work": 0})
-    heats: list[list[dict[str, Any]]] = field(default_factory=list)
+    def __init__(self, length: Allowance, seed: int, executor: Executor) -> None:
+        self.length, self.random, self.executor = length, stream(seed, "race"), executor
+        self.spent = {"games": 0, "cpu_seconds": 0.0, "work": 0.0}
+        self.heats: list[list[dict[str, Any]]] = []
 
-    def enter(self, recipe: Recipe, inputs: Inputs) -> _Entrant:
-        paces = {"games": 1, "work": work_of_training(recipe)}
-        return _Entrant(recipe, inputs, paces.get(self.unit) or allowance(recipe)[1] / expected_games(recipe))
+    def _pay(self, games: int, pace: float, began: float) -> None:
+        self.spent["games"] += games
+        self.spent["work"] += games * pace
+        self.spent["cpu_seconds"] += self.executor.cpu_seconds - began
 
-    def train(self, entrant: _Entrant, amount: float) -> None:
+    def train(self, entrant: _Entrant, share: float) -> None:
         """Through a whole schedule, so that no entrant is judged while its steps are still large."""
-        games = amount / entrant.pace
-        trial = entrant.recipe.replace(
-            seed=int(self.random.integers(2**63)), budget={"games": math.ceil(games)}
-        )
-        trial = scheduled(trial, games)
+        games, seed = math.ceil(share * self.length.amount / entrant.pace), int(self.random.integers(2**63))
+        trial = scheduled(entrant.recipe.replace({"budget.games": games}, seed=seed), games)
         loop = Loop(trial, entrant.inputs, self.executor)
         loop.warm_up()
-        generations = range(1, max(int(games / games_a_generation(trial)), 1) + 1)
-        rows = [loop.step(generation).row for generation in generations]
-        played = sum(row["games"] for row in rows)
-        self.spent["games"] += played
-        self.spent["work"] += played * entrant.pace
-        self.spent["cpu_seconds"] += sum(row["cpu_seconds"] for row in rows)
-        if self.unit == "cpu_seconds":
+        began = self.executor.cpu_seconds
+        rows = [loop.step(1 + done).row for done in range(generations_for(trial, games))]
+        self._pay(sum(row["games"] for row in rows), entrant.pace, began)
+        if self.length.unit == "cpu_seconds":
             # Games grow longer as their players learn, so the latest say most.
             entrant.pace = float(
                 np.median([row["cpu_seconds"] / row["games"] for row in rows[len(rows) // 2 :]])
             )
-        start = Population(loop.genome, loop.strategy.best[None], np.zeros(1), loop.strategy.best)
-        entrant.inputs = replace(
-            entrant.inputs, start=start, started_from=entrant.inputs.started_from or "its trials"
-        )
+        best, source = loop.strategy.best, entrant.inputs.started_from or "its trials"
+        start = Population(loop.genome, best[None], np.zeros(1), best)
+        entrant.inputs = replace(entrant.inputs, start=start, started_from=source)
 
-    def ranked(self, entrants: list[_Entrant], amount: float) -> list[_Entrant]:
-        recipe, size = entrants[0].recipe, len(entrants)
-        pace = max(each.pace for each in entrants)
-        rounds = int(np.clip(amount / pace / (size * (size - 1)), _FEWEST_MEETINGS, _MOST_MEETINGS))
-        starts = [each.inputs.start for each in entrants if each.inputs.start]
-        groups = [each.genome.group(each.best[None], _JUDGED_AT) for each in starts]
-        fixtures = Pairings.round_robin(size, rounds, self.random).fixtures(
-            recipe.game, recipe.search.opening_plies, self.random
+    def ranked(self, entrants: list[_Entrant]) -> list[_Entrant]:
+        """By a round robin, in which all search as the dearest of them does."""
+        dearest, size = (
+            max(entrants, key=lambda each: (each.recipe.search.nodes, each.recipe.search.depth)),
+            len(entrants),
         )
-        began = time.process_time() + self.executor.worker_seconds
-        games = self.executor.play(groups, fixtures, recipe.search.max_plies).games
-        self.spent["cpu_seconds"] += time.process_time() + self.executor.worker_seconds - began
-        self.spent["games"] += len(games)
-        self.spent["work"] += len(games) * pace
+        game, search = dearest.recipe.game, dearest.recipe.search
+        affordable = _MEETING_SHARE * self.length.amount / dearest.pace / (size * (size - 1))
+        rounds = int(np.clip(affordable, _FEWEST_MEETINGS, _MOST_MEETINGS))
+        starts = [each.inputs.start for each in entrants if each.inputs.start]
+        players = [start.genome.group(start.weights, search.budget) for start in starts]
+        pairings, began = Pairings.round_robin(size, rounds, self.random), self.executor.cpu_seconds
+        fixtures = pairings.fixtures(game, search.opening_plies, self.random)
+        games = self.executor.play(players, fixtures, search.max_plies).games
+        self._pay(len(games), dearest.pace, began)
         scores = total_points(games, size, (0, 0.5, 1)) / (2 * rounds * (size - 1))
         order = np.argsort(-scores, kind="stable")
-        self.heats.append([_account(entrants[at].recipe, scores[at]) for at in order])
+        self.heats.append([_result(entrants[at].recipe, scores[at]) for at in order])
         return [entrants[at] for at in order]
 
+    def winner(self, entrants: list[_Entrant], shown: bool) -> _Entrant:
+        fields = len(entrants), max(len(entrants) // 2, 2)
+        with Progress(sum(fields), "trial", shown=shown) as bar:
+            for heat, size in enumerate(fields):
+                for number, entrant in enumerate(entrants[:size], 1 + sum(fields[:heat])):
+                    self.train(entrant, _TRAINING_SHARE / size)
+                    bar.show(number)
+                entrants = self.ranked(entrants[:size])
+        return entrants[0]
 
-def _account(recipe: Recipe, score: float) -> dict[str, Any]:
+
+def _result(recipe: Recipe, score: float) -> dict[str, Any]:
     return {"evaluator": str(recipe.genome), "search": str(recipe.search.budget), "score": round(score, 3)}
 
 
@@ -120,29 +106,29 @@ def choose(
     gather: Callable[[Recipe], Inputs],
     executor: Executor,
     shown: bool,
-) -> Choice:
+) -> tuple[Recipe, Inputs]:
     """The recipe with nothing left open, and what it starts from. `gather` gives a recipe's inputs."""
-    unit, total = allowance(recipe)
-    race = _Race(executor, unit, stream(recipe.seed, "race"))
-    entrants = [race.enter(way, gather(way)) for way in ways_to_train(recipe, start)]
-    if _HEAT_SHARE * total / len(entrants) < _FEWEST_GAMES[recipe.strategy.learns] * entrants[0].pace:
-        entrants = entrants[:1]
-    if len(entrants) == 1 and unit == "cpu_seconds" and "strategy.anneal" in recipe.open:
-        race.train(entrants[0], _HEAT_SHARE * total)  # only to time it
-    with Progress(sum(_fields(len(entrants))), "trial", shown=shown) as bar:
-        done = itertools.count(1)
-        for size in _fields(len(entrants)):
-            for entrant in entrants[:size]:
-                race.train(entrant, _HEAT_SHARE * total / size)
-                bar.show(next(done))
-            entrants = race.ranked(entrants[:size], _MATCH_SHARE * total)
-    winner = entrants[0]
-    games = max(total - race.spent[unit], 1) / winner.pace
-    chosen = measured(scheduled(winner.recipe, games), winner.inputs.yardstick, games).closed()
-    trials = {key: race.spent[key] for key in ("games", "cpu_seconds")} | {"heats": race.heats}
-    return Choice(chosen, replace(winner.inputs, trials=trials if race.spent["games"] else None))
+    ways = ways_to_train(recipe, start)
+    length = allowance(ways[0])
+    fewest = _FEWEST_TO_LEARN if recipe.strategy.learns else _FEWEST_TO_EVOLVE
+    # A user's strategy may take any number of games in a generation, and count on seeing only its run's.
+    if _TRAINING_SHARE * length.games / len(ways) < fewest or recipe.strategy.is_users:
+        ways = ways[:1]
+    race = _Race(length, recipe.seed, executor)
+    entrants = [_Entrant(way, gather(way), _pace(way, length)) for way in ways]
+    winner = race.winner(entrants, shown) if len(entrants) > 1 else entrants[0]
+    is_timed = length.unit == "cpu_seconds" and "strategy.anneal" in recipe.open
+    if is_timed and not race.heats:
+        race.train(winner, _TRAINING_SHARE)
+
+    games = max((length.amount - race.spent[length.unit]) / winner.pace, 1)
+    chosen = measured(scheduled(winner.recipe, games), winner.inputs.yardstick, games)
+    if is_timed:
+        # The schedule takes the clock's place, so that the run ends in the same way however it is resumed.
+        chosen = chosen.replace({"generations": generations_for(chosen, games), "budget.cpu_seconds": 0})
+    trials = {"games": race.spent["games"], "cpu_seconds": race.spent["cpu_seconds"], "heats": race.heats}
+    return chosen.closed(), replace(winner.inputs, trials=trials if trials["games"] else None)
 
 
-def _fields(entrants: int) -> list[int]:
-    """How many run in each heat: all, and then the better half, and two at the least."""
-    return [entrants, max(entrants // 2, 2)] if entrants > 1 else []
+def _pace(way: Recipe, length: Allowance) -> float:
+    return 1 if length.unit == "games" else length.amount / allowance(way).games

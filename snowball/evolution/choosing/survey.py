@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snowball.engine.arena.batches import play_games, schedule, with_both_colours
+from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, play_games, schedule, with_both_colours
 from snowball.engine.arena.openings import Lengths, random_openings, random_steps
 from snowball.engine.cluster.executor import Executor
 from snowball.engine.evaluators.base import Evaluator
@@ -34,6 +34,11 @@ class Survey(NamedTuple):
     siblings: tuple[np.ndarray, np.ndarray]
 
 
+def rounded(value: float, digits: int = 2) -> float:
+    """So that a setting reads well, and a CPU's last bit hardly ever changes it."""
+    return float(f"{value:.{digits}g}")
+
+
 def _root_mean_square(values: np.ndarray) -> float:
     return float(np.sqrt(np.mean(np.square(values, dtype=float))))
 
@@ -43,11 +48,10 @@ def _values(evaluator: Evaluator, weights: np.ndarray, positions: np.ndarray) ->
     return np.nan_to_num(Engine(PlayerGroup(evaluator, weights[None], 1)).values(positions), False, 0, 0, 0)
 
 
-def _games(groups: Sequence[PlayerGroup], pairs: int, plies: Lengths, **terms: int) -> np.ndarray:
+def _fixtures(game: Game, pairs: int, plies: Lengths, second: int) -> np.ndarray:
     random = np.random.default_rng(0)
-    openings = random_openings(groups[0].evaluator.game, pairs, plies, random)
-    fixtures = with_both_colours(schedule(0, len(groups) - 1, openings, random.integers(2**63, size=pairs)))
-    return play_games(groups, fixtures, threads=1, **terms).games  # type: ignore[arg-type]
+    openings = random_openings(game, pairs, plies, random)
+    return with_both_colours(schedule(0, second, openings, random.integers(2**63, size=pairs)))
 
 
 @functools.lru_cache(maxsize=16)
@@ -59,32 +63,39 @@ def survey(game: Game) -> Survey:
     moves = [len(game.board.from_position(each, 0).legal_moves) for each in positions[:_GAMES]]
 
     rivals = [group_of(counter), group_of(Player("random", game=game))]
-    results = _games(rivals, _GAMES, game.opening_plies)["result"]
+    results = play_games(rivals, _fixtures(game, _GAMES, game.opening_plies, 1), threads=1).games["result"]
     helps = np.mean(1 + results * np.tile([1, -1], _GAMES)) / 2 >= _CLEARLY_BETTER
     lead = _root_mean_square(_values(counter.evaluator, counter.weights, positions)) * helps
     siblings = random_steps(game, positions, random), random_steps(game, positions, random)
     return Survey(float(played.games["plies"].mean()), float(np.mean(moves)), lead, siblings)
 
 
-def work_of_a_game(players: Sequence[Player], openings: Lengths, **terms: int) -> tuple[float, float]:
-    """The positions that are searched and valued, which stand in for time; and the plies."""
-    games = _games([group_of(each) for each in players], 2, openings, **terms)
+def work_of_a_game(
+    players: Sequence[Player],
+    openings: Lengths,
+    max_plies: int = DEFAULT_MAX_PLIES,
+    quiet_plies: int = 0,
+    pairs: int = 6,
+) -> tuple[float, float]:
+    """The positions that are searched and valued; and the plies. One player meets itself."""
+    groups, fixtures = (
+        list(map(group_of, players)),
+        _fixtures(players[0].game, pairs, openings, len(players) - 1),
+    )
+    games = play_games(groups, fixtures, max_plies=max_plies, threads=1, quiet_plies=quiet_plies).games
     return max(float(np.mean(games["nodes"] + games["evaluations"])), 1), float(games["plies"].mean())
 
 
 def mutation_size(evaluator: Evaluator, weights: np.ndarray) -> float:
     """The sigma at which mutants of these weights often choose other moves, but keep what they know.
 
-    Where they know nothing, play does not depend on the scale, or noise had better drown it.
+    A piece count that does not help had better be drowned. Where all values are zero, any scale will do.
     """
     found, random = survey(evaluator.game), np.random.default_rng(0)
     positions = np.concatenate(found.siblings)
-    typical = _root_mean_square(_values(evaluator, weights, positions))
-    counter = Player("material", game=evaluator.game)
-    counts_pieces = np.allclose(
-        *(_values(*each, positions) for each in ((evaluator, weights), (counter.evaluator, counter.weights)))
-    )
-    wanted = max(typical, 1) if not typical or (counts_pieces and not found.lead) else _MUTATION * typical
+    values, counter = _values(evaluator, weights, positions), Player("material", game=evaluator.game)
+    misleads = not found.lead and np.allclose(values, _values(counter.evaluator, counter.weights, positions))
+    wanted = _root_mean_square(values) * (1 if misleads else _MUTATION) or 1
     # A network is far from linear, so the first estimate only says where to look again.
     sigma = 0.01
     for _ in range(2):

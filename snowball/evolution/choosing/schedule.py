@@ -1,0 +1,109 @@
+"""From a run's length to its generations, its rate, and the matches that it can afford.
+
+Work is counted in positions that are searched or valued. It stands in for time, and repeats exactly.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from snowball.evolution.choosing.survey import rounded, work_of_a_game
+from snowball.evolution.length import is_auto
+from snowball.evolution.recipe import Recipe
+from snowball.players.player import Player
+from snowball.support import limits
+
+_WORK_A_SECOND = 2e7  # roughly, on one core of a laptop
+_WORK_OF_A_LESSON = 40  # from one move
+# A run that is given no length gets this much, and at most so many generations.
+_SECONDS_TO_EVOLVE, _SECONDS_TO_LEARN, _MOST_GENERATIONS = 20, 200, 1000
+_USUAL_GAMES_A_GENERATION, _FEWEST_PAIRS, _MOST_PAIRS = 256, 4, 4096
+# Mirrored pairs do well where rate × √generations / sigma is about this.
+_STRIDE = 3
+# Measuring may take this share of a run's work, or a few seconds.
+_MEASURING_SHARE, _MEASURING_SECONDS = 0.12, 3
+_FEWEST_MATCHES, _MOST_MATCHES = 3, 25
+
+
+class Allowance(NamedTuple):
+    """A length, as an `amount` of games, work or CPU seconds; and about how many games that buys."""
+
+    games: float
+    unit: str
+    amount: float
+
+
+def games_a_generation(recipe: Recipe) -> int:
+    return recipe.fitness.games(recipe.strategy.size)
+
+
+def _work_of_training(recipe: Recipe) -> float:
+    """Of one game."""
+    search = recipe.search
+    counter = Player("material", game=recipe.game).measured_at(search.budget)
+    work, plies = work_of_a_game([counter], search.opening_plies, search.max_plies, search.quiet_plies)
+    return work + plies * _WORK_OF_A_LESSON * recipe.strategy.learns
+
+
+def allowance(recipe: Recipe) -> Allowance:
+    """Of the recipe's limits, the one that would end it first."""
+    if is_auto(recipe.generations):
+        work = _WORK_A_SECOND * (_SECONDS_TO_LEARN if recipe.strategy.learns else _SECONDS_TO_EVOLVE)
+        return Allowance(work / _work_of_training(recipe), "work", work)
+    is_sized = not recipe.open & {"strategy.pairs", "fitness.rounds"}
+    each = games_a_generation(recipe) if is_sized else _USUAL_GAMES_A_GENERATION
+    games = min(recipe.generations * each, recipe.budget.games or math.inf)
+    found = [Allowance(games, "games", games)]
+    if seconds := recipe.budget.cpu_seconds:
+        found.append(Allowance(seconds * _WORK_A_SECOND / _work_of_training(recipe), "cpu_seconds", seconds))
+    return min(found)
+
+
+def _sized(recipe: Recipe, games: float) -> Recipe:
+    """Larger generations spend less time in Python, and more of them keep up better with the player."""
+    wanted = math.sqrt(games) * (0.5 if recipe.strategy.learns else 3)
+    if not (recipe.budget.bar or is_auto(recipe.generations)):
+        wanted = _USUAL_GAMES_A_GENERATION
+    growth = wanted / games_a_generation(recipe)
+    most = min(limits.MAX_POPULATION_WEIGHTS // (2 * recipe.genome.size), _MOST_PAIRS)
+    pairs = min(max(round(growth * recipe.strategy.size / 2), _FEWEST_PAIRS), most)
+    return recipe.filled(
+        {"strategy.pairs": pairs, "fitness.rounds": math.ceil(growth * recipe.fitness.rounds)}
+    )
+
+
+def generations_for(recipe: Recipe, games: float) -> int:
+    if not (recipe.budget.bar or is_auto(recipe.generations)):
+        return recipe.generations
+    most = _MOST_GENERATIONS if is_auto(recipe.generations) else recipe.generations
+    return int(np.clip(games // games_a_generation(recipe), 1, most))
+
+
+def scheduled(recipe: Recipe, games: float) -> Recipe:
+    """With generations, and a rate that falls over them, for this many games."""
+    recipe = _sized(recipe, games)
+    generations = generations_for(recipe, games)
+    recipe = recipe.filled({"generations": generations, "strategy.anneal": generations})
+    if "strategy.rate" in recipe.open:
+        strategy: Any = recipe.strategy
+        # Even in a very short run, one step stays smaller than a mutation.
+        rate = strategy.sigma * min(_STRIDE / math.sqrt(strategy.anneal), 0.75)
+        recipe = recipe.filled({"strategy.rate": rounded(rate)})
+    return recipe
+
+
+def measured(recipe: Recipe, yardstick: Player, games: float) -> Recipe:
+    """With as many matches as a run of this many games can afford."""
+    if not recipe.open & {"measure.every", "measure.games", "measure.final_games"}:
+        return recipe
+    counter = Player("material", game=recipe.game).measured_at(recipe.measure.budget)
+    cost, _ = work_of_a_game([counter, yardstick], recipe.game.opening_plies, pairs=2)
+    work = max(_MEASURING_SHARE * games * _work_of_training(recipe), _MEASURING_SECONDS * _WORK_A_SECOND)
+    # Half of it goes to the last match, which even in a short run has enough games to say something.
+    half = 2 * int(work / cost / 4)
+    final, each = np.clip(half, 100, limits.DEFAULT_GAMES), np.clip(half // 20 * 2, 20, 108)
+    # The start and the first generation are always measured.
+    matches = np.clip(half // each - 2, _FEWEST_MATCHES, _MOST_MATCHES)
+    every = math.ceil(generations_for(recipe, games) / matches)
+    return recipe.filled({"measure.every": every, "measure.games": each, "measure.final_games": final})

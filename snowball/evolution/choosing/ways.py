@@ -1,0 +1,159 @@
+"""The ways to train that are worth trying for a game: networks, searches, and the settings that suit each.
+
+They follow from what the game declares, what the survey finds, and how many games the run will have.
+"""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from snowball.engine.evaluators.catalogue import make_evaluator
+from snowball.engine.evaluators.ntuple.network import NTuple
+from snowball.engine.game.interface import Game
+from snowball.errors import SettingError
+from snowball.evolution.choosing.schedule import allowance
+from snowball.evolution.choosing.survey import mutation_size, rounded, survey
+from snowball.evolution.recipe import Recipe
+from snowball.players.genomes import Weights
+from snowball.players.runs.population import Population
+from snowball.support import limits
+
+Table = dict[str, Any]
+# Families of n-tuple patterns, each from small to large. A game's own sets join those that are not shared.
+_PLACES = ("1x1", "2", "3", "4 + 2x2")
+_SHARED_LINES = ("1x1 + * run 4",)
+_SHARED_BLOCKS = ("1x1 + * 2x2", "1x1 + * 3x2")
+_LARGE_PLACES = ("2x2", "3x2 + 4", "3x2 + 6")
+_LARGE_SHARED = ("1x1 + * 2x2 + * run 4", "2x2 + * 3x2 + * run 5")
+# The games that each weight wants. Evolution gets one number from a game, and learning one from each move.
+_GAMES_TO_EVOLVE, _GAMES_TO_LEARN = 500, 1
+# Even a family's smallest is not tried with less than this share of them.
+_LEAST_SHARE = 0.05
+_GAMES_FOR_A_WIDE_NNUE = 200_000
+# With more moves than this in a position, each ply of search is dear.
+_MANY_MOVES = 20
+_LONGEST_OPENING = 24
+
+
+def _tuples(game: Game, family: Sequence[str], options: Table) -> Iterator[tuple[int, Table]]:
+    for patterns in family:
+        with contextlib.suppress(SettingError):  # the game does not declare what these need
+            network = make_evaluator(game, {"kind": NTuple.kind, "patterns": patterns, **options})
+            yield network.size, network.description()
+
+
+def _largest_of_each(
+    game: Game, families: Sequence[Sequence[str]], options: Table, room: float
+) -> list[Table]:
+    """The largest network of each family that has at most `room` weights, or else its smallest."""
+    picks = []
+    for family in families:
+        ladder = sorted(_tuples(game, family, options), key=itemgetter(0))
+        picks += [rung for rung in ladder if rung[0] <= room][-1:] or ladder[:1]
+    affordable = [pick for pick in picks if pick[0] * _LEAST_SHARE <= room]
+    return [table for _, table in affordable or picks[:1]]
+
+
+def _networks_to_evolve(game: Game, games: float) -> list[Table]:
+    """They share every weight that they can."""
+    counts_pieces = bool(survey(game).lead)
+    options = {
+        "symmetric": len(game.symmetries) > 1,
+        "antisymmetric": bool(game.swapped),
+        "material": counts_pieces,
+    }
+    # The first is taken where there is no time to race. Pieces mostly fall to their neighbours, and a game
+    # without captures is often won by a line.
+    shared = (_SHARED_BLOCKS, _SHARED_LINES) if counts_pieces else (_SHARED_LINES, _SHARED_BLOCKS)
+    tuples = _largest_of_each(game, (*shared, (*_PLACES, *game.patterns)), options, games / _GAMES_TO_EVOLVE)
+    dense = {"kind": "dense", "hidden": [max(16 // len(game.symmetries), 1)], **options}
+    return tuples or [{"kind": "piece-square"}, dense]
+
+
+def _networks_to_learn(game: Game, games: float) -> list[Table]:
+    """None is antisymmetric, as learning has the games to find what having the move is worth."""
+    lead, images = survey(game).lead, len(game.symmetries)
+    # Learning takes a value of 2 for a likely win, so a typical lead is scaled to that.
+    options = {"symmetric": images > 1, "material": rounded(2 / lead, 1) if lead else False}
+    width = 128 if games < _GAMES_FOR_A_WIDE_NNUE else 256
+    nnue = {"kind": "nnue", "hidden": [max(width // images, 1), width // 8], **options}
+    families = ((*_LARGE_PLACES, *game.patterns), _LARGE_SHARED)
+    return [*_largest_of_each(game, families, options, games / _GAMES_TO_LEARN), nnue]
+
+
+def _networks(recipe: Recipe) -> list[Table]:
+    if "evaluator" not in recipe.open:
+        return [{}]
+    networks = _networks_to_learn if recipe.strategy.learns else _networks_to_evolve
+    return networks(recipe.game, allowance(recipe).games)
+
+
+def _searches(recipe: Recipe) -> list[Table]:
+    """Two plies suit evolution in every game. What suits learning differs."""
+    other = (1, 0) if survey(recipe.game).moves > _MANY_MOVES else (2, 200)
+    tried = [(2, 0), other] if recipe.strategy.learns else [(2, 0)]
+    return [{"search.depth": depth, "search.nodes": nodes} for depth, nodes in tried]
+
+
+def _for_the_game(recipe: Recipe) -> Table:
+    found = survey(recipe.game)
+    # Past the openings of matches, so that their scores are fair.
+    fewest = max(min(recipe.game.opening_plies + 1, _LONGEST_OPENING), int(recipe.search.random_plies or 0))
+    most = max(min(fewest + round(found.plies / 5), _LONGEST_OPENING), fewest)
+    return {
+        "search.opening_plies": [fewest, most],
+        # A shallow search that has stopped making progress only shuffles.
+        "search.quiet_plies": 30 if recipe.strategy.learns else 20,
+        # The margin tells apart the two games of a pair that would tie.
+        "fitness.margin": rounded(0.4 / found.lead, 1) if found.lead else 0,
+        "measure.depth": 2 if found.moves > _MANY_MOVES else limits.DEFAULT_DEPTH,
+    }
+
+
+def _for_learning(recipe: Recipe) -> Table:
+    return {
+        # Two learners share the games, so that two cores can learn. Their mean goes on.
+        "strategy.population": 2,
+        "strategy.survivors": 2,
+        "strategy.rate_mutation": 0,
+        "strategy.rate": 0.004 if isinstance(recipe.evaluator, NTuple) else 0.002,
+        "strategy.trace": 0.6,
+        "strategy.passes": 2,
+        # Between near equals, the second game of a pair would repeat the first.
+        "fitness.both_colours": recipe.fitness.kind != "random",
+    }
+
+
+def _for_evolution(recipe: Recipe, start: Population | None) -> Table:
+    settings: Table = {}
+    if "strategy.kind" in recipe.open and isinstance(recipe.evaluator, NTuple):
+        settings |= {"strategy.kind": "whitened", "strategy.damping": 0.5}
+    if "strategy.sigma" in recipe.open:
+        weights = start.best if start else recipe.evaluator.initial_weights(np.random.default_rng(0))
+        settings["strategy.sigma"] = rounded(mutation_size(recipe.evaluator, weights))
+    return settings
+
+
+def _with_network(recipe: Recipe, network: Table, start: Population | None) -> Recipe:
+    recipe = recipe.filled({"evaluator": network})
+    if recipe.strategy.learns:
+        return recipe.filled(_for_learning(recipe))
+    return recipe.replace(_for_evolution(recipe, start)) if isinstance(recipe.genome, Weights) else recipe
+
+
+def ways_to_train(recipe: Recipe, start: Population | None) -> list[Recipe]:
+    """The recipe with each network and search that is worth trying, the safest first."""
+    recipe, ways, refusals = recipe.filled(_for_the_game(recipe)), [], []
+    for searching in map(recipe.filled, _searches(recipe)):
+        for network in _networks(searching):
+            try:
+                if (way := _with_network(searching, network, start)) not in ways:
+                    ways.append(way)
+            except SettingError as error:  # a strategy need not take every network
+                refusals.append(error)
+    if not ways:
+        raise refusals[0]
+    return ways
