@@ -52,7 +52,7 @@ def morris() -> dict[str, snowball.Recipe]:
         evaluator={"kind": "n-tuple", "symmetric": True},
         strategy={"kind": "whitened", "sigma": 0.03},
         fitness={"margin": 0.2},
-        search={"depth": 2, "opening_plies": 8, "max_plies": 50},
+        search={"depth": 2, "opening_plies": 8, "max_plies": 50, "quiet_plies": 0},
     )
     measure = {"against": "improved", "depth": 2, "final_games": 2000}
     return without_ideas(short(recipe, 300, 128, 0.005, measure), {})

@@ -37,7 +37,7 @@ def fitted(recipe: snowball.Recipe) -> snowball.Recipe:
 
 COMMON = snowball.Recipe(
     evaluator="piece-square",
-    search={"depth": 2, "opening_plies": 20, "max_plies": 160},
+    search={"depth": 2, "opening_plies": 20, "max_plies": 160, "quiet_plies": 0},
     measure={"against": "material", "depth": 4, "games": 54, "final_games": 432},
     budget={"games": GAMES},
     population_every=0,
@@ -45,7 +45,8 @@ COMMON = snowball.Recipe(
 
 
 def recipe(strategy: object, fitness: object) -> snowball.Recipe:
-    return fitted(COMMON.replace(strategy=strategy, fitness=fitness))
+    """Closed, as the published study had each strategy's plain defaults."""
+    return fitted(COMMON.replace(strategy=strategy, fitness=fitness).closed())
 
 
 def on_measures(name: str) -> snowball.Recipe:

@@ -28,7 +28,8 @@ def small_recipe(kind="mirrored", /, **changes):
         population_every=2,
         measure={"depth": 1, "games": 2, "final_games": 4, "every": 2},
     )
-    return recipe.replace(changes)
+    # With nothing left to choose, a run that is extended equals one that was that long from the start.
+    return recipe.closed().replace(changes)
 
 
 def evolve(recipe, out, **options):

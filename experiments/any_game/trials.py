@@ -7,7 +7,7 @@ import snowball
 from experiments.games import ataxx, connect4, five
 
 GAMES = ("checkers", "othello", "morris", connect4.GAME.name, ataxx.GAME.name, five.GAME.name)
-_FIXED = Path(__file__).parents[2] / "benchmarks/recipes"
+_ROOT = Path(__file__).parents[2]
 _OPENINGS = {
     "checkers": [4, 20],
     "othello": [8, 30],
@@ -27,16 +27,18 @@ _TUPLES = {
     "ataxx": [("1x1 + * 2x2", 2, 0.002), ("1x1 + * 2x2", 2, 0.006), ("1x1 + * 2x2 + * run 3", 2, 0.003)],
     "five": [("1x1 + * run 4", 1, 0.1), ("1x1 + * run 4", 2, 0.1), ("1x1 + * run 5", 1, 0.1)],
 }
-# The recipes that were tuned for one game, as 5674165 has them.
+# The published runs whose recipes were tuned for one game.
 _TUNED = {
-    "checkers": ("evolution-alone", "checkers-champion"),
+    "checkers": ("evolution-alone-seed-1", "checkers-champion"),
     "othello": ("othello", "othello-champion"),
     "morris": ("morris", "morris-champion"),
 }
 
 
 def _fixed(name: str, game: str) -> snowball.Recipe:
-    return snowball.Recipe.load(_FIXED / f"{name}.toml").closed().replace(game=game)
+    stored = snowball.load_run(_ROOT / "generations/published" / name).recipe
+    recipe = snowball.Recipe.load(_ROOT / "benchmarks/quick.toml" if name == "quick" else stored)
+    return recipe.replace(game=game)
 
 
 def _search(game: str, depth: int) -> dict[str, Any]:
@@ -83,7 +85,10 @@ def evolving(game: str) -> dict[str, snowball.Recipe]:
     twins = {"kind": "dense", "hidden": [16], "symmetric": False}
     return {
         "quick of 5674165": _fixed("quick", game),
-        **{f"{name} of 5674165": _fixed(name, game) for name in _TUNED.get(game, ())[:1]},
+        **{
+            f"{name.removesuffix('-seed-1')} of 5674165": _fixed(name, game)
+            for name in _TUNED.get(game, ())[:1]
+        },
         "dense twins, 2 plies": _evolving(game, twins, 2, max(sigma, 0.02)),
         "1x1 + * 2x2, 1 ply": _evolving(game, _tuples("1x1 + * 2x2"), 1, sigma),
         **{

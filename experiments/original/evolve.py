@@ -19,8 +19,7 @@ def recipe_for(saved: str) -> snowball.Recipe:
         if os.path.isfile(folder / "run.json"):
             return snowball.Recipe(**snowball.load_run(folder).recipe)
     evaluator = snowball.load_player(saved).evaluator
-    base = snowball.Recipe.load("morris" if evaluator.game.name == "morris" else "quick")
-    return snowball.Recipe(**base.to_dict() | architecture(evaluator))
+    return snowball.Recipe(base="quick", **architecture(evaluator))
 
 
 def run(options: Namespace) -> None:

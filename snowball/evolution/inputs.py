@@ -10,12 +10,13 @@ from snowball.errors import SettingError, brief
 from snowball.evolution.recipe import Recipe
 from snowball.players.genomes import SearchSettings
 from snowball.players.player import Player, read_player
-from snowball.players.runs.folder import START, YARDSTICK
+from snowball.players.runs.folder import YARDSTICK
 from snowball.players.runs.population import Population, read_population
 from snowball.players.specs import PlayerSpec, default_player, load_named_player, load_population, own_budget
 from snowball.support.digests import code_digest
 
 OWN_START = "start"  # as the yardstick of search settings, the player as it was
+_START = "start.npz"
 
 
 def named_players(recipe: Mapping[str, Any]) -> dict[str, str]:
@@ -77,7 +78,7 @@ class Inputs:
     @classmethod
     def read(cls, recipe: Recipe, directory: Path, about: Mapping[str, Any]) -> Self:
         started_from = about.get("started_from")
-        start = read_population(directory / START) if started_from else None
+        start = read_population(directory / _START) if started_from else None
         inputs = cls._of(
             recipe, lambda file, name, _: read_player(directory / file, name), start, started_from
         )
@@ -114,5 +115,5 @@ class Inputs:
         return {setting: code_digest(code) for setting, code in self.own_code(recipe).items()}
 
     def files(self) -> dict[str, Player | Population]:
-        start = {} if self.start is None else {START: self.start}
+        start = {} if self.start is None else {_START: self.start}
         return {YARDSTICK: self.yardstick, **self.opponents, **start}

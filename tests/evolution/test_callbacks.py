@@ -80,7 +80,7 @@ def test_a_budget_in_games_is_not_passed_and_can_be_raised(tmp_path):
 
 def test_a_budget_in_cpu_seconds_counts_the_training_alone(tmp_path, monkeypatch):
     ticks = iter(range(1000))
-    monkeypatch.setattr("snowball.evolution.loop.time.process_time", lambda: next(ticks))
+    monkeypatch.setattr("time.process_time", lambda: next(ticks))
     assert evolve(small_recipe(), tmp_path, cpu_seconds=5.5).log["cpu_seconds"].tolist() == [1] * 5
 
 

@@ -44,8 +44,9 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
 
 
 def test_naming_the_same_kind_keeps_its_settings():
-    quick, champion = Recipe.load("quick"), Recipe.load("champion")
-    assert Recipe(base="quick", strategy="mirrored") == quick == quick.replace(strategy="mirrored")
+    morris, champion = Recipe.load("morris"), Recipe.load("champion")
+    assert Recipe(base="morris", strategy="mirrored") == morris == morris.replace(strategy="mirrored")
+    assert Recipe(strategy={"pairs": 3}).replace(strategy="whitened").strategy.pairs == 3
     assert champion.replace(fitness="random") == champion
 
 
@@ -95,7 +96,7 @@ def test_another_kind_drops_the_old_kinds_settings():
         ({"search": 3}, "search must be a table"),
         ({"measure": {"games": 3}}, "must be even"),
         ({"evaluator": "material"}, "no weights to evolve"),
-        ({"strategy": "cma"}, "at most 1000 weights"),
+        ({"strategy": "cma", "evaluator": "dense"}, "at most 1000 weights"),
         ({"strategy": {"pairs": 5000}, "fitness": "round-robin"}, "games a generation"),
         ({"strategy": {"pairs": 5000}, "evaluator": {"hidden": [1024]}}, "past the limits"),
         ({"strategy": {"kind": "genetic", "population": 9}, "fitness": "pairs"}, "even population"),

@@ -57,7 +57,7 @@ def test_a_run_learns_and_resumes_between_two_counts_to_the_same_weights(tmp_pat
 
 def test_other_evaluators_are_refused():
     with pytest.raises(SettingError, match="n-tuple"):
-        snowball.Recipe(strategy="whitened")
+        snowball.Recipe(strategy="whitened", evaluator="dense")
 
 
 def test_played_openings_have_the_lengths_asked_for_and_follow_the_player():

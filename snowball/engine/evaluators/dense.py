@@ -216,12 +216,14 @@ class Dense(Layered):
 
     def lay_out_copies(self) -> Layout:
         widths = [padded(width, _BLOCK) for width in self.widths]
-        places = [_TABLE + np.arange(len(self.game.material))]
+        places, spare = [_TABLE + np.arange(len(self.game.material))], []
         at, layers = _FIRST_LAYER, itertools.pairwise([len(self.game.material), *self.widths])
         for (inputs, units), rows, width in zip(layers, [MAX_INPUTS, *widths], widths, strict=False):
             block, lane = np.divmod(np.arange(units), _BLOCK)
             biases = at + block * (1 + rows) * _BLOCK + lane
             places += [(biases + _BLOCK * np.arange(1, inputs + 1)[:, None]).ravel(), biases]
+            block, lane = np.divmod(np.arange(units, width), _BLOCK)
+            spare += list(at + block * (1 + rows) * _BLOCK + lane)
             at += (1 + rows) * width
         places += [at + np.arange(self.widths[-1]), np.array([at + widths[-1]])]
         activations = at + widths[-1] + LANES
@@ -229,4 +231,6 @@ class Dense(Layered):
         header = [self.game.inputs.address, activations, function, len(widths), *widths]
         layout = Layout.blank(activations + sum(widths), np.concatenate(places), header)
         layout.template[_TABLE:][: len(self.game.material)] = self.material * self.game.material
+        # The units that pad a block must give 0, or learning would use them. A sigmoid needs a bias for that.
+        layout.template[spare] = -100 * (function == _SIGMOID)
         return layout

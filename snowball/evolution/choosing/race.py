@@ -1,6 +1,7 @@
 """Selection among ways to train: each trains a little, they meet, and the better half goes on.
 
-This is successive halving (Jamieson and Talwalkar, 2016). The run goes on from the winner's weights.
+This is successive halving (Jamieson and Talwalkar, 2016). The run then begins afresh in the winner's way,
+so that its stored recipe alone repeats it.
 """
 
 import math
@@ -22,10 +23,10 @@ from snowball.support.progress import Progress
 from snowball.support.streams import stream
 
 # The shares of a run's length that each heat takes to train, and then to meet.
-_TRAINING_SHARE, _MEETING_SHARE = 0.09, 0.01
+_TRAINING_SHARE, _MEETING_SHARE = 0.07, 0.01
 _FEWEST_MEETINGS, _MOST_MEETINGS = 10, 300  # of two entrants, each with both colours
 # With fewer games than this for each entrant, luck would decide. Learning gets more from a game.
-_FEWEST_TO_EVOLVE, _FEWEST_TO_LEARN = 2000, 150
+_FEWEST_TO_EVOLVE, _FEWEST_TO_LEARN = 1500, 100
 
 
 @dataclass
@@ -34,6 +35,7 @@ class _Entrant:
     inputs: Inputs
     # What a game costs, in the unit of the run's length.
     pace: float
+    trained: Population | None = None
 
 
 class _Race:
@@ -51,7 +53,9 @@ class _Race:
         """Through a whole schedule, so that no entrant is judged while its steps are still large."""
         games, seed = math.ceil(share * self.length.amount / entrant.pace), int(self.random.integers(2**63))
         trial = scheduled(entrant.recipe.replace({"budget.games": games}, seed=seed), games)
-        loop = Loop(trial, entrant.inputs, self.executor)
+        loop = Loop(
+            trial, replace(entrant.inputs, start=entrant.trained or entrant.inputs.start), self.executor
+        )
         loop.warm_up()
         began = self.executor.cpu_seconds
         rows = [loop.step(1 + done).row for done in range(generations_for(trial, games))]
@@ -61,9 +65,8 @@ class _Race:
             entrant.pace = float(
                 np.median([row["cpu_seconds"] / row["games"] for row in rows[len(rows) // 2 :]])
             )
-        best, source = loop.strategy.best, entrant.inputs.started_from or "its trials"
-        start = Population(loop.genome, best[None], np.zeros(1), best)
-        entrant.inputs = replace(entrant.inputs, start=start, started_from=source)
+        best = loop.strategy.best
+        entrant.trained = Population(loop.genome, best[None], np.zeros(1), best)
 
     def ranked(self, entrants: list[_Entrant]) -> list[_Entrant]:
         """By a round robin, in which all search as the dearest of them does."""
@@ -74,8 +77,8 @@ class _Race:
         game, search = dearest.recipe.game, dearest.recipe.search
         affordable = _MEETING_SHARE * self.length.amount / dearest.pace / (size * (size - 1))
         rounds = int(np.clip(affordable, _FEWEST_MEETINGS, _MOST_MEETINGS))
-        starts = [each.inputs.start for each in entrants if each.inputs.start]
-        players = [start.genome.group(start.weights, search.budget) for start in starts]
+        trained = [each.trained for each in entrants if each.trained]
+        players = [each.genome.group(each.weights, search.budget) for each in trained]
         pairings, began = Pairings.round_robin(size, rounds, self.random), self.executor.cpu_seconds
         fixtures = pairings.fixtures(game, search.opening_plies, self.random)
         games = self.executor.play(players, fixtures, search.max_plies).games
@@ -107,7 +110,7 @@ def choose(
     executor: Executor,
     shown: bool,
 ) -> tuple[Recipe, Inputs]:
-    """The recipe with nothing left open, and what it starts from. `gather` gives a recipe's inputs."""
+    """The recipe with nothing left open, and its inputs. `gather` gives a recipe's inputs."""
     ways = ways_to_train(recipe, start)
     length = allowance(ways[0])
     fewest = _FEWEST_TO_LEARN if recipe.strategy.learns else _FEWEST_TO_EVOLVE
@@ -119,7 +122,7 @@ def choose(
     winner = race.winner(entrants, shown) if len(entrants) > 1 else entrants[0]
     is_timed = length.unit == "cpu_seconds" and "strategy.anneal" in recipe.open
     if is_timed and not race.heats:
-        race.train(winner, _TRAINING_SHARE)
+        race.train(winner, _TRAINING_SHARE)  # only to time it
 
     games = max((length.amount - race.spent[length.unit]) / winner.pace, 1)
     chosen = measured(scheduled(winner.recipe, games), winner.inputs.yardstick, games)

@@ -31,8 +31,7 @@ class Mirrored(Strategy):
     pairs: Annotated[int, between(1, MAX_POPULATION // 2)] = 128
     sigma: StepSize = 0.05
     rate: Annotated[float, between(0, 100)] = 0.002
-    # The rate falls to a tenth over this many generations. It is not the run's length, so that a run
-    # that is extended equals one that was that long from the start.
+    # The rate falls to a tenth over this many generations, and stays there if the run is extended.
     anneal: Generations = 1000
 
     @property
@@ -100,7 +99,7 @@ class Whitened(Mirrored):
         network, random = self.context.evaluator, self.context.stream("whitening")
         assert isinstance(network, NTuple)
         choices = min(_CHOICES_A_WEIGHT * network.size, _MOST_CHOICES)
-        starts = np.tile(network.game.board().position, (1 + choices // _CHOICES_A_GAME, 1))
+        starts = np.tile(network.game.board().position, (min(self.pairs, 1 + choices // _CHOICES_A_GAME), 1))
         played = play_itself(self.context.executor, PlayerGroup(network, self.best[None], 1), starts, random)
         positions, plies = positions_of(played)
         chosen = random.permutation(np.flatnonzero(plies))[:choices]

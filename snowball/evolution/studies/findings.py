@@ -14,7 +14,6 @@ from snowball.evolution.recipe import merged
 from snowball.evolution.studies.plan import Plan
 from snowball.evolution.summary import summarise
 from snowball.players.runs.display import describe_terms, settings_text
-from snowball.players.runs.folder import START
 from snowball.players.runs.identity import AUTO, Identity
 from snowball.players.runs.run import Run, load_run
 from snowball.support import tabular
@@ -50,11 +49,9 @@ def _final(run: Run) -> Row:
 
 
 def _apart_from_choices(run: Run) -> Identity:
-    """Each seed chooses for itself, and starts from its own trials."""
-    identity = run.identity
-    inputs = identity.inputs and {name: digest for name, digest in identity.inputs.items() if name != START}
-    recipe = merged(identity.recipe, dict.fromkeys(run.chosen.keys() - {"generations"}, AUTO))
-    return replace(identity, seed=None, inputs=inputs, recipe=recipe)
+    """Each seed chooses for itself."""
+    recipe = merged(run.identity.recipe, dict.fromkeys(run.chosen.keys() - {"generations"}, AUTO))
+    return replace(run.identity, seed=None, recipe=recipe)
 
 
 def _choice_notes(finals: dict[str, list[Row]]) -> list[str]:

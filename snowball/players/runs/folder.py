@@ -12,7 +12,6 @@ from snowball.support.files.atomic import LOCK, PARTIAL
 from snowball.support.files.text import cannot
 
 DEFAULT_PARENT = Path("generations")
-START = "start.npz"
 YARDSTICK = "yardstick.npz"  # in `inputs/`
 
 
