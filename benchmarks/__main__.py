@@ -6,6 +6,7 @@ from snowball.engine.compiled.threads import thread_count
 from snowball.players.runs.writer import versions
 
 NAMES = (
+    "time_to_strength",
     "games",
     "othello",
     "cores",

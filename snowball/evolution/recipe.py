@@ -355,7 +355,7 @@ class Recipe:
         """A copy with other settings: `recipe.replace({"strategy.sigma": 0.1}, seed=2)`."""
         if "base" in more or "base" in (changes or {}):
             raise SettingError("base cannot be changed: start from that recipe instead")
-        tables = self._tables() | {"game": self.game} | self._former_names
+        tables: dict[str, Any] = self._tables() | {"game": self.game} | self._former_names
         changes = {**(changes or {}), **more}
         if "measure.against" not in self._not_defaults:  # it follows the game
             del tables["measure"]["against"]

@@ -138,4 +138,7 @@ def test_a_game_that_declares_nothing_is_learnt_and_told_so(name, tmp_path, caps
     out, err = capsys.readouterr()
     assert json.loads(out)["against"] == "mcts" and "kit.grid" in err and "Chose evaluator" in err
     run = snowball.load_run(tmp_path)
-    assert snowball.match(run, run.best(0), depth=1, games=200).interval[0] > 0.5
+    assert (
+        snowball.match(run, run.best(0), depth=2, games=2000, opening_plies=0, random_moves=0.1).interval[0]
+        > 0.5
+    )
