@@ -3,6 +3,7 @@
 import contextlib
 import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from unittest import mock
 
 from distributed import Client
@@ -18,11 +19,16 @@ from snowball.evolution.inputs import Inputs
 from snowball.evolution.loop import Loop
 
 TURNS = 7
-GENERATIONS = {"blondie24": 12, "champion": 5}
+RECIPES = {
+    "dense": Path(__file__).with_name("quick.toml"),
+    "blondie24": "blondie24",
+    "lifetime": Path(__file__).parents[1] / "experiments/learning-and-selection.toml",
+}
+GENERATIONS = {"blondie24": 12, "lifetime": 5}
 
 
 def run(name: str, generations: int, callback=None, **executor: object) -> dict:
-    recipe = snowball.Recipe(base=name, generations=generations, measure={"final_games": 2})
+    recipe = snowball.Recipe.load(RECIPES[name]).replace(generations=generations, measure={"final_games": 2})
     with tempfile.TemporaryDirectory() as out:
         return snowball.evolve(recipe, out=out, progress=False, callback=callback, **executor).log
 
@@ -91,7 +97,7 @@ def main() -> None:
                 f"the client receives {received / 1000:,.0f} kB a generation",
                 flush=True,
             )
-    for name in ("quick", "blondie24", "champion"):
+    for name, spec in RECIPES.items():
         print(f"  {name}: ", end="")
-        recipe = snowball.Recipe.load(name)
+        recipe = snowball.Recipe.load(spec)
         Loop(recipe, Inputs.gather(recipe, None), Meter(1)).step(1)

@@ -9,7 +9,8 @@ import time
 import snowball
 
 GENERATIONS = 30
-SIZES = {"quick": {"pairs": 256}, "blondie24": {"parents": 15, "children": 15}}
+FIXED = os.path.join(os.path.dirname(__file__), "quick.toml")
+SIZES = {FIXED: {"pairs": 256}, "blondie24": {"parents": 15, "children": 15}}
 
 
 def cost(recipe: str, population: int, generations: int) -> tuple[float, float, float]:

@@ -1,4 +1,4 @@
-"""`quick` in checkers, in a tenth of the CPU time of the fixed recipe to beat, against that recipe's player"""
+"""`quick` in checkers against the fixed recipe to beat, in a tenth of that recipe's CPU time"""
 
 import statistics
 import tempfile

@@ -1,4 +1,4 @@
-"""Give `quick` and `champion` the rivals' minute, over three seeds, and play them against the rivals and `mcts`.
+"""Give `quick` and `champion` the rivals' minute, on three seeds, and play them against the rivals.
 
 python -m experiments.any_game.results FOLDER [GAME ...]
 """

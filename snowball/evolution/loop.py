@@ -148,7 +148,10 @@ class Loop:
             for generation in range(done + 1, recipe.generations + 1):
                 event = self.step(generation)
                 if generation == 1 and self.inputs.trials:
-                    event.row |= cost_of([event.row, self.inputs.trials])
+                    # They were played for this run, so its log and its budget count them.
+                    trials = dict(self.inputs.trials["cost"])
+                    began -= trials.pop("seconds")
+                    event.row |= {name: event.row[name] + cost for name, cost in trials.items()}
                 spent = cost_of([spent, event.row])
                 event.is_last = recipe.length.ends_with(event.row, spent)
                 if event.is_last or generation == 1 or generation % recipe.measure.every == 0:

@@ -26,7 +26,7 @@ from snowball.evolution.length import AUTO, Length, TrainingBudget, is_auto, is_
 from snowball.evolution.own_code import OwnCode
 from snowball.evolution.strategies.base import Strategy
 from snowball.evolution.strategies.choice import STRATEGIES, read_strategy, strategy_table
-from snowball.players.genomes import SearchSettings, make_genome
+from snowball.players.genomes import SearchSettings, Weights, make_genome
 from snowball.players.runs.identity import flattened
 from snowball.support import limits
 from snowball.support.files.text import user_path
@@ -200,8 +200,8 @@ def _without_auto(tables: Mapping[str, Any]) -> dict[str, Any]:
 
 def _left_open(given: Mapping[str, Any], strategy: Strategy) -> set[str]:
     stated = set(flattened(given)) | ({"evaluator"} if given.get("evaluator") else set())
-    if not is_auto(given.get("generations")):
-        stated.add("generations")
+    # A recipe with no length has 100 generations, unless it asks for `auto`.
+    stated = stated - {"generations"} if is_auto(given.get("generations")) else stated | {"generations"}
     for group in map(set, _TOGETHER):
         stated |= group if stated & group else set()
     if "measure.nodes" in stated:
@@ -359,7 +359,15 @@ class Recipe:
         changes = {**(changes or {}), **more}
         if "measure.against" not in self._not_defaults:  # it follows the game
             del tables["measure"]["against"]
-        changed = Recipe(**merged(tables, changes))
+        new = merged(tables, changes)
+        is_same = all(new[key] is tables[key] for key in ("game", "evaluator"))
+        if (
+            is_same
+            and "evaluator" not in self.open | self._former_names.keys()
+            and isinstance(self.genome, Weights)
+        ):
+            new["evaluator"] = self.evaluator  # which may have been slow to make
+        changed = Recipe(**new)
         keys = flattened(_nested(changes)).keys()
         changed.stated, changed._not_defaults = self.stated | keys, self._not_defaults | keys
         return changed

@@ -9,7 +9,7 @@ import pytest
 import snowball
 from snowball import Recipe, kit
 from snowball.app.cli.main import main
-from snowball.evolution.choosing import race
+from snowball.evolution.choosing import race, schedule
 from snowball.evolution.choosing.survey import mutation_size, survey
 from snowball.evolution.choosing.ways import ways_to_train
 from snowball.players.runs.identity import flattened
@@ -74,7 +74,7 @@ def test_a_race_repeats_counts_its_games_and_leaves_a_recipe_that_repeats(name, 
         each["evaluator"] for each in first[:2]
     }
     assert last[0]["evaluator"] == str(run.best().evaluator) and last[0]["score"] >= 0.5
-    assert run.log["games"][0] == trials["games"] + run.log["games"][1]
+    assert run.log["games"][0] == trials["cost"]["games"] + run.log["games"][1]
     assert 3600 < run.log["games"].sum() <= 4000
     assert "auto" not in flattened(run.recipe).values() and run.chosen.keys() == recipe.open
     again = evolve(run.recipe, tmp_path / "c", generations=2)
@@ -106,6 +106,16 @@ def test_seconds_become_a_schedule_that_resumes_exactly(tmp_path):
     assert done == run.recipe["strategy"]["anneal"] and run.recipe["budget"]["cpu_seconds"] == 0
     longer = snowball.evolve(QUICK, resume=run, generations=done + 2, progress=False)
     assert (longer.generations, longer.recipe["strategy"]["anneal"]) == (done + 2, done)
+
+
+def test_with_no_length_a_run_and_a_study_get_the_usual_work(tmp_path, monkeypatch):
+    monkeypatch.setattr(schedule, "_SECONDS_TO_EVOLVE", 0.1)
+    run = evolve(QUICK, tmp_path / "run")
+    assert run.generations == run.chosen["generations"] == run.chosen["strategy.anneal"] > 2
+    assert snowball.evolve(QUICK, resume=run, progress=False).generations == run.chosen["generations"]
+    snowball.study(QUICK, seeds=[1], out=tmp_path / "study", progress=False)
+    ((first, _),) = snowball.study(resume=tmp_path / "study", seeds=[2], progress=False).runs.values()
+    assert_same_run(first, run)
 
 
 def test_a_start_fixes_the_network(tmp_path):

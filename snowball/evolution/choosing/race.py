@@ -4,17 +4,22 @@ This is successive halving (Jamieson and Talwalkar, 2016). The run then begins a
 so that its stored recipe alone repeats it.
 """
 
+import contextlib
 import math
-from collections.abc import Callable
+import statistics
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from snowball.engine.arena.pairings import Pairings, total_points
+from snowball.engine.arena.pairings import Pairings
 from snowball.engine.cluster.executor import Executor
 from snowball.evolution.choosing.schedule import Allowance, allowance, generations_for, measured, scheduled
+from snowball.evolution.choosing.survey import survey
 from snowball.evolution.choosing.ways import ways_to_train
+from snowball.evolution.fitness import Games
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.loop import Loop
 from snowball.evolution.recipe import Recipe
@@ -23,8 +28,8 @@ from snowball.support.progress import Progress
 from snowball.support.streams import stream
 
 # The shares of a run's length that each heat takes to train, and then to meet.
-_TRAINING_SHARE, _MEETING_SHARE = 0.07, 0.01
-_FEWEST_MEETINGS, _MOST_MEETINGS = 10, 300  # of two entrants, each with both colours
+_TRAINING_SHARE, _MEETING_SHARE = 0.07, 0.015
+_FEWEST_MEETINGS, _MOST_MEETINGS = 10, 1000  # of two entrants, each with both colours
 # With fewer games than this for each entrant, luck would decide. Learning gets more from a game.
 _FEWEST_TO_EVOLVE, _FEWEST_TO_LEARN = 1500, 100
 
@@ -41,49 +46,57 @@ class _Entrant:
 class _Race:
     def __init__(self, length: Allowance, seed: int, executor: Executor) -> None:
         self.length, self.random, self.executor = length, stream(seed, "race"), executor
-        self.spent = {"games": 0, "cpu_seconds": 0.0, "work": 0.0}
+        self.spent = {"games": 0, "work": 0.0, "cpu_seconds": 0.0, "kernel_seconds": 0.0, "seconds": 0.0}
         self.heats: list[list[dict[str, Any]]] = []
 
-    def _pay(self, games: int, pace: float, began: float) -> None:
+    @contextlib.contextmanager
+    def _timed(self) -> Iterator[None]:
+        wall, cpu = time.perf_counter(), self.executor.cpu_seconds
+        yield
+        self.spent["seconds"] += time.perf_counter() - wall
+        self.spent["cpu_seconds"] += self.executor.cpu_seconds - cpu
+
+    def _pay(self, games: int, kernel_seconds: float, pace: float) -> None:
         self.spent["games"] += games
         self.spent["work"] += games * pace
-        self.spent["cpu_seconds"] += self.executor.cpu_seconds - began
+        self.spent["kernel_seconds"] += kernel_seconds
 
     def train(self, entrant: _Entrant, share: float) -> None:
         """Through a whole schedule, so that no entrant is judged while its steps are still large."""
         games, seed = math.ceil(share * self.length.amount / entrant.pace), int(self.random.integers(2**63))
         trial = scheduled(entrant.recipe.replace({"budget.games": games}, seed=seed), games)
-        loop = Loop(
-            trial, replace(entrant.inputs, start=entrant.trained or entrant.inputs.start), self.executor
-        )
+        inputs = replace(entrant.inputs, start=entrant.trained or entrant.inputs.start)
+        loop = Loop(trial, inputs, self.executor)
         loop.warm_up()
-        began = self.executor.cpu_seconds
-        rows = [loop.step(1 + done).row for done in range(generations_for(trial, games))]
-        self._pay(sum(row["games"] for row in rows), entrant.pace, began)
+        with self._timed():
+            rows = [loop.step(1 + done).row for done in range(generations_for(trial, games))]
+        for row in rows:
+            self._pay(row["games"], row["kernel_seconds"], entrant.pace)
         if self.length.unit == "cpu_seconds":
             # Games grow longer as their players learn, so the latest say most.
-            entrant.pace = float(
-                np.median([row["cpu_seconds"] / row["games"] for row in rows[len(rows) // 2 :]])
+            entrant.pace = statistics.median(
+                row["cpu_seconds"] / row["games"] for row in rows[len(rows) // 2 :]
             )
         best = loop.strategy.best
         entrant.trained = Population(loop.genome, best[None], np.zeros(1), best)
 
     def ranked(self, entrants: list[_Entrant]) -> list[_Entrant]:
         """By a round robin, in which all search as the dearest of them does."""
-        dearest, size = (
-            max(entrants, key=lambda each: (each.recipe.search.nodes, each.recipe.search.depth)),
-            len(entrants),
-        )
-        game, search = dearest.recipe.game, dearest.recipe.search
+        dearest = max(entrants, key=lambda each: (each.recipe.search.nodes, each.recipe.search.depth))
+        game, search, size = dearest.recipe.game, dearest.recipe.search, len(entrants)
         affordable = _MEETING_SHARE * self.length.amount / dearest.pace / (size * (size - 1))
         rounds = int(np.clip(affordable, _FEWEST_MEETINGS, _MOST_MEETINGS))
         trained = [each.trained for each in entrants if each.trained]
         players = [each.genome.group(each.weights, search.budget) for each in trained]
-        pairings, began = Pairings.round_robin(size, rounds, self.random), self.executor.cpu_seconds
+        pairings = Pairings.round_robin(size, rounds, self.random)
         fixtures = pairings.fixtures(game, search.opening_plies, self.random)
-        games = self.executor.play(players, fixtures, search.max_plies).games
-        self._pay(len(games), dearest.pace, began)
-        scores = total_points(games, size, (0, 0.5, 1)) / (2 * rounds * (size - 1))
+        with self._timed():
+            played = self.executor.play(players, fixtures, search.max_plies, quiet_plies=search.quiet_plies)
+        self._pay(len(fixtures), played.kernel_seconds, dearest.pace)
+        games = Games(game, played, size)
+        # A drawn game leans to the side that is ahead, as shallow searches leave many wins unfinished.
+        leads = np.sign(games.margin) * bool(survey(game).lead)
+        scores = games.mean((1 + np.where(games.result, games.result, leads / 2)) / 2)
         order = np.argsort(-scores, kind="stable")
         self.heats.append([_result(entrants[at].recipe, scores[at]) for at in order])
         return [entrants[at] for at in order]
@@ -129,8 +142,9 @@ def choose(
     if is_timed:
         # The schedule takes the clock's place, so that the run ends in the same way however it is resumed.
         chosen = chosen.replace({"generations": generations_for(chosen, games), "budget.cpu_seconds": 0})
-    trials = {"games": race.spent["games"], "cpu_seconds": race.spent["cpu_seconds"], "heats": race.heats}
-    return chosen.closed(), replace(winner.inputs, trials=trials if trials["games"] else None)
+    cost = {name: race.spent[name] for name in race.spent if name != "work"}
+    trials = {"cost": cost, "heats": race.heats} if cost["games"] else None
+    return chosen.closed(), replace(winner.inputs, trials=trials)
 
 
 def _pace(way: Recipe, length: Allowance) -> float:

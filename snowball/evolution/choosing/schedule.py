@@ -17,7 +17,7 @@ from snowball.support import limits
 _WORK_A_SECOND = 2e7  # roughly, on one core of a laptop
 _WORK_OF_A_LESSON = 40  # from one move
 # A run that is given no length gets this much, and at most so many generations.
-_SECONDS_TO_EVOLVE, _SECONDS_TO_LEARN, _MOST_GENERATIONS = 20, 200, 1000
+_SECONDS_TO_EVOLVE, _SECONDS_TO_LEARN, _MOST_GENERATIONS = 30, 300, 1000
 _USUAL_GAMES_A_GENERATION, _FEWEST_PAIRS, _MOST_PAIRS = 256, 4, 4096
 # Mirrored pairs do well where rate × √generations / sigma is about this.
 _STRIDE = 3

@@ -23,15 +23,15 @@ from snowball.support import limits
 
 Table = dict[str, Any]
 # Families of n-tuple patterns, each from small to large. A game's own sets join those that are not shared.
-_PLACES = ("1x1", "2", "3", "4 + 2x2")
+_PLACES = ("2", "3", "4 + 2x2")
 _SHARED_LINES = ("1x1 + * run 4",)
 _SHARED_BLOCKS = ("1x1 + * 2x2", "1x1 + * 3x2")
 _LARGE_PLACES = ("2x2", "3x2 + 4", "3x2 + 6")
 _LARGE_SHARED = ("1x1 + * 2x2 + * run 4", "2x2 + * 3x2 + * run 5")
 # The games that each weight wants. Evolution gets one number from a game, and learning one from each move.
 _GAMES_TO_EVOLVE, _GAMES_TO_LEARN = 500, 1
-# Even a family's smallest is not tried with less than this share of them.
-_LEAST_SHARE = 0.05
+# Unless it is the first, a family's smallest is not tried with less than this share of them.
+_LEAST_SHARE = 0.4
 _GAMES_FOR_A_WIDE_NNUE = 200_000
 # With more moves than this in a position, each ply of search is dear.
 _MANY_MOVES = 20
@@ -53,8 +53,7 @@ def _largest_of_each(
     for family in families:
         ladder = sorted(_tuples(game, family, options), key=itemgetter(0))
         picks += [rung for rung in ladder if rung[0] <= room][-1:] or ladder[:1]
-    affordable = [pick for pick in picks if pick[0] * _LEAST_SHARE <= room]
-    return [table for _, table in affordable or picks[:1]]
+    return [table for at, (size, table) in enumerate(picks) if at == 0 or size * _LEAST_SHARE <= room]
 
 
 def _networks_to_evolve(game: Game, games: float) -> list[Table]:
