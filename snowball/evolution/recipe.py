@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-import itertools
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -21,10 +20,10 @@ from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, fi
 from snowball.engine.evaluators.custom import users_code
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, brief, unknown, whole_number
+from snowball.evolution.auto import left_open, without_auto
 from snowball.evolution.fitness import SCHEMES
 from snowball.evolution.length import AUTO, Length, TrainingBudget, is_auto, is_length
 from snowball.evolution.own_code import OwnCode
-from snowball.evolution.strategies.base import Strategy
 from snowball.evolution.strategies.choice import STRATEGIES, read_strategy, strategy_table
 from snowball.players.genomes import SearchSettings, Weights, make_genome
 from snowball.players.runs.identity import flattened
@@ -55,37 +54,7 @@ _DEFAULTS: dict[str, Any] = {
 }
 _PAIRED = ("mirrored", "whitened")
 _YARDSTICKS = ("material", "mcts")  # the defaults
-# These are chosen as a run begins, where they are left out or `auto`: in any recipe, and by strategy.
-_CHOSEN = (
-    "evaluator",
-    *("search.depth", "search.nodes", "search.opening_plies", "search.quiet_plies"),
-    *("measure.depth", "measure.every", "measure.games", "measure.final_games"),
-)
-_CHOSEN_FOR = {
-    **dict.fromkeys(("self-adaptive", "genetic", "cma"), ("strategy.sigma",)),
-    **dict.fromkeys(
-        _PAIRED,
-        (
-            "strategy.kind",
-            "strategy.pairs",
-            "strategy.sigma",
-            "strategy.rate",
-            "strategy.anneal",
-            "fitness.margin",
-        ),
-    ),
-    "snes": ("strategy.sigma", "strategy.anneal"),
-    "lifetime": (
-        *("strategy.population", "strategy.survivors", "strategy.rate", "strategy.rate_mutation"),
-        *("strategy.anneal", "strategy.trace", "strategy.passes", "fitness.rounds", "fitness.both_colours"),
-    ),
-}
 _REFUSING_THE_STAND_IN = ("cma", "whitened")  # which is a dense network
-# Each of these groups is one decision.
-_TOGETHER = (
-    ("search.depth", "search.nodes"),
-    ("strategy.population", "strategy.survivors", "strategy.rate_mutation"),
-)
 _Plies = Annotated[int, between(0, limits.MAX_OPENING_PLIES)]
 # The bounds are checked apart: msgspec 0.23 crashes on a union of a bounded number and a tuple.
 _Lengths = Annotated[
@@ -189,28 +158,6 @@ def _kind(tables: Mapping[str, Any], section: str) -> object:
     return table.get("kind") if isinstance(table, Mapping) else table
 
 
-def _without_auto(tables: Mapping[str, Any]) -> dict[str, Any]:
-    choosable = {*_CHOSEN, *itertools.chain(*_CHOSEN_FOR.values()), "evaluator.kind"}
-
-    def stated(section: str, table: Mapping[str, Any]) -> dict[str, Any]:
-        return {k: v for k, v in table.items() if not (f"{section}.{k}" in choosable and is_auto(v))}
-
-    return {key: stated(key, value) if isinstance(value, Mapping) else value for key, value in tables.items()}
-
-
-def _left_open(given: Mapping[str, Any], strategy: Strategy) -> set[str]:
-    stated = set(flattened(given)) | ({"evaluator"} if given.get("evaluator") else set())
-    # A recipe with no length has 100 generations, unless it asks for `auto`.
-    stated = stated - {"generations"} if is_auto(given.get("generations")) else stated | {"generations"}
-    for group in map(set, _TOGETHER):
-        stated |= group if stated & group else set()
-    if "measure.nodes" in stated:
-        stated.add("measure.depth")
-    if flattened(given).get("fitness.function"):
-        stated.add("fitness.margin")
-    return {"generations", *_CHOSEN, *_CHOSEN_FOR.get(strategy.kind, ())} - stated
-
-
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """Tables merge key by key, unless the change names another kind."""
     nested, result = _nested(changes), dict(base)
@@ -260,7 +207,7 @@ class Recipe:
         if base is not None and base not in built_in_recipes():
             raise unknown("base recipe", base, built_in_recipes())
         given = merged(read_toml(_BUILT_IN / f"{base}.toml") if base else {}, settings)
-        chooses_kind, given = _kind(given, "evaluator") == AUTO, _without_auto(given)
+        chooses_kind, given = _kind(given, "evaluator") == AUTO, without_auto(given)
         table = _DEFAULTS | given
         for key in table:
             if key not in _DEFAULTS:
@@ -280,7 +227,7 @@ class Recipe:
         every = Annotated[int, between(0, limits.MAX_GENERATIONS)]
         self.population_every = checked("population_every", table["population_every"], every)
         self.strategy = read_strategy(table["strategy"])
-        self.open = _left_open(given, self.strategy)
+        self.open = left_open(given, self.strategy.kind)
         if chooses_kind and self.strategy.learns and table["evaluator"]:
             table["evaluator"] = {"kind": "nnue", **table["evaluator"]}  # as one that evolves has `dense`
         self.genome = make_genome(self.game, table["evaluator"])

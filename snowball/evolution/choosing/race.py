@@ -31,7 +31,7 @@ from snowball.support.streams import stream
 _TRAINING_SHARE, _MEETING_SHARE = 0.07, 0.015
 _FEWEST_MEETINGS, _MOST_MEETINGS = 10, 1000  # of two entrants, each with both colours
 # With fewer games than this for each entrant, luck would decide. Learning gets more from a game.
-_FEWEST_TO_EVOLVE, _FEWEST_TO_LEARN = 1500, 100
+_FEWEST_TO_EVOLVE, _FEWEST_TO_LEARN = 700, 250
 
 
 @dataclass
@@ -128,8 +128,8 @@ def choose(
     length = allowance(ways[0])
     fewest = _FEWEST_TO_LEARN if recipe.strategy.learns else _FEWEST_TO_EVOLVE
     # A user's strategy may take any number of games in a generation, and count on seeing only its run's.
-    if _TRAINING_SHARE * length.games / len(ways) < fewest or recipe.strategy.is_users:
-        ways = ways[:1]
+    room = 1 if recipe.strategy.is_users else int(_TRAINING_SHARE * length.games / fewest)
+    ways = ways[: max(room, 1)]
     race = _Race(length, recipe.seed, executor)
     entrants = [_Entrant(way, gather(way), _pace(way, length)) for way in ways]
     winner = race.winner(entrants, shown) if len(entrants) > 1 else entrants[0]

@@ -15,6 +15,7 @@ from snowball.engine.cluster.executor import Executor
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.interface import Game
 from snowball.engine.search.engine import Engine
+from snowball.engine.search.records import BY_RULES
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.evolution.self_play import play_itself, positions_of
 from snowball.players.player import Player, group_of
@@ -22,6 +23,7 @@ from snowball.players.player import Player, group_of
 _GAMES, _POSITIONS, _MUTANTS = 100, 1000, 4
 # A piece counter that wins this often against random moves knows something.
 _CLEARLY_BETTER = 0.8
+_OFTEN = 0.15
 # A mutation changes the values of moves by this share of a typical position's value.
 _MUTATION = 0.04
 
@@ -30,6 +32,7 @@ class Survey(NamedTuple):
     plies: float  # of a game between piece counters that look one ply ahead
     moves: float  # in a position
     lead: float  # in material, as a root mean square; 0 where counting pieces does not help
+    shuffles: bool  # whether many of those games end in repetition, or for lack of progress
     # Rows of positions. Those with one number are two moves from the same position.
     siblings: tuple[np.ndarray, np.ndarray]
 
@@ -66,8 +69,9 @@ def survey(game: Game) -> Survey:
     results = play_games(rivals, _fixtures(game, _GAMES, game.opening_plies, 1), threads=1).games["result"]
     helps = np.mean(1 + results * np.tile([1, -1], _GAMES)) / 2 >= _CLEARLY_BETTER
     lead = _root_mean_square(_values(counter.evaluator, counter.weights, positions)) * helps
+    shuffles = bool(np.mean(played.games["ending"] != BY_RULES) > _OFTEN)
     siblings = random_steps(game, positions, random), random_steps(game, positions, random)
-    return Survey(float(played.games["plies"].mean()), float(np.mean(moves)), lead, siblings)
+    return Survey(float(played.games["plies"].mean()), float(np.mean(moves)), lead, shuffles, siblings)
 
 
 def work_of_a_game(

@@ -25,11 +25,12 @@ Table = dict[str, Any]
 # Families of n-tuple patterns, each from small to large. A game's own sets join those that are not shared.
 _PLACES = ("2", "3", "4 + 2x2")
 _SHARED_LINES = ("1x1 + * run 4",)
-_SHARED_BLOCKS = ("1x1 + * 2x2", "1x1 + * 3x2")
-_LARGE_PLACES = ("2x2", "3x2 + 4", "3x2 + 6")
+_SHARED_BLOCKS = ("1x1 + * 2x2", "1x1 + * 2x2 + * run 3")
+_LARGE_PLACES = ("2x2", "3x2 + 4", "3x2 + 6", "3x2 + 6 + 8")
 _LARGE_SHARED = ("1x1 + * 2x2 + * run 4", "2x2 + * 3x2 + * run 5")
 # The games that each weight wants. Evolution gets one number from a game, and learning one from each move.
-_GAMES_TO_EVOLVE, _GAMES_TO_LEARN = 500, 1
+_GAMES_TO_EVOLVE, _GAMES_TO_LEARN = 500, 0.25
+_FEW_WEIGHTS = 200  # which any run can afford
 # Unless it is the first, a family's smallest is not tried with less than this share of them.
 _LEAST_SHARE = 0.4
 _GAMES_FOR_A_WIDE_NNUE = 200_000
@@ -67,7 +68,8 @@ def _networks_to_evolve(game: Game, games: float) -> list[Table]:
     # The first is taken where there is no time to race. Pieces mostly fall to their neighbours, and a game
     # without captures is often won by a line.
     shared = (_SHARED_BLOCKS, _SHARED_LINES) if counts_pieces else (_SHARED_LINES, _SHARED_BLOCKS)
-    tuples = _largest_of_each(game, (*shared, (*_PLACES, *game.patterns)), options, games / _GAMES_TO_EVOLVE)
+    room = max(games / _GAMES_TO_EVOLVE, _FEW_WEIGHTS)
+    tuples = _largest_of_each(game, (*shared, (*_PLACES, *game.patterns)), options, room)
     dense = {"kind": "dense", "hidden": [max(16 // len(game.symmetries), 1)], **options}
     return tuples or [{"kind": "piece-square"}, dense]
 
@@ -79,8 +81,10 @@ def _networks_to_learn(game: Game, games: float) -> list[Table]:
     options = {"symmetric": images > 1, "material": rounded(2 / lead, 1) if lead else False}
     width = 128 if games < _GAMES_FOR_A_WIDE_NNUE else 256
     nnue = {"kind": "nnue", "hidden": [max(width // images, 1), width // 8], **options}
-    families = ((*_LARGE_PLACES, *game.patterns), _LARGE_SHARED)
-    return [*_largest_of_each(game, families, options, games / _GAMES_TO_LEARN), nnue]
+    families, phased = ((*_LARGE_PLACES, *game.patterns), _LARGE_SHARED), {"phased": game.phases > 1}
+    tuples = _largest_of_each(game, families, options | phased, games / _GAMES_TO_LEARN)
+    # Long endings with few pieces need a view of the whole board.
+    return [nnue, *tuples] if survey(game).shuffles else [*tuples, nnue]
 
 
 def _networks(recipe: Recipe) -> list[Table]:
@@ -91,9 +95,11 @@ def _networks(recipe: Recipe) -> list[Table]:
 
 
 def _searches(recipe: Recipe) -> list[Table]:
-    """Two plies suit evolution in every game. What suits learning differs."""
-    other = (1, 0) if survey(recipe.game).moves > _MANY_MOVES else (2, 200)
-    tried = [(2, 0), other] if recipe.strategy.learns else [(2, 0)]
+    """Two plies suit evolution in every game. A learner must also see its won games to their end."""
+    if not recipe.strategy.learns:
+        tried = [(2, 0)]
+    else:
+        tried = [(2, 300), (2, 100)] if survey(recipe.game).shuffles else [(2, 0), (1, 0)]
     return [{"search.depth": depth, "search.nodes": nodes} for depth, nodes in tried]
 
 
@@ -118,9 +124,13 @@ def _for_learning(recipe: Recipe) -> Table:
         "strategy.population": 2,
         "strategy.survivors": 2,
         "strategy.rate_mutation": 0,
-        "strategy.rate": 0.004 if isinstance(recipe.evaluator, NTuple) else 0.002,
+        "strategy.rate": 0.004 if isinstance(recipe.evaluator, NTuple) else 0.0015,
+        # Each step touches every weight, so a large network takes more positions at a time.
+        "strategy.batch": int(np.clip(recipe.genome.size // 400, 128, 1024)),
         "strategy.trace": 0.6,
         "strategy.passes": 2,
+        # A fixed depth would otherwise never see what follows a move that it dislikes.
+        "search.random_moves": 0 if recipe.search.nodes else 0.03,
         # Between near equals, the second game of a pair would repeat the first.
         "fitness.both_colours": recipe.fitness.kind != "random",
     }
