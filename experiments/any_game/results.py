@@ -10,7 +10,7 @@ from typing import Any
 
 import snowball
 from experiments.any_game import trials
-from experiments.any_game.rivals import HERE, KINDS, LIMITS, trained, write_table
+from experiments.any_game.rivals import HERE, KINDS, trained, write_table
 from snowball.contests.results import MatchResult
 
 SEEDS = (1, 2, 3)
@@ -23,9 +23,14 @@ def result(game: str, kind: str, seed: int, folder: Path) -> dict[str, Any]:
     run = trained(snowball.Recipe(base=kind, game=game), folder / f"{game}-{kind}-seed-{seed}", 100 + seed)
 
     def play(other: object, games: int) -> MatchResult:
-        return snowball.match(run, other, games=games, seed=seed, threads=1, **LIMITS[game])
+        return snowball.match(run, other, games=games, seed=seed, threads=1, **limit)
 
-    against_rival = play(HERE / f"rivals/{game}-{kind}.npz", 400)
+    rival = HERE / f"rivals/{game}-{kind}.npz"
+    limit: dict[str, Any] = {"depth": 2}
+    against_rival = play(rival, 400)
+    if 3 * against_rival.draws >= against_rival.games:  # those would hide too much
+        limit = {"nodes": 500}
+        against_rival = play(rival, 400)
     others = {name: folder / f"{game}-champion-{number}" for name, number in ONE_NETWORK.items()}
     return {
         "recipe": kind,
@@ -33,6 +38,7 @@ def result(game: str, kind: str, seed: int, folder: Path) -> dict[str, Any]:
         "network": str(run.best().evaluator),
         "search": run.recipe["search"]["nodes"] or run.recipe["search"]["depth"],
         "cpu_seconds": round(run.log["cpu_seconds"].sum(), 1),
+        "played at": "500 nodes" if "nodes" in limit else "2 plies",
         "rival": round(against_rival.score, 3),
         "draws": round(against_rival.draws / against_rival.games, 3),
         "mcts": round(play("mcts:1000n", 40).score, 3),

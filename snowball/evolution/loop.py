@@ -28,6 +28,7 @@ from snowball.players.runs.log import Row
 from snowball.players.runs.population import Population
 from snowball.players.runs.writer import Checkpoint, RunWriter
 from snowball.support.digests import describe, generators_restored
+from snowball.support.limits import MAX_GENERATIONS
 from snowball.support.progress import Progress
 
 _CHECKPOINT_SECONDS = 1.0
@@ -307,7 +308,8 @@ class _Bar(Progress):
     """It counts whatever limits the run: generations, or its budget."""
 
     def __init__(self, recipe: Recipe, yardstick: str, done: int, spent: Row, shown: bool) -> None:
-        column, total, unit = recipe.budget.bar or ("", recipe.generations, "gen")
+        budget = recipe.budget.bar if recipe.generations == MAX_GENERATIONS else None
+        column, total, unit = budget or ("", recipe.generations, "gen")
         self._column: str = column
         self._count = spent[self._column] if self._column else done
         self._yardstick, self._speed, self._score = yardstick, 0.0, ""

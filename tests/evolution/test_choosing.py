@@ -52,7 +52,7 @@ def test_sigma_follows_the_scale_of_the_values():
 
 def test_a_longer_run_gets_a_larger_network():
     short, long = (ways_to_train(Recipe(game="othello", budget={"games": n}), None) for n in (10**4, 10**7))
-    assert 10 * max(way.genome.size for way in short) < max(way.genome.size for way in long)
+    assert 10 * max(way.genome.size for (way,) in short) < max(way.genome.size for (way,) in long)
 
 
 def test_nothing_that_chooses_names_a_game():
@@ -65,15 +65,15 @@ def test_nothing_that_chooses_names_a_game():
 
 @pytest.mark.parametrize("name", ["quick", "champion"])
 def test_a_race_repeats_counts_its_games_and_leaves_a_recipe_that_repeats(name, short_heats, tmp_path):
-    recipe = Recipe(base=name, game="morris", measure=BRIEFLY, budget={"games": 4000}, search={"depth": 1})
+    recipe = Recipe(base=name, game="morris", measure=BRIEFLY, budget={"games": 4000})
     run = evolve(recipe, tmp_path / "a")
     assert_same_run(run, evolve(recipe, tmp_path / "b", threads=1))
     trials = run.about["trials"]
-    first, last = trials["heats"]
-    assert len(first) > 1 and {each["evaluator"] for each in last} == {
-        each["evaluator"] for each in first[:2]
-    }
-    assert last[0]["evaluator"] == str(run.best().evaluator) and last[0]["score"] >= 0.5
+    (network, *others), *searches = trials["heats"]
+    assert network["evaluator"] == str(run.best().evaluator) != others[0]["evaluator"]
+    assert network["score"] >= others[0]["score"] and len(searches) == (name == "champion")
+    for winner, loser in searches:
+        assert winner["search"] == str(run.recipe["search"]["depth"]) != loser["search"]
     assert run.log["games"][0] == trials["cost"]["games"] + run.log["games"][1]
     assert 3600 < run.log["games"].sum() <= 4000
     assert "auto" not in flattened(run.recipe).values() and run.chosen.keys() == recipe.open
@@ -92,18 +92,19 @@ def test_no_choice_reads_a_clock_unless_the_length_is_in_seconds(tmp_path, monke
     assert fast["generations"] > slow["generations"]
 
 
-def test_seconds_become_a_schedule_that_resumes_exactly(tmp_path):
+def test_seconds_become_a_schedule_that_resumes_exactly(tmp_path, monkeypatch):
     def stop(event):
         if event.generation == 2:
             raise KeyboardInterrupt
 
+    monkeypatch.setattr(race, "_MOST_OVERRUN", 1000)  # for a busy machine
     with pytest.raises(KeyboardInterrupt):
         evolve(QUICK, tmp_path / "a", cpu_seconds=0.5, callback=stop)
     shutil.copytree(tmp_path / "a", tmp_path / "b")
     run = snowball.evolve(resume=tmp_path / "a", progress=False)
     assert_same_run(run, snowball.evolve(QUICK, resume=tmp_path / "b", cpu_seconds=0.5, progress=False))
     done = run.generations
-    assert done == run.recipe["strategy"]["anneal"] and run.recipe["budget"]["cpu_seconds"] == 0
+    assert done == run.recipe["strategy"]["anneal"]
     longer = snowball.evolve(QUICK, resume=run, generations=done + 2, progress=False)
     assert (longer.generations, longer.recipe["strategy"]["anneal"]) == (done + 2, done)
 

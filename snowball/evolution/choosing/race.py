@@ -1,7 +1,7 @@
-"""Selection among ways to train: each trains a little, they meet, and the better half goes on.
+"""Selection among ways to train: each trains a little, they meet, and the winner goes on.
 
-This is successive halving (Jamieson and Talwalkar, 2016). The run then begins afresh in the winner's way,
-so that its stored recipe alone repeats it.
+One heat chooses the network. In another, that network trains on with each search, as a start from nothing
+would favour the cheapest. The run then begins afresh, so that its stored recipe alone repeats it.
 """
 
 import contextlib
@@ -23,12 +23,15 @@ from snowball.evolution.fitness import Games
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.loop import Loop
 from snowball.evolution.recipe import Recipe
+from snowball.players.runs.log import Row
 from snowball.players.runs.population import Population
 from snowball.support.progress import Progress
 from snowball.support.streams import stream
 
 # The shares of a run's length that each heat takes to train, and then to meet.
 _TRAINING_SHARE, _MEETING_SHARE = 0.07, 0.015
+# A budget in seconds is timed for this share of it. If the run proves far slower, it is stopped after all.
+_TIMING_SHARE, _MOST_OVERRUN = 0.02, 1.5
 _FEWEST_MEETINGS, _MOST_MEETINGS = 10, 1000  # of two entrants, each with both colours
 # With fewer games than this for each entrant, luck would decide. Learning gets more from a game.
 _FEWEST_TO_EVOLVE, _FEWEST_TO_LEARN = 700, 250
@@ -61,24 +64,34 @@ class _Race:
         self.spent["work"] += games * pace
         self.spent["kernel_seconds"] += kernel_seconds
 
+    def _loop(self, entrant: _Entrant, games: float) -> Loop:
+        """It goes on from whatever the entrant has learnt, on a schedule for this many games."""
+        changes = {"budget.games": math.ceil(games), "seed": int(self.random.integers(2**63))}
+        inputs = replace(entrant.inputs, start=entrant.trained or entrant.inputs.start)
+        loop = Loop(scheduled(entrant.recipe.replace(changes), games), inputs, self.executor)
+        loop.warm_up()
+        return loop
+
+    def _steps(self, loop: Loop, games: float, pace: float) -> list[Row]:
+        with self._timed():
+            rows = [loop.step(1 + done).row for done in range(generations_for(loop.recipe, games))]
+        for row in rows:
+            self._pay(row["games"], row["kernel_seconds"], pace)
+        return rows
+
     def train(self, entrant: _Entrant, share: float) -> None:
         """Through a whole schedule, so that no entrant is judged while its steps are still large."""
-        games, seed = math.ceil(share * self.length.amount / entrant.pace), int(self.random.integers(2**63))
-        trial = scheduled(entrant.recipe.replace({"budget.games": games}, seed=seed), games)
-        inputs = replace(entrant.inputs, start=entrant.trained or entrant.inputs.start)
-        loop = Loop(trial, inputs, self.executor)
-        loop.warm_up()
-        with self._timed():
-            rows = [loop.step(1 + done).row for done in range(generations_for(trial, games))]
-        for row in rows:
-            self._pay(row["games"], row["kernel_seconds"], entrant.pace)
-        if self.length.unit == "cpu_seconds":
-            # Games grow longer as their players learn, so the latest say most.
-            entrant.pace = statistics.median(
-                row["cpu_seconds"] / row["games"] for row in rows[len(rows) // 2 :]
-            )
+        games = share * self.length.amount / entrant.pace
+        loop = self._loop(entrant, games)
+        self._steps(loop, games, entrant.pace)
         best = loop.strategy.best
         entrant.trained = Population(loop.genome, best[None], np.zeros(1), best)
+
+    def find_pace(self, entrant: _Entrant) -> None:
+        """In seconds, from generations as large as a whole run's."""
+        games = self.length.amount / entrant.pace
+        rows = self._steps(self._loop(entrant, games), _TIMING_SHARE * games, entrant.pace)
+        entrant.pace = statistics.median(row["cpu_seconds"] / row["games"] for row in rows)
 
     def ranked(self, entrants: list[_Entrant]) -> list[_Entrant]:
         """By a round robin, in which all search as the dearest of them does."""
@@ -102,14 +115,18 @@ class _Race:
         return [entrants[at] for at in order]
 
     def winner(self, entrants: list[_Entrant], shown: bool) -> _Entrant:
-        fields = len(entrants), max(len(entrants) // 2, 2)
-        with Progress(sum(fields), "trial", shown=shown) as bar:
-            for heat, size in enumerate(fields):
-                for number, entrant in enumerate(entrants[:size], 1 + sum(fields[:heat])):
-                    self.train(entrant, _TRAINING_SHARE / size)
-                    bar.show(number)
-                entrants = self.ranked(entrants[:size])
-        return entrants[0]
+        """Of the first few, if the run is too short for them all."""
+        recipe = entrants[0].recipe
+        fewest = _FEWEST_TO_LEARN if recipe.strategy.learns else _FEWEST_TO_EVOLVE
+        entrants = entrants[: max(int(_TRAINING_SHARE * self.length.games / fewest), 1)]
+        # A user's strategy may take any number of games in a generation, and count on seeing only its run's.
+        if len(entrants) == 1 or recipe.strategy.is_users:
+            return entrants[0]
+        with Progress(len(entrants), "trial", shown=shown) as bar:
+            for number, entrant in enumerate(entrants, 1):
+                self.train(entrant, _TRAINING_SHARE / len(entrants))
+                bar.show(number)
+        return self.ranked(entrants)[0]
 
 
 def _result(recipe: Recipe, score: float) -> dict[str, Any]:
@@ -125,27 +142,27 @@ def choose(
 ) -> tuple[Recipe, Inputs]:
     """The recipe with nothing left open, and its inputs. `gather` gives a recipe's inputs."""
     ways = ways_to_train(recipe, start)
-    length = allowance(ways[0])
-    fewest = _FEWEST_TO_LEARN if recipe.strategy.learns else _FEWEST_TO_EVOLVE
-    # A user's strategy may take any number of games in a generation, and count on seeing only its run's.
-    room = 1 if recipe.strategy.is_users else int(_TRAINING_SHARE * length.games / fewest)
-    ways = ways[: max(room, 1)]
+    length = allowance(ways[0][0])
     race = _Race(length, recipe.seed, executor)
-    entrants = [_Entrant(way, gather(way), _pace(way, length)) for way in ways]
-    winner = race.winner(entrants, shown) if len(entrants) > 1 else entrants[0]
-    is_timed = length.unit == "cpu_seconds" and "strategy.anneal" in recipe.open
-    if is_timed and not race.heats:
-        race.train(winner, _TRAINING_SHARE)  # only to time it
+
+    def entrant(way: Recipe, trained: Population | None = None) -> _Entrant:
+        pace = 1 if length.unit == "games" else length.amount / allowance(way).games
+        return _Entrant(way, gather(way), pace, trained)
+
+    first = race.winner([entrant(searches[0]) for searches in ways], shown)
+    searches = next(each for each in ways if each[0] is first.recipe)
+    winner = race.winner([first, *(entrant(way, first.trained) for way in searches[1:])], shown)
+    if is_timed := length.unit == "cpu_seconds" and "strategy.anneal" in recipe.open:
+        if not winner.trained:  # games grow longer as their players learn
+            race.train(winner, _TIMING_SHARE)
+        race.find_pace(winner)
 
     games = max((length.amount - race.spent[length.unit]) / winner.pace, 1)
     chosen = measured(scheduled(winner.recipe, games), winner.inputs.yardstick, games)
     if is_timed:
         # The schedule takes the clock's place, so that the run ends in the same way however it is resumed.
-        chosen = chosen.replace({"generations": generations_for(chosen, games), "budget.cpu_seconds": 0})
+        cap = {"cpu_seconds": _MOST_OVERRUN * length.amount}
+        chosen = chosen.replace(generations=generations_for(chosen, games), budget=cap)
     cost = {name: race.spent[name] for name in race.spent if name != "work"}
     trials = {"cost": cost, "heats": race.heats} if cost["games"] else None
     return chosen.closed(), replace(winner.inputs, trials=trials)
-
-
-def _pace(way: Recipe, length: Allowance) -> float:
-    return 1 if length.unit == "games" else length.amount / allowance(way).games

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from snowball.evolution.choosing.survey import rounded, work_of_a_game
+from snowball.evolution.choosing.survey import rounded, survey, work_of_a_game
 from snowball.evolution.length import is_auto
 from snowball.evolution.recipe import Recipe
 from snowball.players.player import Player
@@ -18,9 +18,13 @@ _WORK_A_SECOND = 2e7  # roughly, on one core of a laptop
 _WORK_OF_A_LESSON = 40  # from one move
 # A run that is given no length gets this much, and at most so many generations.
 _SECONDS_TO_EVOLVE, _SECONDS_TO_LEARN, _MOST_GENERATIONS = 30, 300, 1000
-_USUAL_GAMES_A_GENERATION, _FEWEST_PAIRS, _MOST_PAIRS = 256, 4, 4096
-# Mirrored pairs do well where rate × √generations / sigma is about this.
-_STRIDE = 3
+_USUAL_GAMES_A_GENERATION, _FEWEST_PAIRS, _MOST_PAIRS = 256, 8, 4096
+# A run of s seconds has this many generations, times √s. More would keep up better with the player, and
+# spend longer in Python.
+_STEPS_TO_EVOLVE, _STEPS_TO_LEARN = 28, 60
+# Mirrored pairs do well where rate × √generations / sigma is about this. Without material to keep in scale
+# with, the weights may as well outgrow sigma, which then makes ever finer changes.
+_STRIDE, _FREE_STRIDE = 3, 5
 # Measuring may take this share of a run's work, or a few seconds.
 _MEASURING_SHARE, _MEASURING_SECONDS = 0.12, 3
 _FEWEST_MATCHES, _MOST_MATCHES = 3, 25
@@ -61,10 +65,12 @@ def allowance(recipe: Recipe) -> Allowance:
 
 
 def _sized(recipe: Recipe, games: float) -> Recipe:
-    """Larger generations spend less time in Python, and more of them keep up better with the player."""
-    wanted = math.sqrt(games) * (0.5 if recipe.strategy.learns else 3)
-    if not (recipe.budget.bar or is_auto(recipe.generations)):
-        wanted = _USUAL_GAMES_A_GENERATION
+    wanted: float = _USUAL_GAMES_A_GENERATION
+    if recipe.open & {"strategy.pairs", "fitness.rounds"} and (
+        recipe.budget.bar or is_auto(recipe.generations)
+    ):
+        steps = _STEPS_TO_LEARN if recipe.strategy.learns else _STEPS_TO_EVOLVE
+        wanted = games / (steps * math.sqrt(games * _work_of_training(recipe) / _WORK_A_SECOND))
     growth = wanted / games_a_generation(recipe)
     most = min(limits.MAX_POPULATION_WEIGHTS // (2 * recipe.genome.size), _MOST_PAIRS)
     pairs = min(max(round(growth * recipe.strategy.size / 2), _FEWEST_PAIRS), most)
@@ -88,7 +94,8 @@ def scheduled(recipe: Recipe, games: float) -> Recipe:
     if "strategy.rate" in recipe.open:
         strategy: Any = recipe.strategy
         # Even in a very short run, one step stays smaller than a mutation.
-        rate = strategy.sigma * min(_STRIDE / math.sqrt(strategy.anneal), 0.75)
+        stride = _STRIDE if survey(recipe.game).lead else _FREE_STRIDE
+        rate = strategy.sigma * min(stride / math.sqrt(strategy.anneal), 0.75)
         recipe = recipe.filled({"strategy.rate": rounded(rate)})
     return recipe
 

@@ -25,7 +25,7 @@ _GAMES, _POSITIONS, _MUTANTS = 100, 1000, 4
 _CLEARLY_BETTER = 0.8
 _OFTEN = 0.15
 # A mutation changes the values of moves by this share of a typical position's value.
-_MUTATION = 0.04
+_MUTATION = 0.055
 
 
 class Survey(NamedTuple):

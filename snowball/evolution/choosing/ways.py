@@ -26,8 +26,8 @@ Table = dict[str, Any]
 _PLACES = ("2", "3", "4 + 2x2")
 _SHARED_LINES = ("1x1 + * run 4",)
 _SHARED_BLOCKS = ("1x1 + * 2x2", "1x1 + * 2x2 + * run 3")
-_LARGE_PLACES = ("2x2", "3x2 + 4", "3x2 + 6", "3x2 + 6 + 8")
-_LARGE_SHARED = ("1x1 + * 2x2 + * run 4", "2x2 + * 3x2 + * run 5")
+# A learner's shared tables learn at once, and those for each place go on when they have no more to give.
+_BOTH = ("2x2 + * 2x2 + * run 4", "3x2 + 5 + * 3x2 + * run 5", "3x3 + 4x2 + 5 + 8 + * 3x2 + * run 5")
 # The games that each weight wants. Evolution gets one number from a game, and learning one from each move.
 _GAMES_TO_EVOLVE, _GAMES_TO_LEARN = 500, 0.25
 _FEW_WEIGHTS = 200  # which any run can afford
@@ -81,8 +81,7 @@ def _networks_to_learn(game: Game, games: float) -> list[Table]:
     options = {"symmetric": images > 1, "material": rounded(2 / lead, 1) if lead else False}
     width = 128 if games < _GAMES_FOR_A_WIDE_NNUE else 256
     nnue = {"kind": "nnue", "hidden": [max(width // images, 1), width // 8], **options}
-    families, phased = ((*_LARGE_PLACES, *game.patterns), _LARGE_SHARED), {"phased": game.phases > 1}
-    tuples = _largest_of_each(game, families, options | phased, games / _GAMES_TO_LEARN)
+    tuples = _largest_of_each(game, (_BOTH, [*game.patterns]), options, games / _GAMES_TO_LEARN)
     # Long endings with few pieces need a view of the whole board.
     return [nnue, *tuples] if survey(game).shuffles else [*tuples, nnue]
 
@@ -99,7 +98,7 @@ def _searches(recipe: Recipe) -> list[Table]:
     if not recipe.strategy.learns:
         tried = [(2, 0)]
     else:
-        tried = [(2, 300), (2, 100)] if survey(recipe.game).shuffles else [(2, 0), (1, 0)]
+        tried = [(2, 100), (2, 300)] if survey(recipe.game).shuffles else [(2, 0), (1, 0)]
     return [{"search.depth": depth, "search.nodes": nodes} for depth, nodes in tried]
 
 
@@ -124,10 +123,10 @@ def _for_learning(recipe: Recipe) -> Table:
         "strategy.population": 2,
         "strategy.survivors": 2,
         "strategy.rate_mutation": 0,
-        "strategy.rate": 0.004 if isinstance(recipe.evaluator, NTuple) else 0.0015,
+        "strategy.rate": 0.005 if isinstance(recipe.evaluator, NTuple) else 0.0015,
         # Each step touches every weight, so a large network takes more positions at a time.
-        "strategy.batch": int(np.clip(recipe.genome.size // 400, 128, 1024)),
-        "strategy.trace": 0.6,
+        "strategy.batch": int(np.clip(recipe.genome.size // 250, 128, 1024)),
+        "strategy.trace": 0.5,
         "strategy.passes": 2,
         # A fixed depth would otherwise never see what follows a move that it dislikes.
         "search.random_moves": 0 if recipe.search.nodes else 0.03,
@@ -153,16 +152,17 @@ def _with_network(recipe: Recipe, network: Table, start: Population | None) -> R
     return recipe.replace(_for_evolution(recipe, start)) if isinstance(recipe.genome, Weights) else recipe
 
 
-def ways_to_train(recipe: Recipe, start: Population | None) -> list[Recipe]:
-    """The recipe with each network and search that is worth trying, the safest first."""
+def ways_to_train(recipe: Recipe, start: Population | None) -> list[list[Recipe]]:
+    """For each network that is worth trying, the recipe with each such search. The safest come first."""
     recipe, ways, refusals = recipe.filled(_for_the_game(recipe)), [], []
-    for searching in map(recipe.filled, _searches(recipe)):
-        for network in _networks(searching):
-            try:
-                if (way := _with_network(searching, network, start)) not in ways:
-                    ways.append(way)
-            except SettingError as error:  # a strategy need not take every network
-                refusals.append(error)
+    searches = (
+        [recipe.filled(each) for each in _searches(recipe)] if "search.depth" in recipe.open else [recipe]
+    )
+    for network in _networks(searches[0]):
+        try:
+            ways.append([_with_network(each, network, start) for each in searches])
+        except SettingError as error:  # a strategy need not take every network
+            refusals.append(error)
     if not ways:
         raise refusals[0]
     return ways
