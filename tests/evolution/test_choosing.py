@@ -71,7 +71,7 @@ def test_a_race_repeats_counts_its_games_and_leaves_a_recipe_that_repeats(name, 
     trials = run.about["trials"]
     (network, *others), *searches = trials["heats"]
     assert network["evaluator"] == str(run.best().evaluator) != others[0]["evaluator"]
-    assert network["score"] >= others[0]["score"] and len(searches) == (name == "champion")
+    assert network["score"] + race._HEAD_START >= others[0]["score"] and len(searches) == (name == "champion")
     for winner, loser in searches:
         assert winner["search"] == str(run.recipe["search"]["depth"]) != loser["search"]
     assert run.log["games"][0] == trials["cost"]["games"] + run.log["games"][1]

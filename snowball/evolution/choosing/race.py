@@ -32,6 +32,8 @@ from snowball.support.streams import stream
 _TRAINING_SHARE, _MEETING_SHARE = 0.07, 0.015
 # A budget in seconds is timed for this share of it. If the run proves far slower, it is stopped after all.
 _TIMING_SHARE, _MOST_OVERRUN = 0.02, 1.5
+# A short heat flatters whatever starts quickly, so the safest entrant must be beaten clearly.
+_HEAD_START = 0.15
 _FEWEST_MEETINGS, _MOST_MEETINGS = 10, 1000  # of two entrants, each with both colours
 # With fewer games than this for each entrant, luck would decide. Learning gets more from a game.
 _FEWEST_TO_EVOLVE, _FEWEST_TO_LEARN = 700, 250
@@ -110,7 +112,7 @@ class _Race:
         # A drawn game leans to the side that is ahead, as shallow searches leave many wins unfinished.
         leads = np.sign(games.margin) * bool(survey(game).lead)
         scores = games.mean((1 + np.where(games.result, games.result, leads / 2)) / 2)
-        order = np.argsort(-scores, kind="stable")
+        order = np.argsort(-scores - _HEAD_START * (np.arange(size) == 0), kind="stable")
         self.heats.append([_result(entrants[at].recipe, scores[at]) for at in order])
         return [entrants[at] for at in order]
 

@@ -64,11 +64,13 @@ def allowance(recipe: Recipe) -> Allowance:
     return min(found)
 
 
+def _has_budget(recipe: Recipe) -> bool:
+    return bool(recipe.budget.bar) or is_auto(recipe.generations)
+
+
 def _sized(recipe: Recipe, games: float) -> Recipe:
     wanted: float = _USUAL_GAMES_A_GENERATION
-    if recipe.open & {"strategy.pairs", "fitness.rounds"} and (
-        recipe.budget.bar or is_auto(recipe.generations)
-    ):
+    if _has_budget(recipe):
         steps = _STEPS_TO_LEARN if recipe.strategy.learns else _STEPS_TO_EVOLVE
         wanted = games / (steps * math.sqrt(games * _work_of_training(recipe) / _WORK_A_SECOND))
     growth = wanted / games_a_generation(recipe)
@@ -80,7 +82,7 @@ def _sized(recipe: Recipe, games: float) -> Recipe:
 
 
 def generations_for(recipe: Recipe, games: float) -> int:
-    if not (recipe.budget.bar or is_auto(recipe.generations)):
+    if not _has_budget(recipe):
         return recipe.generations
     most = _MOST_GENERATIONS if is_auto(recipe.generations) else recipe.generations
     return int(np.clip(games // games_a_generation(recipe), 1, most))

@@ -27,9 +27,9 @@ _PLACES = ("2", "3", "4 + 2x2")
 _SHARED_LINES = ("1x1 + * run 4",)
 _SHARED_BLOCKS = ("1x1 + * 2x2", "1x1 + * 2x2 + * run 3")
 # A learner's shared tables learn at once, and those for each place go on when they have no more to give.
-_BOTH = ("2x2 + * 2x2 + * run 4", "3x2 + 5 + * 3x2 + * run 5", "3x3 + 4x2 + 5 + 8 + * 3x2 + * run 5")
+_BOTH = ("2x2 + * 2x2 + * run 4", "3x2 + 5 + * 3x2 + * run 5", "3x3 + 4x2 + 8 + * run 5")
 # The games that each weight wants. Evolution gets one number from a game, and learning one from each move.
-_GAMES_TO_EVOLVE, _GAMES_TO_LEARN = 500, 0.25
+_GAMES_TO_EVOLVE, _GAMES_TO_LEARN = 500, 0.4
 _FEW_WEIGHTS = 200  # which any run can afford
 # Unless it is the first, a family's smallest is not tried with less than this share of them.
 _LEAST_SHARE = 0.4
@@ -81,7 +81,7 @@ def _networks_to_learn(game: Game, games: float) -> list[Table]:
     options = {"symmetric": images > 1, "material": rounded(2 / lead, 1) if lead else False}
     width = 128 if games < _GAMES_FOR_A_WIDE_NNUE else 256
     nnue = {"kind": "nnue", "hidden": [max(width // images, 1), width // 8], **options}
-    tuples = _largest_of_each(game, (_BOTH, [*game.patterns]), options, games / _GAMES_TO_LEARN)
+    tuples = _largest_of_each(game, ([*game.patterns], _BOTH), options, games / _GAMES_TO_LEARN)
     # Long endings with few pieces need a view of the whole board.
     return [nnue, *tuples] if survey(game).shuffles else [*tuples, nnue]
 
