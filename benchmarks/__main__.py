@@ -9,6 +9,7 @@ NAMES = (
     "time_to_strength",
     "games",
     "othello",
+    "pgx",
     "cores",
     "overhead",
     "scaling",

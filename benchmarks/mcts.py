@@ -1,28 +1,17 @@
 """`mcts` against OpenSpiel's C++ MCTSBot in Connect Four, with the same playouts and settings"""
 
-import re
-import runpy
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import pyspiel
 
 import snowball
 from benchmarks.measuring import ratios, spread
+from experiments.games import connect4
 from snowball.engine.search.mcts import EXPLORATION
 
 PLAYOUTS, GAMES, TURNS = 1000, 400, 5
 THEIR_GAME = pyspiel.load_game("connect_four")
-
-
-def connect_four() -> snowball.kit.Game:
-    """As the manual gives it."""
-    page = (Path(__file__).parents[1] / "docs/new-game.md").read_text(encoding="utf-8")
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "connect4.py")).write_text(re.findall(r"(?ms)^```python\n(.*?)^```", page)[0])
-        return runpy.run_path(str(file))["GAME"]
 
 
 def their_bot(seed: int) -> pyspiel.MCTSBot:
@@ -45,7 +34,7 @@ def play(player: snowball.Player, our_turn: int, seed: int) -> tuple[float, list
 
 
 def main() -> None:
-    player = snowball.load_player(f"mcts:{PLAYOUTS}n", game=connect_four())
+    player = snowball.load_player(f"mcts:{PLAYOUTS}n", game=connect4.GAME)
     scores, games = zip(*(play(player, seed % 2, seed) for seed in range(GAMES)), strict=True)
     print(f"  our score in {GAMES} games: {np.mean(scores):.1%} ± {1.96 * np.std(scores) / GAMES**0.5:.1%}")
     positions, bot = [each for game in games[:8] for each in game], their_bot(0)

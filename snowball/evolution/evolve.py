@@ -28,7 +28,7 @@ from snowball.evolution.preflight import check_memory, checked_inputs, fitted_to
 from snowball.evolution.recipe import Recipe, RecipeSpec, length_of
 from snowball.players.runs.display import describe_choices
 from snowball.players.runs.folder import Folder, fresh_folder, refuse_if_used
-from snowball.players.runs.identity import Identity
+from snowball.players.runs.identity import Identity, flattened
 from snowball.players.runs.population import Population
 from snowball.players.runs.run import Run, load_run
 from snowball.players.runs.writer import RunWriter, begin_run, versions
@@ -44,10 +44,18 @@ def _seed_and_length(recipe: Recipe) -> dict[str, Any]:
     return {"seed": recipe.seed, **asdict(recipe.length)}
 
 
+def _chosen(asked: Recipe, recipe: Recipe) -> list[str]:
+    """What was open, and any setting that came with those."""
+    added = flattened(recipe.to_dict()).keys() - flattened(asked.to_dict()).keys()
+    return sorted(asked.open | {key for key in added if key.partition(".")[0] not in asked.open})
+
+
 def length_in(run: Run, length: Length) -> Length:
-    """The length that a run was first asked for stands for the generations that it became."""
-    is_same = is_auto(length.generations) or asdict(length) == run.about.get("asked")
-    return length_of(run.recipe) if is_same else length
+    """The seconds that a run was asked for stand for the schedule that they became, until it is extended."""
+    stored = run.recipe
+    is_schedule = length.budget.cpu_seconds and stored["generations"] == stored["strategy"].get("anneal")
+    is_same = is_auto(length.generations) or (is_schedule and asdict(length) == run.about.get("asked"))
+    return length_of(stored) if is_same else length
 
 
 def _recipe_to_resume(run: Run, given: RecipeSpec | None, length: Mapping[str, Any]) -> Recipe:
@@ -106,7 +114,7 @@ class Runner:
             "callbacks": self.callbacks.names,
             "replaced": _seed_and_length(given),
             "asked": asdict(asked.length),
-            "chosen": sorted(asked.open),
+            "chosen": _chosen(asked, recipe),
             "trials": inputs.trials,
         }
         with generators_restored(inputs.own_code(recipe)):

@@ -87,7 +87,7 @@ def checked_inputs(
     measure = recipe.measure
     if measure.opening_plies is not None:
         whole_number("measure.opening_plies", measure.opening_plies, 0, recipe.game.opening_plies)
-    for key in ("games", "final_games"):
+    for key in (each for each in ("games", "final_games") if f"measure.{each}" not in recipe.open):
         try:
             openings_for(
                 recipe.game, getattr(measure, key), 0, None, 0, measure.opening_plies, measure.random_moves

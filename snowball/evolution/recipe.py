@@ -53,7 +53,7 @@ _DEFAULTS: dict[str, Any] = {
     **{section: {} for section in ("evaluator", "strategy", "fitness", "search", "measure", "budget")},
 }
 _PAIRED = ("mirrored", "whitened")
-_YARDSTICKS = ("material", "mcts")  # the defaults
+_YARDSTICKS = ("material", "mcts:1000n")  # the defaults
 _REFUSING_THE_STAND_IN = ("cma", "whitened")  # which is a dense network
 _Plies = Annotated[int, between(0, limits.MAX_OPENING_PLIES)]
 # The bounds are checked apart: msgspec 0.23 crashes on a union of a bounded number and a tuple.
@@ -208,6 +208,8 @@ class Recipe:
             raise unknown("base recipe", base, built_in_recipes())
         given = merged(read_toml(_BUILT_IN / f"{base}.toml") if base else {}, settings)
         chooses_kind, given = _kind(given, "evaluator") == AUTO, without_auto(given)
+        if "strategy.damping" in flattened(given):
+            given["strategy"] = {"kind": "whitened", **given["strategy"]}
         table = _DEFAULTS | given
         for key in table:
             if key not in _DEFAULTS:
@@ -228,8 +230,11 @@ class Recipe:
         self.population_every = checked("population_every", table["population_every"], every)
         self.strategy = read_strategy(table["strategy"])
         self.open = left_open(given, self.strategy.kind)
-        if chooses_kind and self.strategy.learns and table["evaluator"]:
-            table["evaluator"] = {"kind": "nnue", **table["evaluator"]}  # as one that evolves has `dense`
+        if chooses_kind and table["evaluator"]:
+            kind = (
+                "n-tuple" if "patterns" in table["evaluator"] else "nnue" if self.strategy.learns else "dense"
+            )
+            table["evaluator"] = {"kind": kind, **table["evaluator"]}
         self.genome = make_genome(self.game, table["evaluator"])
         # A stored recipe keeps a former name of the user's game or evaluator, so that its run resumes.
         self._former_names = {"game": table["game"]} if table["game"] == self.game.formerly else {}
@@ -237,10 +242,14 @@ class Recipe:
         if isinstance(evaluator, Mapping) and evaluator.get("kind", kind) != kind:
             self._former_names["evaluator"] = evaluator
         self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)
+        if "search.opening_plies" in self.open and isinstance(
+            fewest := flattened(given).get("search.random_plies"), int
+        ):
+            table["search"] = {"opening_plies": fewest, **table["search"]}
         self.search = read_table(Training, "search", table["search"])
         self.measure = read_table(Measure, "measure", table["measure"])
-        if "measure.against" not in self._not_defaults and not self.game.material.any():
-            self.measure = dataclasses.replace(self.measure, against="mcts")
+        if not self.gives("measure.against") and not self.game.material.any():
+            self.measure = dataclasses.replace(self.measure, against=_YARDSTICKS[1])
         self.budget = read_table(TrainingBudget, "budget", table["budget"])
         self._check_parts_fit()
 
@@ -304,7 +313,7 @@ class Recipe:
             raise SettingError("base cannot be changed: start from that recipe instead")
         tables: dict[str, Any] = self._tables() | {"game": self.game} | self._former_names
         changes = {**(changes or {}), **more}
-        if "measure.against" not in self._not_defaults:  # it follows the game
+        if not self.gives("measure.against"):  # it follows the game
             del tables["measure"]["against"]
         new = merged(tables, changes)
         is_same = all(new[key] is tables[key] for key in ("game", "evaluator"))
@@ -318,6 +327,10 @@ class Recipe:
         keys = flattened(_nested(changes)).keys()
         changed.stated, changed._not_defaults = self.stated | keys, self._not_defaults | keys
         return changed
+
+    def gives(self, setting: str) -> bool:
+        """Whether it or its base says anything of this `table.key`."""
+        return setting in self._not_defaults
 
     def filled(self, settings: Mapping[str, Any]) -> Recipe:
         """With those of these settings that it leaves open."""
@@ -346,11 +359,13 @@ class Recipe:
         }
         found = {**stored, **theirs}
         kept |= {key: found[key] for key in self.open - {"generations", "strategy.kind"} if key in found}
-        if "strategy.kind" in self.open and theirs.get("strategy.kind") in _PAIRED:
+        if "strategy.kind" in self.open.difference(but) and theirs.get("strategy.kind") in _PAIRED:
             kept |= {
                 key: theirs[key] for key in theirs.keys() - self._not_defaults if key.startswith("strategy.")
             }
-        if "measure.against" not in self._not_defaults and theirs.get("measure.against") in _YARDSTICKS:
+        if not self.gives("game") and stored.get("game", DEFAULT_GAME) != DEFAULT_GAME:
+            return self.replace(game=stored["game"]).as_resuming(stored, but)
+        if not self.gives("measure.against") and theirs.get("measure.against") in _YARDSTICKS:
             kept["measure.against"] = theirs["measure.against"]
         kept = {key: value for key, value in kept.items() if key not in but}
         maker = own_kinds(self.game).get(self.evaluator.kind)

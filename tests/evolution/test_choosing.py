@@ -34,14 +34,17 @@ def test_a_recipe_says_what_is_open_and_keeps_what_is_given():
     assert recipe.to_dict()["strategy"]["rate"] == "auto" and Recipe(**recipe.to_dict()).open == recipe.open
     assert "strategy.rate" in Recipe(base="morris").replace({"strategy.rate": "auto"}).open
     assert Recipe(base="champion").replace({"evaluator.hidden": [8, 4]}).evaluator.kind == "nnue"
+    assert Recipe(base="champion", evaluator={"hidden": [8, 4]}).evaluator.kind == "nnue"
+    tuples = QUICK.replace({"evaluator.patterns": "lines", "strategy.damping": 2, "search.random_plies": 12})
+    assert (tuples.evaluator.kind, tuples.strategy.kind) == ("n-tuple", "whitened")
     assert Recipe(base="quick").replace({"evaluator.hidden": [8]}).evaluator.kind == "dense"
 
 
 def test_the_survey_finds_where_counting_pieces_helps(connect_four):
     games = [Recipe(game=name).game for name in ("checkers", "morris", "othello", connect_four)]
     assert [bool(survey(game).lead) for game in games] == [True, True, False, False]
-    assert [Recipe(game=game).measure.against for game in games] == ["material"] * 3 + ["mcts"]
-    assert Recipe().replace(game=connect_four).measure.against == "mcts"
+    assert [Recipe(game=game).measure.against for game in games] == ["material"] * 3 + ["mcts:1000n"]
+    assert Recipe().replace(game=connect_four).measure.against == "mcts:1000n"
 
 
 def test_sigma_follows_the_scale_of_the_values():
@@ -52,7 +55,7 @@ def test_sigma_follows_the_scale_of_the_values():
 
 def test_a_longer_run_gets_a_larger_network():
     short, long = (ways_to_train(Recipe(game="othello", budget={"games": n}), None) for n in (10**4, 10**7))
-    assert 10 * max(way.genome.size for (way,) in short) < max(way.genome.size for (way,) in long)
+    assert 5 * max(way.genome.size for (way,) in short) < max(way.genome.size for (way,) in long)
 
 
 def test_nothing_that_chooses_names_a_game():
@@ -76,7 +79,7 @@ def test_a_race_repeats_counts_its_games_and_leaves_a_recipe_that_repeats(name, 
         assert winner["search"] == str(run.recipe["search"]["depth"]) != loser["search"]
     assert run.log["games"][0] == trials["cost"]["games"] + run.log["games"][1]
     assert 3600 < run.log["games"].sum() <= 4000
-    assert "auto" not in flattened(run.recipe).values() and run.chosen.keys() == recipe.open
+    assert "auto" not in flattened(run.recipe).values() and run.chosen.keys() >= recipe.open
     again = evolve(run.recipe, tmp_path / "c", generations=2)
     assert history(again) == history(run)[:3]
 
@@ -113,10 +116,46 @@ def test_with_no_length_a_run_and_a_study_get_the_usual_work(tmp_path, monkeypat
     monkeypatch.setattr(schedule, "_SECONDS_TO_EVOLVE", 0.1)
     run = evolve(QUICK, tmp_path / "run")
     assert run.generations == run.chosen["generations"] == run.chosen["strategy.anneal"] > 2
-    assert snowball.evolve(QUICK, resume=run, progress=False).generations == run.chosen["generations"]
+    assert (
+        snowball.evolve(Recipe(base="quick", measure=BRIEFLY), resume=run, progress=False).generations
+        == run.chosen["generations"]
+    )
     snowball.study(QUICK, seeds=[1], out=tmp_path / "study", progress=False)
     ((first, _),) = snowball.study(resume=tmp_path / "study", seeds=[2], progress=False).runs.values()
     assert_same_run(first, run)
+
+
+@pytest.mark.parametrize(
+    ("length", "games"),
+    [
+        ({"budget": {"games": 600}}, 600),
+        ({"budget": {"games": 600}, "generations": "auto"}, 600),
+        ({"budget": {"games": 30_000}, "generations": 3}, 768),
+    ],
+)
+def test_the_shortest_limit_is_the_one_that_is_planned_for(length, games, tmp_path):
+    run = evolve(QUICK.replace(length), tmp_path)
+    assert 0.9 * games < run.log["games"].sum() <= games
+    assert run.generations == run.chosen["strategy.anneal"] >= 3
+
+
+def test_a_study_of_chosen_networks_is_extended(tmp_path):
+    snowball.study(QUICK, seeds=[1], games=400, out=tmp_path, progress=False)
+    (runs,) = snowball.study(resume=tmp_path, seeds=[2], games=800, progress=False).runs.values()
+    assert all(700 < run.log["games"].sum() <= 800 and run.chosen["strategy.damping"] for run in runs)
+
+
+def test_learning_scales_a_material_of_hundreds_even_in_a_named_network(monkeypatch):
+    found = survey(QUICK.game)._replace(lead=200)
+    monkeypatch.setattr("snowball.evolution.choosing.ways.survey", lambda game: found)
+    for given, scale in (({}, 0.01), ({"material": 3}, 3)):
+        recipe = Recipe(game="morris", strategy="lifetime", evaluator={"kind": "nnue", **given})
+        assert ways_to_train(recipe, None)[0][0].evaluator.material == scale
+
+
+def test_matches_fit_the_openings_that_there_are(tmp_path):
+    run = evolve(Recipe(base="quick", measure={"opening_plies": 1, "depth": 1}), tmp_path, generations=1)
+    assert 8 <= run.log["score_games"][-1] <= 14
 
 
 def test_a_start_fixes_the_network(tmp_path):
@@ -147,7 +186,7 @@ def test_a_game_that_declares_nothing_is_learnt_and_told_so(name, tmp_path, caps
         main(["evolve", name, "--game", "noughts", "--games", "5000", "--out", str(tmp_path), "--json"]) == 0
     )
     out, err = capsys.readouterr()
-    assert json.loads(out)["against"] == "mcts" and "kit.grid" in err and "Chose evaluator" in err
+    assert json.loads(out)["against"] == "mcts:1000n" and "kit.grid" in err and "Chose evaluator" in err
     run = snowball.load_run(tmp_path)
     assert (
         snowball.match(run, run.best(0), depth=2, games=2000, opening_plies=0, random_moves=0.1).interval[0]

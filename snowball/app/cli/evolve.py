@@ -88,7 +88,7 @@ def run(options: Namespace) -> None:
     from snowball.evolution.evolve import evolve
     from snowball.evolution.summary import summarise
 
-    if options.resume and (options.set or options.game):
+    if options.resume and (options.set or (options.game and not options.recipe)):
         raise SettingError("a resumed run keeps its settings: give only --generations or a budget")
     recipe = recipe_of(options.recipe, options) if options.recipe or options.set or options.game else None
     given = values_of(options, "out", "seed", "threads", "scheduler", "start_from", "resume")

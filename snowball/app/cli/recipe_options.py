@@ -70,7 +70,9 @@ def recipe_of(name: str | Recipe | None, options: Namespace) -> Recipe:
     """A recipe, or its built-in name, file or MODULE:NAME, with the changes of `--set`."""
     from snowball.evolution.recipe import Recipe
 
-    settings = ({"game": options.game} if options.game else {}) | parse_settings(options.set)
+    settings = parse_settings(options.set)
+    if options.game and settings.setdefault("game", options.game) != options.game:
+        raise SettingError("--game and --set game name different games")
     for key, value in settings.items():
         import_any_code(key, value, options)
     spec: Any = _import(name, options) if isinstance(name, str) and is_reference(name) else name

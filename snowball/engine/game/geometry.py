@@ -36,11 +36,13 @@ def grid(
     *,
     symmetries: Literal["none", "mirror", "all"] = "none",
     bit: Callable[[int, int], int] | None = None,
+    flipped: bool = False,
 ) -> dict[str, Any]:
     """For `Game(..., **grid(8, 8))`, where `inputs` gives the mover's pieces and then the foe's.
 
     `bit(column, row)` is a place's bit in either word, by default `columns * row + column`. The rules may be
     the same in a `mirror`, from left to right, or under `all` the board's turns and reflections.
+    `flipped` says that each side sees the board from its own end, with the rows reversed.
     """
     columns, rows = whole_number("columns", columns, 1, 26), whole_number("rows", rows, 1, _WORD)
     cells = [(column, row) for row, column in itertools.product(range(rows), range(columns))]
@@ -51,11 +53,15 @@ def grid(
     if symmetries not in (known := {"none": [], "mirror": turns[:1], "all": turns}):
         raise unknown("kind of symmetries", symmetries, known)
     names = [f"{string.ascii_lowercase[column]}{row + 1}" for column, row in cells]
+    seen = dict(zip(bits, [bits[at] for at in turns[1]] if flipped else bits, strict=True))
     return {
         "places": {name: (at, _WORD + at) for name, at in zip(names, bits, strict=True)},
         "coordinates": dict(zip(names, cells, strict=True)),
         "symmetries": known[symmetries],
-        "swapped": [at ^ _WORD if at % _WORD in bits else at for at in range(2 * _WORD)],
+        "swapped": [
+            (at ^ _WORD) // _WORD * _WORD + seen[at % _WORD] if at % _WORD in seen else at
+            for at in range(2 * _WORD)
+        ],
     }
 
 
@@ -114,6 +120,14 @@ def _keeps_start(game: Game, images: Sequence[int]) -> bool:
     return np.array_equal(start, start[list(images[: len(start)])])
 
 
+def is_even(game: Game) -> bool:
+    """Whether both sides see the same start, or mirror images of it. If not, their inputs may not swap."""
+    swap = np.array(game.swapped, int)
+    return bool(game.swapped) and any(
+        _keeps_start(game, swap[list(each)].tolist()) for each in game.symmetries
+    )
+
+
 @functools.cache
 def check_symmetries(game: Game) -> None:
     """The built-in games are checked by Snowball's tests."""
@@ -133,6 +147,10 @@ def unused_gain(game: Game) -> str:
         )
     if not game.swapped:
         return f"{game.name} does not say how its inputs are swapped, which would halve what it must learn."
+    if not is_even(game):
+        return (
+            f"{game.name}'s sides see different starts: if each has its own end, give kit.grid flipped=True."
+        )
     places = list(cells.values())
     for name, order in _turns(list(cells)).items() if not game.is_built_in else ():
         moved = dict(

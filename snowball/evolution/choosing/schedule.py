@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from snowball.contests.matches import openings_for
+from snowball.errors import SettingError
 from snowball.evolution.choosing.survey import rounded, survey, work_of_a_game
 from snowball.evolution.length import is_auto
 from snowball.evolution.recipe import Recipe
@@ -21,7 +23,7 @@ _SECONDS_TO_EVOLVE, _SECONDS_TO_LEARN, _MOST_GENERATIONS = 30, 300, 1000
 _USUAL_GAMES_A_GENERATION, _FEWEST_PAIRS, _MOST_PAIRS = 256, 8, 4096
 # A run of s seconds has this many generations, times √s. More would keep up better with the player, and
 # spend longer in Python.
-_STEPS_TO_EVOLVE, _STEPS_TO_LEARN = 28, 60
+_STEPS_TO_EVOLVE, _STEPS_TO_LEARN, _FEWEST_STEPS = 28, 60, 20
 # Mirrored pairs do well where rate × √generations / sigma is about this. Without material to keep in scale
 # with, the weights may as well outgrow sigma, which then makes ever finer changes.
 _STRIDE, _FREE_STRIDE = 3, 5
@@ -52,13 +54,16 @@ def _work_of_training(recipe: Recipe) -> float:
 
 def allowance(recipe: Recipe) -> Allowance:
     """Of the recipe's limits, the one that would end it first."""
+    found = []
+    if games := recipe.budget.games:
+        found.append(Allowance(games, "games", games))
     if is_auto(recipe.generations):
         work = _WORK_A_SECOND * (_SECONDS_TO_LEARN if recipe.strategy.learns else _SECONDS_TO_EVOLVE)
-        return Allowance(work / _work_of_training(recipe), "work", work)
-    is_sized = not recipe.open & {"strategy.pairs", "fitness.rounds"}
-    each = games_a_generation(recipe) if is_sized else _USUAL_GAMES_A_GENERATION
-    games = min(recipe.generations * each, recipe.budget.games or math.inf)
-    found = [Allowance(games, "games", games)]
+        found.append(Allowance(work / _work_of_training(recipe), "work", work))
+    else:
+        is_sized = not recipe.open & {"strategy.pairs", "fitness.rounds"}
+        games = recipe.generations * (games_a_generation(recipe) if is_sized else _USUAL_GAMES_A_GENERATION)
+        found.append(Allowance(games, "games", games))
     if seconds := recipe.budget.cpu_seconds:
         found.append(Allowance(seconds * _WORK_A_SECOND / _work_of_training(recipe), "cpu_seconds", seconds))
     return min(found)
@@ -68,11 +73,18 @@ def _has_budget(recipe: Recipe) -> bool:
     return bool(recipe.budget.bar) or is_auto(recipe.generations)
 
 
+def _most_generations(recipe: Recipe) -> int:
+    return _MOST_GENERATIONS if is_auto(recipe.generations) else recipe.generations
+
+
 def _sized(recipe: Recipe, games: float) -> Recipe:
     wanted: float = _USUAL_GAMES_A_GENERATION
     if _has_budget(recipe):
         steps = _STEPS_TO_LEARN if recipe.strategy.learns else _STEPS_TO_EVOLVE
-        wanted = games / (steps * math.sqrt(games * _work_of_training(recipe) / _WORK_A_SECOND))
+        generations = max(
+            steps * math.sqrt(games * _work_of_training(recipe) / _WORK_A_SECOND), _FEWEST_STEPS
+        )
+        wanted = games / min(generations, _most_generations(recipe))
     growth = wanted / games_a_generation(recipe)
     most = min(limits.MAX_POPULATION_WEIGHTS // (2 * recipe.genome.size), _MOST_PAIRS)
     pairs = min(max(round(growth * recipe.strategy.size / 2), _FEWEST_PAIRS), most)
@@ -84,8 +96,7 @@ def _sized(recipe: Recipe, games: float) -> Recipe:
 def generations_for(recipe: Recipe, games: float) -> int:
     if not _has_budget(recipe):
         return recipe.generations
-    most = _MOST_GENERATIONS if is_auto(recipe.generations) else recipe.generations
-    return int(np.clip(games // games_a_generation(recipe), 1, most))
+    return int(np.clip(games // games_a_generation(recipe), 1, _most_generations(recipe)))
 
 
 def scheduled(recipe: Recipe, games: float) -> Recipe:
@@ -102,6 +113,18 @@ def scheduled(recipe: Recipe, games: float) -> Recipe:
     return recipe
 
 
+def _playable(recipe: Recipe, games: int) -> int:
+    """So many games of a match, or fewer if the game has too few openings."""
+    measure = recipe.measure
+    try:
+        openings_for(recipe.game, games, 0, None, 0, measure.opening_plies, measure.random_moves)
+    except SettingError:
+        if games == 2:
+            raise
+        return _playable(recipe, max(games // 3 * 2, 2))
+    return games
+
+
 def measured(recipe: Recipe, yardstick: Player, games: float) -> Recipe:
     """With as many matches as a run of this many games can afford."""
     if not recipe.open & {"measure.every", "measure.games", "measure.final_games"}:
@@ -112,6 +135,7 @@ def measured(recipe: Recipe, yardstick: Player, games: float) -> Recipe:
     # Half of it goes to the last match, which even in a short run has enough games to say something.
     half = 2 * int(work / cost / 4)
     final, each = np.clip(half, 100, limits.DEFAULT_GAMES), np.clip(half // 20 * 2, 20, 108)
+    final, each = _playable(recipe, int(final)), _playable(recipe, int(each))
     # The start and the first generation are always measured.
     matches = np.clip(half // each - 2, _FEWEST_MATCHES, _MOST_MATCHES)
     every = math.ceil(generations_for(recipe, games) / matches)

@@ -12,6 +12,7 @@ import numpy as np
 
 from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.evaluators.ntuple.network import NTuple
+from snowball.engine.game.geometry import is_even
 from snowball.engine.game.interface import Game
 from snowball.errors import SettingError
 from snowball.evolution.choosing.schedule import allowance
@@ -57,17 +58,22 @@ def _largest_of_each(
     return [table for at, (size, table) in enumerate(picks) if at == 0 or size * _LEAST_SHARE <= room]
 
 
+def _material(game: Game) -> float:
+    """Learning takes a value of 2 for a likely win, so a typical lead is scaled to about that."""
+    lead = survey(game).lead
+    return bool(lead) if lead == 0 or 1 <= lead <= 4 else rounded(2 / lead, 1)
+
+
 def _networks_to_evolve(game: Game, games: float) -> list[Table]:
     """They share every weight that they can."""
-    counts_pieces = bool(survey(game).lead)
     options = {
         "symmetric": len(game.symmetries) > 1,
-        "antisymmetric": bool(game.swapped),
-        "material": counts_pieces,
+        "antisymmetric": is_even(game),
+        "material": _material(game),
     }
     # The first is taken where there is no time to race. Pieces mostly fall to their neighbours, and a game
     # without captures is often won by a line.
-    shared = (_SHARED_BLOCKS, _SHARED_LINES) if counts_pieces else (_SHARED_LINES, _SHARED_BLOCKS)
+    shared = (_SHARED_BLOCKS, _SHARED_LINES) if survey(game).lead else (_SHARED_LINES, _SHARED_BLOCKS)
     room = max(games / _GAMES_TO_EVOLVE, _FEW_WEIGHTS)
     tuples = _largest_of_each(game, (*shared, (*_PLACES, *game.patterns)), options, room)
     dense = {"kind": "dense", "hidden": [max(16 // len(game.symmetries), 1)], **options}
@@ -76,9 +82,8 @@ def _networks_to_evolve(game: Game, games: float) -> list[Table]:
 
 def _networks_to_learn(game: Game, games: float) -> list[Table]:
     """None is antisymmetric, as learning has the games to find what having the move is worth."""
-    lead, images = survey(game).lead, len(game.symmetries)
-    # Learning takes a value of 2 for a likely win, so a typical lead is scaled to that.
-    options = {"symmetric": images > 1, "material": rounded(2 / lead, 1) if lead else False}
+    images = len(game.symmetries)
+    options = {"symmetric": images > 1, "material": _material(game)}
     width = 128 if games < _GAMES_FOR_A_WIDE_NNUE else 256
     nnue = {"kind": "nnue", "hidden": [max(width // images, 1), width // 8], **options}
     tuples = _largest_of_each(game, ([*game.patterns], _BOTH), options, games / _GAMES_TO_LEARN)
@@ -148,6 +153,11 @@ def _for_evolution(recipe: Recipe, start: Population | None) -> Table:
 def _with_network(recipe: Recipe, network: Table, start: Population | None) -> Recipe:
     recipe = recipe.filled({"evaluator": network})
     if recipe.strategy.learns:
+        is_unscaled = getattr(recipe.evaluator, "material", None) is True and not recipe.gives(
+            "evaluator.material"
+        )
+        if is_unscaled and start is None and survey(recipe.game).lead:
+            recipe = recipe.replace({"evaluator.material": _material(recipe.game)})
         return recipe.filled(_for_learning(recipe))
     return recipe.replace(_for_evolution(recipe, start)) if isinstance(recipe.genome, Weights) else recipe
 

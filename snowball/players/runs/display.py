@@ -67,6 +67,13 @@ def how_far(done: int, recipe: Mapping[str, Any]) -> str:
     return str(done) if total == MAX_GENERATIONS else f"{done} of {total}"
 
 
+def _choosing(about: Mapping[str, Any]) -> dict[str, str]:
+    if not (count := len(about.get("chosen") or ())):
+        return {}
+    games = about["trials"]["cost"]["games"] if about.get("trials") else 0
+    return {"chosen": f"{count} settings" + f", in trials that took {games:,} of those games" * bool(games)}
+
+
 def run_facts(about: Mapping[str, Any], log: Columns) -> dict[str, str]:
     recipe = about["recipe"]
     measure = recipe.get("measure")
@@ -75,6 +82,7 @@ def run_facts(about: Mapping[str, Any], log: Columns) -> dict[str, str]:
         "recipe": f"{recipe.get('name')} ({recipe.get('game')}), seed {recipe.get('seed')}",
         "generations": how_far(log["generation"].max(initial=0), recipe),
         "training": f"{log['games'].sum():,} games in {_duration(np.nansum(log['seconds']))}",
+        **_choosing(about),
         "yardstick": f"{measure.get('against')}, {describe_terms(measure)}",
         "score": latest_score(log),
         **{key: settings_text(recipe.get(key)) for key in ("evaluator", "strategy")},

@@ -36,6 +36,7 @@ def test_a_grid_declares_places_symmetries_and_the_swap(make):
     assert (game.places["b3"], len(game.symmetries), game.swapped[7], game.swapped[71]) == ((7, 71), 8, 71, 7)
     assert len(make(**kit.grid(3, 3, symmetries="mirror")).symmetries) == 2
     assert geometry.unused_gain(game) == ""
+    assert make(**kit.grid(3, 3, flipped=True)).swapped[:3] == (70, 71, 72)
 
 
 def test_a_symmetry_that_the_rules_lack_is_refused(make, tmp_path):
@@ -59,6 +60,7 @@ def test_each_gain_that_a_game_leaves_unused_is_named(make):
 )
 def test_the_built_in_games_have_their_symmetries(game):
     tried = [images for images in game.symmetries[1:] if geometry._keeps_start(game, images)]
+    assert geometry.is_even(game)
     assert tried and not any(geometry._counterexample(game, images) for images in tried)
 
 
