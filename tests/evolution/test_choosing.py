@@ -66,7 +66,7 @@ def test_nothing_that_chooses_names_a_game():
         assert not {"checkers", "othello", "morris", "connect4"} & set(texts)
 
 
-@pytest.mark.parametrize("name", ["quick", "champion"])
+@pytest.mark.parametrize("name", ["quick", pytest.param("champion", marks=pytest.mark.release)])
 def test_a_race_repeats_counts_its_games_and_leaves_a_recipe_that_repeats(name, short_heats, tmp_path):
     recipe = Recipe(base=name, game="morris", measure=BRIEFLY, budget={"games": 4000})
     run = evolve(recipe, tmp_path / "a")

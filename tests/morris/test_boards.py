@@ -114,6 +114,7 @@ def spiel_actions(code):
     return target if origin == 31 else 24 + 24 * origin + target, removed
 
 
+@pytest.mark.release
 def test_nine_agrees_with_open_spiel():
     pyspiel = pytest.importorskip("pyspiel", reason="OpenSpiel is not installed")
     theirs, ours = pyspiel.load_game("nine_mens_morris"), morris.game_on("nine").board

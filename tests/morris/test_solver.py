@@ -62,6 +62,7 @@ def contents(pieces):
     return {shape: entries.tobytes() for shape, entries in Tables().load_game(pieces).held.items()}
 
 
+@pytest.mark.release
 def test_the_four_piece_game_equals_the_plain_solvers(small):
     tables, distances = Tables(), set()
     for shape in shapes(4):

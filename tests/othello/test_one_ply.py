@@ -30,7 +30,7 @@ def test_evolved_is_its_recipes_last_player_and_beats_swh():
         snowball.load_run(ROOT / "generations/published/othello"),
         snowball.load_player("evolved", game="othello"),
     )
-    assert snowball.Recipe(**run.recipe) == snowball.Recipe.load("othello")
+    assert snowball.Recipe(**run.recipe) == snowball.Recipe.load("othello").closed()
     assert evolved.weights.tobytes() == run.best().weights.tobytes()
     assert snowball.match(evolved, "swh", depth=1, games=400).interval[0] > 0.65
 

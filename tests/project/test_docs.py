@@ -81,6 +81,7 @@ def test_the_readmes_commands_run(checkout, monkeypatch):
         assert programs[program]([*arguments, *shorter]) == 0, line
 
 
+@pytest.mark.release
 def test_the_blondie24_experiment_runs_and_goes_on(checkout):
     code = f"""{FEW_GAMES}
 import runpy, sys

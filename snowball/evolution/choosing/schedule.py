@@ -24,6 +24,8 @@ _USUAL_GAMES_A_GENERATION, _FEWEST_PAIRS, _MOST_PAIRS = 256, 8, 4096
 # A run of s seconds has this many generations, times √s. More would keep up better with the player, and
 # spend longer in Python.
 _STEPS_TO_EVOLVE, _STEPS_TO_LEARN, _FEWEST_STEPS = 28, 60, 20
+# RMSprop starts afresh in each generation, so the lessons of only a few games are mostly noise.
+_FEWEST_TO_LEARN_FROM = 256
 # Mirrored pairs do well where rate × √generations / sigma is about this. Without material to keep in scale
 # with, the weights may as well outgrow sigma, which then makes ever finer changes.
 _STRIDE, _FREE_STRIDE = 3, 5
@@ -85,6 +87,8 @@ def _sized(recipe: Recipe, games: float) -> Recipe:
             steps * math.sqrt(games * _work_of_training(recipe) / _WORK_A_SECOND), _FEWEST_STEPS
         )
         wanted = games / min(generations, _most_generations(recipe))
+        if recipe.strategy.learns:
+            wanted = max(wanted, min(_FEWEST_TO_LEARN_FROM, games / _FEWEST_STEPS))
     growth = wanted / games_a_generation(recipe)
     most = min(limits.MAX_POPULATION_WEIGHTS // (2 * recipe.genome.size), _MOST_PAIRS)
     pairs = min(max(round(growth * recipe.strategy.size / 2), _FEWEST_PAIRS), most)

@@ -24,6 +24,7 @@ _GAMES, _POSITIONS, _MUTANTS = 100, 1000, 4
 # A piece counter that wins this often against random moves knows something.
 _CLEARLY_BETTER = 0.8
 _OFTEN = 0.15
+_MOST_DEPTH, _MOST_NODES = 2, 300
 # A mutation changes the values of moves by this share of a typical position's value.
 _MUTATION = 0.055
 
@@ -74,6 +75,16 @@ def survey(game: Game) -> Survey:
     return Survey(float(played.games["plies"].mean()), float(np.mean(moves)), lead, shuffles, siblings)
 
 
+def _cheaper(player: Player) -> tuple[PlayerGroup, float]:
+    """The player with a search that takes no time, and how many times as much work its own is."""
+    if nodes := player.budget.nodes:
+        return group_of(player.with_budget(nodes=min(nodes, _MOST_NODES))), max(nodes / _MOST_NODES, 1)
+    depth = player.depth or 1
+    # Alpha-beta looks at a little more than the root of the moves in each ply.
+    growth = max(survey(player.game).moves, 1) ** (0.6 * max(depth - _MOST_DEPTH, 0))
+    return group_of(player.with_depth(min(depth, _MOST_DEPTH))), growth
+
+
 def work_of_a_game(
     players: Sequence[Player],
     openings: Lengths,
@@ -82,12 +93,11 @@ def work_of_a_game(
     pairs: int = 6,
 ) -> tuple[float, float]:
     """The positions that are searched and valued; and the plies. One player meets itself."""
-    groups, fixtures = (
-        list(map(group_of, players)),
-        _fixtures(players[0].game, pairs, openings, len(players) - 1),
-    )
+    groups, growths = zip(*map(_cheaper, players), strict=True)
+    fixtures = _fixtures(players[0].game, pairs, openings, len(players) - 1)
     games = play_games(groups, fixtures, max_plies=max_plies, threads=1, quiet_plies=quiet_plies).games
-    return max(float(np.mean(games["nodes"] + games["evaluations"])), 1), float(games["plies"].mean())
+    work = np.mean(games["nodes"] + games["evaluations"]) * max(growths)
+    return max(float(work), 1), float(games["plies"].mean())
 
 
 def mutation_size(evaluator: Evaluator, weights: np.ndarray) -> float:

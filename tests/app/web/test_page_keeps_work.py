@@ -139,6 +139,7 @@ def test_a_game_that_is_not_saved_goes_only_if_the_user_says(visit, way):
     press(page, way)
     if way == "Load":
         page.fill("#load-text", "9-13 22-18")
+        expect(page.locator("dialog[open] option")).to_have_count(1)  # the list moves the button as it comes
     for answer, count in ("Keep it", 1), ("Discard it", 2 * (way == "Load")):
         page.locator("dialog[open] button.primary").click()
         expect(page.locator("#unsaved")).to_contain_text("Its 1 move would be lost.")

@@ -25,7 +25,6 @@ from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.records import STEP
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import ClusterError, KernelError, SettingError
-from snowball.evolution import loop
 from snowball.kit import evaluator
 from snowball.support.importing import import_module
 from tests.evolution import ideas
@@ -182,7 +181,7 @@ def test_the_workers_learning_counts_as_cpu_seconds(cluster, tmp_path, monkeypat
         return results, seconds
 
     monkeypatch.setattr(client, "work_on_workers", watched)
-    monkeypatch.setattr(loop, "time", types.SimpleNamespace(process_time=int, perf_counter=time.perf_counter))
+    monkeypatch.setattr("snowball.engine.cluster.executor.time", types.SimpleNamespace(process_time=int))
     run = evolve(learners(), tmp_path, scheduler=cluster.client)
     assert min(lessons) > 0
     np.testing.assert_allclose(run.log["cpu_seconds"], np.add(games, lessons), rtol=1e-4)

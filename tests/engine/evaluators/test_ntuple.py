@@ -278,7 +278,7 @@ def test_laying_out_again_frees_nothing_that_the_first_layout_points_to():
             ({"patterns": text}, "covers no place")
             for text in ("0", "9", "0x3", "9x2", "9999x9999", "4+", "=", "*", "* by lead")
         ),
-        ({"patterns": "* 2x2"}, "before the names of places"),
+        ({"patterns": "* 9x9"}, "covers no place"),
         ({"patterns": "rows"}, "unknown set of othello patterns"),
         ({"patterns": "a1 i9"}, "names 'i9'"),
         ({"patterns": "a1 b1 a1"}, "names a place twice"),
@@ -287,7 +287,7 @@ def test_laying_out_again_frees_nothing_that_the_first_layout_points_to():
         ({"patterns": f"{LONG} e4", "phased": True}, "the limit is 2,000,000"),
         ({"patterns": "+".join("2" * 100_000)}, "5,000 placements"),
         ({"patterns": "=".join(["a1"] * 5001), "symmetric": True}, "5,000 placements"),
-        *(({key: "yes"}, "true or false") for key in ("symmetric", "phased", "material")),
+        *(({key: "yes"}, "true,? (or )?false") for key in ("symmetric", "phased", "material")),
     ],
 )
 def test_bad_settings_are_refused(settings, reason):

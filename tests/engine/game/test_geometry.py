@@ -2,7 +2,7 @@ import pytest
 
 import morris
 import snowball
-from experiments.games import ataxx, five
+from experiments.games import ataxx, five, kalah
 from snowball import kit, othello
 from snowball.engine.game import geometry
 from snowball.engine.game.perft import perft
@@ -76,7 +76,10 @@ def test_mistakes_are_named(arguments, reason):
         kit.grid(**arguments)
 
 
+@pytest.mark.release
 def test_the_experiments_games_follow_their_rules():
+    for module in (ataxx, five, kalah):
+        kit.check(module.GAME, games=1)
     # Ataxx's counts are the ones that its engines publish.
     assert [perft(ataxx.Board(), depth) for depth in range(1, 5)] == [16, 256, 6460, 155888]
     for line, is_won in (("a1 b2 c3 d4 e5", True), ("h1 g2 f3 e4 d5", True), ("f1 g1 h1 a2 b2", False)):

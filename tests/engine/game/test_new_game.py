@@ -72,7 +72,9 @@ def test_the_pages_commands_evolve_a_stronger_player(game, file, monkeypatch, ca
     monkeypatch.chdir(file.parent)
     reports = []
     for line in blocks(PAGE, "sh")[0].splitlines():
-        assert main([*shlex.split(line)[1:], "--json"]) == 0
+        assert (
+            main([*shlex.split(line)[1:], "--json", "--games", "10000" if " evolve " in line else "20"]) == 0
+        )
         reports.append(json.loads(capsys.readouterr().out))
-    assert reports[0]["interval"][0] > 0.5
+    assert snowball.match("four", "four@0", depth=2).interval[0] > 0.5
     assert reports[1]["game"] == "connect4"
