@@ -7,6 +7,7 @@ import shlex
 
 import pytest
 
+import snowball
 from snowball.app.cli.main import main
 from snowball.engine.game.interface import Game
 from snowball.engine.game.perft import perft
