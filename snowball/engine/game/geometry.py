@@ -142,7 +142,7 @@ def check_symmetries(game: Game) -> None:
 def unused_gain(game: Game) -> str:
     """One sentence on what the game could declare to learn faster, or nothing."""
     if not (cells := find_grid(game)):
-        return f"{game.name} does not say where its places are: if it has a board, kit.grid would speed up its learning."
+        return f"{game.name} declares no board: if it has one, kit.grid would make it learn faster."
     if not game.swapped:
         return f"{game.name} does not say how its inputs are swapped, which would halve what it must learn."
     if not is_even(game):
