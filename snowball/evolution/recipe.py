@@ -349,6 +349,8 @@ class Recipe:
 
         The settings in `but` stay as they are.
         """
+        if not self.gives("game") and stored.get("game", DEFAULT_GAME) != DEFAULT_GAME:
+            return self.replace(game=stored["game"]).as_resuming(stored, but)
         ours, theirs = flattened(self.to_dict()), flattened(stored)
         kept = {
             key: value
@@ -363,8 +365,6 @@ class Recipe:
             kept |= {
                 key: theirs[key] for key in theirs.keys() - self._not_defaults if key.startswith("strategy.")
             }
-        if not self.gives("game") and stored.get("game", DEFAULT_GAME) != DEFAULT_GAME:
-            return self.replace(game=stored["game"]).as_resuming(stored, but)
         if not self.gives("measure.against") and theirs.get("measure.against") in _YARDSTICKS:
             kept["measure.against"] = theirs["measure.against"]
         kept = {key: value for key, value in kept.items() if key not in but}

@@ -46,6 +46,10 @@ def games_a_generation(recipe: Recipe) -> int:
     return recipe.fitness.games(recipe.strategy.size)
 
 
+def _is_sized(recipe: Recipe) -> bool:
+    return not recipe.open & {"strategy.pairs", "fitness.rounds"}
+
+
 def _work_of_training(recipe: Recipe) -> float:
     """Of one game."""
     search = recipe.search
@@ -63,8 +67,8 @@ def allowance(recipe: Recipe) -> Allowance:
         work = _WORK_A_SECOND * (_SECONDS_TO_LEARN if recipe.strategy.learns else _SECONDS_TO_EVOLVE)
         found.append(Allowance(work / _work_of_training(recipe), "work", work))
     else:
-        is_sized = not recipe.open & {"strategy.pairs", "fitness.rounds"}
-        games = recipe.generations * (games_a_generation(recipe) if is_sized else _USUAL_GAMES_A_GENERATION)
+        each = games_a_generation(recipe) if _is_sized(recipe) else _USUAL_GAMES_A_GENERATION
+        games = recipe.generations * each
         found.append(Allowance(games, "games", games))
     if seconds := recipe.budget.cpu_seconds:
         found.append(Allowance(seconds * _WORK_A_SECOND / _work_of_training(recipe), "cpu_seconds", seconds))
@@ -80,6 +84,8 @@ def _most_generations(recipe: Recipe) -> int:
 
 
 def _sized(recipe: Recipe, games: float) -> Recipe:
+    if _is_sized(recipe):
+        return recipe
     wanted: float = _USUAL_GAMES_A_GENERATION
     if _has_budget(recipe):
         steps = _STEPS_TO_LEARN if recipe.strategy.learns else _STEPS_TO_EVOLVE

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, play_games, schedule, with_both_colours
+from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, play_games
 from snowball.engine.arena.openings import Lengths, random_openings, random_steps
+from snowball.engine.arena.pairings import Pairings
 from snowball.engine.cluster.executor import Executor
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.interface import Game
@@ -53,9 +54,8 @@ def _values(evaluator: Evaluator, weights: np.ndarray, positions: np.ndarray) ->
 
 
 def _fixtures(game: Game, pairs: int, plies: Lengths, second: int) -> np.ndarray:
-    random = np.random.default_rng(0)
-    openings = random_openings(game, pairs, plies, random)
-    return with_both_colours(schedule(0, second, openings, random.integers(2**63, size=pairs)))
+    pairings = Pairings(np.zeros(pairs, int), np.full(pairs, second), np.arange(pairs))
+    return pairings.fixtures(game, plies, np.random.default_rng(0))
 
 
 @functools.lru_cache(maxsize=16)
