@@ -16,7 +16,7 @@ from .errors import SnowballError as SnowballError
 from .evolution.callbacks import Generation as Generation
 from .evolution.evaluate import evaluate as evaluate
 from .evolution.evolve import evolve as evolve
-from .evolution.fitness import Games as Games
+from .evolution.games import Games as Games
 from .evolution.recipe import Recipe as Recipe
 from .evolution.strategies.base import Context as Context
 from .evolution.strategies.choice import toolbox as toolbox

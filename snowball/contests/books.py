@@ -12,13 +12,12 @@ from snowball.engine.evaluators.catalogue import built_in_games
 from snowball.engine.game.interface import Board, Game
 from snowball.engine.game.reading import read_transcripts
 from snowball.engine.game.transcript import Transcript
-from snowball.errors import SettingError, brief, whole_number
-from snowball.support.files.formats import PathLike
+from snowball.errors import FileError, SettingError, brief, whole_number
+from snowball.support.files.formats import BOOK, PathLike
 from snowball.support.files.text import user_path
-from snowball.support.limits import MAX_GAME_PLIES
+from snowball.support.limits import DEFAULT_BOOK_PLIES, MAX_GAME_PLIES
 from snowball.support.streams import stream
 
-BookSpec = PathLike | Iterable[Transcript | Board | str]
 _MAX_DEEPENING = 20
 
 
@@ -43,6 +42,10 @@ class Openings:
     def board(self, index: int) -> Board:
         return self.game.board.from_position(self.positions[index], int(self.turns[index]))
 
+    def save(self, path: PathLike) -> None:
+        """A run keeps a copy of each book that it uses."""
+        BOOK.write_arrays(path, {"book": self.book}, {"positions": self.positions, "turns": self.turns})
+
     def __str__(self) -> str:
         plies = f"{self.plies} {'ply' if self.plies == 1 else 'plies'}"
         source = f"openings {plies} in"
@@ -51,6 +54,17 @@ class Openings:
         elif self.random_moves and not self.plies:
             source = "the start"
         return f"{source}, with {100 * self.random_moves:g}% random moves" if self.random_moves else source
+
+
+BookSpec = PathLike | Iterable[Transcript | Board | str] | Openings
+
+
+def read_saved_book(path: PathLike, game: Game) -> Openings:
+    about, arrays = BOOK.read_arrays(path)
+    positions, turns = (arrays.get(name, np.zeros(0)) for name in ("positions", "turns"))
+    if not turns.size or (positions.shape, positions.dtype) != ((turns.size, 3), np.int64):
+        raise FileError(f"{path} is damaged: it holds no openings")
+    return Openings(game, positions, turns, 0, str(about.get("book")))
 
 
 def read_games(game: Game, path: PathLike) -> Iterator[Transcript]:
@@ -92,8 +106,11 @@ def _game_with_book(name: str) -> str | None:
     return next((game.name for game in built_in_games() if name in game.books), None)
 
 
-def _load(game: Game, book: BookSpec, plies: int) -> Openings:
-    plies = whole_number("book_plies", plies, 0, MAX_GAME_PLIES)
+def load_book(game: Game, book: BookSpec, plies: int | None = None) -> Openings:
+    """Its distinct positions. A game gives the one after `plies`."""
+    if isinstance(book, Openings):
+        return book
+    plies = whole_number("book_plies", DEFAULT_BOOK_PLIES if plies is None else plies, 0, MAX_GAME_PLIES)
     if isinstance(book, str) and book in game.books:
         name, book = f"the {book}", game.books[book]()
     elif isinstance(book, str) and not os.path.exists(book) and (other := _game_with_book(book)):
@@ -166,7 +183,7 @@ def choose_openings(
     """
     if book is not None and opening_plies is not None:
         raise SettingError("a book has its own openings: give it or opening_plies, not both")
-    loaded = None if book is None else _load(game, book, book_plies)
+    loaded = None if book is None else load_book(game, book, book_plies)
     levels: Iterable[Openings] = itertools.islice(_ever_deeper(game, loaded), _MAX_DEEPENING)
     if opening_plies is not None:
         # Every position of that depth is listed, and only the game knows how deep that is affordable.

@@ -1,5 +1,6 @@
-"""What a tournament found: the crosstable, and Elo with intervals."""
+"""What a tournament found: the crosstable, Elo with intervals, and Nash averages."""
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from snowball.contests import statistics
 from snowball.contests.books import Openings
+from snowball.contests.nash import nash_mixture
 from snowball.contests.results import (
     MatchResult,
     cap_decided_many,
@@ -89,6 +91,23 @@ class Standings:
         contested = np.flatnonzero((np.abs(self.scores - 0.5) < _ONE_SIDED - 0.5).any(axis=1)).tolist()
         return contested or list(range(len(self.players)))
 
+    @functools.cached_property
+    def nash_weights(self) -> np.ndarray:
+        """Each one's share of the mixture that no player beats. All NaN unless everyone has met everyone."""
+        is_complete = np.isnan(self.scores).sum() == len(self.players)
+        return nash_mixture(self.scores) if is_complete else np.full(len(self.players), np.nan)
+
+    @property
+    def nash(self) -> np.ndarray:
+        """Each one's score against that mixture, which is at most a half."""
+        return (np.nan_to_num(self.scores, nan=0.5) @ self.nash_weights).round(5)
+
+    @property
+    def _nash_columns(self) -> dict[str, np.ndarray]:
+        return (
+            {} if np.isnan(self.nash_weights).any() else {"nash": self.nash, "nash_weight": self.nash_weights}
+        )
+
     @property
     def endings(self) -> dict[str, int]:
         """How many games ended by the rules, repetition, lack of progress, the ply cap and forfeit."""
@@ -147,6 +166,7 @@ class Standings:
             **dict(zip(("wins", "draws", "losses"), self._counts.T, strict=True)),
             **{f"by_{name.replace(' ', '_')}": self._endings[:, index] for index, name in enumerate(ENDINGS)},
             "seconds_per_move": self.seconds_per_move,
+            **self._nash_columns,
             **({"partial": np.full(len(games), True)} if self.partial else {}),
         }
         scores = np.where(np.isnan(self.scores), np.array(None), self.scores)
@@ -194,7 +214,16 @@ class Standings:
     def _rows(self) -> list[list[str]]:
         table = self.table
         opponents = self._ranking if len(self.players) <= _WIDEST_CROSSTABLE else []
-        heading = ["", "player", "Elo", "95% interval", "score", "W-D-L", "time a move"]
+        heading = [
+            "",
+            "player",
+            "Elo",
+            "95% interval",
+            *["Nash"] * ("nash" in table),
+            "score",
+            "W-D-L",
+            "time a move",
+        ]
         rows = [[*heading, *map(str, range(1, len(opponents) + 1))]]
         for rank, index in enumerate(self._ranking):
             low, high = self.elo_intervals[index]
@@ -205,6 +234,7 @@ class Standings:
                     table["player"][rank],
                     f"{self.elo[index]:+z.0f}",
                     "" if index == self._anchor else span,
+                    *(f"{each:.1%}" for each in table.get("nash", ())[rank : rank + 1]),
                     f"{table['score'][rank]:.1%}",
                     "-".join(map(str, self._counts[index])),
                     duration(self.seconds_per_move[index]),
@@ -219,7 +249,15 @@ class Standings:
         if others and self._anchor is None:
             zero += f", leaving out the one-sided results of {', '.join(others)}"
         ended = f"Games ended by {describe_endings(self.endings)}."
-        return [f"Elo is relative to {zero}.", ended, *(f"Note: {note}" for note in self.notes)]
+        shares = [
+            f"{self.nash_weights[at]:.0%} {self.players[at]}"
+            for at in self._ranking
+            if self.nash_weights[at] > 0
+        ]
+        nash = [f"Nash is the score against the mixture that nobody beats: {', '.join(shares)}."] * bool(
+            shares
+        )
+        return [f"Elo is relative to {zero}.", *nash, ended, *(f"Note: {note}" for note in self.notes)]
 
     def __repr__(self) -> str:
         return "\n".join([self._title(), tabular.as_text(self._rows(), names=2), *self._footnotes()])

@@ -1,4 +1,4 @@
-"""Scores and Elo with honest intervals, Student's t, the SPRT, and cycles."""
+"""Scores and Elo with honest intervals, Student's t, Holm's correction, the SPRT, and cycles."""
 
 import functools
 import math
@@ -31,25 +31,17 @@ _PRIOR = 0.5
 _BLOCK = 512
 
 
-def _central_mass(angle: float, degrees: int) -> float:
-    """The chance that |t| < √degrees × tan(angle), by the finite series for whole degrees of freedom."""
-    odd = degrees % 2
-    term, series = math.cos(angle) if odd else 1.0, 0.0
-    for power in range(odd, degrees - 1, 2):
-        series += term
-        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
-    return (angle + math.sin(angle) * series) * 2 / math.pi if odd else math.sin(angle) * series
+def _special_functions() -> Any:
+    # Imported here, as it is slow to load and a match does not need it.
+    from scipy import special
+
+    return special
 
 
 @functools.cache
 def t95(degrees: int) -> float:
     """The half-width of a 95% interval, in standard errors."""
-    degrees = min(degrees, 1000)  # past this, t changes by 0.1%
-    low, high = 0.0, math.pi / 2
-    for _ in range(50):
-        middle = (low + high) / 2
-        low, high = (middle, high) if _central_mass(middle, degrees) < 0.95 else (low, middle)
-    return math.sqrt(degrees) * math.tan(low)
+    return float(_special_functions().stdtrit(degrees, 0.975))
 
 
 def mean_interval(scores: Sequence[float], least: float = 0.0) -> tuple[float, float] | None:
@@ -61,10 +53,32 @@ def mean_interval(scores: Sequence[float], least: float = 0.0) -> tuple[float, f
     return max(mean - radius, least), min(mean + radius, 1.0)
 
 
-def paired_interval(first: Sequence[float], second: Sequence[float]) -> tuple[float, float] | None:
-    """For the mean of first - second. It holds whether or not the two scores of a pair are related."""
+def paired_differences(first: Sequence[float], second: Sequence[float]) -> list[float]:
+    """Tests of these hold whether or not the two scores of a pair are related."""
     # Rounded, so that differences which are equal stay equal in floating point.
-    return mean_interval([round(a - b, 12) for a, b in zip(first, second, strict=True)], least=-1.0)
+    return [round(a - b, 12) for a, b in zip(first, second, strict=False)]
+
+
+def p_value(differences: Sequence[float]) -> float | None:
+    """Of Student's two-sided test that their mean is 0. Equal ones have only their sign to show."""
+    count, mean = len(differences), statistics.fmean(differences)
+    if count < 2:
+        return None
+    if len(set(differences)) == 1:
+        return 0.5 ** (count - 1) if mean else 1.0
+    return 2 * float(
+        _special_functions().stdtr(count - 1, -abs(mean) * math.sqrt(count) / statistics.stdev(differences))
+    )
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Raised so that, among all the tests, the chance of any false finding is at most the level."""
+    ranked = sorted((p, at) for at, p in enumerate(p_values) if p is not None)
+    corrected: list[float | None] = [None] * len(p_values)
+    highest = 0.0
+    for rank, (p, at) in enumerate(ranked):
+        corrected[at] = highest = min(max(highest, (len(ranked) - rank) * p), 1.0)
+    return corrected
 
 
 def score_interval(pair_scores: np.ndarray) -> tuple[float, float]:

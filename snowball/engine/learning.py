@@ -40,6 +40,8 @@ class Training(Record):
     """One learner, the games that it learns from, and how it learns."""
 
     learner: int
+    peers_from: int  # the numbers of its population, who learn from their own turns
+    peers_to: int
     games: Address
     game_count: int
     steps: Address
@@ -80,23 +82,29 @@ def _expected_result(value: np.float32) -> np.float32:
 
 @inline
 def _add_samples(training: Training, index: int, side: int, count: int) -> int:
-    """Walk one game backwards for one side, and keep the quiet positions that it searched."""
+    """Walk one game backwards for one side, and keep the quiet positions that it searched.
+
+    Its search also values positions with the foe to move, so it keeps those too, unless a peer learns them.
+    """
     game, start = fixture_at(training.games, index), words(training.starts)[index]
+    meets_peer = training.peers_from <= (game.first if side else game.second) < training.peers_to
     target = np.float32(game.result * (1 - 2 * side))
     # A shallow search often shuffles a won game into a draw. Learning from that would teach that leads are
     # worthless.
     trace = training.trace if game.result else np.float32(0)
     for ply in range(game.plies - 1, -1, -1):
         target *= training.discount
-        step = step_at(training.steps, start + ply)
-        if ply & 1 != side or step.score == NO_SCORE:
+        step, is_own = step_at(training.steps, start + ply), ply & 1 == side
+        if step.score == NO_SCORE or (meets_peer and not is_own):
             continue
-        if abs(step.score) < NOT_FINITE:
-            target = trace * target + (np.float32(1) - trace) * _expected_result(from_score(step.score))
-        trace = training.trace
+        if is_own:
+            if abs(step.score) < NOT_FINITE:
+                target = trace * target + (np.float32(1) - trace) * _expected_result(from_score(step.score))
+            trace = training.trace
         if call_status(training.status, (Position(step.own, step.foe, step.extra),)) == QUIET:
             sample = _sample_at(training.samples, count)
-            sample.own, sample.foe, sample.extra, sample.target = step.own, step.foe, step.extra, target
+            sample.own, sample.foe, sample.extra = step.own, step.foe, step.extra
+            sample.target = target if is_own else -target
             count += 1
     return count
 
@@ -200,6 +208,7 @@ class Trainer:
     discount: float
     batch: int
     passes: int
+    peers: range  # the learners' numbers in the games
 
     def train(
         self,
@@ -240,6 +249,7 @@ class Trainer:
         for name in ("trace", "discount", "batch", "passes"):
             training[name] = getattr(self, name)
         training[["learner", "game_count", "seed", "rate"]] = learner, len(games), seed, rate
+        training[["peers_from", "peers_to"]] = self.peers.start, self.peers.stop
         training[["low", "high", "status"]] = places.min(), places.max() + 1, evaluator.game.status.address
         forward, backward = evaluator.gradient or (evaluator.value, None)
         training[["forward", "backward"]] = forward.address, backward.address if backward else 0

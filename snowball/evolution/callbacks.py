@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from snowball.errors import SettingError, brief
-from snowball.evolution.fitness import Games
+from snowball.evolution.games import Games
 from snowball.evolution.own_code import check_arguments
 from snowball.players.player import Player
+from snowball.players.runs.folder import MAIN
 from snowball.players.runs.log import COLUMNS, Row
 from snowball.players.runs.population import Population
 from snowball.players.runs.record import as_stored
@@ -30,13 +31,17 @@ class Generation:
     best: Player
     games: Games = field(repr=False)
     strategy: object = field(repr=False)
-    _population: Callable[[], Population] = field(repr=False)
+    _snapshots: dict[str, Callable[[], Population]] = field(repr=False)
     is_last: bool = False
 
     @functools.cached_property
+    def populations(self) -> dict[str, Population]:
+        """All of the run's, by name."""
+        return {name: snapshot() for name, snapshot in self._snapshots.items()}
+
+    @property
     def population(self) -> Population:
-        """Made only when asked for, as mirrored pairs are otherwise never built."""
-        return self._population()
+        return self.populations[MAIN]
 
 
 # Returning True stops the run.

@@ -10,8 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from snowball.contests.books import BookSpec, load_book
+from snowball.contests.matches import check_book_plies
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES, Played
-from snowball.engine.arena.pairings import Pairings, total_points
+from snowball.engine.arena.openings import random_openings
+from snowball.engine.arena.pairings import Pairings
 from snowball.engine.cluster.executor import Scheduler, open_executor
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, find_game, make_evaluator
@@ -20,7 +23,7 @@ from snowball.engine.search.budget import Budget
 from snowball.engine.search.records import FIXTURE, STEP
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import SettingError, brief, unknown, whole_number
-from snowball.evolution.fitness import Games
+from snowball.evolution.games import Games
 from snowball.evolution.recipe import checked_lengths
 from snowball.players.genomes import Weights
 from snowball.players.player import Player, group_of
@@ -108,7 +111,7 @@ def _pair(kind: str | None, size: int, outsiders: int, rounds: int, random: np.r
     if rounds * size * each > limits.MAX_GAMES:
         raise SettingError(f"that is {rounds * size * each:,} games; the limit is {limits.MAX_GAMES:,}")
     if outsiders:
-        return Pairings.gauntlet(size, np.tile(np.arange(outsiders), rounds))
+        return Pairings.gauntlet(size, np.tile(np.arange(outsiders), (1, rounds)))
     if kind == "pairs":
         return Pairings.neighbours(size, rounds)
     return (Pairings.round_robin if kind == "round-robin" else Pairings.at_random)(size, rounds, random)
@@ -123,7 +126,9 @@ def evaluate(
     rounds: int = 5,
     depth: int | None = None,
     nodes: int | None = None,
-    opening_plies: int | Sequence[int] = limits.TRAINING_OPENING_PLIES,
+    opening_plies: int | Sequence[int] | None = None,
+    book: BookSpec | None = None,
+    book_plies: int = limits.DEFAULT_BOOK_PLIES,
     random_moves: float = 0.0,
     max_plies: int = DEFAULT_MAX_PLIES,
     game: str | Game | None = None,
@@ -142,8 +147,9 @@ def evaluate(
     and `nodes` limit each move. With neither, a `Player` or a stored player keeps its own limits, and the
     rest get those of the first stored player, or else search 2 plies.
 
-    An opening is `opening_plies` random moves, or with `(fewest, most)` any number between. Each later move
-    is random with the chance `random_moves`.
+    An opening is `opening_plies` random moves, or with `(fewest, most)` any number between. They are played
+    from the start, or from a position of the `book`, where the default is none. Each later move is random
+    with the chance `random_moves`.
 
     `seed` decides the openings and pairings. Without one it comes from the weights, so each generation
     gets new openings, and a repeated run gets the same ones again.
@@ -162,18 +168,24 @@ def evaluate(
     size = whole_number("the population's size", sum(map(len, ours)), 0, limits.MAX_POPULATION)
     game = groups[0].evaluator.game if groups else find_game(game or DEFAULT_GAME)
     rounds = whole_number("rounds", rounds, 1, limits.MAX_GAMES)
-    lengths = checked_lengths("opening_plies", opening_plies)
+    check_book_plies(book, book_plies)
+    starts = None if book is None else load_book(game, book, book_plies).positions
+    usual = limits.TRAINING_OPENING_PLIES if book is None else 0
+    lengths = checked_lengths("opening_plies", usual if opening_plies is None else opening_plies)
     chance = checked("random_moves", random_moves, Chance)
     if seed is None:
         seed = zlib.crc32(b"".join(np.asarray(group.weights).tobytes() for group in ours))
     random = stream(whole_number("seed", seed, 0, limits.MAX_SEED), "games")
     played = Played(np.zeros(0, FIXTURE), np.zeros(0, STEP), 0, 0)
     if size:
-        fixtures = _pair(pairing, size, len(outsiders), rounds, random).fixtures(game, lengths, random)
+        pairings = _pair(pairing, size, len(outsiders), rounds, random)
+        fixtures = pairings.fixtures(
+            random_openings(game, pairings.opening_count, lengths, random, starts), random
+        )
         with open_executor(threads, scheduler) as executor:
             played = executor.play(
                 groups, fixtures, max_plies, record=bool(return_games), random_moves=chance
             )
-    # Random pairings give some individuals more games than others.
-    scores = total_points(played.games, size, (0, 0.5, 1)) / total_points(played.games, size, (1, 1, 1))
-    return (scores, Games(game, played, size)) if return_games else scores
+    games = Games(game, played, size)
+    scores = games.mean((1 + games.result) / 2)
+    return (scores, games) if return_games else scores

@@ -97,7 +97,7 @@ class Runner:
         changes: Mapping[str, Any],
         out: PathLike | None,
         start_from: PlayerSpec | Population | None = None,
-        copies: Mapping[str, Path] | None = None,
+        copies: Mapping[object, Path] | None = None,
     ) -> Run:
         asked = fitted_to_start(given.replace(changes), start_from)
         inputs = checked_inputs(asked, start_from, copies)

@@ -1,105 +1,50 @@
-"""Fitness: who plays whom in a generation, the games as each individual saw them, and their points."""
+"""The `[fitness]` table: whom a population's individuals meet in a generation, and what they earn by it."""
 
 import contextlib
 import functools
-from abc import ABC, abstractmethod
+import inspect
+import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
-from msgspec import Meta
-from numpy.typing import ArrayLike
 
-from snowball.engine.arena.arrays import Recording, move_arrays, search_values
-from snowball.engine.arena.batches import Played
-from snowball.engine.arena.pairings import Pairings
-from snowball.engine.game.encoding import input_bits
-from snowball.engine.game.interface import Game
-from snowball.engine.search.records import ENDINGS
-from snowball.errors import SettingError, brief
+from snowball.engine.arena.pairings import NOBODY, Pairings
+from snowball.errors import SettingError, brief, unknown
+from snowball.evolution.games import Games
 from snowball.evolution.own_code import own_function
 from snowball.support.limits import MAX_GAMES
-from snowball.support.settings import GameCount, Generations, Individuals, Text, between
+from snowball.support.settings import Generations, Individuals, Names, Text, between, read_table, split_kind
 
-_Names = Annotated[tuple[Text, ...], Meta(min_length=1, description="a list of names")]
 _Points = Annotated[float, between(-1000, 1000)]
-
-
-_COLUMNS = ("individual", "opponent", "moved_first", "result", "plies", "margin", "ending")
-
-
-class Games:
-    """Arrays with an entry for each game of each individual, so a game between two of them stands twice.
-
-    There are `size` individuals, and opponents from outside are numbered after them. `result` is 1, 0 or -1.
-    `margin` is the individual's lead in material at the end. `game` is the game's number in `arrays()`.
-    """
-
-    def __init__(self, game: Game, played: Played, size: int) -> None:
-        games = played.games
-        seats = np.concatenate([games["first"], games["second"]])
-        ours = np.flatnonzero(seats < size)
-        self.size, self.game = size, ours % len(games)
-        self._game, self._played, self._rows = game, played, games[self.game]
-        self.individual, self.moved_first = seats[ours], ours < len(games)
-        self.opponent = np.where(self.moved_first, self._rows["second"], self._rows["first"])
-        self.result = np.where(self.moved_first, 1, -1) * self._rows["result"]
-        self.plies = self._rows["plies"]
-
-    @functools.cached_property
-    def ending(self) -> np.ndarray:
-        """`rules`, `repetition`, `lack of progress` or `ply cap`."""
-        return np.array(ENDINGS)[self._rows["ending"]]
-
-    @functools.cached_property
-    def margin(self) -> np.ndarray:
-        last = np.column_stack([self._played.games[f"last_{word}"] for word in ("own", "foe", "extra")])
-        # Summed in order and not by BLAS, whose order depends on the CPU.
-        for_the_mover = (input_bits(self._game, last) * self._game.material).sum(axis=1, dtype=float)[
-            self.game
-        ]
-        return np.where(self.moved_first == (self.plies % 2 == 0), for_the_mover, -for_the_mover)
-
-    def total(self, values: ArrayLike) -> np.ndarray:
-        """For each individual, the sum of its entries in `values`."""
-        if np.shape(values) != self.individual.shape:
-            raise SettingError(
-                f"give a value for each of the {len(self)} entries, not shape {np.shape(values)}"
-            )
-        return np.bincount(self.individual, np.asarray(values, float), minlength=self.size)
-
-    def mean(self, values: ArrayLike) -> np.ndarray:
-        return self.total(values) / np.bincount(self.individual, minlength=self.size)
-
-    @property
-    def table(self) -> dict[str, Any]:
-        """The columns, as `pandas.DataFrame` takes them."""
-        return {name: getattr(self, name) for name in _COLUMNS}
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        """A row for each move, seen by its maker: `inputs`, `value`, `result`, `player`, `game` and `ply`."""
-        played, games = self._played, self._played.games
-        if played.steps is None:
-            raise SettingError(
-                "these games kept no moves: evaluate(..., return_games=True) gives some that do"
-            )
-        openings = np.column_stack([games["own"], games["foe"], games["extra"]])
-        players = np.column_stack([games["first"], games["second"]])
-        recording = Recording(openings, players, games["result"], played.move_codes(), search_values(played))
-        return move_arrays(self._game, recording)
-
-    def __len__(self) -> int:
-        return len(self.individual)
-
-    def __repr__(self) -> str:
-        return f"<Games: {len(self._played.games):,} of {self.size:,} individuals>"
+_Rounds = Annotated[int, between(0, MAX_GAMES)]
+# Each source of opponents, with the defaults of the settings that it alone has.
+_SOURCES: dict[str, dict[str, Any]] = {
+    "hall": {"size": 20, "interval": 5, "nash": None},
+    "fixed": {"opponents": ("material",)},
+    "newcomers": {"spread": 1.0},
+    "rivals": {"rival": None},
+    "peers": {"pairings": None},
+}
+# Each kind is a shorthand: the source that `rounds` counts, and some defaults.
+KINDS: dict[str, tuple[str, dict[str, int]]] = {
+    "pairs": ("peers", {"rounds": 1}),
+    "random": ("peers", {"rounds": 5}),
+    "round-robin": ("peers", {"rounds": 1}),
+    "hall-of-fame": ("hall", {"rounds": 8, "peers": 5}),
+    "fixed": ("fixed", {"rounds": 8}),
+    "newcomers": ("newcomers", {"rounds": 8}),
+    "rivals": ("rivals", {"rounds": 8}),
+}
 
 
 @dataclass(frozen=True)
-class Scheme(ABC):
-    kind: ClassVar[str]
+class Fitness:
+    """A setting that is None is not in use, and is not stored. Get one from `read_fitness`."""
 
-    rounds: GameCount = 1
+    kind: str
+    rounds: _Rounds = 1
     both_colours: bool = True
     win: _Points = 1.0
     draw: _Points = 0.0
@@ -107,30 +52,87 @@ class Scheme(ABC):
     margin: _Points = 0.0
     # The user's, which takes the place of the points.
     function: Any = None
+    # Rounds with each source other than the kind's own.
+    peers: _Rounds | None = None
+    hall: _Rounds | None = None
+    fixed: _Rounds | None = None
+    newcomers: _Rounds | None = None
+    rivals: _Rounds | None = None
+    # The user's, which says how peers meet.
+    pairings: Any = None
+    size: Individuals | None = None
+    interval: Generations | None = None
+    nash: bool | None = None
+    opponents: Names | None = None
+    spread: Annotated[float, between(0, 100)] | None = None
+    rival: Text | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "function", own_function("fitness.function", self.function, ("games",)))
-
-    @abstractmethod
-    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings: ...
-
-    def pairings_in_a_round(self, size: int) -> int:
-        return size
-
-    def games(self, size: int) -> int:
-        return self.rounds * self.pairings_in_a_round(size) * (2 if self.both_colours else 1)
-
-    def check(self, size: int) -> None:
+        put = functools.partial(object.__setattr__, self)
+        put("function", own_function("fitness.function", self.function, ("games",)))
+        put("pairings", own_function("fitness.pairings", self.pairings, ("size", "random"), "games"))
+        if isinstance(self.opponents, str):
+            put("opponents", (self.opponents,))
         if not self.loss <= self.draw <= self.win:
             raise SettingError("fitness.win, fitness.draw and fitness.loss must fall in that order")
         if self.loss == self.win and not self.margin:
             raise SettingError("fitness.win equals fitness.loss, so with no fitness.margin nothing is scored")
+
+    @functools.cached_property
+    def meetings(self) -> dict[str, int]:
+        """The rounds with each source that has any."""
+        rounds = {source: getattr(self, source) for source in _SOURCES} | {KINDS[self.kind][0]: self.rounds}
+        return {source: count for source, count in rounds.items() if count}
+
+    @functools.cached_property
+    def follows_results(self) -> bool:
+        """Whether each round of peers is paired only when the one before has been played."""
+        return bool(self.pairings) and "games" in inspect.signature(self.pairings.thing).parameters
+
+    def games(self, size: int, own_pairs: int | None = None) -> int:
+        """In a generation. `own_pairs` is how many the user's pairings give in a round, if that is known."""
+        peers = {"pairs": size // 2, "round-robin": size * (size - 1) // 2}.get(self.kind, size)
+        each = {"peers": own_pairs or peers, "fixed": size * len(self.opponents or ())}
+        meetings = sum(rounds * each.get(source, size) for source, rounds in self.meetings.items())
+        return meetings * (2 if self.both_colours else 1)
+
+    def check(self, size: int) -> None:
+        if self.kind == "pairs" and size % 2:
+            raise SettingError(f"the pairs fitness needs an even population, not {size}")
+        if self.kind == "round-robin" and size < 2:
+            raise SettingError("the round-robin fitness needs a population of 2 or more")
         if (games := self.games(size)) > MAX_GAMES:
             raise SettingError(f"this fitness needs {games:,} games a generation; the limit is {MAX_GAMES:,}")
 
-    def remember(self, past: np.ndarray, best: np.ndarray, generation: int) -> np.ndarray:
-        """The past players to keep after a generation, a row for each. They become opponents."""
-        return past
+    def among_peers(self, size: int, random: np.random.Generator) -> Pairings:
+        """Every round at once, unless they follow the results."""
+        rounds = self.meetings.get("peers", 0)
+        if self.pairings:
+            return Pairings.joined([self.own_round(size, random) for _ in range(rounds)])
+        if self.kind == "pairs":
+            return Pairings.neighbours(size, rounds)
+        return (Pairings.round_robin if self.kind == "round-robin" else Pairings.at_random)(
+            size, rounds, random
+        )
+
+    def own_round(self, size: int, random: np.random.Generator, **games: Games) -> Pairings:
+        returned = self.pairings.thing(size, random, **games)
+        if isinstance(returned, Iterable) and not isinstance(returned, np.ndarray):
+            returned = list(itertools.islice(returned, MAX_GAMES + 1))
+        with contextlib.suppress(TypeError, ValueError):
+            pairs = np.asarray(returned)
+            if not len(pairs):
+                return NOBODY
+            if (
+                pairs.dtype.kind in "iu"
+                and pairs.shape[1:] == (2,)
+                and 0 <= pairs.min() <= pairs.max() < size
+            ):
+                first, second = pairs.astype(int).T
+                return Pairings(first, second, np.arange(len(pairs)))
+        raise SettingError(
+            f"{self.pairings} must return pairs of whole numbers from 0 to {size - 1}, not {_shown(returned)}"
+        )
 
     def rate(self, games: Games) -> np.ndarray:
         """A fitness for each individual, or a row of objectives for each."""
@@ -151,106 +153,27 @@ class Scheme(ABC):
                 return (fitness.ravel() if fitness.size == games.size else fitness).astype(float)
         raise SettingError(
             f"{self.function} must return a finite number for each of {games.size} individuals, or "
-            f"a tuple of such arrays, as games.mean gives; not {' '.join(brief(returned).split())}"
+            f"a tuple of such arrays, as games.mean gives; not {_shown(returned)}"
         )
 
 
-@dataclass(frozen=True)
-class Pairs(Scheme):
-    """Individuals 2i and 2i + 1 play each other."""
-
-    kind = "pairs"
-
-    def pairings_in_a_round(self, size: int) -> int:
-        return size // 2
-
-    def check(self, size: int) -> None:
-        super().check(size)
-        if size % 2:
-            raise SettingError(f"the pairs fitness needs an even population, not {size}")
-
-    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
-        return Pairings.neighbours(size, self.rounds)
+def _shown(returned: object) -> str:
+    return " ".join(brief(returned).split())
 
 
-@dataclass(frozen=True)
-class RandomPairings(Scheme):
-    """In each round, everyone moves first against a random other."""
-
-    kind = "random"
-
-    rounds: GameCount = 5
-
-    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
-        return Pairings.at_random(size, self.rounds, random)
-
-
-@dataclass(frozen=True)
-class RoundRobin(Scheme):
-    """In each round, everyone meets everyone."""
-
-    kind = "round-robin"
-
-    def check(self, size: int) -> None:
-        super().check(size)
-        if size < 2:
-            raise SettingError("the round-robin fitness needs a population of 2 or more")
-
-    def pairings_in_a_round(self, size: int) -> int:
-        return size * (size - 1) // 2
-
-    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
-        return Pairings.round_robin(size, self.rounds, random)
-
-
-@dataclass(frozen=True)
-class HallOfFame(Scheme):
-    """Everyone plays `peers` rounds of the random scheme, and then meets one past best in each of `rounds`.
-
-    The hall keeps the latest `size`, one each `interval`.
-    """
-
-    kind = "hall-of-fame"
-    rounds: GameCount = 8
-    peers: Annotated[int, between(0, MAX_GAMES)] = 5
-    size: Individuals = 20
-    interval: Generations = 5
-
-    def games(self, size: int) -> int:
-        return (self.peers + self.rounds) * size * (2 if self.both_colours else 1)
-
-    def remember(self, past: np.ndarray, best: np.ndarray, generation: int) -> np.ndarray:
-        # DEAP's HallOfFame ranks by fitness, which means nothing across generations here.
-        return past if generation % self.interval else np.array([*past, best][-self.size :])
-
-    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
-        hall = Pairings.gauntlet(size, np.resize(random.permutation(outsiders), self.rounds))
-        peers = Pairings.at_random(size, self.peers, random)
-        apart = peers._replace(opening=peers.opening + hall.opening_count)
-        return Pairings(*map(np.concatenate, zip(hall, apart, strict=True)))
-
-
-@dataclass(frozen=True)
-class FixedOpponents(Scheme):
-    """In each round, everyone meets each of the named players."""
-
-    kind = "fixed"
-
-    rounds: GameCount = 8
-    opponents: _Names | Text = ("material",)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if isinstance(self.opponents, str):
-            object.__setattr__(self, "opponents", (self.opponents,))
-
-    def pairings_in_a_round(self, size: int) -> int:
-        return size * len(self.opponents)
-
-    def pairings(self, size: int, outsiders: int, random: np.random.Generator) -> Pairings:
-        return Pairings.gauntlet(size, np.tile(np.arange(outsiders), self.rounds))
-
-
-SCHEMES: dict[str, type[Scheme]] = {
-    scheme.kind: scheme for scheme in (Pairs, RandomPairings, RoundRobin, HallOfFame, FixedOpponents)
-}
+def read_fitness(table: object, usual_kind: str) -> Fitness:
+    kind, given = split_kind("fitness", table, usual_kind)
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise unknown("fitness", kind, KINDS)
+    own, defaults = KINDS[kind]
+    settings: dict[str, Any] = defaults | {key: value for key, value in given.items() if value is not None}
+    if own in settings:
+        raise SettingError(
+            f"the {kind} fitness counts its {own} in fitness.rounds: give that, not fitness.{own}"
+        )
+    for source, options in _SOURCES.items():
+        if source == own or source in settings:
+            settings = options | settings
+        elif stray := sorted(options.keys() & settings.keys()):
+            raise SettingError(f"fitness.{stray[0]} needs some rounds of {source}: give fitness.{source} too")
+    return read_table(Fitness, "fitness", settings, kind, kind=kind)

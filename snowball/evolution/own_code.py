@@ -89,10 +89,16 @@ def check_arguments(what: str, function: Any, arguments: tuple[str, ...]) -> Non
         raise SettingError(f"{what} is called with only ({', '.join(arguments)}): {error}") from None
 
 
-def own_function(setting: str, given: object, arguments: tuple[str, ...]) -> OwnCode | None:
-    code = None if given is None else OwnCode.of(setting, given)
-    if code and (isinstance(code.thing, type) or not callable(code.thing)):
+def own_function(
+    setting: str, given: object, arguments: tuple[str, ...], optional: str = ""
+) -> OwnCode | None:
+    """It gets the `optional` argument too if it has a parameter of that name."""
+    if given is None:
+        return None
+    code = OwnCode.of(setting, given)
+    if isinstance(code.thing, type) or not callable(code.thing):
         raise SettingError(f"{setting} must be a function, not {brief(code.thing)}")
-    if code:
-        check_arguments(f"{setting}, {code},", code.thing, arguments)
+    if optional and optional in inspect.signature(code.thing).parameters:
+        arguments += (optional,)
+    check_arguments(f"{setting}, {code},", code.thing, arguments)
     return code

@@ -7,11 +7,9 @@ from pathlib import Path
 
 import psutil
 
-from snowball.contests.matches import openings_for
 from snowball.engine.evaluators.nnue import Nnue
 from snowball.engine.search.records import FIXTURE, STEP
 from snowball.errors import SettingError, whole_number
-from snowball.evolution.fitness import HallOfFame
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.length import is_auto
 from snowball.evolution.recipe import Recipe
@@ -40,14 +38,15 @@ def _memory() -> tuple[int, str]:
 
 
 def check_memory(recipe: Recipe) -> None:
-    scheme, size, each = recipe.fitness, recipe.strategy.size, _WEIGHT_BYTES * recipe.genome.size
+    designs, each = recipe.populations.values(), _WEIGHT_BYTES * recipe.genome.size
     generations = MAX_GENERATIONS if is_auto(recipe.generations) else recipe.generations
-    hall = min(scheme.size, generations // scheme.interval + 1) if isinstance(scheme, HallOfFame) else 0
-    moves = recipe.search.max_plies if recipe.strategy.learns else 0
-    games = scheme.games(size)
+    hall = sum(min(f.size, generations // f.interval + 1) for _, f, _ in designs if f.size and f.interval)
+    moves = recipe.search.max_plies * any(strategy.learns for strategy, _, _ in designs)
+    games = sum(fitness.games(strategy.size) for strategy, fitness, _ in designs)
+    size = sum(strategy.size + fitness.meetings.get("newcomers", 0) for strategy, fitness, _ in designs)
     needs = {
         f"{games:,} games a generation": games * (_COPIES * FIXTURE.itemsize + moves * STEP.itemsize),
-        f"a population of {size:,}": recipe.strategy.copies * size * each,
+        f"a population of {size:,}": max(strategy.copies for strategy, _, _ in designs) * size * each,
         f"a hall of fame of {hall:,}": _COPIES * hall * each,
     }
     total, (room, holder) = sum(needs.values()), _memory()
@@ -76,12 +75,12 @@ def fitted_to_start(recipe: Recipe, start_from: PlayerSpec | Population | None) 
 
 
 def checked_inputs(
-    recipe: Recipe, start_from: PlayerSpec | Population | None, copies: Mapping[str, Path] | None = None
+    recipe: Recipe, start_from: PlayerSpec | Population | None, copies: Mapping[object, Path] | None = None
 ) -> Inputs:
     """Load the players, compile any own code, and see that the last match can be played."""
     check_memory(recipe)
     inputs = Inputs.gather(recipe, start_from, copies)
-    for player in (inputs.yardstick, *inputs.opponents.values()):
+    for player in inputs.players.values():
         player.evaluator.verify()
     recipe.evaluator.verify()
     measure = recipe.measure
@@ -89,9 +88,7 @@ def checked_inputs(
         whole_number("measure.opening_plies", measure.opening_plies, 0, recipe.game.opening_plies)
     for key in (each for each in ("games", "final_games") if f"measure.{each}" not in recipe.open):
         try:
-            openings_for(
-                recipe.game, getattr(measure, key), 0, None, 0, measure.opening_plies, measure.random_moves
-            )
+            inputs.yardstick.openings(getattr(measure, key))
         except SettingError as error:
             raise SettingError(f"measure.{key}: {error}") from None
     return inputs

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec import Meta
 
-from snowball.contests.matches import pair_count
+from snowball.contests.yardstick import BookPlies, Measure, Plies
 from snowball.engine.arena.batches import DEFAULT_MAX_PLIES
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import DEFAULT_GAME, describe_game, find_game, own_kinds
@@ -21,9 +21,10 @@ from snowball.engine.evaluators.custom import users_code
 from snowball.engine.search.budget import Budget
 from snowball.errors import FileError, SettingError, brief, unknown, whole_number
 from snowball.evolution.auto import left_open, without_auto
-from snowball.evolution.fitness import SCHEMES
+from snowball.evolution.fitness import Fitness, read_fitness
 from snowball.evolution.length import AUTO, Length, TrainingBudget, is_auto, is_length
 from snowball.evolution.own_code import OwnCode
+from snowball.evolution.populations import Design, Islands, check_populations, read_populations
 from snowball.evolution.strategies.choice import STRATEGIES, read_strategy, strategy_table
 from snowball.players.genomes import SearchSettings, Weights, make_genome
 from snowball.players.runs.identity import flattened
@@ -37,7 +38,6 @@ from snowball.support.settings import (
     as_table,
     between,
     checked,
-    read_kind,
     read_table,
     read_toml,
 )
@@ -51,18 +51,21 @@ _DEFAULTS: dict[str, Any] = {
     "seed": 1,
     "population_every": 100,
     **{section: {} for section in ("evaluator", "strategy", "fitness", "search", "measure", "budget")},
+    "islands": {},
+    "populations": {},
 }
 _PAIRED = ("mirrored", "whitened")
 _YARDSTICKS = ("material", "mcts:1000n")  # the defaults
+# A fitness that has none of these plays other games, or scores them in another way.
+_MORE_THAN_DEFAULTS = [f"fitness.{key}" for key in ("function", "pairings")]
 _REFUSING_THE_STAND_IN = ("cma", "whitened")  # which is a dense network
-_Plies = Annotated[int, between(0, limits.MAX_OPENING_PLIES)]
 # The bounds are checked apart: msgspec 0.23 crashes on a union of a bounded number and a tuple.
 _Lengths = Annotated[
     int | tuple[int, int],
     Meta(description=f"a whole number from 0 to {limits.MAX_OPENING_PLIES}, or a list of two"),
 ]
 _RandomPlies = Annotated[
-    _Plies | Literal["all"] | None,
+    Plies | Literal["all"] | None,
     Meta(description=f"a whole number from 0 to {limits.MAX_OPENING_PLIES}, or all"),
 ]
 
@@ -94,38 +97,16 @@ class Training:
     random_moves: Chance = 0.0
     # If given, only this many of an opening's plies are random, and the best player so far makes the rest.
     random_plies: _RandomPlies = None
+    # If given, the openings' plies are played from its positions.
+    book: Text | None = None
+    book_plies: BookPlies | None = None
 
     def __post_init__(self) -> None:
+        if self.book_plies is not None and not self.book:
+            raise SettingError("search.book_plies says where a book's games are cut, so it needs a book")
         if self.random_plies == "all":
             object.__setattr__(self, "random_plies", None)
-        plies = checked_lengths("search.opening_plies", self.opening_plies)
-        fewest = plies[0] if isinstance(plies, tuple) else plies
-        if isinstance(self.random_plies, int) and self.random_plies > fewest:
-            raise SettingError(
-                f"search.random_plies is {self.random_plies}, and an opening may have only {fewest} plies: "
-                "lower it, or set it to all"
-            )
-
-    @property
-    def budget(self) -> Budget:
-        return Budget(nodes=self.nodes) if self.nodes else Budget(self.depth)
-
-
-@dataclass(frozen=True)
-class Measure:
-    """The match that shows progress. It has no effect on evolution.
-
-    `nodes` takes the place of `depth`. With no `opening_plies`, its openings are the game's own.
-    """
-
-    against: Text = "material"
-    depth: Depth = limits.DEFAULT_DEPTH
-    every: Generations = 20
-    games: Annotated[int, between(2, limits.MAX_GAMES)] = 108
-    final_games: Annotated[int, between(2, limits.MAX_GAMES)] = limits.DEFAULT_GAMES
-    opening_plies: _Plies | None = None
-    random_moves: Chance = 0.0
-    nodes: Annotated[int, between(1, limits.MAX_MOVE_NODES)] | None = None
+        checked_lengths("search.opening_plies", self.opening_plies)
 
     @property
     def budget(self) -> Budget:
@@ -158,11 +139,23 @@ def _kind(tables: Mapping[str, Any], section: str) -> object:
     return table.get("kind") if isinstance(table, Mapping) else table
 
 
+def _merged_populations(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Each is a small recipe of its own."""
+    result = dict(base)
+    for path, change in changes.items():
+        name, dot, key = str(path).partition(".")
+        change = {key: change} if dot else change
+        result[name] = merged(result.get(name, {}), change) if isinstance(change, Mapping) else change
+    return result
+
+
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """Tables merge key by key, unless the change names another kind."""
     nested, result = _nested(changes), dict(base)
     for key, new in nested.items():
         old = base.get(key)
+        if key == "populations" and isinstance(new, Mapping):
+            new = _merged_populations(old or {}, new)
         # A strategy that is still to be chosen is either of the paired ones.
         kinds = (None, _kind(base, key), *_PAIRED * (key == "strategy" and _kind(base, key) == AUTO))
         if isinstance(old, Mapping) and isinstance(new, Mapping) and _kind(nested, key) in kinds:
@@ -241,11 +234,11 @@ class Recipe:
         evaluator, kind = table["evaluator"], self.genome.description()["kind"]
         if isinstance(evaluator, Mapping) and evaluator.get("kind", kind) != kind:
             self._former_names["evaluator"] = evaluator
-        self.fitness = read_kind(SCHEMES, "fitness", table["fitness"], self.strategy.usual_fitness)
-        if "search.opening_plies" in self.open and isinstance(
-            fewest := flattened(given).get("search.random_plies"), int
-        ):
-            table["search"] = {"opening_plies": fewest, **table["search"]}
+        self.fitness = read_fitness(table["fitness"], self.strategy.usual_fitness)
+        self.islands = read_table(Islands, "islands", table["islands"])
+        main = Design(self.strategy, self.fitness)
+        self.populations, self._other_tables = read_populations(main, self.islands, table["populations"])
+        self._has_islands = bool(table["islands"]) or any(t["island"] for t in self._other_tables.values())
         self.search = read_table(Training, "search", table["search"])
         self.measure = read_table(Measure, "measure", table["measure"])
         if not self.gives("measure.against") and not self.game.material.any():
@@ -254,23 +247,16 @@ class Recipe:
         self._check_parts_fit()
 
     def _check_parts_fit(self) -> None:
-        size, weights = self.strategy.size, self.genome.size
-        if not weights:
+        if not self.genome.size:
             raise SettingError(f"the {self.genome} evaluator has no weights to evolve")
-        if size > limits.MAX_POPULATION or size * weights > limits.MAX_POPULATION_WEIGHTS:
-            raise SettingError(
-                f"a population of {size:,} with {weights:,} weights each is past the limits of "
-                f"{limits.MAX_POPULATION:,} individuals and {limits.MAX_POPULATION_WEIGHTS:,} weights in all"
-            )
-        if "evaluator" not in self.open or self.strategy.kind not in _REFUSING_THE_STAND_IN:
-            self.strategy.check(self.genome)
-        self.fitness.check(size)
+        check_populations(self.populations, self.islands, self.genome)
+        for strategy, _, _ in self.populations.values():
+            if "evaluator" not in self.open or strategy.kind not in _REFUSING_THE_STAND_IN:
+                strategy.check(self.genome)
         if isinstance(self.genome, SearchSettings):
             for name, table in (("search", self.search), ("measure", self.measure)):
                 if not table.nodes:
                     raise SettingError(f"search settings do nothing at a fixed depth: give {name}.nodes")
-        pair_count("measure.games", self.measure.games)
-        pair_count("measure.final_games", self.measure.final_games)
 
     @property
     def evaluator(self) -> Evaluator:
@@ -357,7 +343,7 @@ class Recipe:
             for key, value in theirs.items()
             for section in ("evaluator", "fitness")
             if key.startswith(f"{section}.") and ours[f"{section}.kind"] == theirs.get(f"{section}.kind")
-            if key not in self._not_defaults | {"fitness.function", f"{section}.kind"}
+            if key not in self._not_defaults | {f"{section}.kind", *_MORE_THAN_DEFAULTS}
         }
         found = {**stored, **theirs}
         kept |= {key: found[key] for key in self.open - {"generations", "strategy.kind"} if key in found}
@@ -374,7 +360,14 @@ class Recipe:
 
     def _tables(self) -> dict[str, Any]:
         tables = {key: getattr(self, key) for key in _DEFAULTS}
-        tables |= {key: as_table(tables[key]) for key in ("fitness", "search", "measure", "budget")}
+        tables |= {
+            key: as_table(tables[key]) for key in ("fitness", "search", "measure", "budget", "islands")
+        }
+        tables["populations"] = self._other_tables
+        # A run with one population says nothing of others.
+        for key, is_used in (("islands", self._has_islands), ("populations", self._other_tables)):
+            if not is_used:
+                del tables[key]
         tables |= {
             "game": describe_game(self.game),
             "evaluator": {"kind": AUTO} if "evaluator" in self.open else self.genome.description(),
@@ -400,13 +393,7 @@ class Recipe:
 
     def to_dict(self) -> dict[str, Any]:
         """Every setting, defaults included, with the names of your own code, and `auto` for what is open."""
-        tables = self._tables()
-        for section in ("strategy", "fitness"):
-            items = tables[section].items()
-            tables[section] = {
-                key: str(value) if isinstance(value, OwnCode) else value for key, value in items
-            }
-        return tables
+        return _with_names_of_code(self._tables())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Recipe) and self.to_dict() == other.to_dict()
@@ -415,10 +402,16 @@ class Recipe:
         return f"Recipe({', '.join(f'{key}={value!r}' for key, value in self.to_dict().items())})"
 
 
+def _with_names_of_code(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_names_of_code(each) for key, each in value.items()}
+    return str(value) if isinstance(value, OwnCode) else value
+
+
 def _nested_keys(key: str) -> list[str]:
     """Where a key that was put outside its table belongs."""
     tables: dict[str, list[Any]] = {"search": [Training], "budget": [TrainingBudget], "measure": [Measure]}
-    tables |= {"strategy": [*STRATEGIES.values()], "fitness": [*SCHEMES.values()]}
+    tables |= {"strategy": [*STRATEGIES.values()], "fitness": [Fitness], "islands": [Islands]}
     if key == "hidden":
         return ["evaluator.hidden"]
     return [

@@ -37,15 +37,20 @@ def played_openings(
     plies: Lengths,
     random_plies: int,
     random: np.random.Generator,
+    book: np.ndarray | None = None,
 ) -> tuple[np.ndarray, Played]:
-    """Openings of `random_plies` random moves and then the player's own, and the games that made them."""
-    starts = random_openings(player.evaluator.game, -(-count // _OPENINGS_A_GAME), random_plies, random)
+    """Openings of up to `random_plies` random moves and then the player's own, and the games that made them."""
+    game = player.evaluator.game
+    starts = random_openings(game, -(-count // _OPENINGS_A_GAME), random_plies, random, book)
     wanted = random_lengths(count, plies, random) - random_plies
     played = play_itself(executor, player, starts, random, max(int(wanted.max()), 0) + 1)
     positions, _ = positions_of(played)
     lengths, games = played.games["plies"], np.arange(count) // _OPENINGS_A_GAME
     # A game that ends too soon gives its last position with a move.
     wanted, openings = np.minimum(wanted, lengths[games] - 1), starts[games]
+    for length in np.unique(wanted[wanted < 0]).tolist():
+        is_short = wanted == length
+        openings[is_short] = random_openings(game, is_short.sum(), random_plies + length, random, book)
     is_played = wanted > 0
     openings[is_played] = positions[((np.cumsum(lengths) - lengths)[games] + wanted)[is_played]]
     return openings, played

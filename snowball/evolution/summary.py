@@ -7,23 +7,29 @@ import numpy as np
 from snowball.engine.evaluators.catalogue import find_game
 from snowball.errors import FileError
 from snowball.players.runs.display import special_terms
-from snowball.players.runs.folder import Folder
+from snowball.players.runs.folder import Folder, named_opponents, named_yardsticks
 from snowball.players.runs.run import Run, search_changes
 from snowball.players.specs import own_budget
 
 
-def _caveats(recipe: dict[str, Any]) -> list[str]:
-    caveats, against = [], own_budget(recipe["measure"]["against"])[0]
-    if against in [own_budget(spec)[0] for spec in recipe["fitness"].get("opponents", [])]:
-        caveats.append(f"the run trained against {against}, so this score flatters it.")
+def caveats(run: Run, measure: dict[str, Any]) -> list[str]:
+    """What a reader should know of its score by this `[measure]`."""
+    recipe, caveats = run.recipe | {"measure": measure}, []
+    trained_against = [own_budget(spec)[0] for spec in named_opponents(recipe).values()]
+    for against in (own_budget(spec)[0] for spec in named_yardsticks(recipe).values()):
+        if against in trained_against:
+            caveats.append(f"the run trained against {against}, so this score flatters it.")
     lengths = np.ravel(recipe["search"]["opening_plies"])
-    measured = recipe["measure"].get("opening_plies", find_game(recipe["game"]).opening_plies)
-    if lengths[0] <= measured <= lengths[-1]:
+    usual = 0 if measure.get("book") else find_game(recipe["game"]).opening_plies
+    measured = measure.get("opening_plies", usual)
+    if recipe["search"].get("book") == measure.get("book") and lengths[0] <= measured <= lengths[-1]:
         trained = "trained" if lengths[0] == lengths[-1] else "trained in part"
         caveats.append(
             f"the run {trained} from the openings that it is measured on, so this score flatters it."
         )
-    return caveats
+    return caveats + [
+        f"its code was changed after generation {n}." for n in run.about.get("code_changed_after", [])
+    ]
 
 
 def summarise(run: Run) -> dict[str, Any]:
@@ -31,7 +37,6 @@ def summarise(run: Run) -> dict[str, Any]:
     if not len(log["score"]) or np.isnan(log["score"][-1] + log["score_games"][-1]):
         raise FileError(f"{run.path} has no final score: resume it")
     last = run.rows[run.generations]
-    changed = [f"its code was changed after generation {n}." for n in run.about.get("code_changed_after", [])]
     # Rows that come from `log.csv` have no CPU time.
     cpu_seconds = float(np.sum(log.get("cpu_seconds", np.nan)))
     return {
@@ -47,7 +52,7 @@ def summarise(run: Run) -> dict[str, Any]:
         "games": int(log["score_games"][-1]),
         "score": float(log["score"][-1]),
         "interval": [float(log["score_low"][-1]), float(log["score_high"][-1])],
-        "caveats": _caveats(recipe) + changed,
+        "caveats": caveats(run, recipe["measure"]),
         "learning_curve": str(Folder(run.path).curve),
         **({"stopped": last["stopped"]} if "stopped" in last else {}),
         **({"formula": last["formula"]} if "formula" in last else {}),

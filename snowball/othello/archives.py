@@ -1,4 +1,4 @@
-"""GGF and WTHOR, where most games of Othello are kept, as the tags and moves that every game reads."""
+"""GGF, WTHOR and the papers' boards of digits, as the tags, moves and positions that every game reads."""
 
 import contextlib
 import re
@@ -94,6 +94,22 @@ def _from_ggf(path: Path, lines: Iterable[str]) -> Iterator[str]:
         )
 
 
+def _from_digits(path: Path, lines: Iterable[str]) -> Iterator[str]:
+    """A board is 64 digits, on one line or several: 0 is white, 1 empty and 2 black. Black is to move."""
+    digits, first = "", 0
+    for number, line in enumerate(lines, 1):
+        row = re.sub(r"[\s,;\ufeff\u200b`]", "", line.partition("#")[0])
+        if re.fullmatch(r"([012]{8}){1,8}", row):
+            first, digits, line = first if digits else number, digits + row, ""
+        elif digits and row:
+            break
+        if len(digits) == len(SQUARES):
+            digits, line = "", digits.translate(str.maketrans("012", "O-X")) + " X"
+        yield line
+    if digits:
+        raise FileError(f"{path}, line {first}: a board of digits has 8 rows of 8, each 0, 1 or 2")
+
+
 def _wthor_names(folder: Path, name: str, width: int) -> dict[int, str]:
     """From the list that lies beside the games, if there is one."""
     file = next((file for file in folder.iterdir() if file.name.upper() == name), None)
@@ -125,8 +141,10 @@ def _from_wthor(path: Path) -> Iterator[str]:
 
 
 def translate(path: Path, lines: Iterable[str]) -> Iterator[str]:
-    """WTHOR is known by its ending, and GGF by its text."""
+    """WTHOR is known by its ending, and the others by their text."""
     try:
-        yield from _from_wthor(path) if path.suffix.lower() == ".wtb" else _from_ggf(path, lines)
+        yield from (
+            _from_wthor(path) if path.suffix.lower() == ".wtb" else _from_digits(path, _from_ggf(path, lines))
+        )
     except OSError as error:
         raise FileError(f"cannot read {str(error.filename or path)!r}: {error.strerror}") from None

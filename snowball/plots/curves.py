@@ -9,10 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from snowball.contests.matches import match
+from snowball.contests.statistics import mean_interval
 from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError
 from snowball.players.player import Player
 from snowball.players.runs.display import describe_limit, describe_terms
+from snowball.players.runs.identity import flattened
 from snowball.players.runs.run import Points, Run, chosen_generations, load_run, yardstick
 from snowball.players.specs import PlayerSpec, load_player
 from snowball.plots import style
@@ -116,21 +118,25 @@ def save_learning_curve(run: Run, path: Path) -> None:
 
 
 def _settings(run: Run) -> dict[str, Any]:
-    flat = {"from": run.about.get("started_from")}
-    for key, value in run.recipe.items():
-        if key not in _INCIDENTAL:
-            is_table = isinstance(value, dict)
-            flat |= {f"{key}.{name}": each for name, each in value.items()} if is_table else {key: value}
-    return flat
+    """Each seed may choose for itself, so what was chosen is left out."""
+    left_out = {*_INCIDENTAL, *run.chosen}
+    settings = {"from": run.about.get("started_from"), **flattened(run.recipe)}
+    return {key: value for key, value in settings.items() if not {key, key.partition(".")[0]} & left_out}
 
 
-def _by_recipe(runs: list[Run]) -> dict[str, list[Run]]:
+def _differs(key: str, own: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """A setting that only one kind has goes without saying."""
+    kind = f"{key.partition('.')[0]}.kind"
+    return own[key] != other.get(key) and (key in other or own.get(kind) == other.get(kind))
+
+
+def by_recipe(runs: list[Run]) -> dict[str, list[Run]]:
     """Under the recipe's name, with the settings that tell recipes of one name apart."""
     settings = [_settings(run) for run in runs]
     groups: dict[str, list[Run]] = {}
     for run, own in zip(runs, settings, strict=True):
         namesakes = [other for other in settings if other.get("name") == own.get("name")]
-        differing = [key for key in own if any(other.get(key, own[key]) != own[key] for other in namesakes)]
+        differing = [key for key in own if any(_differs(key, own, other) for other in namesakes)]
         label = ", ".join([str(own.get("name")), *(f"{key} = {own[key]}" for key in differing)])
         groups.setdefault(label, []).append(run)
     return groups
@@ -149,7 +155,7 @@ def _aligned(runs: list[Run], x: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str = "generation") -> Axes:
-    """The mean score of each group of runs, in a band from its worst run to its best.
+    """The mean score of each group of runs, in a band that is its 95% interval across those runs.
 
     A study or a mapping gives each group's label and runs. Otherwise, the seeds of one recipe are a group.
     `x` is `generation`, or the cost so far in `games` or `cpu_seconds`.
@@ -160,7 +166,7 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str =
     if isinstance(runs, Mapping) and runs:
         groups = {label: listed(group) for label, group in runs.items()}
     else:
-        groups = _by_recipe(listed(runs))
+        groups = by_recipe(listed(runs))
     first, *others = (run for group in groups.values() for run in group)
     for other in others:
         if standard(other) != standard(first):
@@ -170,13 +176,15 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str =
     for label, group in groups.items():
         grid, scores = _aligned(group, x)
         if len(scores) > 1:
-            band = scores.min(axis=0), scores.max(axis=0)
+            band = list(
+                np.transpose([mean_interval(column) or (column[0],) * 2 for column in scores.T.tolist()])
+            )
             style.curve(ax, grid, scores.mean(axis=0), f"{label} ({len(scores)} runs)", band)
         else:
             style.curve(ax, grid, scores.ravel(), label if len(scores) else f"{label} (not measured yet)")
     style.as_scores(ax)
     style.legend(ax, least=1)
-    title = "Mean strength, with the range across runs" if ax.collections else "Strength"
+    title = "Mean strength, with its 95% interval across runs" if ax.collections else "Strength"
     return style.by_generation(ax, title, _score_label(first), x=x)
 
 

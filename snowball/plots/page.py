@@ -8,25 +8,30 @@ import os
 import string
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
 
+from snowball.contests.comparison import Comparison, Table
 from snowball.contests.matches import pair_count
+from snowball.contests.yardstick import Remeasuring
+from snowball.engine.cluster.executor import Executor
 from snowball.engine.compiled.threads import thread_count
 from snowball.engine.evaluators.graph import Graph
 from snowball.errors import SettingError, SnowballError, brief, whole_number
 from snowball.players.runs.display import run_facts, settings_text
+from snowball.players.runs.identity import flattened
 from snowball.players.runs.run import Run, search_changes
-from snowball.plots.curves import compare, diversity, logged_scores, standard, step_sizes, strength
+from snowball.plots.curves import by_recipe, compare, diversity, logged_scores, standard, step_sizes, strength
 from snowball.plots.heat_map import generations
 from snowball.plots.pieces import kinds_of_piece, king_value, square_values
 from snowball.plots.structure import network, species, species_sizes
-from snowball.plots.style import Runs, listed, name_of
+from snowball.plots.style import HasRuns, Runs, listed, name_of
 from snowball.support.files.atomic import replacing
 from snowball.support.files.formats import PathLike
 from snowball.support.files.outputs import check_replaceable, check_writable
@@ -72,7 +77,15 @@ def _figure(
         return _note(f"Not drawn: {error}")
     title, full = ax.get_title().replace(r"\$", "$"), _svg_address(figure)
     # A phone gets the plot laid out again, as shrinking it would shrink its labels too.
-    figure.set_size_inches(_PHONE_WIDTH, 4.3 if size == _BOARD else 3.4)
+    height = 4.3 if size == _BOARD else 3.4
+    if box := ax.get_legend():
+        # There is no room for it among the curves.
+        for text in box.get_texts():
+            text.set_text(textwrap.fill(text.get_text(), _PHONE_LETTERS + 8))
+            height += 0.2 * (1 + text.get_text().count("\n"))
+        box.set_loc("upper center")
+        box.set_bbox_to_anchor((0.45, -0.2))
+    figure.set_size_inches(_PHONE_WIDTH, height)
     ax.set_title(textwrap.fill(ax.get_title(), _PHONE_LETTERS), size="medium")
     ax.set_ylabel(textwrap.fill(ax.get_ylabel(), _PHONE_LETTERS))
     return (
@@ -81,6 +94,13 @@ def _figure(
         f'<img alt="{escape(title)}" src="{full}"></picture>'
         f"<figcaption>{escape(caption)}</figcaption></figure>"
     )
+
+
+def _is_evolved_at_one_ply(run: Run) -> bool:
+    settings = flattened(run.recipe)
+    return (settings["search.depth"], settings["search.nodes"]) == (1, 0) and settings[
+        "strategy.kind"
+    ] != "lifetime"
 
 
 def _figures(run: Run, heat_map: Callable[..., Any]) -> Iterator[str]:
@@ -106,6 +126,9 @@ def _figures(run: Run, heat_map: Callable[..., Any]) -> Iterator[str]:
             return
         if isinstance(player.evaluator, Graph):
             yield _figure(network, player, "The latest best. A thicker link has a larger weight.", _BOARD)
+    # One ply compares only the moves of one position, so evolution leaves free whatever those share.
+    if kinds and player.game.greedy and _is_evolved_at_one_ply(run):
+        kinds = []
     for kind in kinds:
         caption = f"What one more {kind} adds to the latest best's value of a position."
         yield _figure(functools.partial(square_values, piece=kind), player, caption, _BOARD)
@@ -113,9 +136,12 @@ def _figures(run: Run, heat_map: Callable[..., Any]) -> Iterator[str]:
         yield _figure(king_value, run, "What a king adds to the value, divided by what a man adds.", _BOARD)
     if species_sizes(run):
         yield _figure(species, run, "Each band is a species, and the oldest is lowest.")
-    # A graph's weights spell out its shape, so their spread means nothing.
-    if "shapes" not in run.log:
+    # A flat line says nothing. Nor does the spread of a graph's weights, which spell out its shape.
+    log = {} if "shapes" in run.log else run.log
+    moving = {name for name, column in log.items() if len(np.unique(column[~np.isnan(column)])) > 1}
+    if moving & {"step_size", "step_taken"}:
         yield _figure(step_sizes, run, "How far a mutation moves a weight, and how far the best moved.")
+    if "diversity" in moving:
         yield _figure(diversity, run, "How far the population's weights lie from their mean.")
 
 
@@ -127,7 +153,11 @@ def _definitions(facts: Mapping[str, str]) -> str:
 def _section(number: int, run: Run, heat_map: Callable[..., Any]) -> str:
     about = run.about
     facts = run_facts(about, run.log)
-    facts |= {key: settings_text(about["recipe"].get(key)) for key in ("fitness", "search")}
+    facts |= {
+        key: settings_text(about["recipe"].get(key))
+        for key in ("fitness", "search", "islands")
+        if key in about["recipe"]
+    }
     if about.get("started_from"):
         facts["started from"] = str(about["started_from"])
     return (
@@ -139,7 +169,6 @@ def _section(number: int, run: Run, heat_map: Callable[..., Any]) -> str:
 def _overview(runs: list[Run]) -> str:
     columns = (*_SUMMARY, "games", "CPU seconds")
     rows = ["".join(f"<th>{column}</th>" for column in ("run", *columns))]
-    comparable: dict[object, list[Run]] = {}
     for number, run in enumerate(runs, 1):
         log = run.log
         facts, cpu = run_facts(run.about, log), log["cpu_seconds"].sum() if "cpu_seconds" in log else math.nan
@@ -147,15 +176,44 @@ def _overview(runs: list[Run]) -> str:
         values = zip(columns, [*(facts[key] for key in _SUMMARY), *costs], strict=True)
         cells = "".join(f'<td data-column="{column}">{escape(value)}</td>' for column, value in values)
         rows.append(f'<td><a href="#run-{number}">{_path(run)}</a></td>{cells}')
-        if logged_scores(run).size:
-            comparable.setdefault(standard(run), []).append(run)
-    caption = "Seeds of one recipe share a line, which goes as far as the shortest of them."
-    by_games = functools.partial(compare, x="games")
-    plots = "".join(
-        _figure(by_games, group, caption, _WIDE) for group in comparable.values() if len(group) > 1
+    return f"<section><h2>All runs</h2><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table></section>"
+
+
+def _table(table: Table) -> str:
+    title, (heading, *rows), notes = table
+    lines = ["".join(f"<th>{escape(name)}</th>" for name in heading)]
+    for first, *figures in rows:
+        cells = zip(heading[1:], figures, strict=True)
+        lines.append(
+            f"<td><b>{escape(first)}</b></td>"
+            + "".join(f'<td data-column="{escape(name)}">{escape(cell)}</td>' for name, cell in cells)
+        )
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
+    return f"<h3>{escape(title)}</h3><table>{body}</table>{''.join(map(_note, notes))}"
+
+
+def _findings(given: Runs, runs: list[Run], threads: int) -> str:
+    """Who won, each group's mean, their curves, and the tests behind the verdict."""
+    measured = sorted((run for run in runs if logged_scores(run).size), key=lambda run: run.recipe["seed"])
+    if not measured:
+        return ""
+    judge: HasRuns = (
+        given
+        if isinstance(given, HasRuns)
+        else Comparison(by_recipe(measured), Remeasuring(executor=Executor(threads)))
     )
-    table = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<section><h2>All runs</h2><table>{table}</table><div class="plots">{plots}</div></section>'
+    comparable: dict[object, dict[str, Sequence[Run]]] = {}
+    for label, group in judge.runs.items():
+        comparable.setdefault(standard(group[0]), {})[label] = group
+    caption = "Seeds of one recipe share a line, which goes as far as the shortest of them."
+    plots = "".join(
+        _figure(functools.partial(compare, x="games"), each, caption, _WIDE) for each in comparable.values()
+    )
+    means, *tests = map(_table, judge.tables())
+    return (
+        f'<section><h2>Verdict</h2><p class="verdict">{escape(judge.verdict)}</p>{means}'
+        f'<div class="plots">{plots}</div>{"".join(tests)}</section>'
+    )
 
 
 def _is_page(path: Path) -> bool:
@@ -186,7 +244,7 @@ def report(
     template = string.Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
     title = name_of(found[0]) if len(found) == 1 else f"{len(found)} runs"
     with replacing(path) as file, Progress(len(found), "runs", shown=progress) as bar:
-        sections = [_overview(found)] if len(found) > 1 else []
+        sections = [_findings(runs, found, thread_count(threads)), _overview(found)] if len(found) > 1 else []
         for number, run in enumerate(found, 1):
             sections.append(_section(number, run, heat_map))
             bar.show(number)

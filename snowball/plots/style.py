@@ -11,6 +11,7 @@ from matplotlib.colorbar import Colorbar
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
+from snowball.contests.comparison import Table
 from snowball.errors import FileError, SettingError, brief, unknown
 from snowball.players.runs.folder import Folder
 from snowball.players.runs.run import Run, load_run
@@ -31,6 +32,11 @@ class HasRuns(Protocol):
 
     @property
     def runs(self) -> Mapping[str, Sequence[Run]]: ...
+
+    @property
+    def verdict(self) -> str: ...
+
+    def tables(self) -> list[Table]: ...
 
 
 Runs = PathLike | Iterable[PathLike] | HasRuns

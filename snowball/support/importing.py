@@ -12,7 +12,9 @@ from snowball.errors import SettingError, SnowballError, brief, unknown
 
 _REFERENCE = re.compile(r"(.+\.py|[^\W\d][\w.]*):([^\W\d]\w*)")
 # The settings of a recipe that may name code.
-TAKES_CODE = re.compile(r"strategy(\.(kind|select|mate|mutate))?|fitness(\.function)?")
+TAKES_CODE = re.compile(
+    r"(populations\.\w+\.)?(strategy(\.(kind|select|mate|mutate))?|fitness(\.(function|pairings))?)"
+)
 _imported: dict[str, ModuleType] = {}
 
 

@@ -32,6 +32,9 @@ def between(low: float, high: float) -> Meta:
 
 # TOML reads the \b of "runs\best" as a backspace.
 Text = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f]*\Z", description="text with no control character")]
+Names = Annotated[
+    Text | Annotated[tuple[Text, ...], Meta(min_length=1)], Meta(description="a name, or a list of names")
+]
 Chance = Annotated[float, between(0, 1)]
 Depth = Annotated[int, between(1, limits.MAX_DEPTH)]
 GameCount = Annotated[int, between(1, limits.MAX_GAMES)]

@@ -70,6 +70,7 @@ def test_played_openings_have_the_lengths_asked_for_and_follow_the_player():
 
     assert plies(openings((3, 9), 3)) == set(range(3, 10))
     assert plies(openings(2, 2)) == {2}
+    assert plies(openings((0, 9), 6)) == set(range(10))
     # Games that end before the opening would still give a position with a move.
     assert all(othello.GAME.board.from_position(row, row[2]).legal_moves for row in openings(100, 4))
     swh = snowball.load_player("swh", 1, "othello")
@@ -78,11 +79,6 @@ def test_played_openings_have_the_lengths_asked_for_and_follow_the_player():
     chosen = {board.play(swh.choose(board, seed)).position for board in boards for seed in range(20)}
     assert len(chosen) < 12
     assert 0.85 < np.mean([tuple(row) in chosen for row in openings(2, 1)]) < 1
-
-
-def test_more_random_plies_than_an_opening_has_are_refused():
-    with pytest.raises(SettingError, match="random_plies"):
-        SHORT.replace({"search.random_plies": 9})
 
 
 def test_all_brings_back_wholly_random_openings():

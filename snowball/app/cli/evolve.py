@@ -42,35 +42,38 @@ def _announce(options: Namespace, run: Run) -> None:
 def _last_match(run: Run, summary: dict[str, Any]) -> str:
     """The command that plays the run's last match again."""
     from snowball.players.runs.display import special_terms
-    from snowball.players.runs.folder import YARDSTICK, Folder
+    from snowball.players.runs.folder import Folder, named_yardsticks
     from snowball.players.specs import load_player, parse_spec
 
     # A bare name may also be a built-in player's.
     folder = summary["run"] if os.path.dirname(summary["run"]) else os.path.join(os.curdir, summary["run"])
-    game, against = run.best().game, summary["against"]
-    spec = parse_spec(against, game)
-    assert spec
-    # A file or a run may since have changed, and a stored budget need not be the one that was used.
-    if spec.kind != "built-in" or load_player(spec.name, game=game).stored_budget:
-        against = str(Folder(run.path).inputs / YARDSTICK) + against.removeprefix(spec.name)
+    game, field = run.best().game, []
+    for file, against in named_yardsticks(run.recipe).items():
+        spec = parse_spec(against, game)
+        assert spec
+        # A file or a run may since have changed, and a stored budget need not be the one that was used.
+        if spec.kind != "built-in" or load_player(spec.name, game=game).stored_budget:
+            against = str(Folder(run.path).inputs / file) + against.removeprefix(spec.name)
+        field.append(against)
     terms = {key: value for key, value in special_terms(summary).items() if key != "nodes"}
-    if summary["games"] != DEFAULT_GAMES:
+    if summary["games"] != DEFAULT_GAMES or "book" in terms or len(field) > 1:
         terms["games"] = summary["games"]
     flags = [word for key, value in terms.items() for word in (f"--{key.replace('_', '-')}", str(value))]
-    return shlex.join(["snowball", "match", folder, against, *flags])
+    command = ["match"] if len(field) == 1 else ["tournament", "--gauntlet"]
+    return shlex.join(["snowball", *command, folder, *field, *flags])
 
 
 def _print_summary(summary: dict[str, Any], next_command: str) -> None:
-    from snowball.players.runs.display import describe_terms
+    from snowball.players.runs.display import describe_field, describe_terms
 
-    low, high = summary["interval"]
+    (low, high), each = summary["interval"], " against each" * isinstance(summary["against"], list)
     print(
         f"{'A callback stopped it at' if 'stopped' in summary else 'Reached'} "
         f"generation {summary['generations']:,}: {summary['training_games']:,} games in "
         f"{summary['seconds']:.0f} s\n"
-        f"Score against {summary['against']} at {describe_terms(summary)}: "
+        f"Score against {describe_field(summary['against'])} at {describe_terms(summary)}: "
         f"{summary['score']:.1%} "
-        f"(95% interval {low:.1%} to {high:.1%}, {summary['games']} games)"
+        f"(95% interval {low:.1%} to {high:.1%}, {summary['games']} games{each})"
     )
     for caveat in summary["caveats"]:
         print(f"Note: {caveat}")

@@ -36,6 +36,13 @@ def configure_study(parser: ArgumentParser) -> None:
     add_length(parser)
     add("--out", metavar="DIR", help="a new or empty folder (default: a new one under generations/)")
     add("--resume", metavar="DIR", help="go on with this study, or print it again if it is finished")
+    add(
+        "--score",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="score the finished study again, with this key of [measure]: against=mcts:1000n",
+    )
     add_executor(parser)
     add_json(parser)
 
@@ -77,7 +84,9 @@ def run_study(options: Namespace) -> None:
     recipes = [
         recipe_of(name, options) for name in options.recipe or [None] * bool(options.set or options.game)
     ]
-    vary = _parse_vary(options.vary)
+    vary, rescoring = _parse_vary(options.vary), parse_settings(options.score)
+    if rescoring and not options.resume:
+        raise SettingError("--score goes with --resume: for a new study, use --set measure.KEY=VALUE")
     for key, values in vary.items():
         for value in values:
             import_any_code(key, value, options)
@@ -90,8 +99,13 @@ def run_study(options: Namespace) -> None:
         accept_changes=options.accept_changes,
         **values_of(options, "out", "generations", "games", "cpu_seconds", "threads", "scheduler", "resume"),
     )
+    if rescoring:
+        measure = {key.removeprefix("measure."): value for key, value in rescoring.items()}
+        finished = finished.rescored(**{"threads": options.threads} | measure)
     if options.json:
         print_json(finished.to_dict())
+    elif rescoring:
+        print(finished)
     else:
         print(f"{finished}\nRuns and summary.csv: {finished.path}")
 

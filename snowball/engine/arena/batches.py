@@ -215,7 +215,7 @@ class Played:
 Rescue = Callable[[np.ndarray, Played], None]
 
 
-def _join(arrays: Sequence[np.ndarray]) -> np.ndarray:
+def join_records(arrays: Sequence[np.ndarray]) -> np.ndarray:
     # As plain words, which NumPy copies many times faster than records.
     return np.concatenate([array.view(np.int64) for array in arrays]).view(arrays[0].dtype)
 
@@ -224,8 +224,8 @@ def joined(parts: Sequence[Played], threads: int = 1) -> Played:
     """Batches as one, which this many threads shared."""
     steps = [part.steps for part in parts if part.steps is not None]
     seconds = sum(part.thread_seconds for part in parts)
-    games = _join([part.games for part in parts])
-    return Played(games, _join(steps) if steps else None, seconds / threads, seconds)
+    games = join_records([part.games for part in parts])
+    return Played(games, join_records(steps) if steps else None, seconds / threads, seconds)
 
 
 def _without_spare_room(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:

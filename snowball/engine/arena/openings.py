@@ -99,10 +99,14 @@ def random_lengths(count: int, plies: Lengths, random: np.random.Generator) -> n
     return random.integers(fewest, most + 1, size=count)
 
 
-def random_openings(game: Game, count: int, plies: Lengths, random: np.random.Generator) -> np.ndarray:
-    """The ends of `count` random walks from the start."""
-    seeds = random.integers(2**63, size=count)
-    return _walked(game, game.board().position, seeds, random_lengths(count, plies, random))
+def random_openings(
+    game: Game, count: int, plies: Lengths, random: np.random.Generator, book: np.ndarray | None = None
+) -> np.ndarray:
+    """The ends of `count` random walks from the start, or from the book's positions in a random order."""
+    seeds, starts = random.integers(2**63, size=count), np.array(game.board().position)
+    if book is not None:
+        starts = book[np.resize(random.permutation(len(book)), count)]
+    return _walked(game, starts, seeds, random_lengths(count, plies, random))
 
 
 def random_steps(game: Game, positions: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Who plays whom in a population, and what each earns.
+"""Who plays whom in a population.
 
 Individuals are numbered from 0, and any outside opponents after them.
 """
@@ -9,8 +9,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from snowball.engine.arena.batches import schedule, with_both_colours
-from snowball.engine.arena.openings import Lengths, random_openings
-from snowball.engine.game.interface import Game
 
 
 class Pairings(NamedTuple):
@@ -42,34 +40,36 @@ class Pairings(NamedTuple):
 
     @classmethod
     def gauntlet(cls, size: int, opponents: np.ndarray) -> Self:
-        """Everyone meets the same opponents from the same openings, so that luck is shared."""
-        rounds = np.arange(len(opponents))
-        return cls(
-            np.repeat(np.arange(size), len(rounds)), np.tile(size + opponents, size), np.tile(rounds, size)
-        )
+        """The individuals fall into equal groups, one for each row of `opponents`.
 
-    def fixtures(
-        self, game: Game, opening_plies: Lengths, random: np.random.Generator, both_colours: bool = True
-    ) -> np.ndarray:
-        """The games, from openings of this many random moves."""
-        openings = random_openings(game, self.opening_count, opening_plies, random)
-        return self.fixtures_from(openings, random, both_colours)
+        A group meets the same opponents from the same openings, so that its luck is shared.
+        """
+        (groups, rounds), everyone = opponents.shape, np.arange(size)
+        row = everyone // (size // groups)
+        openings = rounds * row[:, None] + np.arange(rounds)
+        return cls(np.repeat(everyone, rounds), size + opponents[row].ravel(), openings.ravel())
+
+    @classmethod
+    def joined(cls, parts: Sequence["Pairings"]) -> Self:
+        """Each part keeps openings of its own."""
+        starts = np.cumsum([0, *(part.opening_count for part in parts)])
+        apart = [part._replace(opening=part.opening + at) for part, at in zip(parts, starts, strict=False)]
+        return cls(*map(np.concatenate, zip(NOBODY, *apart, strict=True)))
+
+    def renumbered(self, numbers: np.ndarray) -> Self:
+        return self._replace(first=numbers[self.first], second=numbers[self.second])
 
     @property
     def opening_count(self) -> int:
-        return int(self.opening.max()) + 1
+        return int(self.opening.max(initial=-1)) + 1
 
-    def fixtures_from(
-        self, openings: np.ndarray, random: np.random.Generator, both_colours: bool
+    def fixtures(
+        self, openings: np.ndarray, random: np.random.Generator, both_colours: bool = True
     ) -> np.ndarray:
+        """The games, given `opening_count` positions."""
         seeds = random.integers(2**63, size=len(openings))[self.opening]
         fixtures = schedule(self.first, self.second, openings[self.opening], seeds)
         return with_both_colours(fixtures) if both_colours else fixtures
 
 
-def total_points(games: np.ndarray, size: int, loss_draw_win: Sequence[float]) -> np.ndarray:
-    """What each of the first `size` players earned in these finished games."""
-    table = np.array(loss_draw_win, float)
-    players = np.concatenate([games["first"], games["second"]])
-    earned = np.concatenate([table[1 + games["result"]], table[1 - games["result"]]])
-    return np.bincount(players, earned, minlength=size)[:size]
+NOBODY = Pairings(*np.zeros((3, 0), int))

@@ -14,12 +14,13 @@ from typing import Any
 
 import numpy as np
 
+from snowball.engine.arena.openings import random_openings
 from snowball.engine.arena.pairings import Pairings
 from snowball.engine.cluster.executor import Executor
 from snowball.evolution.choosing.schedule import Allowance, allowance, generations_for, measured, scheduled
 from snowball.evolution.choosing.survey import survey
 from snowball.evolution.choosing.ways import ways_to_train
-from snowball.evolution.fitness import Games
+from snowball.evolution.games import Games
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.loop import Loop
 from snowball.evolution.recipe import Recipe
@@ -32,6 +33,7 @@ from snowball.support.streams import stream
 _TRAINING_SHARE, _MEETING_SHARE = 0.07, 0.015
 # A budget in seconds is timed for this share of it. If the run proves far slower, it is stopped after all.
 _TIMING_SHARE, _MOST_OVERRUN = 0.02, 1.5
+_SETTING_UP = 2  # generations, which cost more than their games
 # A short heat flatters whatever starts quickly, so the safest entrant must be beaten clearly.
 _HEAD_START = 0.15
 _FEWEST_MEETINGS, _MOST_MEETINGS = 10, 1000  # of two entrants, each with both colours
@@ -74,9 +76,10 @@ class _Race:
         loop.warm_up()
         return loop
 
-    def _steps(self, loop: Loop, games: float, pace: float) -> list[Row]:
+    def _steps(self, loop: Loop, games: float, pace: float, fewest: int = 1) -> list[Row]:
+        count = max(generations_for(loop.recipe, games), fewest)
         with self._timed():
-            rows = [loop.step(1 + done).row for done in range(generations_for(loop.recipe, games))]
+            rows = [loop.step(1 + done).row for done in range(count)]
         for row in rows:
             self._pay(row["games"], row["kernel_seconds"], pace)
         return rows
@@ -86,14 +89,14 @@ class _Race:
         games = share * self.length.amount / entrant.pace
         loop = self._loop(entrant, games)
         self._steps(loop, games, entrant.pace)
-        best = loop.strategy.best
+        best = loop.main.strategy.best
         entrant.trained = Population(loop.genome, best[None], np.zeros(1), best)
 
     def find_pace(self, entrant: _Entrant) -> None:
         """In seconds, from generations as large as a whole run's."""
         games = self.length.amount / entrant.pace
-        rows = self._steps(self._loop(entrant, games), _TIMING_SHARE * games, entrant.pace)
-        entrant.pace = statistics.median(row["cpu_seconds"] / row["games"] for row in rows)
+        rows = self._steps(self._loop(entrant, games), _TIMING_SHARE * games, entrant.pace, _SETTING_UP + 1)
+        entrant.pace = statistics.median(row["cpu_seconds"] / row["games"] for row in rows[_SETTING_UP:])
 
     def ranked(self, entrants: list[_Entrant]) -> list[_Entrant]:
         """By a round robin, in which all search as the dearest of them does."""
@@ -104,7 +107,9 @@ class _Race:
         trained = [each.trained for each in entrants if each.trained]
         players = [each.genome.group(each.weights, search.budget) for each in trained]
         pairings = Pairings.round_robin(size, rounds, self.random)
-        fixtures = pairings.fixtures(game, search.opening_plies, self.random)
+        book = dearest.inputs.training_book
+        openings = random_openings(game, pairings.opening_count, search.opening_plies, self.random, book)
+        fixtures = pairings.fixtures(openings, self.random)
         with self._timed():
             played = self.executor.play(players, fixtures, search.max_plies, quiet_plies=search.quiet_plies)
         self._pay(len(fixtures), played.kernel_seconds, dearest.pace)
@@ -122,7 +127,7 @@ class _Race:
         fewest = _FEWEST_TO_LEARN if recipe.strategy.learns else _FEWEST_TO_EVOLVE
         entrants = entrants[: max(int(_TRAINING_SHARE * self.length.games / fewest), 1)]
         # A user's strategy may take any number of games in a generation, and count on seeing only its run's.
-        if len(entrants) == 1 or recipe.strategy.is_users:
+        if len(entrants) == 1 or any(each.strategy.is_users for each in recipe.populations.values()):
             return entrants[0]
         with Progress(len(entrants), "trial", shown=shown) as bar:
             for number, entrant in enumerate(entrants, 1):
@@ -143,6 +148,8 @@ def choose(
     shown: bool,
 ) -> tuple[Recipe, Inputs]:
     """The recipe with nothing left open, and its inputs. `gather` gives a recipe's inputs."""
+    if not recipe.open:
+        return recipe, gather(recipe)
     ways = ways_to_train(recipe, start)
     length = allowance(ways[0][0])
     race = _Race(length, recipe.seed, executor)

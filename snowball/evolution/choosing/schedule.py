@@ -3,17 +3,21 @@
 Work is counted in positions that are searched or valued. It stands in for time, and repeats exactly.
 """
 
+import functools
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from snowball.contests.matches import openings_for
+from snowball.contests.yardstick import Yardstick
+from snowball.engine.game.interface import Game
 from snowball.errors import SettingError
-from snowball.evolution.choosing.survey import rounded, survey, work_of_a_game
+from snowball.evolution.choosing.survey import piece_counter, rounded, survey, work_of_a_game
+from snowball.evolution.games import Games
 from snowball.evolution.length import is_auto
-from snowball.evolution.recipe import Recipe
-from snowball.players.player import Player
+from snowball.evolution.meetings import NO_GAMES
+from snowball.evolution.recipe import Recipe, Training
+from snowball.evolution.strategies.base import Context
 from snowball.support import limits
 
 _WORK_A_SECOND = 2e7  # roughly, on one core of a laptop
@@ -43,18 +47,31 @@ class Allowance(NamedTuple):
 
 
 def games_a_generation(recipe: Recipe) -> int:
-    return recipe.fitness.games(recipe.strategy.size)
+    total = 0
+    for strategy, fitness, _ in recipe.populations.values():
+        pairs = None
+        # The user's pairings are asked for a first round. Only `ask` tells the size of the user's strategy.
+        if fitness.pairings and not strategy.is_users:
+            games = {"games": Games(recipe.game, NO_GAMES, strategy.size)} if fitness.follows_results else {}
+            with Context(recipe.genome, 0).seeded("pairings"):
+                pairs = len(fitness.own_round(strategy.size, np.random.default_rng(0), **games).first)
+        total += fitness.games(strategy.size, pairs)
+    return total
 
 
 def _is_sized(recipe: Recipe) -> bool:
     return not recipe.open & {"strategy.pairs", "fitness.rounds"}
 
 
+@functools.lru_cache(maxsize=32)
+def _work_and_plies(game: Game, search: Training) -> tuple[float, float]:
+    counter = piece_counter(game, search.budget)
+    return work_of_a_game([counter], search.opening_plies, search.max_plies, search.quiet_plies)
+
+
 def _work_of_training(recipe: Recipe) -> float:
     """Of one game."""
-    search = recipe.search
-    counter = Player("material", game=recipe.game).measured_at(search.budget)
-    work, plies = work_of_a_game([counter], search.opening_plies, search.max_plies, search.quiet_plies)
+    work, plies = _work_and_plies(recipe.game, recipe.search)
     return work + plies * _WORK_OF_A_LESSON * recipe.strategy.learns
 
 
@@ -123,29 +140,32 @@ def scheduled(recipe: Recipe, games: float) -> Recipe:
     return recipe
 
 
-def _playable(recipe: Recipe, games: int) -> int:
+def _playable(yardstick: Yardstick, games: int) -> int:
     """So many games of a match, or fewer if the game has too few openings."""
-    measure = recipe.measure
     try:
-        openings_for(recipe.game, games, 0, None, 0, measure.opening_plies, measure.random_moves)
+        yardstick.openings(games)
     except SettingError:
         if games == 2:
             raise
-        return _playable(recipe, max(games // 3 * 2, 2))
+        return _playable(yardstick, max(games // 3 * 2, 2))
     return games
 
 
-def measured(recipe: Recipe, yardstick: Player, games: float) -> Recipe:
+def measured(recipe: Recipe, yardstick: Yardstick, games: float) -> Recipe:
     """With as many matches as a run of this many games can afford."""
     if not recipe.open & {"measure.every", "measure.games", "measure.final_games"}:
         return recipe
-    counter = Player("material", game=recipe.game).measured_at(recipe.measure.budget)
-    cost, _ = work_of_a_game([counter, yardstick], recipe.game.opening_plies, pairs=2)
+    counter = piece_counter(recipe.game, recipe.measure.budget)
+    cost = sum(
+        work_of_a_game([counter, foe], recipe.game.opening_plies, pairs=2)[0] for foe in yardstick.opponents
+    )
     work = max(_MEASURING_SHARE * games * _work_of_training(recipe), _MEASURING_SECONDS * _WORK_A_SECOND)
     # Half of it goes to the last match, which even in a short run has enough games to say something.
     half = 2 * int(work / cost / 4)
     final, each = np.clip(half, 100, limits.DEFAULT_GAMES), np.clip(half // 20 * 2, 20, 108)
-    final, each = _playable(recipe, int(final)), _playable(recipe, int(each))
+    # A book is the user's own test, so the last match plays all of it.
+    final = 2 * len(yardstick.book) if yardstick.book and not recipe.measure.random_moves else final
+    final, each = _playable(yardstick, int(final)), _playable(yardstick, int(min(each, final)))
     # The start and the first generation are always measured.
     matches = np.clip(half // each - 2, _FEWEST_MATCHES, _MOST_MATCHES)
     every = math.ceil(generations_for(recipe, games) / matches)

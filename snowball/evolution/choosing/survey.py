@@ -15,6 +15,7 @@ from snowball.engine.arena.pairings import Pairings
 from snowball.engine.cluster.executor import Executor
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.game.interface import Game
+from snowball.engine.search.budget import Budget
 from snowball.engine.search.engine import Engine
 from snowball.engine.search.records import BY_RULES
 from snowball.engine.search.workspace import PlayerGroup
@@ -24,6 +25,7 @@ from snowball.players.player import Player, group_of
 _GAMES, _POSITIONS, _MUTANTS = 100, 1000, 4
 # A piece counter that wins this often against random moves knows something.
 _CLEARLY_BETTER = 0.8
+_ONE_PLY = Budget(1)
 _OFTEN = 0.15
 _MOST_DEPTH, _MOST_NODES = 2, 300
 # A mutation changes the values of moves by this share of a typical position's value.
@@ -44,6 +46,11 @@ def rounded(value: float, digits: int = 2) -> float:
     return float(f"{value:.{digits}g}")
 
 
+def piece_counter(game: Game, budget: Budget = _ONE_PLY) -> Player:
+    """It stands in for a player that is not yet trained."""
+    return Player("material", game=game).measured_at(budget)
+
+
 def _root_mean_square(values: np.ndarray) -> float:
     return float(np.sqrt(np.mean(np.square(values, dtype=float))))
 
@@ -55,12 +62,13 @@ def _values(evaluator: Evaluator, weights: np.ndarray, positions: np.ndarray) ->
 
 def _fixtures(game: Game, pairs: int, plies: Lengths, second: int) -> np.ndarray:
     pairings = Pairings(np.zeros(pairs, int), np.full(pairs, second), np.arange(pairs))
-    return pairings.fixtures(game, plies, np.random.default_rng(0))
+    random = np.random.default_rng(0)
+    return pairings.fixtures(random_openings(game, pairs, plies, random), random)
 
 
 @functools.lru_cache(maxsize=16)
 def survey(game: Game) -> Survey:
-    counter, random = Player("material", game=game, depth=1), np.random.default_rng(0)
+    counter, random = piece_counter(game), np.random.default_rng(0)
     starts = random_openings(game, _GAMES, game.opening_plies, random)
     played = play_itself(Executor(1), group_of(counter), starts, random)
     positions = random.permutation(positions_of(played)[0])[:_POSITIONS]
@@ -107,7 +115,7 @@ def mutation_size(evaluator: Evaluator, weights: np.ndarray) -> float:
     """
     found, random = survey(evaluator.game), np.random.default_rng(0)
     positions = np.concatenate(found.siblings)
-    values, counter = _values(evaluator, weights, positions), Player("material", game=evaluator.game)
+    values, counter = _values(evaluator, weights, positions), piece_counter(evaluator.game)
     misleads = not found.lead and np.allclose(values, _values(counter.evaluator, counter.weights, positions))
     wanted = _root_mean_square(values) * (1 if misleads else _MUTATION) or 1
     # A network is far from linear, so the first estimate only says where to look again.

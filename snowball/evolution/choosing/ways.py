@@ -25,7 +25,7 @@ from snowball.support import limits
 Table = dict[str, Any]
 # Families of n-tuple patterns, each from small to large. A game's own sets join those that are not shared.
 _PLACES = ("2", "3", "4 + 2x2")
-_SHARED_LINES = ("1x1 + * run 4",)
+_SHARED_LINES = ("1x1 + * run 4", "1x1 + * run 4 + * run 5")
 _SHARED_BLOCKS = ("1x1 + * 2x2", "1x1 + * 2x2 + * run 3")
 # A learner's shared tables learn at once, and those for each place go on when they have no more to give.
 _BOTH = ("2x2 + * 2x2 + * run 4", "3x2 + 5 + * 3x2 + * run 5", "3x3 + 4x2 + 8 + * run 5")
@@ -113,7 +113,7 @@ def _for_the_game(recipe: Recipe) -> Table:
     fewest = max(min(recipe.game.opening_plies + 1, _LONGEST_OPENING), int(recipe.search.random_plies or 0))
     most = max(min(fewest + round(found.plies / 5), _LONGEST_OPENING), fewest)
     return {
-        "search.opening_plies": [fewest, most],
+        "search.opening_plies": (recipe.search.random_plies or 0) if recipe.search.book else [fewest, most],
         # A shallow search that has stopped making progress only shuffles.
         "search.quiet_plies": 30 if recipe.strategy.learns else 20,
         # The margin tells apart the two games of a pair that would tie.

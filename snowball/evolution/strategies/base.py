@@ -45,9 +45,12 @@ class Context:
     start_from: Population | None = None
     executor: Executor = field(default_factory=lambda: Executor(1))
     generation: int = 0
+    # Which of the run's populations this is. The main one is 0.
+    population: int = 0
     random: np.random.Generator = field(init=False)
-    # The generation's games, once they are played.
+    # The generation's games, once they are played, and the number that its first individual has in them.
     played: Played | None = None
+    first_player: int = 0
 
     def __post_init__(self) -> None:
         self.go_to(self.generation)
@@ -57,7 +60,7 @@ class Context:
         self.random = self.stream("strategy")
 
     def stream(self, purpose: str) -> np.random.Generator:
-        return stream(self.seed, purpose, self.generation)
+        return stream(self.seed, f"{purpose}{self.population or ''}", self.generation)
 
     @contextlib.contextmanager
     def seeded(self, purpose: str) -> Iterator[None]:
@@ -79,14 +82,16 @@ class Context:
 
     @property
     def weights(self) -> np.ndarray:
-        """Where the run starts: a new player's weights, or those of `--from`."""
-        return self.founders(1)[0] if self.start_from is None else self.start_from.best.copy()
+        """Where each of the run's populations starts: a new player's weights, or those of `--from`."""
+        if self.start_from is not None:
+            return self.start_from.best.copy()
+        return self.genome.initial_vector(stream(self.seed, "founders", 0))
 
     def founders(self, count: int) -> np.ndarray:
         """New individuals, or the fittest of `--from`."""
         if self.start_from is not None:
             return self.start_from.weights[self.start_from.fittest(count)]
-        random = stream(self.seed, "founders", 0)
+        random = stream(self.seed, "founders", self.population)
         return np.array([self.genome.initial_vector(random) for _ in range(count)])
 
     def annealed(self, generations: int, fall: float = 0.9) -> float:
@@ -162,6 +167,16 @@ class Strategy(ABC):
     @abstractmethod
     def tell(self, fitness: np.ndarray) -> Figures:
         """Higher is better. With several objectives, each candidate has a row."""
+
+    def check_takes_migrants(self) -> None:
+        if type(self).welcome is Strategy.welcome:
+            raise SettingError(
+                f"{self.kind} takes no migrants: use another strategy, or islands.migrants = 0"
+            )
+
+    def welcome(self, migrants: np.ndarray) -> None:
+        """Take in these rows of weights from another island, just after `tell`."""
+        raise NotImplementedError
 
     @property
     def optimiser(self) -> object:

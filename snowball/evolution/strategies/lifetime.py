@@ -69,9 +69,12 @@ class Lifetime(Strategy):
         rates = np.exp(np.log(self.rates[rows]).mean() + self.rate_mutation * random.normal(size=self.size))
         self.rates = rates.clip(self.rate / _RATE_RANGE, self.rate * _RATE_RANGE)
         share = context.annealed(self.anneal, fall=1 - _FINAL_SHARE)
-        trainer = Trainer(context.evaluator, self.trace, self.discount, self.batch, self.passes)
+        peers = range(context.first_player, context.first_player + self.size)
+        trainer = Trainer(context.evaluator, self.trace, self.discount, self.batch, self.passes, peers)
         seeds = random.integers(2**63, size=self.size)
-        learners = [Learner(row, parent, rate, seeds[row]) for row, rate in enumerate(share * self.rates)]
+        learners = [
+            Learner(peers[row], parent, rate, seeds[row]) for row, rate in enumerate(share * self.rates)
+        ]
         self.weights = np.array(context.executor.map(trainer, context.played, learners), parent.dtype)
         self.best = self.weights.mean(axis=0)
         return {"step_size": float(share * np.exp(np.log(self.rates).mean()))}

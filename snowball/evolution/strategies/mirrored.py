@@ -57,6 +57,9 @@ class Mirrored(Strategy):
             self.best = self.best + self._step(leads)
         return {"step_size": self.sigma}
 
+    def welcome(self, migrants: np.ndarray) -> None:
+        self.best = (self.best + migrants.mean(axis=0)) / 2
+
 
 def contrasts(network: NTuple, positions: np.ndarray, others: np.ndarray) -> np.ndarray:
     """For each weight, the sum over the rows of (times read in `positions` - times read in `others`)²."""
@@ -167,3 +170,6 @@ class Snes(Strategy):
         self.best = self.best + np.float32(rate) * self.sigmas * mean_gradient
         self.sigmas = self.sigmas * np.exp(np.float32(self.sigma_rate / 2) * sigma_gradient)
         return {"step_size": float(self.sigmas.mean())}
+
+    def welcome(self, migrants: np.ndarray) -> None:
+        self.best = (self.best + migrants.mean(axis=0)) / 2

@@ -145,6 +145,14 @@ class OwnStrategy(Strategy):
             )
         return figures
 
+    def check_takes_migrants(self) -> None:
+        if not hasattr(self.code.thing, "welcome"):
+            raise SettingError(f"{self.kind} takes no migrants: give it a method welcome(migrants)")
+
+    def welcome(self, migrants: np.ndarray) -> None:
+        self._object.welcome(migrants.copy())
+        self._take_best(self.best)
+
     def _as_array(self, name: str) -> np.ndarray:
         value = getattr(self._object, name, None)
         with contextlib.suppress(ValueError):

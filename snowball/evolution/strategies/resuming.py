@@ -10,7 +10,7 @@ import numpy as np
 from snowball.errors import FileError
 from snowball.evolution.strategies.base import Candidates, State, Strategy
 
-_UNCHECKED = "latest/"
+_UNCHECKED, _MIGRANTS = "latest/", "history/migrants/"
 
 
 def _digest(candidates: Candidates) -> int:
@@ -28,7 +28,7 @@ class _Joined:
 
 
 class Trail:
-    """A strategy's stored state, and the history since: each generation's fitness and weights' digest.
+    """A strategy's stored state, and the history since: each generation's fitness, migrants and digest.
 
     The state of a user's strategy is stored a generation late, as replaying that shows if it is whole.
     """
@@ -42,9 +42,10 @@ class Trail:
         self._stored = state
         self._told: list[np.ndarray] = []
         self._digests: list[int] = []
+        self._migrants: dict[str, np.ndarray] = {}
 
-    def add(self, candidates: Candidates, fitness: np.ndarray) -> None:
-        """After the strategy has been told."""
+    def add(self, candidates: Candidates, fitness: np.ndarray, migrants: np.ndarray | None = None) -> None:
+        """After the strategy has been told, and has welcomed any migrants."""
         before, self._latest = self._latest, self.strategy.state()
         if self._latest is not None and not self.strategy.is_users:
             self._go_on_from(self._latest)
@@ -53,6 +54,8 @@ class Trail:
             self._go_on_from(before)
         self._told.append(fitness)
         self._digests.append(_digest(candidates))
+        if migrants is not None:
+            self._migrants[f"{_MIGRANTS}{len(self._told)}"] = migrants
 
     def arrays(self) -> State:
         if not self._told:
@@ -61,6 +64,7 @@ class Trail:
             "history/told": _Joined(self._told.copy()),
             "history/sizes": np.fromiter(map(len, self._told), np.int64),
             "history/digests": np.array(self._digests, np.int64),
+            **self._migrants,
         }
         return (
             self._stored | history | {_UNCHECKED + name: each for name, each in (self._latest or {}).items()}
@@ -101,7 +105,10 @@ class Trail:
                 raise self._differs(bool(latest))
             with context.seeded("tell"):
                 strategy.tell(fitness)
-            self.add(candidates, fitness)
+            if (migrants := arrays.get(f"{_MIGRANTS}{number}")) is not None:
+                with context.seeded("welcome"):
+                    strategy.welcome(migrants)
+            self.add(candidates, fitness, migrants)
         if len(sizes) and not np.array_equal(strategy.best, best):
             raise self._differs(bool(latest))
         strategy.best = best

@@ -12,7 +12,7 @@ from deap import base, tools
 from snowball.engine.evaluators.base import SteppedWeight
 from snowball.errors import SettingError
 from snowball.evolution.own_code import own_function
-from snowball.evolution.strategies.base import NO_PARENT, Context, Figures, State, Strategy
+from snowball.evolution.strategies.base import NO_PARENT, Context, Figures, State, Strategy, first_objective
 from snowball.evolution.strategies.operators import (
     CROWDED_TOURNAMENT,
     Individual,
@@ -157,7 +157,13 @@ class MuPlusLambda(ToolboxStrategy):
         self.rows = np.array(selected(self.toolbox.select, shuffled, len(self.weights)))
         self.weights, self.sigmas = self.candidates[self.rows], self.step_sizes[self.rows]
         self.best = self.candidates[max(self.rows, key=lambda row: population[row].fitness)]
+        self._weakest = np.argsort(first_objective(fitness)[self.rows], kind="stable")
         return {"step_size": float(self.sigmas.mean())}
+
+    def welcome(self, migrants: np.ndarray) -> None:
+        """They take the places, and the step sizes, of the least fit parents."""
+        places = self._weakest[: len(migrants)]
+        self.weights[places], self.rows[places] = migrants[: len(places)], NO_PARENT
 
 
 @dataclass
@@ -283,3 +289,9 @@ class Genetic(ToolboxStrategy):
             lineage.append((mother, father if mates else NO_PARENT))
         self.best, self.weights, self.lineage = self.weights[ranked[0]], np.array(members), np.array(lineage)
         return None if self.mutate else {"step_size": self.sigma}
+
+    def welcome(self, migrants: np.ndarray) -> None:
+        """They take the places of children, which have no fitness yet."""
+        assert self.lineage is not None
+        places = np.arange(self.elites, self.population)[: len(migrants)]
+        self.weights[places], self.lineage[places] = migrants[: len(places)], NO_PARENT

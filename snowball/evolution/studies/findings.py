@@ -1,29 +1,39 @@
 """A finished study: its runs, and their scores, costs and differences across seeds in each form."""
 
-import functools
 import itertools
 import math
 import statistics
+import textwrap
+from collections.abc import Sequence
 from dataclasses import replace
+from html import escape
 from pathlib import Path
 from typing import Any
 
-from snowball.contests.statistics import mean_interval, paired_interval
-from snowball.errors import unknown
+from snowball.contests.comparison import Comparison, Row, Table, shown
+from snowball.contests.statistics import mean_interval
+from snowball.contests.yardstick import Remeasuring
+from snowball.engine.cluster.executor import Executor
+from snowball.engine.compiled.threads import thread_count
+from snowball.errors import FileError, SettingError, unknown
 from snowball.evolution.recipe import merged
 from snowball.evolution.studies.plan import Plan
-from snowball.evolution.summary import summarise
-from snowball.players.runs.display import describe_terms, settings_text
+from snowball.evolution.summary import caveats, summarise
+from snowball.players.runs.display import settings_text
 from snowball.players.runs.identity import AUTO, Identity
 from snowball.players.runs.run import Run, load_run
+from snowball.players.specs import PlayerSpec
 from snowball.support import tabular
+from snowball.support.files.formats import HEAD_TO_HEAD
+from snowball.support.settings import checked
 
-Row = dict[str, Any]
+MATCHES_FILE = "head-to-head.json"
 # Each cost: how many times another row's is worth a note, its name, and the budget that evens it.
 _COSTS = {
     "training_games": (1.2, "games", "games= or --games"),
     "cpu_seconds": (1.5, "CPU time", "cpu_seconds= or --cpu-seconds"),
 }
+# The columns of the tables that may have no rows.
 _DIFFERENCE = (
     "label",
     "other",
@@ -33,19 +43,19 @@ _DIFFERENCE = (
     "games_ratio",
     "cpu_ratio",
 )
-_MOST_PAIRS_SHOWN = 10
+_PAIR_COLUMNS = {
+    "differences": (*_DIFFERENCE, "p", "p_holm"),
+    "head_to_head": ("label", "other", "score", "score_low", "score_high", "p", "p_holm"),
+}
 
 
-def _final(run: Run) -> Row:
-    final, recipe = summarise(run), run.recipe
-    yardstick = f"{final['against']} at {describe_terms(final)}"
-    standard = str(recipe["game"]), yardstick
-    return final | {
-        "yardstick": yardstick,
-        "standard": standard,
-        "identity": _apart_from_choices(run),
-        "chosen": run.chosen,
-    }
+def _stored_matches(study: Path) -> dict[str, list[float]]:
+    """They can be played again, so a file that is lost or damaged costs only time."""
+    try:
+        matches = HEAD_TO_HEAD.read_json(study / MATCHES_FILE).get("matches")
+        return checked("matches", matches, dict[str, tuple[float, float, float]])
+    except (FileError, SettingError):
+        return {}
 
 
 def _apart_from_choices(run: Run) -> Identity:
@@ -90,143 +100,143 @@ def _cost_notes(summary: list[Row]) -> list[str]:
     return notes
 
 
-def _shown(template: str, *figures: float | None) -> str:
-    return "none" if None in figures else template.format(*figures)
-
-
-def _columns(rows: list[Row], blank: object = math.nan) -> dict[str, list[Any]]:
-    keys = rows[0] if rows else _DIFFERENCE
-    return {key: [blank if row[key] is None else row[key] for row in rows] for key in keys}
-
-
 class Study:
     """Get one from `study`. `runs` maps each label to its runs, in the order of `seeds`."""
 
-    def __init__(self, path: Path, plan: Plan) -> None:
-        self.path, self.vary, self.seeds = path, plan.vary, plan.seeds
+    def __init__(self, path: Path, plan: Plan, measuring: Remeasuring | None = None) -> None:
+        self.path, self._plan, self.vary, self.seeds = path, plan, plan.vary, plan.seeds
         self.runs: dict[str, list[Run]] = {
             variant.label: [load_run(variant.folder(path, seed)) for seed in plan.seeds]
             for variant in plan.variants
         }
-        self._finals = {label: list(map(_final, runs)) for label, runs in self.runs.items()}
+        finals = {
+            label: [summarise(run) | {"chosen": run.chosen} for run in runs]
+            for label, runs in self.runs.items()
+        }
+        measuring = measuring or Remeasuring()
+        is_rescored = bool(measuring.changes or measuring.against)
+        self.comparison = Comparison(self.runs, measuring, {} if is_rescored else _stored_matches(path))
         self._results: list[Row] = []
         self._summary: list[Row] = []
         notes: list[str] = []
         for variant in plan.variants:
-            finals, scores = self._finals[variant.label], self._scores(variant.label)
+            label, head = variant.label, {"label": variant.label, **variant.settings}
+            own, scores = finals[label], self.comparison.scores[label]
             low, high = mean_interval(scores) or (None, None)
-            head = {"label": variant.label, **variant.settings}
+            costs = "training_games", "seconds", "run", "cpu_seconds"
             self._results += [
-                head
-                | {
-                    key: final[key]
-                    for key in ("seed", "score", "training_games", "seconds", "run", "cpu_seconds")
-                }
-                for final in finals
+                head | {"seed": final["seed"], "score": score} | {key: final[key] for key in costs}
+                for final, score in zip(own, scores, strict=True)
             ]
             self._summary.append(
                 head
                 | {"seeds": len(scores), "score": statistics.fmean(scores)}
                 | {"score_low": low, "score_high": high, "score_min": min(scores), "score_max": max(scores)}
-                | {key: _mean(finals, key) for key in ("seconds", *_COSTS)}
+                | {key: _mean(own, key) for key in ("seconds", *_COSTS)}
             )
-            notes += [f"{variant.label}: {caveat}" for caveat in finals[0]["caveats"]]
-            if stopped := sum("stopped" in final for final in finals):
-                notes.append(f"{variant.label}: a callback stopped {stopped} of its {len(finals)} runs.")
-            if any(a["identity"].difference(b["identity"], "") for a, b in itertools.combinations(finals, 2)):
-                notes.append(f"{variant.label}: its seeds met different players, or ran different code.")
+            notes += [
+                f"{label}: {caveat}"
+                for caveat in caveats(self.runs[label][0], measuring.terms(self.runs[label][0]))
+            ]
+            if stopped := sum("stopped" in final for final in own):
+                notes.append(f"{label}: a callback stopped {stopped} of its {len(own)} runs.")
+            identities = map(_apart_from_choices, self.runs[label])
+            if any(a.difference(b, "") for a, b in itertools.combinations(identities, 2)):
+                notes.append(f"{label}: its seeds met different players, or ran different code.")
             if low is None and len(scores) > 1:
-                notes.append(f"{variant.label}: every seed scored the same, which gives no interval.")
+                notes.append(f"{label}: every seed scored the same, which gives no interval.")
         if len(plan.seeds) == 1:
             notes.append("one seed gives no interval: a difference may be that seed's luck.")
-        firsts = [finals[0] for finals in self._finals.values()]
-        if len({first["standard"] for first in firsts}) > 1:
+        if len(set(self.comparison.standards.values())) > 1:
             notes.append("the rows are measured in different ways, so their scores do not compare.")
-        yardsticks = dict.fromkeys(first["yardstick"] for first in firsts)
-        self._against, self.notes = (
-            " or ".join(yardsticks),
-            notes + _cost_notes(self._summary) + _choice_notes(self._finals),
-        )
+        self.notes = notes + _cost_notes(self._summary) + _choice_notes(finals)
 
-    def _scores(self, label: str) -> list[float]:
-        return [final["score"] for final in self._finals[label]]
+    def rescored(
+        self, against: PlayerSpec | Sequence[PlayerSpec] = (), *, threads: int | None = None, **measure: Any
+    ) -> "Study":
+        """The same runs by another yardstick, with no training. It takes the keys of `[measure]`, where
+        `games` is the size of each match. The folder stays as it is."""
+        field: Any = against if isinstance(against, list | tuple) else [against]
+        if "games" in measure:
+            measure["final_games"] = measure.pop("games")
+        return Study(self.path, self._plan, Remeasuring(measure, field, Executor(thread_count(threads))))
 
-    @functools.cached_property
+    def save_matches(self) -> None:
+        """Play the rows' last players head to head, and keep the results."""
+        if self.comparison.head_to_head:
+            HEAD_TO_HEAD.write_json(self.path / MATCHES_FILE, {"matches": self.comparison.matches})
+
+    @property
+    def verdict(self) -> str:
+        """Who won, in words."""
+        return self.comparison.verdict
+
     def _differences(self) -> list[Row]:
-        """From the best row down, for the rows that are measured alike."""
-        rows = []
-        for a, b in itertools.combinations(sorted(self._summary, key=lambda row: -row["score"]), 2):
-            labels = a["label"], b["label"]
-            if len({self._finals[label][0]["standard"] for label in labels}) == 1:
-                interval = paired_interval(*map(self._scores, labels)) or (None, None)
-                cells = *labels, a["score"] - b["score"], *interval, *(_ratio(a, b, cost) for cost in _COSTS)
-                rows.append(dict(zip(_DIFFERENCE, cells, strict=True)))
+        rows, summary = [], {row["label"]: row for row in self._summary}
+        for row in self.comparison.differences:
+            ratios = (_ratio(summary[row["label"]], summary[row["other"]], cost) for cost in _COSTS)
+            rows.append(row | dict(zip(("games_ratio", "cpu_ratio"), ratios, strict=True)))
         return rows
+
+    def _rows(self, table: str) -> list[Row]:
+        makers = {
+            "summary": lambda: self._summary,
+            "results": lambda: self._results,
+            "differences": self._differences,
+            "head_to_head": lambda: self.comparison.head_to_head,
+        }
+        if table not in makers:
+            raise unknown("table", table, makers)
+        return makers[table]()
+
+    def _columns(self, table: str, blank: object = math.nan) -> dict[str, list[Any]]:
+        rows = self._rows(table)
+        keys = _PAIR_COLUMNS.get(table) or rows[0]
+        return {key: [blank if row[key] is None else row[key] for row in rows] for key in keys}
 
     @property
     def summary(self) -> dict[str, list[Any]]:
         """Columns with a row for each label, as `pandas.DataFrame` takes them. NaN is for no figure."""
-        return _columns(self._summary)
+        return self._columns("summary")
 
     @property
     def results(self) -> dict[str, list[Any]]:
         """Columns with a row for each run."""
-        return _columns(self._results)
+        return self._columns("results")
 
     @property
     def differences(self) -> dict[str, list[Any]]:
         """Columns with a row for each pair: `label`'s lead over `other`, with its 95% paired t interval."""
-        return _columns(self._differences)
+        return self._columns("differences")
 
-    def _tables(self) -> dict[str, list[Row]]:
-        return {"summary": self._summary, "results": self._results, "differences": self._differences}
+    @property
+    def head_to_head(self) -> dict[str, list[Any]]:
+        """Columns with a row for each pair that met: how `label`'s last players did against `other`'s."""
+        return self._columns("head_to_head")
 
     def to_dict(self) -> dict[str, Any]:
-        head = {"study": str(self.path), "against": self._against, "seeds": self.seeds}
-        return head | self._tables() | {"notes": self.notes}
+        head = {"study": str(self.path), "against": self.comparison.against, "seeds": self.seeds}
+        tables = {table: self._rows(table) for table in ("summary", "results", *_PAIR_COLUMNS)}
+        return head | {"verdict": self.verdict} | tables | {"notes": self.notes}
 
     def to_csv(self, table: str = "summary") -> str:
-        """The `summary`, the `results` or the `differences`."""
-        if table not in (tables := self._tables()):
-            raise unknown("table", table, tables)
-        return tabular.as_csv(_columns(tables[table], blank=None))
+        """The `summary`, the `results`, the `differences` or the `head_to_head`."""
+        return tabular.as_csv(self._columns(table, blank=None))
 
-    def _score_table(self) -> tuple[str, list[list[str]], list[str]]:
-        seeds = f"{len(self.seeds)} seed{'s' * (len(self.seeds) > 1)}"
-        rows = [["", "mean", "95% interval", "lowest", "highest", "games", "CPU s"]]
-        for row in self._summary:
-            mean, *ends = (f"{row[key]:.1%}" for key in ("score", "score_min", "score_max"))
-            interval = _shown("{:.1%} to {:.1%}", row["score_low"], row["score_high"])
-            costs = f"{row['training_games']:,.0f}", _shown("{:,.1f}", row["cpu_seconds"])
-            rows.append([row["label"], mean, interval, *ends, *costs])
-        title = f"Final score against {self._against}, and a run's cost in training, across {seeds}"
-        return title, rows, self.notes
-
-    def _difference_table(self) -> tuple[str, list[list[str]], list[str]]:
-        pairs, notes = self._differences, []
-        if len(pairs) > 1 and len(self.seeds) > 1:
-            notes.append(
-                f"no interval is widened for there being {len(pairs):,} pairs: 1 in 20 misses by chance."
-            )
-        if len(pairs) > _MOST_PAIRS_SHOWN:
-            pairs = [pair for pair in pairs if pair["label"] == pairs[0]["label"]]
-            notes.append("these are the best row's pairs; differences.csv has them all.")
-        rows = [["", "lead", "95% interval", "games", "CPU"]]
-        for pair in pairs:
-            interval = _shown("{:+.1%} to {:+.1%}", pair["difference_low"], pair["difference_high"])
-            ratios = (_shown("{:.1f}x", pair[key]) for key in ("games_ratio", "cpu_ratio"))
-            rows.append(
-                [f"{pair['label']} over {pair['other']}", f"{pair['difference']:+.1%}", interval, *ratios]
-            )
-        return "Differences in score, paired by seed, and ratios of cost", rows, notes
-
-    def _shown_tables(self) -> list[tuple[str, list[list[str]], list[str]]]:
-        tables = [self._score_table(), *([self._difference_table()] if self._differences else [])]
-        return [(title, rows, [f"Note: {note}" for note in notes]) for title, rows, notes in tables]
+    def tables(self) -> list[Table]:
+        """The comparison's, with each row's cost and the study's notes."""
+        (title, means, _), *others = self.comparison.tables()
+        costs = [
+            [f"{row['training_games']:,.0f}", shown("{:,.1f}", row["cpu_seconds"])] for row in self._summary
+        ]
+        rows = [row + cost for row, cost in zip(means, [["games", "CPU s"], *costs], strict=True)]
+        title += f", and a run's cost in training, across {len(self.seeds)} seed{'s' * (len(self.seeds) > 1)}"
+        return [(title, rows, [f"Note: {note}" for note in self.notes]), *others]
 
     def __repr__(self) -> str:
-        parts = ([title, tabular.as_text(rows), *notes] for title, rows, notes in self._shown_tables())
-        return "\n\n".join(map("\n".join, parts))
+        parts = ("\n".join([title, tabular.as_text(rows), *notes]) for title, rows, notes in self.tables())
+        return "\n\n".join([textwrap.fill(self.verdict, 100, break_on_hyphens=False), *parts])
 
     def _repr_html_(self) -> str:
-        return "".join(tabular.as_html(*table) for table in self._shown_tables())
+        verdict = f'<p class="tex2jax_ignore mathjax_ignore"><b>{escape(self.verdict)}</b></p>'
+        return verdict + "".join(tabular.as_html(*table) for table in self.tables())

@@ -93,7 +93,7 @@ def _masked(setting: str, value: object) -> Any:
         return {key: _masked(f"{setting}.{key}", each) for key, each in value.items()}
     if not (isinstance(value, str) and ":" in value and TAKES_CODE.fullmatch(setting)):
         return value
-    return {"function": _CODE} if setting == "fitness" else _CODE
+    return {"function": _CODE} if setting.endswith("fitness") else _CODE
 
 
 @dataclass(frozen=True)
@@ -187,7 +187,12 @@ def _is_several(given: object) -> bool:
         return isinstance(given, list | tuple)
     if any(isinstance(value, Recipe) for value in given.values()):
         return True
-    has_settings = {str(key).partition(".")[0] for key in given} & {"base", *Recipe().to_dict()}
+    has_settings = {str(key).partition(".")[0] for key in given} & {
+        "base",
+        "islands",
+        "populations",
+        *Recipe().to_dict(),
+    }
     are_recipes = all(isinstance(value, str | os.PathLike | Mapping) for value in given.values())
     return bool(given) and are_recipes and not has_settings
 

@@ -8,11 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from snowball.contests.yardstick import Remeasuring
 from snowball.engine.cluster.executor import Scheduler
 from snowball.errors import ClusterError, FileError, SettingError
 from snowball.evolution.callbacks import Callback, Callbacks
 from snowball.evolution.evolve import Runner, draw_curve, length_in, open_runner
-from snowball.evolution.inputs import Inputs, named_players
+from snowball.evolution.inputs import Inputs, copied_names
 from snowball.evolution.length import Length, changes_to_length, cost_of
 from snowball.evolution.preflight import checked_inputs
 from snowball.evolution.recipe import Recipe, length_of
@@ -21,7 +22,6 @@ from snowball.evolution.studies.plan import PLAN_FILE, Plan, Recipes, Request, V
 from snowball.players.runs.folder import Folder, fresh_folder
 from snowball.players.runs.identity import Identity
 from snowball.players.runs.run import Run, load_run
-from snowball.players.specs import own_budget
 from snowball.support.files.atomic import PARTIAL, write_text
 from snowball.support.files.formats import PathLike
 from snowball.support.files.outputs import keep_edited, sole_writer
@@ -72,13 +72,13 @@ def _is_finished(run: Run, length: Length, is_asked_for: bool) -> bool:
     return length.ends_with(rows[-1], cost_of(rows)) or ("stopped" in rows[-1] and not is_asked_for)
 
 
-def _copies(runs: Iterable[Run]) -> dict[str, Path]:
-    """The copy of each player that these runs have named, which all the study's later runs take."""
-    copies: dict[str, Path] = {}
+def _copies(runs: Iterable[Run]) -> dict[object, Path]:
+    """The copy of each player and book that these runs have named, which all the study's later runs take."""
+    copies: dict[object, Path] = {}
     for run in runs:
-        for file, spec in named_players(run.recipe).items():
+        for file, name in copied_names(run.recipe).items():
             if (path := Folder(run.path).inputs / file).exists():
-                copies.setdefault(own_budget(spec)[0], path)
+                copies.setdefault(name, path)
     return copies
 
 
@@ -106,7 +106,7 @@ def _check_shared_code(recipe: Recipe, inputs: Inputs, others: list[Run]) -> Non
             raise SettingError(difference)
 
 
-def _jobs(request: Request, path: Path, accept_changes: bool) -> tuple[list[_Job], dict[str, Path]]:
+def _jobs(request: Request, path: Path, accept_changes: bool) -> tuple[list[_Job], dict[object, Path]]:
     """The unfinished runs, checked, and the study's copies of its players.
 
     The runs go seed by seed, so that a stopped study has tried every value.
@@ -130,7 +130,9 @@ def _jobs(request: Request, path: Path, accept_changes: bool) -> tuple[list[_Job
         for run in begun[label][:1]:
             # The plan has no defaults for a kind that it varies, so a row keeps those that it began with.
             points = {
-                f"fitness.{key}": value for key, value in run.recipe["fitness"].items() if key != "function"
+                f"fitness.{key}": value
+                for key, value in run.recipe["fitness"].items()
+                if key not in ("function", "pairings")
             }
             kept = {
                 key: value
@@ -170,7 +172,7 @@ def _begin(request: Request, out: PathLike | None) -> Path:
     return path
 
 
-def _run(job: _Job, runner: Runner, copies: Mapping[str, Path]) -> Run:
+def _run(job: _Job, runner: Runner, copies: Mapping[object, Path]) -> Run:
     recipe = job.recipe.replace(seed=job.seed)
     if job.folder.about.exists():
         return runner.resume(
@@ -213,7 +215,8 @@ def _finish(request: Request, path: Path, runner: Runner, on_start: Callable[[Pa
             # In place of the run's own note, which would resume only that run.
             stop.__notes__ = [f"Go on with: snowball.study({again}resume={str(path)!r})"]
             raise
-        finished = Study(path, plan)
+        finished = Study(path, plan, Remeasuring(executor=runner.executor))
+        finished.save_matches()
         for each in (each for runs in finished.runs.values() for each in runs):
             # A run may have been interrupted after its last generation.
             if (folder := Folder(each.path)).checkpoint.exists() and not folder.curve.exists():
@@ -221,7 +224,8 @@ def _finish(request: Request, path: Path, runner: Runner, on_start: Callable[[Pa
         _remove_tables(path)  # a spreadsheet may have saved one meanwhile
         for table in _TABLES:
             write_text(path / f"{table}.csv", finished.to_csv(table))
-    return finished
+    # A cluster's client closes with this call.
+    return Study(path, plan)
 
 
 def study(

@@ -12,13 +12,21 @@ from snowball.support.limits import MAX_GENERATIONS
 
 Columns = Mapping[str, np.ndarray]
 _LEFT = 'style="text-align:left"'
-_ENDS = 5
-_USUAL_TERMS = {"opening_plies": None, "random_moves": 0, "nodes": None}
+_ENDS, _MOST_NAMED = 5, 3
+_USUAL_TERMS = {"opening_plies": None, "random_moves": 0, "nodes": None, "book": None, "book_plies": None}
 
 
 def special_terms(measure: Mapping[str, Any]) -> dict[str, Any]:
     """The settings in which the match against the yardstick is not the usual one."""
     return {key: measure[key] for key, usual in _USUAL_TERMS.items() if measure.get(key, usual) != usual}
+
+
+def describe_field(against: object) -> str:
+    """The yardstick, or the several of a field."""
+    if not isinstance(against, list | tuple):
+        return str(against)
+    names = list(map(str, against))
+    return f"a field of {len(names)}" if len(names) > _MOST_NAMED else " and ".join(names)
 
 
 def describe_limit(depth: object, nodes: int | None = None) -> str:
@@ -83,7 +91,7 @@ def run_facts(about: Mapping[str, Any], log: Columns) -> dict[str, str]:
         "generations": how_far(log["generation"].max(initial=0), recipe),
         "training": f"{log['games'].sum():,} games in {_duration(np.nansum(log['seconds']))}",
         **_choosing(about),
-        "yardstick": f"{measure.get('against')}, {describe_terms(measure)}",
+        "yardstick": f"{describe_field(measure.get('against'))}, {describe_terms(measure)}",
         "score": latest_score(log),
         **{key: settings_text(recipe.get(key)) for key in ("evaluator", "strategy")},
     }

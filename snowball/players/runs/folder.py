@@ -5,14 +5,18 @@ import itertools
 import os
 import re
 import sys
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from snowball.errors import FileError
 from snowball.support.files.atomic import LOCK, PARTIAL
 from snowball.support.files.text import cannot
 
 DEFAULT_PARENT = Path("generations")
-YARDSTICK = "yardstick.npz"  # in `inputs/`
+MAIN = "main"  # the population whose best is the run's player
+# In `inputs/`.
+YARDSTICK, BOOKS = "yardstick.npz", {"search": "training-book.npz", "measure": "yardstick-book.npz"}
 
 
 class Folder:
@@ -33,8 +37,27 @@ class Folder:
     def best(self, generation: int) -> Path:
         return self.bests / f"{generation:06d}.npz"
 
-    def population(self, generation: int) -> Path:
-        return self.populations / f"{generation:06d}.npz"
+    def population(self, generation: int, name: str = MAIN) -> Path:
+        return self.populations / ("" if name == MAIN else name) / f"{generation:06d}.npz"
+
+
+def named_yardsticks(recipe: Mapping[str, Any]) -> dict[str, str]:
+    """The file in `inputs/` of each that a stored recipe names, and the name with any limits."""
+    against = recipe["measure"]["against"]
+    first, *others = [against] if isinstance(against, str) else against
+    return {YARDSTICK: first} | {f"yardstick-{number}.npz": spec for number, spec in enumerate(others, 2)}
+
+
+def named_opponents(recipe: Mapping[str, Any]) -> dict[str, str]:
+    tables = (each.get("fitness", {}) for each in (recipe, *recipe.get("populations", {}).values()))
+    specs = (spec for table in tables for spec in table.get("opponents", ()))
+    return {f"opponent-{number}.npz": spec for number, spec in enumerate(specs, 1)}
+
+
+def named_books(recipe: Mapping[str, Any]) -> dict[str, tuple[str, int | None]]:
+    """Each with the plies at which its games are cut."""
+    tables = {file: recipe[section] for section, file in BOOKS.items()}
+    return {file: (each["book"], each.get("book_plies")) for file, each in tables.items() if each.get("book")}
 
 
 def fresh_folder(name: str) -> Path:

@@ -8,10 +8,12 @@ from typing import Any, Self
 import msgspec
 
 from snowball.errors import FileError, brief
+from snowball.support.importing import TAKES_CODE
 
 AUTO = "auto"  # stands for a setting that is chosen as a run begins
 # The other settings change only how long a run is, and what it notes on the way.
 _DECIDING = ("game", "evaluator", "strategy", "fitness", "search", "measure")
+_DECIDING_IF_GIVEN = ("islands", "populations")
 _SIZES_OF_MATCHES = ("every", "games", "final_games")
 
 
@@ -20,19 +22,21 @@ def _table(value: object) -> dict[str, Any]:
 
 
 def flattened(recipe: Mapping[str, Any]) -> dict[str, Any]:
-    """With `table.key` for a key in a table."""
+    """With `table.key` for a key in a table, and `populations.name.table.key` in another population's."""
     flat: dict[str, Any] = {}
     for key, value in recipe.items():
-        if isinstance(value, dict):
-            flat |= {f"{key}.{name}": each for name, each in value.items()}
-        else:
+        if not isinstance(value, dict):
             flat[key] = value
+            continue
+        if key == "populations":
+            value = flattened({name: flattened(_table(each)) or each for name, each in value.items()})
+        flat |= {f"{key}.{name}": each for name, each in value.items()}
     return flat
 
 
 def _without_module(key: str, value: object) -> object:
     """A user's code stays the same when it moves from a notebook to a file, or to another variable."""
-    if isinstance(value, str) and key.startswith(("strategy.", "fitness.function")):
+    if isinstance(value, str) and TAKES_CODE.fullmatch(key):
         return value.partition(" = ")[2] or value.rpartition(":")[2]
     return value
 
@@ -56,6 +60,7 @@ class Identity:
     ) -> Self:
         """From a recipe as a run stores it."""
         deciding = {key: recipe.get(key) for key in _DECIDING}
+        deciding |= {key: recipe[key] for key in _DECIDING_IF_GIVEN if key in recipe}
         measure = _table(recipe.get("measure"))
         deciding["measure"] = {key: measure[key] for key in measure if key not in _SIZES_OF_MATCHES}
         return cls(recipe.get("seed"), deciding, inputs, code)

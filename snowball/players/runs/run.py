@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from snowball.engine.search.budget import Budget
-from snowball.errors import FileError, SettingError, brief, whole_number
-from snowball.players.runs.display import curve_svg, facts_html, how_far, run_facts
-from snowball.players.runs.folder import Folder
+from snowball.errors import FileError, SettingError, brief, unknown, whole_number
+from snowball.players.runs.display import curve_svg, describe_field, facts_html, how_far, run_facts
+from snowball.players.runs.folder import MAIN, Folder
 from snowball.players.runs.identity import Identity, flattened
 from snowball.players.runs.log import Log, Row, as_log
 from snowball.players.runs.record import read_identity, read_rows
@@ -141,15 +141,17 @@ class Run:
         player = read_player(self._folder.best(generation), f"{self.path}@{generation}", check_code=True)
         return (player if player.stored_budget else player.measured_at(yardstick(self)[1])).with_depth(depth)
 
-    def population(self, generation: int | None = None) -> Population:
-        """One of `saved_populations`, or the latest."""
+    def population(self, generation: int | None = None, name: str = MAIN) -> Population:
+        """One of `saved_populations`, or the latest. `name` is for a run with several populations."""
         from snowball.players.runs.population import read_population
 
-        saved = self.saved_populations
+        saved, names = self.saved_populations, [each.name for each in self._folder.populations.glob("*/")]
+        if name not in (MAIN, *names):
+            raise unknown(f"saved population of {self.path}", name, [MAIN, *sorted(names)])
         if not saved or generation not in (None, *saved):
             kept = f"its latest are {', '.join(map(str, saved[-10:]))}" if saved else "it has none"
             raise SettingError(f"{self.path} keeps no such population: {kept}")
-        population = read_population(self._folder.population(saved[-1] if generation is None else generation))
+        population = read_population(self._folder.population(generation or saved[-1], name))
         return replace(population, budget=yardstick(self)[1])
 
     def ancestry(self, generation: int | None = None) -> Log:
@@ -217,7 +219,7 @@ def yardstick(run: Run) -> tuple[str, Budget]:
     if not isinstance(measure, dict) or "against" not in measure or type(measure.get("depth")) is not int:
         raise FileError(f"{run.path} is damaged: its recipe names no yardstick")
     nodes = measure.get("nodes")
-    return str(measure["against"]), Budget(nodes=nodes) if nodes else Budget(measure["depth"])
+    return describe_field(measure["against"]), Budget(nodes=nodes) if nodes else Budget(measure["depth"])
 
 
 def chosen_generations(run: Run, points: Points) -> list[int]:

@@ -49,9 +49,10 @@ def _digest(path: Path) -> str:
 def begin_run(
     folder: Folder,
     recipe: Mapping[str, Any],
-    inputs: Mapping[str, Player | Population],
+    inputs: Mapping[str, Any],
     notes: Mapping[str, Any],
 ) -> None:
+    """Each of `inputs` can `save` itself."""
     refuse_if_used(folder)
     for name, saved in inputs.items():
         saved.save(_in_its_folder(folder.inputs / name))
@@ -145,12 +146,13 @@ class RunWriter:
             print(f"{self._damage[0]}; {going_on}.", file=sys.stderr)
             # Or the next checkpoint would put the damaged one in the sound one's place.
             folder.checkpoint.unlink()
-        for place in (folder.path, folder.bests, folder.populations):
+        others = list(folder.populations.glob("*/"))
+        for place in (folder.path, folder.bests, folder.populations, *others):
             clear_partials(place)
         # A generation's files come before its row.
         for later in range(self.logged + 1, generation, -1):
-            for path in (folder.best(later), folder.population(later)):
-                path.unlink(missing_ok=True)
+            for place in (folder.bests, folder.populations, *others):
+                (place / folder.best(later).name).unlink(missing_ok=True)
         self.rows = [row for row in self.rows if row["generation"] <= generation]
         self._view.rewrite(self.rows)
         record.write_record(folder.record, self._identity, [start_row, *self.rows])
@@ -163,8 +165,8 @@ class RunWriter:
         origin = {"recipe": self._recipe["name"], "seed": self._recipe["seed"], "generation": generation}
         player.save(_in_its_folder(self.folder.best(generation)), origin)
 
-    def write_population(self, population: Population) -> None:
-        population.save(_in_its_folder(self.folder.population(population.generation)))
+    def write_population(self, name: str, population: Population) -> None:
+        population.save(_in_its_folder(self.folder.population(population.generation, name)))
 
     def write_row(self, row: Row) -> None:
         """The next generation's, or the last one's again."""

@@ -109,6 +109,8 @@ CHECKPOINT = Format("checkpoint", 3)
 RUN = Format("run", 4)
 RECORD = Format("record", 2)
 STUDY = Format("study", 3)
+BOOK = Format("book", 1)
+HEAD_TO_HEAD = Format("head-to-head", 1)
 MORRIS_TABLE = Format("morris-table", 1)
 # What a recipe and a population call a genome of search settings.
 SEARCH_GENOME = "search-settings"
