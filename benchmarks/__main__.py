@@ -18,6 +18,7 @@ NAMES = (
     "startup",
     "morris_programs",
     "own_evaluator",
+    "pairings",
     "opening_a_run",
     "resuming",
     "tournament",

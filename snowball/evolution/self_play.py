@@ -39,7 +39,7 @@ def played_openings(
     random: np.random.Generator,
     book: np.ndarray | None = None,
 ) -> tuple[np.ndarray, Played]:
-    """Openings of up to `random_plies` random moves and then the player's own, and the games that made them."""
+    """Openings of up to `random_plies` random moves and then the player's, and the games that made them."""
     game = player.evaluator.game
     starts = random_openings(game, -(-count // _OPENINGS_A_GAME), random_plies, random, book)
     wanted = random_lengths(count, plies, random) - random_plies

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 import snowball
 from snowball import plots
 from snowball.app.cli.main import main
-from snowball.contests.statistics import paired_interval
+from snowball.contests.statistics import mean_interval, paired_differences
 from snowball.errors import FileError, SettingError
 from snowball.support import importing
 from tests.evolution.test_studies import assert_same_study
@@ -95,7 +95,8 @@ def test_differences_in_every_form(even):
     (pair,) = frame.itertuples()
     a, b = ([run.log["score"][-1] for run in even.runs[label]] for label in (pair.label, pair.other))
     assert pair.difference == pytest.approx(np.mean(a) - np.mean(b)) and pair.difference > 0
-    assert (pair.difference_low, pair.difference_high, pair.games_ratio) == (*paired_interval(a, b), 1)
+    interval = mean_interval(paired_differences(a, b), least=-1)
+    assert (pair.difference_low, pair.difference_high, pair.games_ratio) == (*interval, 1)
     pd.testing.assert_frame_equal(pd.read_csv(even.path / "differences.csv"), frame)
     pd.testing.assert_frame_equal(pd.DataFrame(even.to_dict()["differences"]), frame)
     for text in (str(even), even._repr_html_()):

@@ -7,13 +7,13 @@ import pytest
 import snowball
 from snowball.app.cli.main import main
 from snowball.errors import FileError, SettingError
-from snowball.evolution.fitness import SCHEMES
+from snowball.evolution.fitness import KINDS
 from snowball.evolution.loop import Loop
 from snowball.evolution.summary import summarise
 from snowball.support.files.outputs import sole_writer
 from tests.small import STRATEGIES, assert_same_run, evolve, flags, history, small_recipe
 
-FITNESS = {kind: {"kind": kind, "rounds": 2} for kind in SCHEMES}
+FITNESS = {kind: {"kind": kind, "rounds": 2} for kind in KINDS if kind != "rivals"}
 FITNESS["hall-of-fame"] |= {"interval": 1, "size": 2}
 COMBINATIONS = [(strategy, "random") for strategy in STRATEGIES] + [("mirrored", kind) for kind in FITNESS]
 

@@ -11,7 +11,6 @@ from deap import base, tools
 
 import snowball
 from snowball.errors import FileError, SettingError
-from snowball.evolution.fitness import RoundRobin
 from snowball.evolution.strategies.operators import individual
 from snowball.support.importing import import_module
 from tests.evolution import ideas
@@ -236,7 +235,7 @@ class TwoArguments(Walk):
         ({"strategy": toolbox(mutate=lambda child: child * np.nan)}, "made a weight NaN"),
         ({"strategy": type("Scores", (Walk,), {"tell": lambda *_: {"score": 1}})}, "the run logs itself"),
         ({"strategy": type("Lines", (Walk,), {"lineage": [0, 1, 2, 3]})}, "two parents for each of 4"),
-        ({"fitness": RoundRobin}, "must be a function"),
+        ({"fitness": dict}, "must be a function"),
         ({"strategy": {"kind": toolbox(tools.selTournamentDCD), "population": 3}}, "population of 4 or more"),
         ({"fitness": lambda games, more: 0}, r"only \(games\)"),
         ({"strategy": Walk, "evaluator": "dense"}, r"ask\(\) of the strategy .*Walk: .* takes 4289 weights"),

@@ -11,7 +11,7 @@ import pytest
 
 import snowball
 from snowball.app.cli.main import main
-from snowball.contests.statistics import mean_interval, paired_interval, t95
+from snowball.contests.statistics import holm, mean_interval, p_value, paired_differences, t95
 from snowball.errors import FileError, SettingError
 from snowball.support.files.outputs import sole_writer
 from tests.paths import DATA
@@ -50,6 +50,16 @@ def test_intervals_cover_the_truth():
     assert 0.935 < np.mean([low < 0.6 < high for low, high in intervals]) < 0.965
     assert mean_interval([1.0, 1.0]) is None
     assert mean_interval([0.2, 0.9]) == (0, 1)
+
+
+def paired_interval(first, second):
+    return mean_interval(paired_differences(first, second), least=-1)
+
+
+def test_p_values_and_holms_correction():
+    assert p_value([0.1, 0.2, 0.3]) == pytest.approx(0.0742, abs=1e-4)
+    assert (p_value([0.1]), p_value([0, 0]), p_value([0.1] * 5)) == (None, 1, 1 / 16)
+    assert holm([0.01, 0.04, None, 0.03, 0.005]) == pytest.approx([0.03, 0.06, None, 0.06, 0.02])
 
 
 def test_paired_intervals_cover_the_truth_when_a_seed_moves_both_scores():

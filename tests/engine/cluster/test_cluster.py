@@ -28,6 +28,7 @@ from snowball.errors import ClusterError, KernelError, SettingError
 from snowball.kit import evaluator
 from snowball.support.importing import import_module
 from tests.evolution import ideas
+from tests.evolution.test_populations import EXAMPLES, write_examples
 from tests.morris.test_own_board import SQUARE
 from tests.small import assert_same_run, evolve, flags, rows, running, small_recipe
 
@@ -125,6 +126,18 @@ def test_workers_give_the_weights_that_threads_give(cluster, tmp_path, recipe):
     assert far.log["score"][-1] == near.log["score"][-1]
     assert tasks_done(cluster) > before
     assert all(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_the_manuals_coevolution_gives_the_same_weights_on_workers(cluster, tmp_path):
+    examples = import_module(str(write_examples(tmp_path)))
+    for name in EXAMPLES:
+        before, recipe = (
+            tasks_done(cluster),
+            getattr(examples, name).replace(generations=3 + (name == "islands")),
+        )
+        near = evolve(recipe, tmp_path / f"{name}-near")
+        assert_same_run(evolve(recipe, tmp_path / f"{name}-far", scheduler=cluster.client), near)
+        assert tasks_done(cluster) > before
 
 
 def test_workers_get_a_users_morris_board_and_fit_an_estimate_to_it(cluster, tmp_path):

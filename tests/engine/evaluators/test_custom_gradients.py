@@ -50,7 +50,7 @@ def learnt(made):
     group = random_group(PieceSquare(checkers.GAME), 2, players=2)
     fixtures = random_fixtures(random_boards(checkers.GAME, 12, seed=2), 2)
     played = play_games([group], fixtures, max_plies=60, record=True)
-    trainer = Trainer(made, trace=0.7, discount=0.98, batch=32, passes=2)
+    trainer = Trainer(made, trace=0.7, discount=0.98, batch=32, passes=2, peers=range(2))
     return trainer.train(played, [Learner(0, np.zeros(made.size, np.float32), 0.01, 1)], 1)[0][0]
 
 

@@ -97,7 +97,7 @@ def test_a_lesson_moves_each_weight_along_the_twins_slope(game, table):
     board = next(each for each in quiet if len(each.legal_moves) > 1)
     played = play_games([random_group(network, 1)], random_fixtures([board], 1), max_plies=1, record=True)
     learner = Learner(played.games["first"][0], weights, 0.01, 1)
-    (taught,) = Executor(1).map(Trainer(network, 0.5, 1, 1, 1), played, [learner])
+    (taught,) = Executor(1).map(Trainer(network, 0.5, 1, 1, 1, range(2)), played, [learner])
     tried = random.permutation(network.size)[:150]
     slopes = np.array(twin.slopes(lambda w: plain_value(network, w, board), weights.astype(float), tried))
     clear, steps = np.abs(slopes) > 1e-3, (taught - weights)[tried]

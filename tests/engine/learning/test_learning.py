@@ -61,7 +61,7 @@ def games_of(group, max_plies=60):
     return boards, play_games([group], random_fixtures(boards, len(group)), max_plies=max_plies, record=True)
 
 
-def plain_samples(learner, boards, played, trace, discount):
+def plain_samples(learner, boards, played, trace, discount, peers=range(2)):
     steps = np.split(played.steps, np.cumsum(played.games["plies"])[:-1])
     for board, game, moves in zip(boards, played.games, steps, strict=True):
         seen, plies = [board], len(moves)
@@ -73,6 +73,12 @@ def plain_samples(learner, boards, played, trace, discount):
             values = {ply: value if np.isfinite(value) else None for ply, value in values.items()}
             result = game["result"] * (1 - 2 * side) or None
             targets = twin.lambda_returns(values, result, lambda ply, end=plies: end - ply, trace, discount)
+            if game["first" if side else "second"] not in peers:
+                # A foe's turn is worth the opposite of the next position that the learner searched.
+                for ply in range(1 - side, plies, 2):
+                    later = min((each for each in values if each > ply), default=plies)
+                    if moves["score"][ply] != NO_SCORE:
+                        targets[ply] = -targets.get(later, result or 0) * discount ** (later - ply)
             for ply, target in targets.items():
                 if board.game.status.function(seen[ply].position) == snowball.kit.QUIET:
                     yield inputs_of(seen[ply]), target
@@ -88,7 +94,7 @@ def test_learning_equals_the_twins(game, kind):
     group = random_group(kind(game), 2, players=2)
     boards, played = games_of(group)
     assert set(played.games["result"]) == {-1, 0, 1}
-    trainer = Trainer(group.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=4)
+    trainer = Trainer(group.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=4, peers=range(2))
     taught = Executor(2).map(
         trainer, played, [Learner(0, group.weights[0], 0.01, 1), Learner(1, group.weights[1], 0.02, 2)]
     )
@@ -125,12 +131,12 @@ def test_a_lone_learner_soon_beats_material(tmp_path, game, evaluator):
     assert evolve(recipe, tmp_path).log["score_low"][-1] > 0.6
 
 
-def test_a_learner_learns_from_its_own_side_of_games_against_outsiders():
+def test_a_learner_learns_both_sides_turns_of_its_games_against_outsiders():
     learners, outsider = (random_group(PieceSquare(checkers.GAME), 2, n, seed=n) for n in (2, 1))
     boards = random_boards(checkers.GAME, 24, seed=2)
     played = play_games([learners, outsider], random_fixtures(boards, 3), max_plies=60, record=True)
     assert 2 in played.games["first"]
-    trainer = Trainer(learners.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=1)
+    trainer = Trainer(learners.evaluator, trace=0.7, discount=0.98, batch=10**6, passes=1, peers=range(2))
     (taught,) = Executor(1).map(trainer, played, [Learner(1, learners.weights[1], 0.01, 2)])
     inputs, targets = map(np.array, zip(*plain_samples(1, boards, played, 0.7, 0.98), strict=True))
     expected = twin.fit_linear(inputs, inputs @ checkers.GAME.material, targets, learners.weights[1], 0.01, 1)

@@ -8,6 +8,7 @@ import pytest
 from deap import base, tools
 
 import snowball
+from snowball.contests.yardstick import Remeasuring
 from snowball.errors import SettingError
 from snowball.evolution.strategies.choice import STRATEGIES
 from snowball.evolution.summary import summarise
@@ -102,7 +103,7 @@ def test_a_released_run_opens_whole_and_goes_on_from_where_it_stood(sample, deap
         np.testing.assert_allclose(run.population().weights, unbroken.population().weights, atol=1e-4)
 
 
-@pytest.mark.parametrize("sample", ["release-5674165/study", "study-3"])
+@pytest.mark.parametrize("sample", ["release-5674165/study", "study-3", "study-3-populations"])
 def test_a_stored_study_opens_and_grows(sample, tmp_path):
     path = shutil.copytree(DATA / sample, tmp_path / "study")
     opened = snowball.study(resume=path, on_start=lambda path: pytest.fail("it is finished"))
@@ -112,6 +113,11 @@ def test_a_stored_study_opens_and_grows(sample, tmp_path):
         (1, 3),
         (2, 3),
     }
+
+
+def test_stored_matches_head_to_head_are_not_played_again(monkeypatch):
+    monkeypatch.setattr(Remeasuring, "meet", lambda *_, **__: pytest.fail("it is stored"))
+    assert len(snowball.study(resume=DATA / "study-3-populations").head_to_head["score"]) == 1
 
 
 @pytest.mark.parametrize("sample", RELEASED, ids=lambda path: path.name)
