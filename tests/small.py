@@ -47,6 +47,10 @@ def assert_same_run(a, b):
         np.testing.assert_array_equal(a.log[column], b.log[column])
 
 
+def assert_made_by(run, name):
+    assert snowball.Recipe(**run.recipe) == snowball.Recipe.load(name).replace(run.chosen).closed()
+
+
 def command(*arguments):
     return [sys.executable, "-m", "snowball", *map(str, arguments)]
 

@@ -207,7 +207,9 @@ def _findings(given: Runs, runs: list[Run], threads: int) -> str:
         comparable.setdefault(standard(group[0]), {})[label] = group
     caption = "Seeds of one recipe share a line, which goes as far as the shortest of them."
     plots = "".join(
-        _figure(functools.partial(compare, x="games"), each, caption, _WIDE) for each in comparable.values()
+        _figure(functools.partial(compare, x="games"), each, caption, _WIDE)
+        for each in comparable.values()
+        if sum(map(len, each.values())) > 1
     )
     means, *tests = map(_table, judge.tables())
     return (

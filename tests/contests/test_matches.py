@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import snowball
+from tests.small import assert_made_by
 from snowball.checkers import GAME, Board
 from snowball.contests import statistics
 from snowball.contests.books import choose_openings
@@ -124,7 +125,7 @@ def test_a_player_chooses_the_shot():
 def test_each_champion_is_its_published_runs_last_player_and_the_default(request, game, recipe, rival):
     published = request.config.rootpath / "generations" / "published"
     run, champion = snowball.load_run(published / recipe), snowball.load_player("champion", game=game)
-    assert snowball.Recipe(**run.recipe) == snowball.Recipe.load(recipe).closed()
+    assert_made_by(run, recipe)
     assert champion.weights.tobytes() == run.best().weights.tobytes()
     tuned = snowball.load_run(published / f"{game}-search")
     assert tuned.best().weights.tobytes() == champion.weights.tobytes()

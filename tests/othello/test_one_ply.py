@@ -3,6 +3,7 @@ import runpy
 import pytest
 
 import snowball
+from tests.small import assert_made_by
 from snowball.othello import Board
 from tests.paths import ROOT
 
@@ -30,7 +31,7 @@ def test_evolved_is_its_recipes_last_player_and_beats_swh():
         snowball.load_run(ROOT / "generations/published/othello"),
         snowball.load_player("evolved", game="othello"),
     )
-    assert snowball.Recipe(**run.recipe) == snowball.Recipe.load("othello").closed()
+    assert_made_by(run, "othello")
     assert evolved.weights.tobytes() == run.best().weights.tobytes()
     assert snowball.match(evolved, "swh", depth=1, games=400).interval[0] > 0.65
 

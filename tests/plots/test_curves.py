@@ -55,7 +55,7 @@ def test_compare_averages_over_the_generations_that_all_seeds_span(scored, ax):
     runs = [scored("a", {1: 0.2, 3: 0.4, 9: 0.9}, seed=1), scored("b", {1: 0.4, 5: 0.8}, seed=2)]
     plots.compare([*runs, runs[0], scored("unborn", {}, seed=3)], ax)
     np.testing.assert_allclose(points(ax), [[1, 0.3], [3, 0.5], [5, (0.4 + 0.5 / 3 + 0.8) / 2]])
-    assert band(ax, 3) == (0.4, 0.6)
+    assert band(ax, 3) == (0, 1)  # two seeds say next to nothing
     assert labels(ax) == ["run (2 runs)"]
 
 

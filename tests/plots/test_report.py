@@ -38,11 +38,12 @@ def test_one_page_holds_both_games_and_runs_that_have_not_begun(
     assert str(out) in capsys.readouterr().out
 
     page, name = Page(out), thinned.path.name
-    shared = ["strength, with its 95% interval", "generation against generation", "step size", "diversity"]
+    shared = ["strength, with its 95% interval", "generation against generation", "step size"]
     assert page.images.keys() == {
         *(f"{run}: {title}" for run in (name, "mills") for title in shared),
         *(f"{name}@4: the worth of a Black {piece}" for piece in ("man", "king")),
         f"{name}: king value",
+        f"{name}: diversity",
         "mills@2: the worth of a White piece",
     }
     assert "&lt;script&gt;$x$ 雪: diversity" in page.images[f"{name}: diversity"]
@@ -58,9 +59,9 @@ def test_runs_whose_players_cannot_be_read_keep_their_logs_plots(scored, tmp_pat
         (run / "best" / "000004.npz").write_text("damaged")
     page = Page(plots.report(runs, tmp_path / "page.html"))
     assert page.text.count("000004.npz") == 2
-    assert len(page.images) == 1 + 2 * 3
+    assert len(page.images) == 1 + 2
     for words in ("run (2 runs)", "training games"):
-        assert words in page.images["Mean strength, with the range across runs"]
+        assert words in page.images["Mean strength, with its 95% interval across runs"]
     assert "CPU seconds" in page.text and page.text.count("not logged") == 2
 
 

@@ -34,17 +34,9 @@ _COSTS = {
     "cpu_seconds": (1.5, "CPU time", "cpu_seconds= or --cpu-seconds"),
 }
 # The columns of the tables that may have no rows.
-_DIFFERENCE = (
-    "label",
-    "other",
-    "difference",
-    "difference_low",
-    "difference_high",
-    "games_ratio",
-    "cpu_ratio",
-)
+_DIFFERENCE = ("label", "other", "difference", "difference_low", "difference_high")
 _PAIR_COLUMNS = {
-    "differences": (*_DIFFERENCE, "p", "p_holm"),
+    "differences": (*_DIFFERENCE, "p", "p_holm", "games_ratio", "cpu_ratio"),
     "head_to_head": ("label", "other", "score", "score_low", "score_high", "p", "p_holm"),
 }
 

@@ -1,7 +1,9 @@
 """Recipes over several seeds and values of their settings, each as an ordinary run."""
 
+import csv
 import itertools
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -181,15 +183,21 @@ def _run(job: _Job, runner: Runner, copies: Mapping[object, Path]) -> Run:
     return runner.begin(recipe, {}, job.folder.path, copies=copies)
 
 
+def _cells(table: str) -> set[tuple[int, str, str]]:
+    """Without a number's last digits, which differ between libraries."""
+    rows = enumerate(csv.DictReader(re.sub(r"(\.\d{6})\d+", r"\1", table).splitlines()))
+    return {(number, str(column), str(cell)) for number, row in rows for column, cell in row.items()}
+
+
 def _remove_tables(path: Path) -> None:
     """A copy is kept of any that is not what the study, as it stands, would write."""
     for table in reversed(_TABLES):
         if (file := path / f"{table}.csv").is_file():
             try:
-                ours = Study(path, Plan.read(path)).to_csv(table).encode()
+                ours = Study(path, Plan.read(path)).to_csv(table)
             except FileError:  # it is not finished
-                ours = None
-            if (data := file.read_bytes()) != ours:
+                ours = ""
+            if not _cells((data := file.read_bytes()).decode(errors="replace")) <= _cells(ours):
                 keep_edited(file, data)
             file.unlink()
 

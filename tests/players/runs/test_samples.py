@@ -103,6 +103,7 @@ def test_a_released_run_opens_whole_and_goes_on_from_where_it_stood(sample, deap
         np.testing.assert_allclose(run.population().weights, unbroken.population().weights, atol=1e-4)
 
 
+@pytest.mark.filterwarnings("error:.*was edited")
 @pytest.mark.parametrize("sample", ["release-5674165/study", "study-3", "study-3-populations"])
 def test_a_stored_study_opens_and_grows(sample, tmp_path):
     path = shutil.copytree(DATA / sample, tmp_path / "study")
