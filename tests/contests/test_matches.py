@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 import snowball
-from tests.small import assert_made_by
 from snowball.checkers import GAME, Board
 from snowball.contests import statistics
 from snowball.contests.books import choose_openings
 from snowball.engine.arena.openings import after_forced_moves, positions_after, random_openings
 from snowball.errors import FileError, PositionError, SettingError
+from tests.small import assert_made_by
 
 
 def plain_positions(plies):

@@ -102,8 +102,16 @@ def test_games_say_what_a_replay_on_boards_says(game):
             margin = inputs_of(end) @ game.material * (1 if end.turn == turn else -1)
             if fixture[seat] < 3:
                 expected.append(
-                    (fixture[seat], fixture[other], seat == "first", result, len(codes), margin, ending)
-                    + ("peers" if fixture[other] < 3 else "fixed",)
+                    (
+                        fixture[seat],
+                        fixture[other],
+                        seat == "first",
+                        result,
+                        len(codes),
+                        margin,
+                        ending,
+                        "peers" if fixture[other] < 3 else "fixed",
+                    )
                 )
     games = snowball.Games(game, played, 3)
     assert sorted(zip(*games.table.values(), strict=True)) == sorted(expected)

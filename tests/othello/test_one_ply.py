@@ -3,9 +3,9 @@ import runpy
 import pytest
 
 import snowball
-from tests.small import assert_made_by
 from snowball.othello import Board
 from tests.paths import ROOT
+from tests.small import assert_made_by
 
 FOLDER = ROOT.parent / "shared" / "othello"
 
