@@ -131,14 +131,16 @@ class Remeasuring:
             measure, opponents, read_saved_book(Folder(run.path).inputs / BOOKS["measure"], game)
         )
 
-    def _last_player(self, run: Run) -> Player:
-        return run.best().with_budget(*astuple(read_table(Measure, "measure", self.terms(run)).budget))
+    def _player(self, run: Run, generation: int | None = None) -> Player:
+        return run.best(generation).with_budget(
+            *astuple(read_table(Measure, "measure", self.terms(run)).budget)
+        )
 
     def score(self, run: Run) -> float:
         """The latest in its log, unless anything is changed."""
         if not (self.changes or self.against):
             return float(run.scores["score"][-1])
-        player, opponents = self._last_player(run), []
+        player, opponents = self._player(run), []
         copies = {spec: Folder(run.path).inputs / file for file, spec in named_yardsticks(run.recipe).items()}
         for spec in self.against or copies:
             opponent = load_player(spec if self.against else copies[str(spec)], game=player.game)
@@ -153,6 +155,7 @@ class Remeasuring:
         """The seeds share as many as a last match has."""
         return 2 * math.ceil(self.terms(run)["final_games"] / seeds / 2)
 
-    def meet(self, run: Run, other: Run, games: int, seed: int) -> Score:
-        yardstick = self._yardstick(run, [self._last_player(other)])
-        return yardstick.score(self._last_player(run), games, seed, self.executor)
+    def meet(self, run: Run, other: Run, games: int, seed: int, generation: int | None = None) -> Score:
+        """The run's last player against the other's, or against that of the other's `generation`."""
+        yardstick = self._yardstick(run, [self._player(other, generation)])
+        return yardstick.score(self._player(run), games, seed, self.executor)

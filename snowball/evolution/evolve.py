@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import shlex
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
@@ -26,6 +27,7 @@ from snowball.evolution.length import Length, changes_to_length, is_auto, whole_
 from snowball.evolution.loop import Loop
 from snowball.evolution.preflight import check_memory, checked_inputs, fitted_to_start
 from snowball.evolution.recipe import Recipe, RecipeSpec, length_of
+from snowball.evolution.summary import in_words
 from snowball.players.runs.display import describe_choices
 from snowball.players.runs.folder import Folder, fresh_folder, refuse_if_used
 from snowball.players.runs.identity import Identity, flattened
@@ -37,7 +39,10 @@ from snowball.support.digests import generators_restored
 from snowball.support.files.formats import PathLike
 from snowball.support.files.outputs import sole_writer
 from snowball.support.files.text import user_path
-from snowball.support.progress import check_flag
+from snowball.support.progress import check_flag, in_notebook
+
+if TYPE_CHECKING:
+    from snowball.plots.live import LiveCurves
 
 
 def _seed_and_length(recipe: Recipe) -> dict[str, Any]:
@@ -81,6 +86,11 @@ def _recipe_to_resume(run: Run, given: RecipeSpec | None, length: Mapping[str, A
     return recipe.replace(kept).replace(length)
 
 
+def _how_to_go_on(run: Run, has_own_code: bool, generations: int = 0) -> str:
+    again, total = "recipe, " * has_own_code, f", generations={generations}" * bool(generations)
+    return f"Go on with: snowball.evolve({again}resume={str(run.path)!r}{total})"
+
+
 @dataclass
 class Runner:
     """What the runs of one call share."""
@@ -90,6 +100,18 @@ class Runner:
     progress: bool
     accept_changes: bool = False
     on_start: Callable[[Run], None] | None = None
+    # Gives the groups to draw as a run goes on, if that is not to be drawn alone.
+    groups: Callable[[Run], Mapping[str, Sequence[Run]]] = lambda run: {}
+
+    @functools.cached_property
+    def _curves(self) -> LiveCurves:
+        from snowball.plots.live import LiveCurves
+
+        return LiveCurves()
+
+    def draw(self, run: Run, is_last: bool = False) -> None:
+        if self.progress and in_notebook():
+            self._curves.draw(run, self.groups(run), is_last)
 
     def begin(
         self,
@@ -163,12 +185,16 @@ class Runner:
         if self.on_start:
             self.on_start(run)
         try:
-            loop.run(writer, self.callbacks, self.progress, self.accept_changes)
+            loop.run(writer, self.callbacks, self.progress, lambda: self.draw(run), self.accept_changes)
         except (KeyboardInterrupt, ClusterError) as stop:
-            again = "recipe, " if recipe.has_own_code else ""
-            stop.add_note(f"Go on with: snowball.evolve({again}resume={str(run.path)!r})")
+            stop.add_note(_how_to_go_on(run, recipe.has_own_code))
             raise
         draw_curve(run)
+        if self.progress and in_notebook() and not self.groups(run):
+            self.draw(run, is_last=True)
+            print(in_words(run, self.executor))
+            print(f"Play it from a terminal: snowball play {shlex.quote(str(run.path))}")
+            print(_how_to_go_on(run, recipe.has_own_code, 2 * run.generations))
         return run
 
 

@@ -3,6 +3,7 @@
 import functools
 import math
 import time
+from collections.abc import Callable
 
 import numpy as np
 
@@ -92,7 +93,14 @@ class Loop:
         ring = [] if generation % islands.interval else ring_of(self.recipe.populations, islands)
         return {name: self.demes[ring[at - 1]].emigrants(islands.migrants) for at, name in enumerate(ring)}
 
-    def run(self, writer: RunWriter, callbacks: Callbacks, shown: bool, accept_changes: bool = False) -> None:
+    def run(
+        self,
+        writer: RunWriter,
+        callbacks: Callbacks,
+        shown: bool,
+        on_score: Callable[[], None],
+        accept_changes: bool,
+    ) -> None:
         """Go on from the folder's checkpoint until the run has its length, or a callback stops it.
 
         With `accept_changes`, the user's code need not come to what it did before.
@@ -137,6 +145,8 @@ class Loop:
                 writer.write_row(event.row)
                 checkpoints.offer(Checkpoint(generation, self._state()))
                 bar.add(event.row)
+                if "score" in event.row:
+                    on_score()
                 if generation == 2:
                     self._try_resuming()
                 if event.is_last:

@@ -1,15 +1,25 @@
 """What a finished run has to say for itself."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
 
+from snowball.contests.yardstick import Remeasuring
+from snowball.engine.cluster.executor import Executor
 from snowball.engine.evaluators.catalogue import find_game
 from snowball.errors import FileError
-from snowball.players.runs.display import special_terms
+from snowball.players.runs.display import describe_field, special_terms
 from snowball.players.runs.folder import Folder, named_opponents, named_yardsticks
 from snowball.players.runs.run import Run, search_changes
 from snowball.players.specs import own_budget
+
+_WHO = {
+    "material": "which only counts the pieces",
+    "random": "which moves at random",
+    "mcts": "which tries its moves in random games",
+}
+_GAMES_WITH_ITS_PAST = 200
 
 
 def caveats(run: Run, measure: dict[str, Any]) -> list[str]:
@@ -58,3 +68,32 @@ def summarise(run: Run) -> dict[str, Any]:
         **({"formula": last["formula"]} if "formula" in last else {}),
         **({"search": changes} if (changes := search_changes(run)) else {}),
     }
+
+
+def _standing(score: float, low: float, high: float) -> str:
+    if low <= 0.5 <= high:
+        return "cannot be told from"
+    lead = abs(score - 0.5)
+    degree = "far " if lead >= 0.3 else "" if lead >= 0.1 else "a little "
+    return f"is {degree}{'stronger' if score > 0.5 else 'weaker'} than"
+
+
+def in_words(run: Run, executor: Executor) -> str:
+    """How strong its player is, and whether it was still improving.
+
+    A yardstick shows no gain once it is always beaten, so for that the player meets its earlier self.
+    """
+    summary = summarise(run)
+    against = describe_field(summary["against"])
+    who = ", ".join(filter(None, [against, _WHO.get(against.partition(":")[0])]))
+    then = max((each for each in run.saved_generations if each <= 2 * run.generations / 3), default=0)
+    games = min(summary["games"], _GAMES_WITH_ITS_PAST)
+    score, low, high, _ = Remeasuring(executor=executor).meet(run, run, games, seed=0, generation=then)
+    trend = (
+        "was still improving" if low > 0.5 else "was getting worse" if high < 0.5 else "shows no clear gain"
+    )
+    return textwrap.fill(
+        f"The player {_standing(summary['score'], *summary['interval'])} {who}. It {trend} at the end: "
+        f"against its own generation {then:,}, it scores {score:.0%} ({low:.0%} to {high:.0%}).",
+        100,
+    )

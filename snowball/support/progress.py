@@ -17,10 +17,14 @@ def check_flag(progress: object) -> None:
         raise SettingError("progress is True or False, and not a function")
 
 
+def in_notebook() -> bool:
+    return "ipykernel" in sys.modules
+
+
 class Progress:
     def __init__(self, total: int, unit: str, done: int = 0, shown: bool = True) -> None:
         check_flag(shown)
-        live = sys.stderr.isatty() or "ipykernel" in sys.modules
+        live = sys.stderr.isatty() or in_notebook()
         self._total, self._unit, self._initial = total, unit, done
         self._lines = shown and not live
         self._began = self._last_line = time.monotonic()

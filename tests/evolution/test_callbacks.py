@@ -100,19 +100,10 @@ def test_games_say_what_a_replay_on_boards_says(game):
             winner = end.outcome and end.outcome.winner
             result = 0 if not winner else 1 if winner == game.sides[turn] else -1
             margin = inputs_of(end) @ game.material * (1 if end.turn == turn else -1)
+            source = "peers" if fixture[other] < 3 else "fixed"
             if fixture[seat] < 3:
-                expected.append(
-                    (
-                        fixture[seat],
-                        fixture[other],
-                        seat == "first",
-                        result,
-                        len(codes),
-                        margin,
-                        ending,
-                        "peers" if fixture[other] < 3 else "fixed",
-                    )
-                )
+                seats = fixture[seat], fixture[other], seat == "first"
+                expected.append((*seats, result, len(codes), margin, ending, source))
     games = snowball.Games(game, played, 3)
     assert sorted(zip(*games.table.values(), strict=True)) == sorted(expected)
     assert games.mean(games.plies)[1] == np.mean([entry[4] for entry in expected if entry[0] == 1])

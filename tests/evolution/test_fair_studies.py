@@ -243,6 +243,6 @@ def test_the_published_study_is_the_experiments_and_the_manuals(tmp_path, monkey
     assert list(published.runs) == list(recipes) and len(published.seeds) == 5
     with pytest.raises(FileError, match="keeps only its results"):
         study(recipes, resume=copy, games=80_000)
-    manual = (ROOT / "docs/strategies.md").read_text(encoding="utf-8")
+    manual = (ROOT / "experiments/README.md").read_text(encoding="utf-8")
     for row in published.to_dict()["summary"]:
         assert "| `{label}` | {score:.1%} | {score_low:.1%} to {score_high:.1%} |".format(**row) in manual

@@ -100,7 +100,7 @@ def test_a_phone_can_read_the_plots_the_score_and_the_name(browser, small_run, t
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     for cell in page.locator("td").all():
         assert cell.evaluate("node => node.getBoundingClientRect().right") <= 390
-    assert "seed-12" in page.locator("table").inner_text() and "%" in page.locator("table").inner_text()
+    assert all(text in page.locator("table").last.inner_text() for text in ("seed-12", "%"))
     pictures = page.locator("img").evaluate_all("all => all.map(img => [img.currentSrc, img.clientWidth])")
     assert pictures
     for source, width in pictures:

@@ -10,8 +10,9 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
 from snowball.app.cli.options import RECIPE_HELP, add_executor, add_json, print_json, values_of
-from snowball.app.cli.recipe_options import add_length, callbacks_of, import_flags, offer_resuming, recipe_of
+from snowball.app.cli.recipe_options import add_length, callbacks_of, import_flags, recipe_of, resume_command
 from snowball.errors import SettingError
+from snowball.support.console import resumes_with
 from snowball.support.limits import DEFAULT_GAMES
 
 if TYPE_CHECKING:
@@ -34,9 +35,14 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def _announce(options: Namespace, run: Run) -> None:
-    offer_resuming("evolve", options, run.path)
+    resumes_with(resume_command("evolve", options, run.path))
     recipe = run.recipe
     print(f"Evolving {recipe['name']} with seed {recipe['seed']} in {run.path}", file=sys.stderr, flush=True)
+
+
+def _as_player(run: Run) -> str:
+    """A bare name may also be a built-in player's."""
+    return str(run.path) if os.path.dirname(run.path) else os.path.join(os.curdir, run.path)
 
 
 def _last_match(run: Run, summary: dict[str, Any]) -> str:
@@ -45,8 +51,6 @@ def _last_match(run: Run, summary: dict[str, Any]) -> str:
     from snowball.players.runs.folder import Folder, named_yardsticks
     from snowball.players.specs import load_player, parse_spec
 
-    # A bare name may also be a built-in player's.
-    folder = summary["run"] if os.path.dirname(summary["run"]) else os.path.join(os.curdir, summary["run"])
     game, field = run.best().game, []
     for file, against in named_yardsticks(run.recipe).items():
         spec = parse_spec(against, game)
@@ -60,10 +64,13 @@ def _last_match(run: Run, summary: dict[str, Any]) -> str:
         terms["games"] = summary["games"]
     flags = [word for key, value in terms.items() for word in (f"--{key.replace('_', '-')}", str(value))]
     command = ["match"] if len(field) == 1 else ["tournament", "--gauntlet"]
-    return shlex.join(["snowball", *command, folder, *field, *flags])
+    return shlex.join(["snowball", *command, _as_player(run), *field, *flags])
 
 
-def _print_summary(summary: dict[str, Any], next_command: str) -> None:
+def _print_summary(run: Run, summary: dict[str, Any], options: Namespace) -> None:
+    from snowball.engine.cluster.executor import Executor
+    from snowball.engine.compiled.threads import thread_count
+    from snowball.evolution.summary import in_words
     from snowball.players.runs.display import describe_field, describe_terms
 
     (low, high), each = summary["interval"], " against each" * isinstance(summary["against"], list)
@@ -77,14 +84,20 @@ def _print_summary(summary: dict[str, Any], next_command: str) -> None:
     )
     for caveat in summary["caveats"]:
         print(f"Note: {caveat}")
-    print(f"Learning curve: {summary['learning_curve']}")
-    print(f"Next: {next_command}")
     if "search" in summary:
         print(f"{'setting':20}{'start':>8}{'now':>8}")
         for name, (start, now) in summary["search"].items():
             print(f"{name:20}{start:8.3g}{now:8.3g}")
     if "formula" in summary:
         print(f"Formula: {summary['formula']}")
+    folder, imports = shlex.quote(_as_player(run)), import_flags(options)
+    print(
+        f"{in_words(run, Executor(thread_count(options.threads)))}\n"
+        f"Learning curve: {summary['learning_curve']}\n"
+        f"Play it: snowball play {folder}{imports}\n"
+        f"Go on: {resume_command('evolve', options, run.path)} --generations {2 * summary['generations']}\n"
+        f"Next: {_last_match(run, summary)}{imports}"
+    )
 
 
 def run(options: Namespace) -> None:
@@ -102,4 +115,4 @@ def run(options: Namespace) -> None:
     if options.json:
         print_json(summary)
     else:
-        _print_summary(summary, _last_match(finished, summary) + import_flags(options))
+        _print_summary(finished, summary, options)

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from snowball.errors import SettingError, brief
-from snowball.support.console import resumes_with
 from snowball.support.files.text import as_typed
 from snowball.support.importing import TAKES_CODE, import_reference, is_reference
 
@@ -111,9 +110,7 @@ def import_flags(options: Namespace) -> str:
     return "".join(f" --import {shlex.quote(module)}" for module in options.imports)
 
 
-def offer_resuming(command: str, options: Namespace, path: Path) -> None:
+def resume_command(command: str, options: Namespace, path: Path) -> str:
     cluster = f" --scheduler {shlex.quote(options.scheduler)}" if options.scheduler else ""
     callbacks = "".join(f" --callback {shlex.quote(reference)}" for reference in options.callback)
-    resumes_with(
-        f"snowball {command}{import_flags(options)}{callbacks}{cluster} --resume {shlex.quote(str(path))}"
-    )
+    return f"snowball {command}{import_flags(options)}{callbacks}{cluster} --resume {shlex.quote(str(path))}"

@@ -10,13 +10,14 @@ from snowball.app.cli.recipe_options import (
     add_length,
     callbacks_of,
     import_any_code,
-    offer_resuming,
     parse_settings,
     parse_value,
     recipe_of,
+    resume_command,
     split_assignment,
 )
 from snowball.errors import SettingError, brief
+from snowball.support.console import resumes_with
 
 _NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
 
@@ -74,7 +75,7 @@ def run_study(options: Namespace) -> None:
     from snowball.evolution.studies.runner import study
 
     def announce(path: Path) -> None:
-        offer_resuming("study", options, path)
+        resumes_with(resume_command("study", options, path))
         print(f"Running the study in {path}", file=sys.stderr, flush=True)
 
     if "seed" in parse_settings(options.set):

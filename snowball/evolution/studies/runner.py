@@ -1,6 +1,7 @@
 """Recipes over several seeds and values of their settings, each as an ordinary run."""
 
 import csv
+import functools
 import itertools
 import os
 import re
@@ -183,6 +184,16 @@ def _run(job: _Job, runner: Runner, copies: Mapping[object, Path]) -> Run:
     return runner.begin(recipe, {}, job.folder.path, copies=copies)
 
 
+def _groups(plan: Plan, path: Path, to_do: Sequence[_Job], running: Run) -> dict[str, list[Run]]:
+    """Each row's finished runs, and the one that is going on."""
+    unfinished, groups = [job.folder.path for job in to_do], {}
+    for variant in plan.variants:
+        folders = [variant.folder(path, seed) for seed in plan.seeds]
+        if runs := [load_run(folder) for folder in folders if folder not in unfinished]:
+            groups[variant.label] = runs
+    return groups | {to_do[0].title: [running]}
+
+
 def _cells(table: str) -> set[tuple[int, str, str]]:
     """Without a number's last digits, which differ between libraries."""
     rows = enumerate(csv.DictReader(re.sub(r"(\.\d{6})\d+", r"\1", table).splitlines()))
@@ -217,6 +228,7 @@ def _finish(request: Request, path: Path, runner: Runner, on_start: Callable[[Pa
             for number, job in enumerate(jobs, 1 + total - len(jobs)):
                 if runner.progress:
                     print(f"Run {number} of {total}: {job.title}", file=sys.stderr, flush=True)
+                runner.groups = functools.partial(_groups, plan, path, jobs[number - total - 1 :])
                 copies = _copies([_run(job, runner, copies)]) | copies
         except (KeyboardInterrupt, ClusterError) as stop:
             again = ("recipe, " + "vary=vary, " * bool(plan.vary)) * any(j.recipe.has_own_code for j in jobs)
@@ -224,6 +236,8 @@ def _finish(request: Request, path: Path, runner: Runner, on_start: Callable[[Pa
             stop.__notes__ = [f"Go on with: snowball.study({again}resume={str(path)!r})"]
             raise
         finished = Study(path, plan, Remeasuring(executor=runner.executor))
+        runner.groups = lambda run: finished.runs
+        runner.draw(next(iter(finished.runs.values()))[0], is_last=True)
         finished.save_matches()
         for each in (each for runs in finished.runs.values() for each in runs):
             # A run may have been interrupted after its last generation.
