@@ -24,9 +24,14 @@ RECORD_HOLDER = "JaskowskiSzubert2015CoCMAES-4+2x2"
 LEAGUE_GAMES = 50_000
 
 
-def league_score(player: snowball.Player, games: int = LEAGUE_GAMES) -> float:
-    """From the start against `swh`, where one move in ten, of either side, is random."""
-    return snowball.match(player, "swh", depth=1, games=games, opening_plies=0, random_moves=0.1).score
+def league(player: snowball.Player, games: int = LEAGUE_GAMES) -> tuple[float, float]:
+    """From the start against `swh`, where one move in ten, of either side, is random.
+
+    It gives the score, and the share of the games that the player loses within 30 plies.
+    """
+    result = snowball.match(player, "swh", depth=1, games=games, opening_plies=0, random_moves=0.1)
+    table = result.table
+    return result.score, np.mean((np.array(table["points"]) == 0) & (np.array(table["plies"]) <= 30))
 
 
 @functools.cache

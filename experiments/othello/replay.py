@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-from protocols import LEAGUE_GAMES, RECORD_HOLDER, league_score, published, score_against
+from protocols import LEAGUE_GAMES, RECORD_HOLDER, league, published, score_against
 
 import snowball
 
@@ -31,7 +31,8 @@ COSTS = ("games", "core_minutes")
 def scores(player: snowball.Player, folder: Path, league_games: int) -> dict[str, float]:
     field, field_error = score_against(player, folder)
     record, record_error = score_against(player, folder, (RECORD_HOLDER,))
-    figures = {"league": league_score(player, league_games), "field": field, "field_error": field_error}
+    score, early_losses = league(player, league_games)
+    figures = {"league": score, "early_losses": early_losses, "field": field, "field_error": field_error}
     figures |= {"against_record": record, "against_record_error": record_error}
     return {name: round(figure, 4) for name, figure in figures.items()}
 

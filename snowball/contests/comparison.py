@@ -41,10 +41,7 @@ def _p_cell(row: Row) -> str:
 
 @dataclass
 class Comparison:
-    """Each label's `runs` are in the order of their seeds, and the runs in one place make a pair.
-
-    `matches` keeps the score and interval of each match head to head, so that it is played only once.
-    """
+    """`matches` keeps the score and interval of each match head to head, so that it is played only once."""
 
     runs: Mapping[str, Sequence[Run]]
     measuring: Remeasuring = field(default_factory=Remeasuring)
@@ -62,19 +59,28 @@ class Comparison:
         self._main_pairs = [pair for pair in self._pairs if is_few or pair[0] == self._pairs[0][0]]
         self._trouble: list[str] = []
 
+    def _places(self, a: str, b: str) -> list[tuple[int, int]]:
+        """Runs with one seed make a pair. The rest are independent, so any order pairs them fairly."""
+        seeds = [[run.recipe["seed"] for run in self.runs[label]] for label in (a, b)]
+        shared = set(seeds[0]) & set(seeds[1])
+        orders = (sorted((seed not in shared, seed, at) for at, seed in enumerate(each)) for each in seeds)
+        return [(ours[-1], theirs[-1]) for ours, theirs in zip(*orders, strict=False)]
+
     @functools.cached_property
     def differences(self) -> list[Row]:
         """From the best row down, for the rows that are measured alike."""
         rows = []
         for a, b in self._pairs:
-            leads = paired_differences(self.scores[a], self.scores[b])
+            leads = paired_differences(
+                *zip(*((self.scores[a][i], self.scores[b][j]) for i, j in self._places(a, b)), strict=True)
+            )
             low, high = mean_interval(leads, least=-1) or (None, None)
             interval = {"difference_low": low, "difference_high": high, "p": p_value(leads)}
             rows.append({"label": a, "other": b, "difference": statistics.fmean(leads), **interval})
         return _with_holm(rows)
 
-    def _match(self, a: str, b: str, place: int, seeds: int) -> list[float]:
-        ours, theirs = self.runs[a][place], self.runs[b][place]
+    def _match(self, a: str, b: str, place: int, other: int, seeds: int) -> list[float]:
+        ours, theirs = self.runs[a][place], self.runs[b][other]
         games = self.measuring.games_of_a_meeting(ours, seeds)
         key = repr((a, b, place, ours.generations, theirs.generations, games))
         if key not in self.matches:
@@ -86,9 +92,9 @@ class Comparison:
         """Each run's last player meets that of the other row's run with its seed."""
         rows = []
         for a, b in self._main_pairs:
-            seeds = min(len(self.runs[a]), len(self.runs[b]))
+            seeds = len(places := self._places(a, b))
             try:
-                matches = [self._match(a, b, place, seeds) for place in range(seeds)]
+                matches = [self._match(a, b, *pair, seeds) for pair in places]
             except SnowballError as error:
                 self._trouble.append(f"Note: {a} has not met {b}: {error}")
                 continue
@@ -148,6 +154,10 @@ class Comparison:
         notes = []
         if len(self._pairs) > 1:
             notes.append(f"Note: Holm's p allows for all {len(self._pairs):,} pairs. The intervals do not.")
+        if len(set(map(len, self.runs.values()))) > 1:
+            notes.append(
+                "Note: the rows differ in their number of runs, and those with no partner are left out."
+            )
         if self._main_pairs != self._pairs:
             notes.append("Note: these are the best row's pairs.")
         tables.append(("Differences in score, paired by seed", leads, notes))

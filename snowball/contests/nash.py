@@ -1,7 +1,7 @@
 """The Nash equilibrium of a crosstable: a mixture of its players that none of them beats.
 
 There may be many, but only one has the greatest entropy. It shares a player's weight equally among its
-clones, and so adding clones changes nobody's score against it (Balduzzi et al., 2018).
+clones, so clones change no score against it unless the table has ties (Balduzzi et al., 2018).
 """
 
 import numpy as np

@@ -56,7 +56,7 @@ def mean_interval(scores: Sequence[float], least: float = 0.0) -> tuple[float, f
 def paired_differences(first: Sequence[float], second: Sequence[float]) -> list[float]:
     """Tests of these hold whether or not the two scores of a pair are related."""
     # Rounded, so that differences which are equal stay equal in floating point.
-    return [round(a - b, 12) for a, b in zip(first, second, strict=False)]
+    return [round(a - b, 12) for a, b in zip(first, second, strict=True)]
 
 
 def p_value(differences: Sequence[float]) -> float | None:

@@ -50,6 +50,8 @@ class Deme:
     def tell(self, games: Games) -> None:
         if not len(games):
             raise SettingError(f"{self.fitness.pairings} gave no pairs, so nobody played")
+        if not self.fitness.meetings and (idle := games.size - len(np.unique(games.individual))):
+            raise SettingError(f"{idle} of {games.size} rivals met nobody: give more rounds against them")
         with self.context.seeded("fitness"):
             self.games, self._rated = games, self.fitness.rate(games)
         with self.context.seeded("tell"):

@@ -131,6 +131,8 @@ class Runner:
             gather = functools.partial(Inputs.gather, start_from=start_from, copies=copies)
             recipe, inputs = choose(asked, inputs.start, gather, self.executor, self.progress)
         check_memory(recipe)
+        for note in inputs.book_notes if self.progress else ():
+            print(f"Note: {note}.", file=sys.stderr)
         notes = {
             "started_from": inputs.started_from,
             "callbacks": self.callbacks.names,

@@ -89,11 +89,12 @@ class Fitness:
         """Whether each round of peers is paired only when the one before has been played."""
         return bool(self.pairings) and "games" in inspect.signature(self.pairings.thing).parameters
 
-    def games(self, size: int, own_pairs: int | None = None) -> int:
-        """In a generation. `own_pairs` is how many the user's pairings give in a round, if that is known."""
+    def games(self, size: int, own_meetings: int | None = None) -> int:
+        """In a generation. `own_meetings` is how many the user's pairings give, if that is known."""
         peers = {"pairs": size // 2, "round-robin": size * (size - 1) // 2}.get(self.kind, size)
-        each = {"peers": own_pairs or peers, "fixed": size * len(self.opponents or ())}
+        each = {"peers": 0 if own_meetings else peers, "fixed": size * len(self.opponents or ())}
         meetings = sum(rounds * each.get(source, size) for source, rounds in self.meetings.items())
+        meetings += own_meetings or 0
         return meetings * (2 if self.both_colours else 1)
 
     def check(self, size: int) -> None:

@@ -109,6 +109,12 @@ class Inputs:
     def training_book(self) -> np.ndarray | None:
         return book.positions if (book := self.books.get(BOOKS["search"])) else None
 
+    @property
+    def book_notes(self) -> list[str]:
+        """What was left out of its books, and whether the last match needs more than its book has."""
+        last = [self.yardstick.openings(self.yardstick.measure.final_games)] if self.yardstick.book else []
+        return list(dict.fromkeys(note for book in [*self.books.values(), *last] for note in book.notes))
+
     def own_code(self, recipe: Recipe) -> dict[str, object]:
         """The recipe's, and that of any of these players."""
         evaluators = {

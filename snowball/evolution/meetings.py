@@ -11,6 +11,7 @@ import numpy as np
 from snowball.engine.arena.batches import Played, join_records, joined
 from snowball.engine.arena.openings import random_openings
 from snowball.engine.arena.pairings import Pairings
+from snowball.engine.search.noise import MirroredPairs
 from snowball.engine.search.records import FIXTURE
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import SettingError
@@ -27,7 +28,7 @@ from snowball.support.limits import MAX_GAMES
 
 NO_GAMES = Played(np.zeros(0, FIXTURE), None, 0, 0)
 # Of a newcomer to a Nash hall with each member, each with both colours.
-_TRIAL_OPENINGS = 8
+TRIAL_OPENINGS = 8
 
 
 class Meetings:
@@ -109,8 +110,10 @@ class Meetings:
         else:
             # Rivals are judged by these games too, so each gets its share. Each keeps one opening for a lap.
             theirs = random.permutation(self._numbers[rival_of(name, self._recipe.populations)])
-            groups = size // 2 if fitness.kind == "pairs" else size
-            met = (np.arange(groups)[:, None] + np.arange(rounds)) % len(theirs)
+            groups = (
+                size // 2 if fitness.kind == "pairs" or isinstance(deme.candidates, MirroredPairs) else size
+            )
+            met = np.arange(groups * rounds).reshape(groups, rounds) % len(theirs)
             pairings, laps = Pairings.gauntlet(size, met), np.tile(np.arange(rounds) // len(theirs), size)
             return theirs, pairings._replace(opening=pairings.second - size + laps * len(theirs))
         return theirs, Pairings.gauntlet(size, met)
@@ -118,8 +121,8 @@ class Meetings:
     def trial(self, name: str, vectors: np.ndarray) -> np.ndarray:
         """The last row's score against each of the others."""
         random, others = self._random[name], len(vectors) - 1
-        pairings = Pairings.gauntlet(others, np.zeros((1, _TRIAL_OPENINGS), int))
-        fixtures = pairings.fixtures(self._openings(_TRIAL_OPENINGS, random), random)
+        pairings = Pairings.gauntlet(others, np.zeros((1, TRIAL_OPENINGS), int))
+        fixtures = pairings.fixtures(self._openings(TRIAL_OPENINGS, random), random)
         games = Games(self._recipe.game, self._play([self._group(vectors)], fixtures), others)
         return (1 - games.mean(games.result)) / 2
 

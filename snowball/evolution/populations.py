@@ -53,8 +53,16 @@ def _other(name: str, table: object, main: Design) -> tuple[Design, dict[str, An
     """Its design, and its table as it is stored: whatever does not follow the main population, in full."""
     given = read_table(Other, f"populations.{name}", table)
     changes = given.strategy or {}
-    strategy = read_strategy(changes if "kind" in changes else main.strategy.table() | changes)
-    stored = {"island": given.island, "strategy": strategy.table() if "kind" in changes else changes}
+    usual = main.strategy.table()
+    if "kind" in changes:
+        # Another kind still follows the main one in what was chosen for the game and the length.
+        alone = read_strategy(changes)
+        is_alike = (alone.usual_fitness, alone.learns) == (main.strategy.usual_fitness, main.strategy.learns)
+        shared = {"sigma", "anneal", *["rate"] * is_alike} & alone.table().keys() - changes.keys()
+        usual = {key: usual[key] for key in shared if key in usual and not alone.is_users}
+        changes = {key: value for key, value in alone.table().items() if key not in usual}
+    strategy = read_strategy(usual | (given.strategy or {}))
+    stored = {"island": given.island, "strategy": changes}
     if given.fitness is None and strategy.usual_fitness == main.strategy.usual_fitness:
         return Design(strategy, main.fitness, given.island), stored
     fitness = read_fitness(given.fitness or {}, strategy.usual_fitness)

@@ -104,10 +104,14 @@ def _from_digits(path: Path, lines: Iterable[str]) -> Iterator[str]:
         elif digits and row:
             break
         if len(digits) == len(SQUARES):
+            if "1" in digits[27:29] + digits[35:37]:  # no game has an empty centre
+                break
             digits, line = "", digits.translate(str.maketrans("012", "O-X")) + " X"
         yield line
     if digits:
-        raise FileError(f"{path}, line {first}: a board of digits has 8 rows of 8, each 0, 1 or 2")
+        raise FileError(
+            f"{path}, line {first}: a board of digits has 8 rows of 8: 0 for white, 1 for empty, 2 for black"
+        )
 
 
 def _wthor_names(folder: Path, name: str, width: int) -> dict[int, str]:

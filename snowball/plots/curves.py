@@ -25,6 +25,8 @@ from snowball.support.files.formats import PathLike
 _GAMES, _POINTS = 108, 11
 # These change how long a run is and what it records, and not what it learns.
 _INCIDENTAL = ("seed", "generations", "budget", "population_every", "measure")
+# Final scores pool only if the runs are also as long, and are measured alike.
+_INCIDENTAL_AT_THE_END = ("seed", "population_every", "measure.every", "measure.games", "measure.final_games")
 
 
 def standard(run: Run) -> tuple[str, str, str]:
@@ -117,9 +119,10 @@ def save_learning_curve(run: Run, path: Path) -> None:
         figure.savefig(file, format="png", dpi=130)
 
 
-def _settings(run: Run) -> dict[str, Any]:
+def _settings(run: Run, at_the_end: bool) -> dict[str, Any]:
     """Each seed may choose for itself, so what was chosen is left out."""
-    left_out = {*_INCIDENTAL, *run.chosen}
+    left_out = {*(_INCIDENTAL_AT_THE_END if at_the_end else _INCIDENTAL), *run.chosen}
+    left_out |= {"generations"} if flattened(run.recipe).get("budget.cpu_seconds") else set()
     settings = {"from": run.about.get("started_from"), **flattened(run.recipe)}
     return {key: value for key, value in settings.items() if not {key, key.partition(".")[0]} & left_out}
 
@@ -130,15 +133,18 @@ def _differs(key: str, own: Mapping[str, Any], other: Mapping[str, Any]) -> bool
     return own[key] != other.get(key) and (key in other or own.get(kind) == other.get(kind))
 
 
-def by_recipe(runs: list[Run]) -> dict[str, list[Run]]:
+def by_recipe(runs: list[Run], at_the_end: bool = False) -> dict[str, list[Run]]:
     """Under the recipe's name, with the settings that tell recipes of one name apart."""
-    settings = [_settings(run) for run in runs]
+    settings = [_settings(run, at_the_end) for run in runs]
     groups: dict[str, list[Run]] = {}
     for run, own in zip(runs, settings, strict=True):
         namesakes = [other for other in settings if other.get("name") == own.get("name")]
         differing = [key for key in own if any(_differs(key, own, other) for other in namesakes)]
         label = ", ".join([str(own.get("name")), *(f"{key} = {own[key]}" for key in differing)])
-        groups.setdefault(label, []).append(run)
+        is_repeat = at_the_end and any(
+            each.recipe["seed"] == run.recipe["seed"] for each in groups.get(label, [])
+        )
+        groups.setdefault(str(run.path) if is_repeat else label, []).append(run)
     return groups
 
 

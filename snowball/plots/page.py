@@ -155,7 +155,7 @@ def _section(number: int, run: Run, heat_map: Callable[..., Any]) -> str:
     facts = run_facts(about, run.log)
     facts |= {
         key: settings_text(about["recipe"].get(key))
-        for key in ("fitness", "search", "islands")
+        for key in ("fitness", "search", "islands", "populations")
         if key in about["recipe"]
     }
     if about.get("started_from"):
@@ -200,7 +200,7 @@ def _findings(given: Runs, runs: list[Run], threads: int) -> str:
     judge: HasRuns = (
         given
         if isinstance(given, HasRuns)
-        else Comparison(by_recipe(measured), Remeasuring(executor=Executor(threads)))
+        else Comparison(by_recipe(measured, at_the_end=True), Remeasuring(executor=Executor(threads)))
     )
     comparable: dict[object, dict[str, Sequence[Run]]] = {}
     for label, group in judge.runs.items():

@@ -7,6 +7,7 @@ import snowball
 from snowball.checkers import GAME
 from snowball.engine.arena.batches import Played, schedule
 from snowball.errors import SettingError
+from snowball.evolution.choosing.schedule import games_a_generation
 from snowball.evolution.fitness import read_fitness
 from snowball.evolution.games import Games
 from snowball.evolution.hall import Hall
@@ -89,6 +90,13 @@ def test_a_knock_out_sees_each_rounds_results(tmp_path):
 
     games = generations(tmp_path, fitness={"pairings": knock_out, "rounds": 9})[0].games
     assert sorted(games.total(np.ones(len(games)))) == [2, 2, 2, 2, 4, 4, 6, 6]
+    assert games_a_generation(small_recipe("genetic", fitness={"pairings": knock_out, "rounds": 9})) == 14
+
+
+def test_a_learner_takes_both_seats_against_outsiders(tmp_path):
+    recipe, events = snowball.Recipe(evaluator="piece-square", strategy="lifetime", fitness={"fixed": 2}), []
+    evolve(recipe.replace({"measure.depth": 1}), tmp_path, generations=1, callback=events.append)
+    assert events[0].games.moved_first[events[0].games.source == "fixed"].mean() == 0.5
 
 
 @pytest.mark.parametrize(

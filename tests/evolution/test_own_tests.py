@@ -1,12 +1,16 @@
 """The user's own books and fields of opponents, and what a study makes of its last players."""
 
+import re
+
 import numpy as np
 import pytest
 
 import snowball
 from snowball import othello
 from snowball.app.cli.main import main
+from snowball.contests.comparison import Comparison
 from snowball.errors import FileError, SettingError
+from snowball.plots.curves import by_recipe
 from tests.small import assert_same_run, evolve, small_recipe
 
 LINES = ["f5 d6 c3", "f5 f6 e6", "f5 f4 e3", "f5 d6 c5"]
@@ -122,15 +126,42 @@ def test_a_finished_study_is_scored_again_with_no_training(study, capsys):
     flags = ["--score", "against=swh", "--score", "depth=2", "--score", "games=20"]
     assert main(["study", "--resume", str(study.path), *flags]) == 0
     assert capsys.readouterr().out.strip() == str(again)
+    assert main(["study", "--resume", str(study.path), *flags, "--score", "against=random"]) == 0
+    assert "against swh and random" in capsys.readouterr().out
     assert before == {path: path.read_bytes() for path in study.path.rglob("*") if path.is_file()}
     with pytest.raises(SettingError, match="did you mean 'depth'"):
         study.rescored(dept=2)
 
 
 def test_a_report_opens_with_the_verdict(study, tmp_path):
-    snowball.plots.report(study, tmp_path / "study.html", games=2, depth=1, progress=False)
+    assert main(["report", str(study.path), "--out", str(tmp_path / "study.html"), "--games", "2"]) == 0
     page = (tmp_path / "study.html").read_text(encoding="utf-8")
     assert (
         page.index(study.verdict) < page.index("95% interval") < page.index("<img") < page.index("All runs")
     )
     assert "What one more" not in page
+
+
+def test_loose_runs_pool_only_as_seeds_of_one_recipe_and_length(tmp_path):
+    runs = [
+        evolve(small_recipe(generations=length), tmp_path / str(number), seed=seed)
+        for number, (length, seed) in enumerate([(1, 1), (1, 2), (1, 3), (2, 3), (2, 4), (2, 4)])
+    ]
+    groups = by_recipe(runs, at_the_end=True)
+    assert list(groups.values()) == [runs[:3], runs[3:5], runs[5:]]
+    assert Comparison(groups)._places(*list(groups)[:2]) == [(2, 0), (0, 1)]
+
+
+def test_a_run_says_what_it_left_out_of_a_book(tmp_path, book, capsys):
+    book.write_text("\n".join([*LINES, "f5 a1"]), encoding="utf-8")
+    measure = {"book": str(book), "book_plies": 3, "final_games": 20}
+    snowball.evolve(small_recipe(game="othello", measure=measure, generations=1), out=tmp_path / "run")
+    assert re.search("(?s)1 of 5 .* unreadable.*were deepened", capsys.readouterr().err)
+
+
+def test_digits_with_another_meaning_are_refused(tmp_path):
+    (path := tmp_path / "boards.txt").write_text(
+        "\n".join(digits(BOARDS[0])).translate(str.maketrans("01", "10"))
+    )
+    with pytest.raises(FileError, match="1 for empty"):
+        list(othello.GAME.read(path))

@@ -113,3 +113,26 @@ def test_an_island_of_the_users_must_take_migrants():
 
     with pytest.raises(SettingError, match="welcome"):
         small_recipe(strategy=Closed, islands={"count": 2})
+
+
+def test_rivals_share_the_games_equally_and_a_mirrored_pair_meets_the_same_ones(tmp_path):
+    tests = {"strategy": {"kind": "genetic", "population": 12}, "fitness": {"kind": "rivals", "rounds": 0}}
+    recipe, events = small_recipe(fitness={"kind": "rivals", "rounds": 3}, populations={"tests": tests}), []
+    evolve(recipe, tmp_path / "run", generations=1, callback=events.append)
+    met = ~np.isnan(events[0].games.crosstable(events[0].games.result))
+    assert met.sum(axis=0).tolist() == [2] * 12 and (met[0::2] == met[1::2]).all()
+    with pytest.raises(SettingError, match="4 of 12 rivals met nobody"):
+        evolve(recipe.replace({"fitness.rounds": 2}), tmp_path / "few")
+
+
+def test_another_kind_of_strategy_follows_the_chosen_size_of_mutation(tmp_path):
+    others = {
+        "plain": {"strategy": {"kind": "genetic", "population": 6}},
+        "own": {"strategy": {"kind": "cma", "sigma": 7}},
+    }
+    recipe = snowball.Recipe(game="othello", evaluator="piece-square", generations=1, populations=others)
+    run = evolve(
+        recipe.replace(search={"depth": 1}, measure={"depth": 1, "games": 2, "final_games": 2}), tmp_path
+    )
+    assert run.log["plain.step_size"][0] == run.chosen["strategy.sigma"] != 0.05
+    assert snowball.Recipe(**run.recipe).populations["own"].strategy.sigma == 7

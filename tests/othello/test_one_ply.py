@@ -42,4 +42,4 @@ def test_the_replay_of_the_record_holder_gives_its_known_scores():
     record = protocols["published"](FOLDER, protocols["RECORD_HOLDER"])
     # One of the field is enough here, as each compiles a kernel of its own.
     assert protocols["score_against"](record, FOLDER, ("SWH",))[0] == pytest.approx(1 - 0.214, abs=0.02)
-    assert protocols["league_score"](record, 4000) == pytest.approx(0.734, abs=0.025)
+    assert protocols["league"](record, 4000) == pytest.approx((0.734, 0.11), abs=0.025)

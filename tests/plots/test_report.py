@@ -54,7 +54,7 @@ def test_one_page_holds_both_games_and_runs_that_have_not_begun(
 
 
 def test_runs_whose_players_cannot_be_read_keep_their_logs_plots(scored, tmp_path):
-    runs = [scored(name, {1: 0.5, 2: 0.6}) for name in "ab"]
+    runs = [scored(name, {1: 0.5, 2: 0.6}, seed=seed) for seed, name in enumerate("ab")]
     for run in runs:
         (run / "best" / "000004.npz").write_text("damaged")
     page = Page(plots.report(runs, tmp_path / "page.html"))

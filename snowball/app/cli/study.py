@@ -1,5 +1,6 @@
 """`snowball study` and `snowball report`, which compare runs."""
 
+import contextlib
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -16,7 +17,7 @@ from snowball.app.cli.recipe_options import (
     resume_command,
     split_assignment,
 )
-from snowball.errors import SettingError, brief
+from snowball.errors import FileError, SettingError, brief
 from snowball.support.console import resumes_with
 
 _NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
@@ -70,6 +71,18 @@ def _parse_vary(assignments: list[str]) -> dict[str, list[Any]]:
     return vary
 
 
+def _parse_score(assignments: list[str]) -> dict[str, Any]:
+    """Each `against` adds to a field of opponents."""
+    measure: dict[str, Any] = {}
+    for assignment in assignments:
+        key, text = split_assignment(assignment, "--score takes KEY=VALUE")
+        key, value = key.removeprefix("measure."), parse_value(text)
+        if key == "against":
+            value = [*measure.get(key, []), *(value if isinstance(value, list) else [value])]
+        measure[key] = value
+    return measure
+
+
 def run_study(options: Namespace) -> None:
     """Run recipes over several seeds and values of their settings, and compare them."""
     from snowball.evolution.studies.runner import study
@@ -85,7 +98,7 @@ def run_study(options: Namespace) -> None:
     recipes = [
         recipe_of(name, options) for name in options.recipe or [None] * bool(options.set or options.game)
     ]
-    vary, rescoring = _parse_vary(options.vary), parse_settings(options.score)
+    vary, rescoring = _parse_vary(options.vary), _parse_score(options.score)
     if rescoring and not options.resume:
         raise SettingError("--score goes with --resume: for a new study, use --set measure.KEY=VALUE")
     for key, values in vary.items():
@@ -101,8 +114,7 @@ def run_study(options: Namespace) -> None:
         **values_of(options, "out", "generations", "games", "cpu_seconds", "threads", "scheduler", "resume"),
     )
     if rescoring:
-        measure = {key.removeprefix("measure."): value for key, value in rescoring.items()}
-        finished = finished.rescored(**{"threads": options.threads} | measure)
+        finished = finished.rescored(**{"threads": options.threads} | rescoring)
     if options.json:
         print_json(finished.to_dict())
     elif rescoring:
@@ -122,7 +134,14 @@ def configure_report(parser: ArgumentParser) -> None:
 
 def run_report(options: Namespace) -> None:
     """Write the plots of one or more runs as one HTML page."""
+    from snowball.evolution.studies.findings import Study
+    from snowball.evolution.studies.plan import Plan
     from snowball.plots import report
+    from snowball.support.files.text import user_path
 
-    path = report(options.runs, options.out, progress=True, **values_of(options, "depth", "games", "threads"))
+    runs, folder = options.runs, user_path(options.runs[0])
+    if len(runs) == 1:
+        with contextlib.suppress(FileError):  # it is no study, or is not finished
+            runs = Study(folder, Plan.read(folder))
+    path = report(runs, options.out, progress=True, **values_of(options, "depth", "games", "threads"))
     print(f"Report: {path}")

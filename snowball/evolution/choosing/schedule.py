@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snowball.contests.yardstick import Yardstick
+from snowball.engine.arena.batches import Played, join_records
 from snowball.engine.game.interface import Game
 from snowball.errors import SettingError
 from snowball.evolution.choosing.survey import piece_counter, rounded, survey, work_of_a_game
+from snowball.evolution.fitness import Fitness
 from snowball.evolution.games import Games
 from snowball.evolution.length import is_auto
-from snowball.evolution.meetings import NO_GAMES
+from snowball.evolution.meetings import NO_GAMES, TRIAL_OPENINGS
 from snowball.evolution.recipe import Recipe, Training
 from snowball.evolution.strategies.base import Context
 from snowball.support import limits
@@ -46,16 +48,27 @@ class Allowance(NamedTuple):
     amount: float
 
 
+def _own_meetings(game: Game, fitness: Fitness, size: int) -> int:
+    """That the user's pairings give in all their rounds, where the results are made up."""
+    random, played = np.random.default_rng(0), NO_GAMES
+    for _ in range(fitness.meetings.get("peers", 0)):
+        games = {"games": Games(game, played, size)} if fitness.follows_results else {}
+        pairings = fitness.own_round(size, random, **games)
+        made_up = pairings.fixtures(np.zeros((pairings.opening_count, 3)), random, fitness.both_colours)
+        made_up["result"] = random.integers(-1, 2, len(made_up))
+        played = Played(join_records([played.games, made_up]), None, 0, 0)
+    return len(played.games) // (1 + fitness.both_colours)
+
+
 def games_a_generation(recipe: Recipe) -> int:
     total = 0
     for strategy, fitness, _ in recipe.populations.values():
-        pairs = None
-        # The user's pairings are asked for a first round. Only `ask` tells the size of the user's strategy.
-        if fitness.pairings and not strategy.is_users:
-            games = {"games": Games(recipe.game, NO_GAMES, strategy.size)} if fitness.follows_results else {}
+        own = None
+        if fitness.pairings and not strategy.is_users:  # only `ask` tells the size of the user's strategy
             with Context(recipe.genome, 0).seeded("pairings"):
-                pairs = len(fitness.own_round(strategy.size, np.random.default_rng(0), **games).first)
-        total += fitness.games(strategy.size, pairs)
+                own = _own_meetings(recipe.game, fitness, strategy.size)
+        trials = 2 * TRIAL_OPENINGS * (fitness.size or 0) // (fitness.interval or 1) if fitness.nash else 0
+        total += fitness.games(strategy.size, own) + trials
     return total
 
 

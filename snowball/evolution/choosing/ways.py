@@ -135,8 +135,10 @@ def _for_learning(recipe: Recipe) -> Table:
         "strategy.passes": 2,
         # A fixed depth would otherwise never see what follows a move that it dislikes.
         "search.random_moves": 0 if recipe.search.nodes else 0.03,
-        # Between near equals, the second game of a pair would repeat the first.
-        "fitness.both_colours": recipe.fitness.kind != "random",
+        # Between near equals, the second game of a pair would repeat the first. Any others need both seats.
+        "fitness.both_colours": recipe.fitness.kind != "random"
+        or len(recipe.fitness.meetings) > 1
+        or bool(recipe.fitness.pairings),
     }
 
 

@@ -144,7 +144,12 @@ class Study:
         self.notes = notes + _cost_notes(self._summary) + _choice_notes(finals)
 
     def rescored(
-        self, against: PlayerSpec | Sequence[PlayerSpec] = (), *, threads: int | None = None, **measure: Any
+        self,
+        /,
+        against: PlayerSpec | Sequence[PlayerSpec] = (),
+        *,
+        threads: int | None = None,
+        **measure: Any,
     ) -> "Study":
         """The same runs by another yardstick, with no training. It takes the keys of `[measure]`, where
         `games` is the size of each match. The folder stays as it is."""
