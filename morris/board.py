@@ -174,7 +174,7 @@ class MorrisGuide(kit.Guide[Any]):
         if self._places:
             is_own = shade == _SHADES[self.board.turn]
             return f"{place} is taken." + " No piece moves until all are placed." * is_own
-        if shade == _SHADES[self.board.turn]:
+        if not clicks and shade == _SHADES[self.board.turn]:
             return f"The piece on {place} is blocked."
         if clicks and not shade:
             return f"{place} is not next to {clicks[0]}, and only a side with three pieces may hop."

@@ -75,7 +75,7 @@ class Board(kit.Board):
                 places[name] = column, ROWS - 1 - row
                 if row < len(stack):
                     pieces[name] = "dark" if stack[row] == "x" else "light"
-        return kit.Diagram(places, pieces)
+        return kit.Diagram(places, pieces).with_winning_lines(4)
 
 
 GAME = kit.Game(

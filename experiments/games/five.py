@@ -46,6 +46,9 @@ class Board(SquareBoard):
     def notation(self, code: int) -> str:
         return square_name(code)
 
+    def diagram(self) -> kit.Diagram:
+        return super().diagram().with_winning_lines(5)
+
 
 GAME = kit.Game(
     "five",

@@ -103,7 +103,7 @@ class CheckersGuide(Guide[Board]):
     def refusal(self, clicks: Sequence[str], place: str) -> str:
         if len(clicks) > 1:
             return f"The jump must go on, to {' or '.join(self._next_places(clicks))}."
-        if place in self._pieces_of(self.board.turn):
+        if not clicks and place in self._pieces_of(self.board.turn):
             if self._must_capture:
                 return f"A capture is forced, by the piece on {' or '.join(self._next_places([]))}."
             return f"The piece on {place} is blocked."

@@ -43,7 +43,6 @@ class Record:
     """What a loaded game says of itself. It holds until another move is played."""
 
     plies: int
-    note: str = ""
     problems: tuple[str, ...] = ()
 
 
@@ -58,6 +57,8 @@ class History:
     claims: dict[int, str] = field(default_factory=dict)
     forfeit: str = ""
     is_saved: bool = True
+    # From a review of the game's end: the ply to blame, if any, and why.
+    verdict: tuple[int | None, str] | None = None
     # The moves before this one came from another game, whose tags now begin with `Original`.
     own_from: int = 0
     undone: list[tuple[list[Ply], str]] = field(default_factory=list)
@@ -81,20 +82,12 @@ class History:
         return self.board.outcome or (Outcome(None, "length") if self.plies >= MAX_GAME_PLIES else None)
 
     @property
-    def _whole_record(self) -> Record | None:
-        return self.record if self.record and self.record.plies == self.plies else None
-
-    @property
     def result(self) -> str:
         """A claimed result stands, even where our rules would call a draw."""
         if (claim := self.claims.get(self.plies, "*")) != "*":
             return claim
         first, second = self.board.game.sides
         return {first: "1-0", second: "0-1", None: "1/2-1/2"}[self.outcome.winner] if self.outcome else "*"
-
-    @property
-    def note(self) -> str:
-        return record.note if (record := self._whole_record) else ""
 
     @property
     def problems(self) -> tuple[str, ...]:
@@ -118,7 +111,7 @@ class History:
             self._leave_record()
         if self.plies < self.own_from:
             self.own_from, self.tags["OriginalPlies"] = self.plies, str(self.plies)
-        self.record, self.claims, self.is_saved = None, {}, False
+        self.record, self.claims, self.is_saved, self.verdict = None, {}, False, None
 
     def _leave_record(self) -> None:
         kept = {name: value for name, value in self.tags.items() if name.lower() not in _NOT_HISTORICAL}

@@ -92,6 +92,7 @@ def position(board: Board) -> dict[str, Any]:
         "fen": board.fen(),
         "turn": board.turn,
         "drawn": {place: shade + " king" * (place in crowned) for place, shade in pieces.items()},
+        "winning": list(guide.diagram.winning),
         "hands": [guide.in_hand(side) for side in (0, 1)],
         "tallies": [guide.tally(side) or _count(counts[side], "piece") for side in (0, 1)],
     }

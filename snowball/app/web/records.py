@@ -12,11 +12,13 @@ from snowball.contests.books import read_games
 from snowball.engine.game.interface import Game
 from snowball.engine.game.transcript import Transcript
 from snowball.errors import FileError, SettingError, whole_number
-from snowball.support.limits import MAX_GAME_PLIES, MAX_GAMES
+from snowball.support.limits import MAX_GAME_PLIES, MAX_GAMES, MAX_TEXT_BYTES
 
 
 def _read(game: Game, text: str, first: int = 1, last: int | None = None) -> list[Transcript]:
     """Through a file, which is what a game's reader takes."""
+    if len(text) > MAX_TEXT_BYTES:
+        raise SettingError(f"the text is longer than the limit of {MAX_TEXT_BYTES:,} characters")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "games")
         path.write_bytes(text.encode(errors="replace"))
@@ -44,19 +46,6 @@ def contents(game: Game, text: str) -> list[dict[str, Any]]:
     ]
 
 
-def _note(game: Transcript) -> str:
-    notes = []
-    if game.errors:
-        notes.append(f"Loaded up to a fault: {game.errors[0]}")
-    elif game.result != "*":
-        # Most recorded games end by resignation or agreement, which the board cannot show.
-        notes.append(f"The record ends here, with the result {game.result}.")
-    if game.warnings:
-        more = f" (and {len(game.warnings) - 1} more)" if len(game.warnings) > 1 else ""
-        notes.append(f"In {game.warnings[0]}{more}.")
-    return " ".join(notes)
-
-
 def load(game: Game, text: str, number: int = 1) -> History:
     """A game with an illegal move is kept up to it. Its problems say so, and what was read as a comment."""
     whole_number("the game's number", number, 1, MAX_GAMES)
@@ -68,7 +57,7 @@ def load(game: Game, text: str, number: int = 1) -> History:
         raise SettingError(f"the game is longer than {MAX_GAME_PLIES} plies")
     problems = [f"Loaded up to a fault in line {error.line}: {error.reason}." for error in found.errors]
     problems += [f"Line {warning.line}: {warning.reason}." for warning in found.warnings]
-    record = Record(len(found.moves), _note(found), tuple(problems))
+    record = Record(len(found.moves), tuple(problems))
     steps = [Ply(*pair) for pair in zip(found.boards(), [None, *found.moves], strict=True)]
     history = History(steps, found.tags, record, {} if found.errors else {record.plies: found.result})
     history.annotate(found.comments, found.marks, history.plies)
@@ -102,8 +91,8 @@ def transcript(history: History, seats: Sequence[Seat]) -> Transcript:
     return Transcript(history.steps[0].board, moves, tags, history.result, comments, marks=marks)
 
 
-def adopt(history: History, seats: Sequence[Seat], text: str) -> None:
-    """The text's names, notes and result become the game's, if it is this game and all of it can be kept."""
+def adopt(history: History, seats: Sequence[Seat], text: str) -> bool:
+    """The game takes the text's names, notes and result. Returns whether the text has all of its moves."""
     ours, games = transcript(history, seats), _read(history.board.game, text, 1, 2)
     if len(games) != 1:
         raise SettingError("the text must be one game")
@@ -119,6 +108,8 @@ def adopt(history: History, seats: Sequence[Seat], text: str) -> None:
     }
     history.tags = {name: value for name, value in tags.items() if value and name != "Result"}
     history.annotate(theirs.comments, theirs.marks, len(theirs.moves))
-    history.is_saved = True
-    if theirs.moves == ours.moves and theirs.result != ours.result:
-        history.claims = {history.plies: theirs.result}
+    if is_whole := theirs.moves == ours.moves:
+        history.is_saved = True
+        if theirs.result != ours.result:
+            history.claims, history.verdict = {history.plies: theirs.result}, None
+    return is_whole

@@ -21,6 +21,7 @@ from snowball.app.web import pictures, records, view
 from snowball.app.web.history import History
 from snowball.app.web.roster import Roster, Seat
 from snowball.app.web.table import Table
+from snowball.engine.compiled.diagnosis import raised
 from snowball.engine.game.guide import guide_of
 from snowball.engine.game.interface import Board
 from snowball.errors import SettingError, SnowballError, whole_number
@@ -30,6 +31,8 @@ from snowball.support.settings import checked
 
 _HOST = "127.0.0.1"
 _THREADS = 16
+# JSON may take six bytes to write one character of a text.
+_MOST_BYTES = 7 * MAX_TEXT_BYTES
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -48,7 +51,7 @@ T = TypeVar("T")
 
 def _guard(app: Flask, port: int) -> None:
     """Keep other sites from driving the board, or reading it."""
-    app.config["MAX_CONTENT_LENGTH"] = MAX_TEXT_BYTES
+    app.config["MAX_CONTENT_LENGTH"] = _MOST_BYTES
     names = (_HOST, "localhost")
     hosts = {f"{name}:{port}" for name in names} | set(names if port == 80 else ())
 
@@ -98,13 +101,18 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
     def board() -> Board:
         return roster.game.board(_optional("fen", str))
 
-    @app.errorhandler(SnowballError)
-    def refuse(error: SnowballError) -> ResponseReturnValue:
-        return {"error": str(error)}, 400
+    @app.errorhandler(Exception)
+    def refuse(error: Exception) -> ResponseReturnValue:
+        """What is not a refusal is most likely a fault in the user's game."""
+        return (
+            ({"error": str(error)}, 400)
+            if isinstance(error, SnowballError)
+            else ({"error": raised(error)}, 500)
+        )
 
     @app.errorhandler(HTTPException)
     def explain(error: HTTPException) -> ResponseReturnValue:
-        too_large = f"a request may hold at most {MAX_TEXT_BYTES:,} bytes"
+        too_large = f"a text may hold at most {MAX_TEXT_BYTES:,} characters"
         return {"error": too_large if error.code == 413 else error.description}, error.code or 500
 
     @app.get("/")
@@ -140,8 +148,12 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
 
     @app.post("/api/save")
     def save_edited() -> ResponseReturnValue:
-        text = table.save(_required("text", str))
-        return state() | {"file": text}
+        return {"isWhole": table.save(_required("text", str))}
+
+    @app.post("/api/review")
+    def review() -> ResponseReturnValue:
+        table.review()
+        return state()
 
     @app.post("/api/position")
     def position() -> ResponseReturnValue:
@@ -221,7 +233,7 @@ def serving(table: Table, roster: Roster, listener: socket.socket) -> Iterator[s
         map=channels,
         sockets=[listener],
         threads=_THREADS,
-        max_request_body_size=4 * MAX_TEXT_BYTES,
+        max_request_body_size=4 * _MOST_BYTES,
         log_socket_errors=False,
     )
     stopped = threading.Event()

@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from snowball.app.web import records, view
-from snowball.app.web.history import History, Ply
+from snowball.app.web import records, verdict, view
+from snowball.app.web.history import History, Ply, fresh_tags
 from snowball.app.web.movers import Guest, Question
 from snowball.app.web.roster import Seat
 from snowball.engine.game.interface import Move
@@ -55,7 +55,7 @@ class Table:
         with self._new_line():
             self._history, self._seats, self._is_paused = history or self._history, seats, False
             self._history.forfeit = ""
-            self._game += 1
+            self._game += history is not None
 
     def move(self, text: str, fen: str) -> None:
         """A person's move. `fen` is the board that they saw, since another tab may have moved on."""
@@ -103,11 +103,25 @@ class Table:
         with self._changed:
             return f"{records.transcript(self._history, self._seats)}\n"
 
-    def save(self, edited: str) -> str:
-        """The text for a file: the whole game, with what the person typed."""
+    def save(self, edited: str) -> bool:
         with self._changing():
-            records.adopt(self._history, self._seats, edited)
-            return self.pdn()
+            return records.adopt(self._history, self._seats, edited)
+
+    def review(self) -> None:
+        """Annotate a finished game. The table is not held meanwhile, as this takes seconds."""
+        with self._changed:
+            history, version = self._history, self._version
+            game = records.transcript(history, self._seats)
+            if game.result == "*":
+                raise SettingError("a game is reviewed once it is over")
+            seat = self._seats[1 - verdict.LOSERS[game.result]] if game.result in verdict.LOSERS else Seat()
+        review, ply, reason = verdict.judge(game, seat.player if seat.searches else None)
+        with self._changing():
+            if version != self._version:
+                raise SettingError("the game changed while it was being reviewed")
+            tags = history.tags if history.record else history.tags or fresh_tags()
+            history.tags, history.verdict = tags | {"Annotator": review.tags["Annotator"]}, (ply, reason)
+            history.annotate(review.comments, review.marks, history.plies)
 
     def state(self, seen: int | None = None, patience: float = 0.0) -> dict[str, Any] | None:
         """All that the page shows; or None, if the version is still `seen` after `patience` seconds."""

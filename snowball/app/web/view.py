@@ -42,11 +42,11 @@ def _usual_refusal(board: Board, clicks: Sequence[str], place: str) -> str:
     if look(board.game) == "rack":
         return "That column is full."
     shade, lifts = diagram.pieces.get(place), any(move["lifts"] for move in moves)
-    if shade and not lifts:
+    if shade and (clicks or not lifts):
         return f"{place} is taken."
     if shade and shade != shades(board.game)[board.turn]:
         mover, foe = board.game.sides[board.turn], board.game.sides[1 - board.turn]
-        return f"{place} is taken." if clicks else f"That piece is {foe}'s, and {mover} is to move."
+        return f"That piece is {foe}'s, and {mover} is to move."
     if shade:
         return f"The piece on {place} cannot move."
     if lifts:
@@ -111,7 +111,7 @@ def game(history: History, seats: Sequence[Seat], awaits_person: bool) -> dict[s
         "outcome": _outcome(history),
         "result": history.result,
         "tags": list(history.tags.items()),
-        "note": history.note,
+        "verdict": history.verdict if history.result != "*" else None,
         "problems": history.problems,
         "isSaved": history.is_saved,
     }

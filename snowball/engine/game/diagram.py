@@ -1,8 +1,10 @@
 """A board's picture as plain data, which notebooks show as SVG and plots colour in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
+from itertools import product
+from typing import Self
 
 from snowball.errors import SettingError, brief
 
@@ -19,7 +21,8 @@ class Diagram:
 
     `places` gives each place's name and its (column, row), counted from 0 at the top left. Places are
     squares, or points if `lines` joins pairs of them. `pieces` says which hold a `dark` or a `light`
-    piece, and those in `crowned` are kings. `guide` is the game's subclass of `Guide`, if it has one.
+    piece, and those in `crowned` are kings. The pieces in `winning` are marked, as those that won the game.
+    `guide` is the game's subclass of `Guide`, if it has one.
     """
 
     places: Mapping[str, tuple[int, int]]
@@ -27,12 +30,18 @@ class Diagram:
     crowned: Sequence[str] = ()
     lines: Sequence[tuple[str, str]] = ()
     caption: str = ""
+    winning: Sequence[str] = field(default=(), kw_only=True)
     guide: type | None = field(default=None, kw_only=True, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.places or min(min(place) for place in self.places.values()) < 0:
             raise SettingError("a diagram needs places, with columns and rows counted from 0")
-        for name in (*self.pieces, *self.crowned, *(end for line in self.lines for end in line)):
+        for name in (
+            *self.pieces,
+            *self.crowned,
+            *self.winning,
+            *(end for line in self.lines for end in line),
+        ):
             if name not in self.places:
                 raise SettingError(f"the diagram has no place called {brief(name)}")
         for shade in self.pieces.values():
@@ -44,6 +53,16 @@ class Diagram:
         """How many columns and rows."""
         columns, rows = zip(*self.places.values(), strict=True)
         return max(columns) + 1, max(rows) + 1
+
+    def with_winning_lines(self, length: int) -> Self:
+        """A copy whose `winning` pieces are those in a row, column or diagonal of `length` of one shade."""
+        shades = {self.places[name]: shade for name, shade in self.pieces.items()}
+        lines = (
+            [(column + across * step, row + down * step) for step in range(length)]
+            for (column, row), (across, down) in product(shades, [(1, 0), (0, 1), (1, 1), (1, -1)])
+        )
+        won = {spot for line in lines if len(set(map(shades.get, line))) == 1 for spot in line}
+        return replace(self, winning=[name for name, spot in self.places.items() if spot in won])
 
     def svg(self) -> str:
         width, height = (_UNIT * count + 2 * _MARGIN for count in self.size)
@@ -104,6 +123,8 @@ class Diagram:
             kind, face = "piece", _text(x, y + 4, name, 11, mark)
         else:
             kind, face = "piece", f'<circle {at} r="10" fill="none" stroke="{mark}" opacity=".45"/>'
+        if name in self.winning:
+            face += f'<circle {at} r="18" fill="none" stroke="#c62f1f" stroke-width="3"/>'
         return (
             f"<g><title>{shade} {kind} on {escape(name)}</title>"
             f'<circle {at} r="15" fill="{body}" stroke="#17171a" stroke-width="1.2"/>{face}</g>'

@@ -4,15 +4,21 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Generic, TypeVar
 
+from snowball.engine.compiled.diagnosis import raised
 from snowball.engine.game.diagram import Diagram
 from snowball.engine.game.interface import Board, Move
-from snowball.errors import SettingError
+from snowball.errors import SettingError, SnowballError
 
 B = TypeVar("B", bound=Board)
 
 
 def diagram_of(board: Board) -> Diagram:
-    if not isinstance(diagram := board.diagram(), Diagram):
+    try:
+        diagram = board.diagram()
+    except Exception as error:
+        cause = error if isinstance(error, SnowballError) else raised(error)
+        raise SettingError(f"the diagram of {board.game.name} failed at {board.fen()}: {cause}") from None
+    if not isinstance(diagram, Diagram):
         raise SettingError(
             f"{board.game.name} has no picture to play on: its Board needs a diagram() that gives a Diagram"
         )

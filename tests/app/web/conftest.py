@@ -2,6 +2,7 @@ import contextlib
 
 import pytest
 
+from snowball.app.web import pictures
 from snowball.app.web.history import History
 from snowball.app.web.roster import Roster
 from snowball.app.web.server import create_app, listen, serving
@@ -24,6 +25,9 @@ def lay_table(tmp_path):
     yield lay
     for table in tables:
         table.close()
+    # A test may change a game's diagram.
+    for remembered in pictures.shades, pictures.look, pictures.scene, pictures.position, pictures.move:
+        remembered.cache_clear()
 
 
 @pytest.fixture

@@ -23,6 +23,8 @@ pytestmark = pytest.mark.usefixtures("connect_four")
         ("checkers", "B:W6,14,32:B2,4", "2", "7", "A capture is forced: jump to 9."),
         ("checkers", "B:W6,14,32:B2,4", "2 9", "13", "The jump must go on, to 18."),
         ("checkers", None, "11", "20", "A piece moves one square diagonally, unless it jumps a foe."),
+        ("checkers", None, "11", "12", "12 is taken."),
+        ("morris-nine", SLIDING, "b6", "a7", "a7 is taken."),
         ("checkers", None, "", "15", "First pick a piece with a ring."),
         ("morris-nine", NINE, "", "a7", "a7 is taken. No piece moves until all are placed."),
         ("morris-nine", NINE, "g7", "a1", "The piece on a1 is in a mill, which protects it."),
@@ -66,7 +68,11 @@ def test_a_piece_is_moved_by_two_clicks_in_any_notation(written):
     assert guide.clicks(SimpleNamespace(notation=written.format("b6", "b4"))) == ["b6", "b4"]
 
 
-def test_a_game_with_no_diagram_gets_one_line(connect_four, monkeypatch, capsys):
-    monkeypatch.setattr(connect_four.board, "diagram", kit.Board.diagram)
+@pytest.mark.parametrize(
+    ("diagram", "reason"),
+    [(kit.Board.diagram, "its Board needs a diagram()"), (lambda board: 1 / 0, "test_advice.py, line")],
+)
+def test_a_game_with_no_diagram_gets_one_line(connect_four, monkeypatch, capsys, diagram, reason):
+    monkeypatch.setattr(connect_four.board, "diagram", diagram)
     assert main(["play", "--game", "connect4", "--no-browser"]) == 1
-    assert "its Board needs a diagram()" in capsys.readouterr().err.splitlines()[-1]
+    assert reason in capsys.readouterr().err.splitlines()[-1]

@@ -24,7 +24,7 @@ def test_a_file_is_opened_once_and_each_game_at_its_start(visit):
     expect(page.locator("#load-count")).to_have_text("3 games")
     page.select_option("#load-games", label="2. B · 2 moves · 0-1")
     page.click("#load-game")
-    expect(page.locator("#headline")).to_have_text("Before move 1 of 2")
+    expect(page.locator("#headline")).to_have_text("The start")
     assert pieces(page) == pieces_of(Board())
     expect(page.locator("#moves .commented")).to_have_text(["9-13"])
     expect(page.locator("#result")).to_have_text("0-1")
@@ -34,13 +34,16 @@ def test_a_file_is_opened_once_and_each_game_at_its_start(visit):
     expect(moves(page)).to_have_text(["10-14"])
 
 
-def test_the_list_keeps_its_clicks_and_its_scroll_while_engines_play(visit):
+def test_the_list_follows_the_game_and_keeps_its_clicks_while_engines_play(visit):
     page = visit(black=0, white=0, named=[dancer], fen=DANCE, pace=0.03)
-    await_plies(page, 30)
+    await_plies(page, 24)
     page.evaluate("document.getElementById('moves').scrollTop = 0")
-    for ply in range(4):
+    await_plies(page, moves(page).count() + 1)
+    assert page.evaluate("document.getElementById('moves').scrollTop") > 0
+    page.keyboard.press("Home")
+    for ply, number in enumerate(["1.", "1…", "2.", "2…"]):
         moves(page).nth(ply).click(delay=50)
-        expect(page.locator("#headline")).to_contain_text(f"After move {ply + 1} of")
+        expect(page.locator("#headline")).to_have_text(f"After {number} {moves(page).nth(ply).inner_text()}")
     assert page.evaluate("document.getElementById('moves').scrollTop") == 0
 
 

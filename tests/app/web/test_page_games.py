@@ -35,7 +35,7 @@ GAMES = {
     "checkers": "10-15 24-19 15x24 28x19 11-16 32-28 9-13 23-18 16x23x32 31-27 32x23x14 22-17 13x22x31 30-26 "
     "31x22 25x18x9 5x14 21-17 14x21 29-25 21x30 28-24 7-11 24-19 3-7 19-15 11x18",
     "othello": "d3 c3 b3 d2 d1 b2 f5 f6 e6 e3 f3 b4 a3 f2 f7 c1 b1 g3 h3 d6 e1 g5 d7 c7 h5 f4 b8 pass a5",
-    "connect4": "d d e e c b f",
+    "connect4": "d b e b c a f",
     "morris-nine": "b4 a4 b2 f2 b6xf2 d1 f6 f2 d6xa4 c3 d5 d7 e5 f4 c5xd1 d1 a4 a7 c5-c4xc3 d1-d2 c4-c5xf4 "
     "d7-g7 c5-c4xf2 a7-f2 c4-c5xg7",
     "morris": "a6 a0 g6 g0 d6xg0 c2 d4 d5 e4 f1 c4xd5 g3 b5xf1 b1 d5xg3 f1 e4-f5xf1 b1-g3 f5-e4xg3",
@@ -202,3 +202,6 @@ def test_perfect_play_and_each_moves_true_value(visit, tmp_path, monkeypatch):
     page.locator("#value-list button").last.click()
     assert (truth[-1]["value"], truth[-1]["distance"]) == ("loss", 2)
     expect(page.locator("#headline")).to_have_text("Black wins")
+    press(page, "Where was it lost?")
+    says(page, "White lost the game here. By the true values, its outlook fell from a win to a loss.")
+    says(page, f"{truth[0]['move']} was better.")

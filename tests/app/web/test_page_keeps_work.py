@@ -1,5 +1,7 @@
 """Nothing of the user's is lost unasked."""
 
+import re
+
 import pytest
 
 from snowball.checkers import Board, read_pdn
@@ -51,7 +53,8 @@ def test_looking_back_offers_the_way_back_first_and_counts_what_would_go(visit):
     moves(page).first.click()
     assert pieces(page) == pieces_of(Board().play("11-15"))
     offers = page.locator(".offers button:visible")
-    expect(offers).to_have_text(["Back to the game", "Play from here (drop 3 moves)"])
+    expect(offers).to_have_text(["Back to the game", "Play from here"])
+    says(page, "drops 3 moves")
     offers.last.click()
     expect(moves(page)).to_have_count(1)
     page.keyboard.press("r")
@@ -105,7 +108,7 @@ def test_what_is_typed_in_the_box_is_saved(visit):
     press(page, "Save")
     box = page.locator("#save-text")
     expect(box).to_be_visible()
-    text = box.input_value().replace("Person", "Ada", 1).replace("11-15", "11-15 {mine}")
+    text = box.input_value().replace("Person", "Ada", 1).replace("11-15", "11-15 ; mine\n% own\n")
     box.fill(text)
     page.keyboard.press("Escape")
     press(page, "Save")
@@ -116,7 +119,15 @@ def test_what_is_typed_in_the_box_is_saved(visit):
     expect(box).to_be_hidden()
     assert page.evaluate("() => file.text()") == text
     expect(page.locator("[data-side=Black] strong")).to_have_text("Ada")
-    assert saved(page).comments == {1: "mine"}
+    assert saved(page).comments == {1: "mine own"}
+
+    press(page, "Save")
+    expect(box).to_be_visible()
+    box.fill(text.replace("Ada", "Abandoned"))
+    page.keyboard.press("Escape")
+    load(page, "9-13")
+    press(page, "Save")
+    expect(box).to_have_value(re.compile(r"^(?!.*Abandoned).*1\. 9-13", re.DOTALL))
 
 
 @CHROMIUM_ONLY

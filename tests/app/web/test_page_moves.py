@@ -63,12 +63,26 @@ def test_each_refusal_is_shown(visit):
         (lambda: place(page, 1).press("Enter"), "The piece on 1 is blocked."),
         (lambda: drag(page, 32, 27), "That piece is White's"),
         (lambda: drag(page, 18, 14), "A man cannot go backwards."),
+        (lambda: drag(page, 5, 1), "1 is taken."),
+        (lambda: click(page, 1), "The piece on 1 is blocked."),
+        (lambda: page.mouse.click(centre(page, 14)[0], centre(page, 18)[1]), "No piece can stand there."),
         (lambda: page.keyboard.press("u"), "There is no move to take back."),
         (lambda: (press(page, "Pause"), says(page, "resume"), click(page, 18)), "The game is paused."),
     ]:
         act()
         says(page, reason)
     expect(moves(page)).to_have_count(0)
+
+
+def test_a_double_click_picks_and_a_new_game_ends_a_jump_and_its_refusal(visit):
+    page = visit(fen=FORK)
+    page.mouse.dblclick(*centre(page, 1))
+    assert marked(page, "selected") == ["1"]
+    click(page, 10, 4)
+    says(page, "The jump must go on")
+    page.request.post(f"{page.url}api/new", data={"first": {}, "second": {}, "fen": FORK})
+    says(page, "A capture is forced")
+    assert pieces(page) == pieces_of(Board(FORK))
 
 
 def test_keys_move_a_piece_and_places_are_labelled(visit):
@@ -92,7 +106,10 @@ def test_a_scroll_that_starts_on_a_landing_plays_no_move(visit, game, picked, la
 
 
 @CHROMIUM_ONLY
-def test_a_finger_drags_a_piece(visit):
+def test_a_finger_drags_a_piece_or_hears_why_not(visit):
     page = visit(PHONE)
+    swipe(page, centre(page, 2), centre(page, 15))
+    says(page, "The piece on 2 is blocked.")
+    assert page.evaluate("scrollY") == 0
     swipe(page, centre(page, 11), centre(page, 15))
     expect(moves(page)).to_have_text(["11-15"])

@@ -2,11 +2,12 @@
 
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 
-from tests.app.web.page import click, expect, load, moves, open_editor, place, press, retype
-from tests.browsers import PHONE
+from tests.app.web.page import click, expect, load, moves, open_editor, pieces, place, press, retype, tap
+from tests.browsers import CHROMIUM_ONLY, PHONE
 
 
 def style(locator, name, part=None):
@@ -34,9 +35,29 @@ def test_numbers_and_rings_can_be_seen(visit):
 
 def test_the_status_and_a_comment_are_in_view_with_the_board(visit):
     page = visit(PHONE)
-    load(page, "{the start} 11-15")
+    load(page, f"{{the start}} 11-15 {{{'A long remark. ' * 60}}}")
     for part in "#board", "#headline", "#comment":
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    page.keyboard.press("End")
+    expect(page.locator("#comment")).to_contain_text("A long remark.")
+    assert page.locator("#comment").evaluate("node => node.scrollHeight <= node.clientHeight")
+    board, status = (page.locator(part).bounding_box() for part in ("#board", "#status"))
+    assert status["y"] >= board["y"] + board["height"]
+
+
+@CHROMIUM_ONLY
+def test_a_tap_enlarges_small_places_and_the_next_one_plays(visit, connect_four, monkeypatch):
+    drawn = connect_four.board.diagram
+    wide = {f"{column}/{row}": (column, row) for column in range(7, 15) for row in range(6)}
+    monkeypatch.setattr(
+        connect_four.board, "diagram", lambda board: replace(own := drawn(board), places=own.places | wide)
+    )
+    page = visit(PHONE, game="connect4")
+    tap(page, "d1")
+    assert place(page, "d1").bounding_box()["width"] >= 44 and not pieces(page)
+    tap(page, "e1")
+    expect(moves(page)).to_have_text(["e"])
+    assert place(page, "d1").bounding_box()["width"] < 32
 
 
 def test_a_phone_sets_up_a_position_against_a_generation(visit, small_run, tmp_path):

@@ -75,10 +75,10 @@ def test_a_text_that_cannot_be_kept_whole_is_not_saved(connect, text, reason):
     assert not client.get("/api/state").json["isSaved"]
 
 
-def test_the_file_is_the_whole_game_and_agrees_with_itself(connect):
+def test_a_text_that_lacks_moves_gives_its_notes_and_leaves_the_game_unsaved(connect):
     client = connect()
-    load(client, "11-15 22-18")
-    file = client.post("/api/save", json={"text": "11-15 {earlier}"}).json["file"]
-    assert file.endswith("{earlier} 22-18 *\n")
-    file = client.post("/api/save", json={"text": '[Result "1-0"]\n11-15 22-18 *'}).json["file"]
-    assert file.count("1-0") == 2 and "*" not in file
+    for board, move in (Board(), "11-15"), (Board().play("11-15"), "22-18"):
+        client.post("/api/move", json={"move": move, "fen": board.fen()})
+    assert client.post("/api/save", json={"text": "11-15 {earlier}"}).json == {"isWhole": False}
+    assert client.get("/api/pdn").text.endswith("{earlier} 22-18 *\n")
+    assert not client.get("/api/state").json["isSaved"]

@@ -48,9 +48,15 @@ def test_the_page_has_a_strict_policy_and_only_its_own_files(connect):
 def test_a_body_must_be_small_json(connect):
     client = connect()
     assert client.post("/api/take-back", data="{}", content_type="text/plain").status_code == 415
-    assert client.post("/api/pdn", json={"text": " " * MAX_TEXT_BYTES, "number": 1}).status_code == 413
+    assert client.post("/api/pdn", json={"text": " " * 8 * MAX_TEXT_BYTES, "number": 1}).status_code == 413
     for text in "{", "[]", "[" * 100_000:
         assert client.post("/api/new", data=text, content_type="application/json").status_code == 400
+
+
+def test_the_limit_is_on_the_text_and_not_on_its_json(connect):
+    client, text = connect(), ("1. 11-15 *\n" + f"{{{'é' * 900}}}\n" * 1100).ljust(MAX_TEXT_BYTES)
+    assert client.post("/api/pdn", json={"text": text, "number": 1}).status_code == 200
+    assert "1,000,000 characters" in client.post("/api/contents", json={"text": f"{text} "}).json["error"]
 
 
 @pytest.mark.parametrize(
@@ -65,6 +71,7 @@ def test_a_body_must_be_small_json(connect):
         ("move", FIRST, "the board has changed"),
         ("move", {"move": "22-15", "fen": Board().play("11-15").fen()}, "is not legal"),
         ("take-back", {"plies": 2}, "from 0 to 1"),
+        ("review", {}, "once it is over"),
         ("pause", {"paused": "yes"}, "true or false"),
         ("pdn", {"text": "1. 11-15 *", "number": 2}, "no game 2"),
         ("pdn", {"text": "1. 11-19 *", "number": 1}, "11-19"),
@@ -82,15 +89,14 @@ def test_a_bad_request_gets_its_reason_and_changes_nothing(connect, path, body, 
 def test_a_game_loads_up_to_its_fault(connect):
     state = connect().post("/api/pdn", json={"text": "1. 9-13 *\n1. 11-15 22-18 2. 8-11 *", "number": 2}).json
     assert [step["move"]["text"] for step in state["steps"][1:]] == ["11-15", "22-18"]
-    assert "8-11" in state["note"]
+    assert "8-11" in state["problems"][0]
 
 
 def test_a_loaded_game_that_was_resigned_shows_its_result_until_play_goes_on(connect):
     client = connect()
-    assert "0-1" in client.post("/api/pdn", json={"text": "1. 11-15 0-1", "number": 1}).json["note"]
-    assert not client.post("/api/move", json={"move": "22-18", "fen": Board().play("11-15").fen()}).json[
-        "note"
-    ]
+    assert client.post("/api/pdn", json={"text": "1. 11-15 0-1", "number": 1}).json["result"] == "0-1"
+    reply = {"move": "22-18", "fen": Board().play("11-15").fen()}
+    assert client.post("/api/move", json=reply).json["result"] == "*"
 
 
 def test_the_default_player_comes_first_and_every_built_in_one_can_move(lay_table):

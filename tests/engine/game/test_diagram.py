@@ -56,6 +56,17 @@ def test_a_full_side_gets_no_more_pieces():
     assert checkers.Board().additions() == morris.GAME.board().additions() == {}
 
 
+@pytest.mark.parametrize(
+    ("dark", "winning"),
+    [("00 10 20 30", "00 10 20 30"), ("00 01 02 30", "00 01 02"), ("02 11 20", "02 11 20"), ("00 11", "")],
+)
+def test_a_winning_line_is_of_one_shade_and_is_ringed(dark, winning):
+    places = {f"{column}{row}": (column, row) for column in range(4) for row in range(3)}
+    diagram = Diagram(places, dict.fromkeys(dark.split(), "dark") | {"22": "light"}).with_winning_lines(3)
+    assert diagram.winning == winning.split()
+    assert diagram.svg().count('r="18"') == len(diagram.winning)
+
+
 def test_text_is_escaped():
     svg = Diagram({"<a>": (0, 0)}, {"<a>": "dark"}, caption="R&D </svg>").svg()
     texts = [text.text for text in ElementTree.fromstring(svg).iterfind(".//{*}text")]

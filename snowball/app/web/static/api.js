@@ -4,7 +4,7 @@ const RETRY_MS = 1000;
 
 async function call(path, options) {
   const response = await fetch(`/api/${path}`, options).catch(() => {
-    throw new Error("The server does not answer.");
+    throw new Error("The server has stopped. Run snowball play again.", { cause: "No connection" });
   });
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({ error: response.statusText }));
@@ -31,9 +31,9 @@ export async function watch(onState, onLost) {
     try {
       const response = await call(`state?seen=${seen}`);
       if (response.status === 200) state = await response.json();
-    } catch {
+    } catch (error) {
       seen = "";
-      onLost();
+      onLost(error);
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
     if (state) {

@@ -4,8 +4,9 @@ import { button, element } from "./dom.js";
 import { Pieces } from "./pieces.js";
 import { scenery } from "./scenery.js";
 
-const SPOKEN = { selected: "selected", forced: "must capture", movable: "can move", target: "legal landing", removable: "can be taken", taken: "jumped", last: "last move" };
+const SPOKEN = { selected: "selected", forced: "must capture", movable: "can move", target: "legal landing", removable: "can be taken", taken: "jumped", last: "last move", winning: "winning line", blamed: "costliest move" };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const FINGER_PIXELS = { least: 32, zoomed: 52 };
 
 export function pieceName({ sides, shades }, kind) {
   const [shade, rank = "piece"] = kind.split(" ");
@@ -47,6 +48,17 @@ export class Board {
     }
     this.#backdrop.replaceChildren(...scenery(this.scene, this.#spots, isTurned));
     this.pieces.settle();
+    this.zoom(null);
+  }
+
+  // Where places are too small for a finger, one `tap` enlarges those around it, and the next picks. Returns whether it enlarged them.
+  zoom(tap) {
+    const { field } = this.pieces;
+    const [box, pixels] = [field.getBoundingClientRect(), field.offsetWidth / this.scene.size[0]];
+    const enlarges = Boolean(tap) && !field.style.scale && pixels < FINGER_PIXELS.least;
+    if (enlarges) field.style.transformOrigin = `${tap.clientX - box.left}px ${tap.clientY - box.top}px`;
+    field.style.scale = enlarges ? FINGER_PIXELS.zoomed / pixels : "";
+    return enlarges;
   }
 
   placeAt({ clientX, clientY }) {
@@ -67,6 +79,7 @@ export class Board {
       const piece = this.pieces.at(name);
       const holds = piece ? pieceName(this.scene, piece.dataset.kind) : "empty";
       place.className = ["place", ...names].join(" ");
+      place.classList.toggle("filled", Boolean(piece));
       place.dataset.value = values.get(name) ?? "";
       place.setAttribute("aria-label", [name, holds, ...names.map((mark) => SPOKEN[mark]), values.get(name)].filter(Boolean).join(", "));
       piece?.classList.toggle("taken", names.includes("taken"));

@@ -20,6 +20,7 @@ function hindrances(view) {
     pause: over,
     "one-move": over || (view.isPerson(state.steps.at(-1).turn) && "A person is to move, and not an engine."),
     "take-back": behind || (!state.canTakeBack && "There is no move to take back."),
+    review: view.isReviewing && "The review is under way.",
     redo: !state.undone && "No move has been taken back.",
   };
 }

@@ -20,7 +20,7 @@ export function wireDialog(dialog, action) {
 
 export const closing = (dialog) => new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
 
-// Whether the game may go. `save` opens the Save dialog, and says whether a file was written.
+// Whether the game may go. `save` opens the Save dialog, and says whether the game was written.
 export async function mayReplace(state, save) {
   const moves = state.steps.length - 1;
   if (state.isSaved || !moves) return true;

@@ -17,7 +17,7 @@ export function listen(board, mover) {
     if (!event.isPrimary) return;
     release();
     if (event.button !== 0) return mover.cancel();
-    press = { place: board.placeAt(event), x: event.clientX, y: event.clientY, hasMoved: false, isDrag: false };
+    press = { place: board.placeAt(event), x: event.clientX, y: event.clientY, hasMoved: false, isDrag: false, isRepeat: false };
     root.setPointerCapture(event.pointerId);
   };
 
@@ -26,6 +26,7 @@ export function listen(board, mover) {
     if (event.pointerType === "mouse") mover.hover(board.placeAt(event));
     if (!press) return;
     if (!press.hasMoved && Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG_PIXELS) {
+      board.zoom(null);
       Object.assign(press, { hasMoved: true, isDrag: mover.lift(press.place) });
     }
     if (!press.isDrag) return;
@@ -36,16 +37,13 @@ export function listen(board, mover) {
 
   root.onpointerup = (event) => {
     if (!press || !event.isPrimary) return;
-    const { place: from, hasMoved, isDrag } = press;
+    const { place: from, hasMoved, isDrag, isRepeat } = press;
     const to = board.placeAt(event);
     release();
     if (isDrag) {
       if (to !== from) mover.drop(to);
-    } else if (!hasMoved) mover.pick(from);
-    else if (event.pointerType === "mouse") {
-      if (to === from) mover.pick(from);
-      else mover.refuseDrag(from);
-    }
+    } else if (hasMoved && to !== from) mover.refuseDrag(from);
+    else if (!isRepeat && !board.zoom(event.pointerType === "touch" && mover.draft.next.length ? event : null)) mover.pick(from);
   };
 
   root.onpointercancel = release;
@@ -53,6 +51,7 @@ export function listen(board, mover) {
   // The focus goes to the board as a whole, so that the arrow keys still step through the game.
   root.onmousedown = (event) => {
     event.preventDefault();
+    if (press) press.isRepeat = event.detail > 1; // a double click counts once
     root.focus({ preventScroll: true });
   };
   // A click with no count of presses comes from the keyboard or a screen reader.

@@ -9,7 +9,7 @@ import { showEngine } from "./engine.js";
 import { listen } from "./gestures.js";
 import { loadDialog } from "./load.js";
 import { Mover } from "./mover.js";
-import { onMovePicked, scrollToMove, showMoves } from "./moves.js";
+import { onMovePicked, showMoves } from "./moves.js";
 import { saveDialog } from "./save.js";
 import { setupDialog } from "./setup.js";
 import { showClocks, showSides } from "./sides.js";
@@ -67,7 +67,7 @@ function keepingFocus(change) {
 function render(before = null, route = []) {
   keepingFocus(() => {
     board.orient(view.bottom);
-    mover.show(view.step, view.isLatest ? view.state.legal : [], before, route);
+    mover.show(view, before, route);
     showStatus(view, mover);
     for (const show of [showSides, showEngine, showValues, showMoves, showControls, tick]) show(view);
   });
@@ -88,14 +88,22 @@ function look(ply) {
   render(steps[from], ply > from ? route : route.toReversed());
 }
 
-function stepTo(ply) {
-  look(ply);
-  scrollToMove();
-}
-
 async function sendAndFollow(path, body) {
   await send(path, body);
-  stepTo(view.latest);
+  look(view.latest);
+}
+
+function showReviewing(isReviewing) {
+  view.isReviewing = isReviewing;
+  render();
+}
+
+async function review() {
+  if (!view.state.verdict) {
+    showReviewing(true);
+    await send("review").finally(() => showReviewing(false));
+  }
+  look(view.state.verdict[0] ?? view.latest);
 }
 
 // The button gives up the focus first, or a later Space would press it again.
@@ -105,18 +113,19 @@ function rewrite(path, body) {
 }
 
 function wireButtons() {
-  openSave = saveDialog(view.scene, send);
+  openSave = saveDialog(view);
   const actions = {
-    first: () => stepTo(0),
-    previous: () => stepTo(view.ply - 1),
-    next: () => stepTo(view.ply + 1),
-    last: () => stepTo(view.latest),
-    back: () => stepTo(view.latest),
+    first: () => look(0),
+    previous: () => look(view.ply - 1),
+    next: () => look(view.ply + 1),
+    last: () => look(view.latest),
+    back: () => look(view.latest),
     pause: () => (view.state.paused ? sendAndFollow("pause", { paused: false }) : send("pause", { paused: true })),
     "one-move": () => sendAndFollow("step"),
     "take-back": () => rewrite("take-back"),
     "from-here": () => rewrite("take-back", { plies: view.ply, holdsEngine: true }),
     redo: () => rewrite("redo"),
+    review,
     "put-back": () => mover.cancel(),
     again: () => replace("new", { first: view.state.seats[0].choice, second: view.state.seats[1].choice, fen: view.state.steps[0].fen }),
     flip: () => {
@@ -125,7 +134,7 @@ function wireButtons() {
     },
     "open-setup": setupDialog(view, send, replace),
     "open-save": openSave,
-    "open-load": loadDialog(async (game) => (await replace("pdn", game)) && stepTo(0)),
+    "open-load": loadDialog(async (game) => (await replace("pdn", game)) && look(0)),
   };
   wireControls(view, actions, (reason) => mover.refuse(reason));
 }
@@ -146,7 +155,7 @@ function build() {
 }
 
 byId("theme").onclick = switchTheme;
-watch(receive, () => {
+watch(receive, (error) => {
   isLost = true;
-  say("No connection", "The server has stopped. Run snowball play again.", "urgent");
+  say(error.cause ?? "The game cannot be shown", error.message, "urgent");
 });

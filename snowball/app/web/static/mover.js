@@ -7,6 +7,8 @@ export class Mover {
   draft = new Draft([]);
   refusal = "";
   #step = null;
+  #turn = "";
+  #blamed = [];
   #values = [];
   #hovered = null;
 
@@ -15,13 +17,16 @@ export class Mover {
     Object.assign(this, { board, onMove, onChange, whyIdle });
   }
 
-  // Shows a step. `before` is the step that was shown, if `route` should be seen to lead from it.
-  show(step, legal, before = null, route = []) {
-    const isSame = step.fen === this.#step?.fen && legal.length === this.draft.legal.length;
+  // Shows the step in view. `before` is the step that was shown, if `route` should be seen to lead from it.
+  // A refusal lasts until anything changes, and a half-made move until the turn does.
+  show({ game, ply, step, state, isLatest }, before = null, route = []) {
+    const legal = isLatest ? state.legal : [];
+    const [was, turn] = [this.#turn, [game, ply, step.fen, legal.length].join()];
     const wasMadeHere = this.draft.move && same(this.draft.route, route);
-    this.#step = step;
-    if (isSame) return this.#draw();
-    [this.draft, this.refusal] = [new Draft(legal), ""];
+    [this.#step, this.#turn, this.refusal] = [step, turn, ""];
+    this.#blamed = state.verdict?.[0] === ply ? step.move.route : [];
+    if (turn === was) return this.#draw();
+    this.draft = new Draft(legal);
     if (before && !wasMadeHere) this.board.pieces.draw(before.drawn);
     this.#draw(before && !wasMadeHere ? route : [], Boolean(before));
   }
@@ -49,8 +54,9 @@ export class Mover {
     if (move) return;
     if (!this.draft.legal.length) this.refuse(this.whyIdle());
     else if (next.includes(place)) this.#go([...clicks, place]);
-    else if (place === route.at(-1) || (place === null && clicks.length)) this.cancel();
+    else if (place === route.at(-1)) this.cancel();
     else if (origins.includes(place)) this.#go([place]);
+    else if (this.#step.drawn[place]?.startsWith(this.#shade)) this.#reach(place, true, this.#clicksIfPutBack);
     else this.#reach(place, true);
   }
 
@@ -65,12 +71,11 @@ export class Mover {
     else if (this.carried) this.#reach(place, false);
   }
 
-  // The piece on `place` would not be dragged.
+  // Nothing on `place` would be dragged.
   refuseDrag(place) {
-    if (!this.board.pieces.at(place)) return;
     if (!this.draft.legal.length) this.refuse(this.whyIdle());
-    else if (this.draft.next.includes(place)) this.refuse("Click that piece, without dragging it.");
-    else this.#explain(place);
+    else if (this.draft.next.includes(this.board.meant(place, this.draft.next))) this.refuse("Click there, without dragging.");
+    else this.#explain(place, this.#clicksIfPutBack);
   }
 
   cancel() {
@@ -85,19 +90,27 @@ export class Mover {
     this.onChange();
   }
 
-  #reach(place, lively) {
+  get #shade() {
+    return this.board.scene.shades[this.#step.turn];
+  }
+
+  // To reach for another piece is to put back one that has gone nowhere.
+  get #clicksIfPutBack() {
+    return this.draft.isOnlyPicked ? [] : this.draft.clicks;
+  }
+
+  #reach(place, lively, clicks = this.draft.clicks) {
     const ways = this.draft.waysTo(place);
     if (ways.length === 1) return this.#go(ways[0], lively);
-    if (!ways.length) return this.#explain(place);
+    if (!ways.length) return this.#explain(place, clicks);
     const fork = ways[0].findIndex((_, at) => ways.some((way) => way[at] !== ways[0][at]));
     this.refuse(`More than one way leads to ${place}. Land first on ${[...new Set(ways.map((way) => way[fork]))].join(" or ")}.`);
   }
 
-  async #explain(place) {
+  async #explain(place, clicks) {
     if (place === null) return this.refuse("No piece can stand there.");
     const { draft } = this;
-    const question = { fen: this.#step.fen, clicks: draft.clicks, place };
-    const { reason } = await post("refusal", question).catch((error) => ({ reason: error.message }));
+    const { reason } = await post("refusal", { fen: this.#step.fen, clicks, place }).catch((error) => ({ reason: error.message }));
     if (draft === this.draft) this.refuse(reason);
   }
 
@@ -110,8 +123,7 @@ export class Mover {
   }
 
   #draw(way = [], lively = false) {
-    const { drawn, turn } = this.#step;
-    this.board.pieces.draw(this.draft.pieces(drawn, this.board.scene.shades[turn]), way, lively);
+    this.board.pieces.draw(this.draft.pieces(this.#step.drawn, this.#shade), way, lively);
     this.#mark();
   }
 
@@ -120,6 +132,7 @@ export class Mover {
     const worst = this.#values.filter((move) => begins(move.clicks, clicks)).reverse();
     const values = new Map(worst.map((move) => [move.clicks[clicks.length], move.value]));
     const emptied = last?.clicks.filter((place) => last.taken.includes(place)) ?? [];
-    this.board.mark({ ...marks, last: last?.route ?? [], emptied, hovered: [this.board.meant(this.#hovered, next)] }, values);
+    const hovered = [this.board.meant(this.#hovered, next)];
+    this.board.mark({ ...marks, last: last?.route ?? [], emptied, hovered, winning: this.#step.winning, blamed: this.#blamed }, values);
   }
 }

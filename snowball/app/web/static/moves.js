@@ -4,7 +4,7 @@ import { byId, element, fill, setText } from "./dom.js";
 import { count, duration } from "./words.js";
 
 const list = byId("moves");
-const NEAR_PIXELS = 40;
+let followed = null;
 
 function cell(step, ply) {
   const text = element("span", "", step.move.text + step.mark);
@@ -14,37 +14,36 @@ function cell(step, ply) {
   return made;
 }
 
+// Rows are numbered as in the saved record.
 function listRows({ steps }) {
-  const skipped = steps[0].turn;
-  const cells = steps.length > 1 ? steps.length - 1 + skipped : 0;
-  while (list.children.length > Math.ceil(cells / 2)) list.lastChild.remove();
-  for (let row = 0; 2 * row < cells; row++) {
+  const rows = Math.floor(steps.length / 2);
+  while (list.children.length > rows) list.lastChild.remove();
+  for (let row = 0; row < rows; row++) {
     const item = list.children[row] ?? list.appendChild(element("li", "", element("span", "", row + 1), element("div"), element("div")));
-    for (const side of [0, 1]) {
-      const ply = 2 * row + side + 1 - skipped;
-      const step = ply ? steps[ply] : null;
-      const key = [ply, step?.move.text, step?.mark, step?.comment, step?.seconds];
-      fill(item.children[1 + side], key, () => (step ? [cell(step, ply)] : ply ? [] : ["…"]));
+    for (const column of [1, 2]) {
+      const ply = 2 * row + column;
+      const step = steps[ply];
+      fill(item.children[column], [step?.move.text, step?.mark, step?.comment, step?.seconds], () => (step ? [cell(step, ply)] : []));
     }
   }
 }
 
 // Not scrollIntoView, which on a phone would also scroll the board away.
-export function scrollToMove() {
-  const current = list.querySelector("[aria-current]");
-  list.scrollTop = current ? current.offsetTop - list.clientHeight / 2 + 16 : 0;
+function follow() {
+  const { offsetTop = 0, offsetHeight = 0 } = list.querySelector("[aria-current]") ?? {};
+  list.scrollTop = Math.min(offsetTop, Math.max(list.scrollTop, offsetTop + offsetHeight - list.clientHeight));
 }
 
-// The list follows the game only while its end is in sight.
-export function showMoves({ state, ply, isLatest }) {
-  const wasAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_PIXELS;
-  const rows = list.children.length;
+new ResizeObserver(follow).observe(list);
+
+export function showMoves({ state, ply }) {
   listRows(state);
   for (const button of list.querySelectorAll("button")) {
     const isCurrent = Number(button.dataset.ply) === ply;
     // One stop for Tab, however long the game.
     button.tabIndex = isCurrent ? 0 : -1;
     button.ariaCurrent = isCurrent ? "step" : null;
+    button.classList.toggle("blamed", Number(button.dataset.ply) === state.verdict?.[0]);
   }
   setText("result", state.result === "*" ? "" : state.result);
   byId("about").hidden = !state.tags.length;
@@ -52,7 +51,8 @@ export function showMoves({ state, ply, isLatest }) {
   byId("problems").hidden = !state.problems.length;
   setText("problem-count", `Not all was loaded: ${count(state.problems.length, "note")}`);
   fill(byId("problem-list"), state.problems, () => state.problems.map((problem) => element("li", "", problem)));
-  if (isLatest && wasAtEnd && list.children.length !== rows) list.scrollTop = list.scrollHeight;
+  if (ply !== followed) follow();
+  followed = ply;
 }
 
 // A mouse acts as it goes down, since the list may scroll before it comes up.

@@ -1,6 +1,6 @@
-// The dialog that saves the game, as it stands in the box. Edits that were not saved wait there.
+// The dialog that saves the text in its box, exactly. Edits that were not saved wait there while their game lasts.
 
-import { getText } from "./api.js";
+import { getText, post } from "./api.js";
 import { closing, wireDialog } from "./dialogs.js";
 import { byId, element } from "./dom.js";
 
@@ -9,32 +9,33 @@ function download(name, text) {
   Object.assign(element("a"), { href, download: name }).click();
 }
 
-// Returns the function that opens the dialog, and then says whether a file was written.
-export function saveDialog(scene, send) {
+// Returns the function that opens the dialog, and then says whether the whole game was written.
+export function saveDialog(view) {
   const [dialog, box] = [byId("save"), byId("save-text")];
-  let [unedited, isWritten] = ["", false];
+  let [game, unedited, isWhole] = ["", "", false];
 
   const showError = wireDialog(dialog, async () => {
-    // The server goes first, so that no file is written which is not this game, or cannot be read back.
-    const { file } = await send("save", { text: box.value });
-    download(`snowball-${scene.name}.pdn`, file);
-    [unedited, isWritten] = [box.value, true];
+    // The server checks that the text reads back as this game, unless another tab has since replaced the game.
+    if (game === view.game) ({ isWhole } = await post("save", { text: box.value }));
+    download(`snowball-${view.scene.name}.pdn`, box.value);
+    unedited = box.value;
   });
 
   async function refresh(keepsEdits) {
-    const game = await getText("pdn");
-    const isKept = keepsEdits && box.value !== unedited;
-    byId("save-stale").hidden = !isKept || game === unedited;
-    if (!isKept) box.value = unedited = game;
+    const text = await getText("pdn");
+    const isKept = keepsEdits && game === view.game && box.value !== unedited;
+    byId("save-stale").hidden = !isKept || text === unedited;
+    if (!isKept) box.value = unedited = text;
+    game = view.game;
     showError("");
   }
 
   byId("save-refresh").onclick = () => refresh(false).then(() => box.focus(), (error) => showError(error.message));
   return async () => {
     await refresh(true);
-    isWritten = false;
+    isWhole = false;
     dialog.showModal();
     await closing(dialog);
-    return isWritten;
+    return isWhole;
   };
 }

@@ -10,10 +10,19 @@ function claim({ state: { result, outcome }, scene }) {
   return result === ours ? "" : `The record ends here, with the result ${result}. `;
 }
 
+// What must be said of the step in view, whoever is to move: a pass, which the board cannot show, or the review's verdict.
+function news({ state: { verdict }, ply, latest, step: { move } }) {
+  if (verdict && (verdict[0] ?? latest) === ply) return `${verdict[1]} `;
+  return move && !move.clicks.length ? `${move.told} ` : "";
+}
+
 function describe(view, draft) {
-  const { state, ply, latest, step } = view;
+  const { state, ply, step } = view;
   const side = view.scene.sides[step.turn];
-  if (!view.isLatest) return [ply ? `After move ${ply} of ${latest}` : `Before move 1 of ${latest}`, ""];
+  if (!view.isLatest) {
+    const where = ply ? `After ${Math.ceil(ply / 2)}${ply % 2 ? "." : "…"} ${step.move.text}${step.mark}` : "The start";
+    return [where, `To play from here drops ${count(view.latest - ply, "move")}.`];
+  }
   if (state.outcome) return [state.outcome.title, claim(view) + state.outcome.reason, "over"];
   if (state.paused) return ["Paused", `${side} moves when you resume.`];
   const { name, detail } = state.seats[step.turn];
@@ -39,11 +48,13 @@ export function say(headline, detail, tone = "") {
 export function showStatus(view, mover) {
   const { draft, refusal } = mover;
   const [headline, detail, tone] = describe(view, draft);
-  say(headline, refusal || detail, refusal ? "urgent" : tone);
+  say(headline, refusal || news(view) + detail, refusal ? "urgent" : tone);
   setText("spoken", view.step.move?.told ?? "");
   setText("comment", view.step.comment);
-  setText("from-here", `Play from here (drop ${count(view.latest - view.ply, "move")})`);
   byId("back").hidden = byId("from-here").hidden = view.isLatest;
+  const { result } = view.state;
+  setText("review", view.isReviewing ? "Reviewing…" : ["1-0", "0-1"].includes(result) ? "Where was it lost?" : "Review the game");
+  byId("review").hidden = !view.isLatest || result === "*";
   byId("again").hidden = !view.isOver;
   byId("put-back").hidden = !draft.clicks.length || draft.isOnlyPicked || Boolean(draft.move);
   // A move that clicks cannot tell from another, such as a pass, has a button.

@@ -24,7 +24,7 @@ export function valuesCard(view, { onValues, onPick }) {
     const fen = card.open && !view.isOver ? view.step.fen : null;
     if (fen === wanted) return;
     wanted = fen;
-    show([], fen ? "Looking them up…" : "The game is over.");
+    show([], fen ? "Looking them up…" : "The game is over. Step back to see the values of its moves.");
     if (!fen) return;
     const note = `For ${view.scene.sides[view.step.turn]}, best first. ${view.scene.valuesNote}`;
     const [moves, said] = await post("values", { fen }).then((answer) => [answer.moves, note], (error) => [[], error.message]);

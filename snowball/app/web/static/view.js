@@ -4,9 +4,15 @@ export class View {
   state = null;
   ply = 0;
   bottom = 0;
+  isReviewing = false;
 
   get scene() {
     return this.state.scene;
+  }
+
+  // Differs for each game that is started or loaded.
+  get game() {
+    return `${this.state.server}/${this.state.game}`;
   }
 
   get latest() {
@@ -31,7 +37,7 @@ export class View {
 
   // Takes the server's next state. Returns whether the game in view went on.
   receive(next) {
-    const game = `${next.server}/${next.game}`;
+    const game = [next.server, next.game, ...next.seats.map((seat) => seat.choice.player)].join("/");
     const isNewGame = !this.state || game !== sessionStorage.game;
     const follows = isNewGame || this.isLatest || next.steps.length <= this.ply;
     const wentOn = !isNewGame && follows && next.steps.length > this.state.steps.length;
