@@ -115,7 +115,7 @@ class Table:
             if game.result == "*":
                 raise SettingError("a game is reviewed once it is over")
             seat = self._seats[1 - verdict.LOSERS[game.result]] if game.result in verdict.LOSERS else Seat()
-        review, ply, reason = verdict.judge(game, seat.player if seat.searches else None)
+        review, ply, reason = verdict.judge(game, seat.player)
         with self._changing():
             if version != self._version:
                 raise SettingError("the game changed while it was being reviewed")

@@ -7,8 +7,8 @@ from snowball.engine.game.guide import guide_of
 from snowball.engine.game.transcript import Transcript
 from snowball.engine.search.budget import Budget
 from snowball.errors import SnowballError
+from snowball.players.player import Player
 from snowball.players.review import GRADES, Review, analyse, analyst
-from snowball.players.specs import Contestant
 
 LOSERS = {"1-0": 1, "0-1": 0}
 # Nodes, as a depth that is quick in one game could take hours in another.
@@ -40,9 +40,10 @@ def _judged_falls(review: Review, side: int) -> Iterator[_Fall]:
         yield _Fall(choice["ply"], before, min(choice["expected"], later), choice["best"])
 
 
-def judge(game: Transcript, winner: Contestant | None) -> tuple[Review, int | None, str]:
-    """The review, by `winner` or else the default player; the ply to blame, if any; and why, in words."""
-    player = analyst(winner, Budget(), game.start.game).with_budget(nodes=_NODES)
+def judge(game: Transcript, winner: object) -> tuple[Review, int | None, str]:
+    """The review, by `winner` if it searches or else the default player; the ply to blame, if any; and why."""
+    engine = winner if isinstance(winner, Player) and winner.evaluator.searches else None
+    player = analyst(engine, Budget(), game.start.game).with_budget(nodes=_NODES)
     review, loser = analyse(game, player), LOSERS.get(game.result)
     sides = (0, 1) if loser is None else (loser,)
     try:
@@ -56,7 +57,7 @@ def judge(game: Transcript, winner: Contestant | None) -> tuple[Review, int | No
         falls = falls[max((at for at, fall in enumerate(falls) if fall.before >= 0.5), default=0) :]
     worst = max(falls, key=lambda fall: fall.before - fall.after, default=None)
     if not worst or worst.before - worst.after < GRADES["?!"].least_loss:
-        return review, None, f"By {source}, no single move decided the game."
+        return review, None, "The review finds that no single move decided the game."
     before, after = (words.get(worth, f"{worth:.0%}") for worth in (worst.before, worst.after))
     side = game.start.game.sides[game.boards()[worst.ply - 1].turn]
     said = f"{side} made the costliest move here." if loser is None else f"{side} lost the game here."

@@ -36,6 +36,9 @@ def test_a_forced_win_is_counted_from_the_board_in_view(visit):
     expect(page.locator("#headline")).to_have_text("Black wins")
     expect(page.locator("#searcher")).to_have_text("The game is over")
     expect(page.locator("#result")).to_have_text("1-0")
+    press(page, "Where was it lost?")
+    says(page, "no single move decided the game")
+    assert saved(page).tags["Annotator"].startswith("Snowball, material")
     page.keyboard.press("ArrowLeft")
     expect(page.locator("#searcher")).to_contain_text("in 1 ply")
 
