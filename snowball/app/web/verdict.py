@@ -41,7 +41,7 @@ def _judged_falls(review: Review, side: int) -> Iterator[_Fall]:
 
 
 def judge(game: Transcript, winner: object) -> tuple[Review, int | None, str]:
-    """The review, by `winner` if it searches or else the default player; the ply to blame, if any; and why."""
+    """The review, by `winner` if it searches or else the default player; any ply to blame; and why."""
     engine = winner if isinstance(winner, Player) and winner.evaluator.searches else None
     player = analyst(engine, Budget(), game.start.game).with_budget(nodes=_NODES)
     review, loser = analyse(game, player), LOSERS.get(game.result)
