@@ -56,7 +56,7 @@ def small_run(tmp_path_factory):
 def connect_four_file(tmp_path_factory):
     """The manual's game, saved as its reader would save it."""
     path = tmp_path_factory.mktemp("game") / "connect4.py"
-    path.write_text(blocks(ROOT / "docs/new-game.md", "python")[0], encoding="utf-8")
+    path.write_text(blocks(ROOT / "docs/tutorials/3-your-own-game.md", "python")[0], encoding="utf-8")
     return path
 
 

@@ -14,9 +14,7 @@ from snowball.players.genomes import Weights
 from snowball.players.player import group_of
 
 NETWORK = NTuple(othello.GAME, "4+2x2", symmetric=True, material=False)
-SHORT = snowball.Recipe(
-    base="othello", strategy={"pairs": 16, "anneal": 1000}, measure={"games": 2, "final_games": 2}
-)
+SHORT = snowball.Recipe(base="othello", strategy={"pairs": 64}, measure={"games": 2, "final_games": 2})
 
 
 @pytest.mark.parametrize("network", [NETWORK, NTuple(checkers.GAME, "* 1 6 10", antisymmetric=True)], ids=str)
@@ -53,7 +51,7 @@ def test_a_run_learns_and_resumes_between_two_counts_to_the_same_weights(tmp_pat
     snowball.evolve(SHORT, generations=34, out=tmp_path / "parts", threads=1, progress=False)
     parts = snowball.evolve(resume=tmp_path / "parts", generations=40, progress=False)
     assert parts.best().weights.tobytes() == whole.best().weights.tobytes()
-    assert whole.log["games"][-1] == 2 * (3 * 16 + 32) + (3 * 16 + 16) // 8
+    assert whole.log["games"][-1] == 2 * 64 + 64 // 8
     assert snowball.match(whole, "random", depth=1, games=400).interval[0] > 0.55
 
 

@@ -15,17 +15,21 @@ import snowball
 from snowball.app.cli.main import main
 from tests.paths import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+REPORTS = sorted(
+    page
+    for folder in ("benchmarks", "experiments", "generations")
+    for page in (ROOT / folder).rglob("README.md")
+)
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 # These tests prove that the examples run, which takes far fewer games than their figures do.
 FEW_GAMES = "from snowball.support import limits; limits.DEFAULT_GAMES = 20"
 SHORTER = {
-    "snowball evolve --resume": "--generations 2",
-    "snowball evolve blondie24": "--generations 1 --set measure.games=2 --set measure.final_games=2",
-    "snowball evolve": "--generations 10 --set measure.games=2 --set measure.final_games=2",
+    "snowball evolve": "--games 2000 --set measure.games=2 --set measure.final_games=2",
     "snowball match": "--games 4",
     "snowball tournament": "--games 4",
     "snowball report": "--games 2 --depth 1",
+    "snowball play": "--no-browser --port 0",
 }
 
 
@@ -33,6 +37,14 @@ def blocks(page, language):
     return re.findall(
         rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
     )
+
+
+def save_any_game(page, folder):
+    """As its reader is told to. It returns the page's other Python."""
+    python = blocks(page, "python")
+    if name := re.search(r"Save all this as `(.*?)`", page.read_text(encoding="utf-8")):
+        (folder / name[1]).write_text(python.pop(0), encoding="utf-8")
+    return python
 
 
 def run_python(code, folder):
@@ -47,9 +59,10 @@ def run_python(code, folder):
 )
 def test_python_examples_run(page, tmp_path, pytestconfig):
     """For a release they run just as they are written. Each page defines names, so it gets a process."""
-    code = "\n".join(blocks(page, "python"))
+    code = "\n".join(save_any_game(page, tmp_path))
     if not pytestconfig.option.release:
-        code = "\n".join([FEW_GAMES, re.sub(r"\bgenerations=\d\d+", "generations=4", code)])
+        code = re.sub(r"\bgenerations=\d\d+", "generations=4", code).replace("games=40_000", "games=700")
+        code = "\n".join([FEW_GAMES, code])
     run_python(code, tmp_path)
 
 
@@ -60,25 +73,29 @@ def checkout(tmp_path):
     return tmp_path
 
 
-def run_script(arguments):
-    with mock.patch.object(sys, "argv", arguments):
-        try:
-            runpy.run_path(arguments[0], run_name="__main__")
-        except SystemExit as end:
-            return end.code or 0
-    return 0
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorials/1-evolve-and-play.md"])
+def test_the_commands_run(page, tmp_path, monkeypatch):
+    """The board is served until it would first wait for a request."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("snowball.app.web.server.serving", mock.Mock(side_effect=KeyboardInterrupt))
+    ran = 0
+    for line in re.split(r"\n| && ", "".join(blocks(ROOT / page, "sh"))):
+        match shlex.split(line, comments=True):
+            case ["echo", text, ">", file]:
+                (tmp_path / file).write_text(text, encoding="utf-8")
+            case ["morris", *arguments]:
+                assert morris.cli.main(arguments) == 0
+            case ["snowball", command, *arguments]:
+                shorter = SHORTER[f"snowball {command}"].split()
+                assert main([command, *arguments, *shorter]) == (130 if command == "play" else 0), line
+                ran += 1
+    assert ran > 1
 
 
-def test_the_readmes_commands_run(checkout, monkeypatch):
+def test_the_tournament_script_runs(checkout, monkeypatch):
     monkeypatch.chdir(checkout)
-    programs = {"python": run_script, "snowball": main, "morris": morris.cli.main}
-    lines = [shlex.split(line, comments=True) for line in "".join(blocks(PAGES[0], "sh")).splitlines()]
-    commands = [line for line in lines if line[0] in programs]
-    assert len(commands) > 5
-    for program, *arguments in [*commands, ["python", "experiments/tournament.py", "--games", "10"]]:
-        line = " ".join([program, *arguments])
-        shorter = next((flags.split() for start, flags in SHORTER.items() if line.startswith(start)), [])
-        assert programs[program]([*arguments, *shorter]) == 0, line
+    monkeypatch.setattr(sys, "argv", ["tournament.py", "--games", "10"])
+    runpy.run_path("experiments/tournament.py", run_name="__main__")
 
 
 @pytest.mark.release
@@ -132,13 +149,11 @@ def links(page):
         yield (page.parent / path if path else page).resolve(), anchor
 
 
-@pytest.mark.parametrize(
-    "page", [*PAGES, ROOT / "generations/README.md", *NOTEBOOKS], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", [*PAGES, *REPORTS, *NOTEBOOKS], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in links(page):
         assert target.exists()
-        assert not anchor or anchor in anchors(target), target
+        assert not anchor or anchor in anchors(target / "README.md" if target.is_dir() else target), target
 
 
 def test_the_readme_leads_to_every_page_and_each_image_is_shown():

@@ -1,4 +1,4 @@
-"""The game on the page `docs/new-game.md`, saved as its reader would save it."""
+"""The game on the page `docs/tutorials/3-your-own-game.md`, saved as its reader would save it."""
 
 import itertools
 import json
@@ -16,7 +16,7 @@ from tests.core import assert_games_replay, assert_search_is_minimax, random_boa
 from tests.engine.game import test_game_suite as suite
 from tests.project.test_docs import ROOT, blocks
 
-PAGE = ROOT / "docs/new-game.md"
+PAGE = ROOT / "docs/tutorials/3-your-own-game.md"
 SOURCE = blocks(PAGE, "python")[0]
 
 
