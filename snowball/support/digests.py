@@ -45,8 +45,8 @@ _GLOBAL_GENERATORS = (np.random.random.__self__, random.random.__self__)  # type
 _LOADS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF")
 
 
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+def digest_of(text: str | bytes) -> str:
+    return hashlib.sha256(text.encode() if isinstance(text, str) else text).hexdigest()[:16]
 
 
 class _Code(NamedTuple):
@@ -149,7 +149,7 @@ class _Walk:
 
     def _text(self, value: Any) -> str:
         if isinstance(value, np.ndarray | np.generic):
-            contents = self._text(value.tolist()) if value.dtype.hasobject else _hash(value.tobytes())
+            contents = self._text(value.tolist()) if value.dtype.hasobject else digest_of(value.tobytes())
             return f"{value.dtype}{value.shape}{contents}"
         if isinstance(value, numbers.Number | str | bytes | range | enum.Enum | os.PathLike | None):
             return repr(value)
@@ -220,7 +220,7 @@ def describe(thing: object) -> str:
 
 
 def code_digest(thing: object) -> str:
-    return _hash(describe(thing).encode(errors="backslashreplace"))
+    return digest_of(describe(thing).encode(errors="backslashreplace"))
 
 
 @contextlib.contextmanager

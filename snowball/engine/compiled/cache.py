@@ -20,7 +20,7 @@ import numpy
 import platformdirs
 from numba.core.registry import cpu_target
 
-from snowball.engine.compiled.dependencies import digest_of
+from snowball.support.digests import digest_of
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _OUR_FOLDER = re.compile(r"[0-9a-f]{8}/[0-9a-f]{16}(-[0-9a-f]{16})?")

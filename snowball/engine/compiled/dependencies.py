@@ -8,7 +8,6 @@ import contextlib
 import dis
 import enum
 import functools
-import hashlib
 import sys
 import weakref
 from collections.abc import Callable, Iterator
@@ -20,16 +19,14 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.extending import _Intrinsic
 from numba.core.typing.templates import builtin_registry
 
+from snowball.support.digests import digest_of
+
 # What these hold is known by its name, as the cache has a folder for each set of their versions.
 _LIBRARIES = {"numba", "numpy", "llvmlite", *sys.stdlib_module_names}
 _LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 _PLAIN = (int, float, complex, str, bytes, range, type(None), type(...))
 # What each function or module first gave for each name.
 _first_read: weakref.WeakKeyDictionary[Any, dict[str, str]] = weakref.WeakKeyDictionary()
-
-
-def digest_of(text: str | bytes) -> str:
-    return hashlib.sha256(text.encode() if isinstance(text, str) else text).hexdigest()[:16]
 
 
 def is_library(thing: object) -> bool:
