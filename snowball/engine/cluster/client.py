@@ -186,16 +186,13 @@ class Kept(Played):
         super().__init__(results.games, None, results.kernel_seconds, results.thread_seconds)
         self._client, self.shares, self._play_again = client, shares, play_again
 
-    def _whole(self) -> Played:
-        # A callback may keep its games for longer than the cluster lasts.
-        if self._client.status != "running":
-            return self._play_again()
-        with _tasks(self._client):
-            return joined(_gather(self._client, self.shares))
-
     @functools.cached_property
     def steps(self) -> np.ndarray | None:
-        return self._whole().steps
+        # A callback may keep its games for longer than the cluster lasts.
+        if self._client.status != "running":
+            return self._play_again().steps
+        with _tasks(self._client):
+            return joined(_gather(self._client, self.shares)).steps
 
 
 def play_on_workers(

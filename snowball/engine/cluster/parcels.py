@@ -19,7 +19,6 @@ import numpy as np
 from snowball.engine.evaluators.base import Evaluator
 from snowball.engine.evaluators.catalogue import make_evaluator
 from snowball.engine.evaluators.custom import FunctionEvaluator, users_code
-from snowball.engine.game.interface import Game
 from snowball.errors import ClusterError, SettingError
 from snowball.support.digests import code_digest
 from snowball.support.importing import is_ours
@@ -29,23 +28,15 @@ _packed: weakref.WeakKeyDictionary[Evaluator, tuple[bytes, str]] = weakref.WeakK
 _unpacking = threading.Lock()
 
 
-def _own_evaluator(game: Game, function: Any, name: str, start: Any) -> Evaluator:
-    return FunctionEvaluator(game, function, name, start, cache=False)
-
-
 class _Pickler(cloudpickle.Pickler):
     """Names what a worker has already, and sends a user's function whole."""
 
     def reducer_override(self, thing: object) -> Any:
         if isinstance(thing, FunctionEvaluator) and not is_ours(thing.function.__module__):
-            return _own_evaluator, (thing.game, thing.function, thing.kind, thing.start)
+            return FunctionEvaluator, (thing.game, thing.function, thing.kind, thing.start, False)
         if isinstance(thing, Evaluator):
             return make_evaluator, (thing.game, thing.description())
         return super().reducer_override(thing)
-
-
-def _code_digest(evaluator: Evaluator) -> str:
-    return code_digest(users_code(evaluator))
 
 
 def _pack_evaluator(evaluator: Evaluator) -> tuple[bytes, str]:
@@ -65,7 +56,7 @@ def _pack_evaluator(evaluator: Evaluator) -> tuple[bytes, str]:
             _Pickler(file).dump(evaluator)
         except (pickle.PicklingError, TypeError) as error:
             raise ClusterError(f"the evaluator {evaluator} cannot be sent to workers: {error}") from None
-        return _packed.setdefault(evaluator, (file.getvalue(), _code_digest(evaluator)))
+        return _packed.setdefault(evaluator, (file.getvalue(), code_digest(users_code(evaluator))))
 
 
 @functools.lru_cache(maxsize=64)
@@ -77,7 +68,7 @@ def _unpack_evaluator(packed: bytes, digest: str) -> Evaluator:
         raise ClusterError(f"the evaluator needs the module {error.name}: install it there") from None
     except SettingError as error:
         raise ClusterError(f"{error}, or start the workers with --preload and its file") from None
-    if _code_digest(evaluator) != digest:
+    if code_digest(users_code(evaluator)) != digest:
         raise ClusterError(
             f"the code of {evaluator.game.name}, or of a module that {evaluator} uses, is not the client's: "
             "give the workers the same files and the same Python, and start them again"
