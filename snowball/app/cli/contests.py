@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import snowball
 from snowball.app.cli import options as shared
 from snowball.errors import SettingError
 from snowball.support.console import signals_held
@@ -114,13 +115,12 @@ def configure_match(parser: ArgumentParser) -> None:
 
 def run_match(options: Namespace) -> None:
     """Play two players against each other, and say how sure the result is."""
-    from snowball.contests.matches import match
     from snowball.contests.statistics import Sprt
 
     sprt = options.sprt
     if options.sprt_elo or options.sprt_errors:
         sprt = [*(options.sprt_elo or (Sprt.elo0, Sprt.elo1)), *(options.sprt_errors or ())]
-    _play(match, options, a=options.a, b=options.b, sprt=sprt)
+    _play(snowball.match, options, a=options.a, b=options.b, sprt=sprt)
 
 
 def configure_tournament(parser: ArgumentParser) -> None:
@@ -133,6 +133,4 @@ def configure_tournament(parser: ArgumentParser) -> None:
 
 def run_tournament(options: Namespace) -> None:
     """Rate several players by a round robin or a gauntlet."""
-    from snowball.contests.tournaments import tournament
-
-    _play(tournament, options, players=options.players, gauntlet=options.gauntlet, anchor=options.anchor)
+    _play(snowball.tournament, options, **shared.values_of(options, "players", "gauntlet", "anchor"))

@@ -7,15 +7,11 @@ import functools
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+import snowball
 from snowball.app.cli.options import PLAYER_HELP, add_budget
 from snowball.engine.search.budget import Budget
 from snowball.errors import SettingError
-
-if TYPE_CHECKING:
-    from snowball.players.analysis import Analysis
-    from snowball.players.player import Player
 
 _USUAL_BUDGET = Budget(seconds=1)
 _HUB_LONG_MOVE_SECONDS = 2.0  # sets the size of the table, as a client's levels are not yet known
@@ -35,7 +31,7 @@ def _say(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
 
 
-def _statistics(analysis: Analysis) -> str:
+def _statistics(analysis: snowball.Analysis) -> str:
     from snowball.players.analysis import score_text
 
     speed = analysis.evaluations / analysis.seconds if analysis.seconds else 0
@@ -45,7 +41,7 @@ def _statistics(analysis: Analysis) -> str:
     )
 
 
-def _player(options: Namespace) -> Player:
+def _player(options: Namespace) -> snowball.Player:
     from snowball.checkers import GAME
     from snowball.players.specs import OtherGame, default_player, load_searcher
 
@@ -78,14 +74,13 @@ def _share_files(options: Namespace) -> None:
     from snowball.checkers import GAME, Board
     from snowball.checkers.protocol.comm import COLOURS, Comm
     from snowball.checkers.protocol.engine import play_game
-    from snowball.engine.game.interface import Move
     from snowball.players.player import EnginePlayer, compile_search
 
     comm, player = Comm(options.comm), _player(options)
     # Compile before the handshake, so that the first move takes no longer than the others.
     compile_search(player, Board())
 
-    def choose(engine: EnginePlayer, board: Board) -> Move:
+    def choose(engine: EnginePlayer, board: Board) -> snowball.Move:
         analysis = engine.analyse(board)
         print(_statistics(analysis), flush=True)
         return analysis.move

@@ -7,16 +7,14 @@ import os
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import snowball
 from snowball.app.cli.options import RECIPE_HELP, add_executor, add_json, print_json, values_of
 from snowball.app.cli.recipe_options import add_length, callbacks_of, import_flags, recipe_of, resume_command
 from snowball.errors import SettingError
 from snowball.support.console import resumes_with
 from snowball.support.limits import DEFAULT_GAMES
-
-if TYPE_CHECKING:
-    from snowball.players.runs.run import Run
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,18 +32,18 @@ def configure(parser: ArgumentParser) -> None:
     add_json(parser)
 
 
-def _announce(options: Namespace, run: Run) -> None:
+def _announce(options: Namespace, run: snowball.Run) -> None:
     resumes_with(resume_command("evolve", options, run.path))
     recipe = run.recipe
     print(f"Evolving {recipe['name']} with seed {recipe['seed']} in {run.path}", file=sys.stderr, flush=True)
 
 
-def _as_player(run: Run) -> str:
+def _as_player(run: snowball.Run) -> str:
     """A bare name may also be a built-in player's."""
     return str(run.path) if os.path.dirname(run.path) else os.path.join(os.curdir, run.path)
 
 
-def _last_match(run: Run, summary: dict[str, Any]) -> str:
+def _last_match(run: snowball.Run, summary: dict[str, Any]) -> str:
     """The command that plays the run's last match again."""
     from snowball.players.runs.display import special_terms
     from snowball.players.runs.folder import Folder, named_yardsticks
@@ -67,7 +65,7 @@ def _last_match(run: Run, summary: dict[str, Any]) -> str:
     return shlex.join(["snowball", *command, _as_player(run), *field, *flags])
 
 
-def _print_summary(run: Run, summary: dict[str, Any], options: Namespace) -> None:
+def _print_summary(run: snowball.Run, summary: dict[str, Any], options: Namespace) -> None:
     from snowball.engine.cluster.executor import Executor
     from snowball.engine.compiled.threads import thread_count
     from snowball.evolution.summary import in_words
@@ -101,7 +99,6 @@ def _print_summary(run: Run, summary: dict[str, Any], options: Namespace) -> Non
 
 
 def run(options: Namespace) -> None:
-    from snowball.evolution.evolve import evolve
     from snowball.evolution.summary import summarise
 
     if options.resume and (options.set or (options.game and not options.recipe)):
@@ -110,7 +107,7 @@ def run(options: Namespace) -> None:
     given = values_of(options, "out", "seed", "threads", "scheduler", "start_from", "resume")
     given |= values_of(options, "generations", "games", "cpu_seconds", "accept_changes")
     announce = functools.partial(_announce, options)
-    finished = evolve(recipe, callback=callbacks_of(options), on_start=announce, **given)
+    finished = snowball.evolve(recipe, callback=callbacks_of(options), on_start=announce, **given)
     summary = summarise(finished)
     if options.json:
         print_json(summary)

@@ -14,7 +14,7 @@ PLAYER_HELP = (
 )
 
 
-def add_budget(parser: ArgumentParser, default: str = "1 s a move") -> None:
+def add_budget(parser: ArgumentParser, default: str) -> None:
     """Sets `depth`, `seconds` and `nodes`, each None unless given."""
     add = parser.add_argument
     add("--depth", type=int, metavar="D", help=f"plies searched (default, with no limit given: {default})")

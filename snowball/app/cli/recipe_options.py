@@ -8,14 +8,12 @@ import shlex
 import tomllib
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import snowball
 from snowball.errors import SettingError, brief
 from snowball.support.files.text import as_typed
 from snowball.support.importing import TAKES_CODE, import_reference, is_reference
-
-if TYPE_CHECKING:
-    from snowball.evolution.recipe import Recipe
 
 
 def add_length(parser: ArgumentParser) -> None:
@@ -65,17 +63,15 @@ def callbacks_of(options: Namespace) -> list[Any]:
     return [import_reference(reference) for reference in options.callback]
 
 
-def recipe_of(name: str | Recipe | None, options: Namespace) -> Recipe:
-    """A recipe, or its built-in name, file or MODULE:NAME, with the changes of `--set`."""
-    from snowball.evolution.recipe import Recipe
-
+def recipe_of(name: str | None, options: Namespace) -> snowball.Recipe:
+    """A recipe by its built-in name, file or MODULE:NAME, with the changes of `--set`."""
     settings = parse_settings(options.set)
     if options.game and settings.setdefault("game", options.game) != options.game:
         raise SettingError("--game and --set game name different games")
     for key, value in settings.items():
         import_any_code(key, value, options)
-    spec: Any = _import(name, options) if isinstance(name, str) and is_reference(name) else name
-    return Recipe.load(spec or {"base": "quick"}).replace(settings)
+    spec: Any = _import(name, options) if name and is_reference(name) else name
+    return snowball.Recipe.load(spec or {"base": "quick"}).replace(settings)
 
 
 def _toml(text: str) -> Any:

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+import snowball
 from snowball.app.cli.options import RECIPE_HELP, add_executor, add_json, add_threads, print_json, values_of
 from snowball.app.cli.recipe_options import (
     add_length,
@@ -85,7 +86,6 @@ def _parse_score(assignments: list[str]) -> dict[str, Any]:
 
 def run_study(options: Namespace) -> None:
     """Run recipes over several seeds and values of their settings, and compare them."""
-    from snowball.evolution.studies.runner import study
 
     def announce(path: Path) -> None:
         resumes_with(resume_command("study", options, path))
@@ -104,7 +104,7 @@ def run_study(options: Namespace) -> None:
     for key, values in vary.items():
         for value in values:
             import_any_code(key, value, options)
-    finished = study(
+    finished = snowball.study(
         recipes[0] if len(recipes) == 1 else recipes or None,
         vary=vary or None,
         seeds=None if options.seeds is None else _parse_list(options.seeds),
@@ -134,7 +134,6 @@ def configure_report(parser: ArgumentParser) -> None:
 
 def run_report(options: Namespace) -> None:
     """Write the plots of one or more runs as one HTML page."""
-    from snowball.evolution.studies.findings import Study
     from snowball.evolution.studies.plan import Plan
     from snowball.plots import report
     from snowball.support.files.text import user_path
@@ -142,6 +141,6 @@ def run_report(options: Namespace) -> None:
     runs, folder = options.runs, user_path(options.runs[0])
     if len(runs) == 1:
         with contextlib.suppress(FileError):  # it is no study, or is not finished
-            runs = Study(folder, Plan.read(folder))
+            runs = snowball.Study(folder, Plan.read(folder))
     path = report(runs, options.out, progress=True, **values_of(options, "depth", "games", "threads"))
     print(f"Report: {path}")
