@@ -38,21 +38,15 @@ class Ply:
     mark: str = ""
 
 
-@dataclass(frozen=True)
-class Record:
-    """What a loaded game says of itself. It holds until another move is played."""
-
-    plies: int
-    problems: tuple[str, ...] = ()
-
-
 @dataclass
 class History:
     """`forfeit` is why the side to move has lost. `undone` is what each take-back removed."""
 
     steps: list[Ply]
     tags: dict[str, str] = field(default_factory=dict)
-    record: Record | None = None
+    # A loaded game keeps its own tags, and the problems of reading it, until another move is played.
+    is_loaded: bool = False
+    problems: tuple[str, ...] = ()
     # The result that a record or a person gives the game, by the number of plies at which it holds.
     claims: dict[int, str] = field(default_factory=dict)
     forfeit: str = ""
@@ -89,10 +83,6 @@ class History:
         first, second = self.board.game.sides
         return {first: "1-0", second: "0-1", None: "1/2-1/2"}[self.outcome.winner] if self.outcome else "*"
 
-    @property
-    def problems(self) -> tuple[str, ...]:
-        return self.record.problems if self.record else ()
-
     def person(self, side: int) -> str:
         return self.tags.get(side_tag(self.board.game, side)) or "Person"
 
@@ -107,17 +97,17 @@ class History:
 
     def _go_on(self) -> None:
         """A record that is played on starts a new game, as its players made none of the rest."""
-        if self.record:
+        if self.is_loaded:
             self._leave_record()
         if self.plies < self.own_from:
             self.own_from, self.tags["OriginalPlies"] = self.plies, str(self.plies)
-        self.record, self.claims, self.is_saved, self.verdict = None, {}, False, None
+        self.claims, self.is_saved, self.verdict = {}, False, None
 
     def _leave_record(self) -> None:
         kept = {name: value for name, value in self.tags.items() if name.lower() not in _NOT_HISTORICAL}
         original = {f"Original{name}": value for name, value in kept.items()}
         self.tags = fresh_tags() | original | {"OriginalPlies": str(self.plies)}
-        self.own_from = self.plies
+        self.own_from, self.is_loaded, self.problems = self.plies, False, ()
 
     def keep(self, plies: int) -> None:
         if plies < self.plies:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from snowball.app.web.history import History, Ply, Record, fresh_tags, side_tag
+from snowball.app.web.history import History, Ply, fresh_tags, side_tag
 from snowball.app.web.roster import Seat
 from snowball.contests.books import read_games
 from snowball.engine.game.interface import Game
@@ -57,9 +57,9 @@ def load(game: Game, text: str, number: int = 1) -> History:
         raise SettingError(f"the game is longer than {MAX_GAME_PLIES} plies")
     problems = [f"Loaded up to a fault in line {error.line}: {error.reason}." for error in found.errors]
     problems += [f"Line {warning.line}: {warning.reason}." for warning in found.warnings]
-    record = Record(len(found.moves), tuple(problems))
+    claims = {} if found.errors else {len(found.moves): found.result}
     steps = [Ply(*pair) for pair in zip(found.boards(), [None, *found.moves], strict=True)]
-    history = History(steps, found.tags, record, {} if found.errors else {record.plies: found.result})
+    history = History(steps, found.tags, is_loaded=True, problems=tuple(problems), claims=claims)
     history.annotate(found.comments, found.marks, history.plies)
     return history
 
@@ -82,7 +82,7 @@ def _players(history: History, seats: Sequence[Seat]) -> dict[str, str]:
 
 
 def transcript(history: History, seats: Sequence[Seat]) -> Transcript:
-    tags = history.tags if history.record else (history.tags or fresh_tags()) | _players(history, seats)
+    tags = history.tags if history.is_loaded else (history.tags or fresh_tags()) | _players(history, seats)
     comments = {ply: step.comment for ply, step in enumerate(history.steps) if step.comment}
     if history.forfeit and history.forfeit not in comments.get(history.plies, ""):
         comments[history.plies] = f"{comments.get(history.plies, '')} Forfeit: {history.forfeit}".strip()
@@ -101,7 +101,7 @@ def adopt(history: History, seats: Sequence[Seat], text: str) -> bool:
         raise SettingError(f"line {problems[0].line}: {problems[0].reason}. A note goes between {{ and }}")
     if theirs.start != ours.start or theirs.moves != ours.moves[: len(theirs.moves)]:
         raise SettingError("the text has other moves than the game on the board")
-    written = {} if history.record else _players(history, seats)
+    written = {} if history.is_loaded else _players(history, seats)
     # A name that we wrote is kept as it was, so that an engine's does not pass to a person.
     tags = {
         n: history.tags.get(n, "") if written.get(n) == value else value for n, value in theirs.tags.items()

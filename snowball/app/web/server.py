@@ -104,11 +104,9 @@ def create_app(table: Table, roster: Roster, port: int) -> Flask:
     @app.errorhandler(Exception)
     def refuse(error: Exception) -> ResponseReturnValue:
         """What is not a refusal is most likely a fault in the user's game."""
-        return (
-            ({"error": str(error)}, 400)
-            if isinstance(error, SnowballError)
-            else ({"error": raised(error)}, 500)
-        )
+        if isinstance(error, SnowballError):
+            return {"error": str(error)}, 400
+        return {"error": raised(error)}, 500
 
     @app.errorhandler(HTTPException)
     def explain(error: HTTPException) -> ResponseReturnValue:

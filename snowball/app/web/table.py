@@ -119,7 +119,7 @@ class Table:
         with self._changing():
             if version != self._version:
                 raise SettingError("the game changed while it was being reviewed")
-            tags = history.tags if history.record else history.tags or fresh_tags()
+            tags = history.tags if history.is_loaded else history.tags or fresh_tags()
             history.tags, history.verdict = tags | {"Annotator": review.tags["Annotator"]}, (ply, reason)
             history.annotate(review.comments, review.marks, history.plies)
 
