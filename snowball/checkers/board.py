@@ -80,8 +80,6 @@ class Board(game.Board):
 
 
 class CheckersGuide(Guide[Board]):
-    """What the board in the browser says about checkers."""
-
     brushes = ("dark", "dark king", "light", "light king")
 
     @property

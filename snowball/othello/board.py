@@ -131,8 +131,6 @@ def compact(game: kit.Transcript) -> str:
 
 
 class OthelloGuide(kit.Guide[Board]):
-    """What the board in the browser says about Othello."""
-
     brushes = ("dark", "light")
 
     def prompt(self, clicks: Sequence[str]) -> str:

@@ -73,11 +73,10 @@ def _words(command: str | Command) -> list[str]:
     if not isinstance(command, str):
         return checked_command(command)
     try:
-        return checked_command([os.path.expanduser(word) for word in shlex.split(command)])
-    except SettingError:
-        raise
+        words = shlex.split(command)
     except ValueError as error:
         raise SettingError(f"cannot read the command {brief(command, 200)}: {str(error).lower()}") from None
+    return checked_command([os.path.expanduser(word) for word in words])
 
 
 class HubPlayer:

@@ -3,7 +3,7 @@
 import functools
 import time
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from snowball.checkers.board import Board
 from snowball.checkers.protocol.comm import (
@@ -32,13 +32,6 @@ T = TypeVar("T")
 Say = Callable[[str], None]
 
 
-class _Acceptance(NamedTuple):
-    """`turn` is 0 for red. `stale` is the board files of earlier games."""
-
-    turn: int
-    stale: set[Sight]
-
-
 def _open_offer(comm: Comm) -> Sight | None:
     """`handshake0.txt`, unless an engine has accepted it."""
     offer, answer = look(comm.offer), look(comm.answer)
@@ -60,22 +53,22 @@ def _stale_boards(comm: Comm, turn: int) -> set[Sight]:
     return stale
 
 
-def _accept(comm: Comm, offer: Sight) -> _Acceptance | None:
-    """Of several engines that wait on one folder, only one gets the seat."""
+def _accept(comm: Comm, offer: Sight) -> tuple[int, set[Sight]] | None:
+    """Our turn, 0 for red, and earlier games' boards. Of several waiting engines, only one gets the seat."""
     if not (lock := comm.claim("engine")):
         return None
     try:
         if _open_offer(comm) != offer:
             return None
         turn = int(offer.text.strip())
-        acceptance = _Acceptance(turn, _stale_boards(comm, turn))
+        stale = _stale_boards(comm, turn)
         write(comm.answer, "1")
-        return acceptance
+        return turn, stale
     finally:
         lock.release()
 
 
-def _take_seat(comm: Comm, say: Say) -> _Acceptance:
+def _take_seat(comm: Comm, say: Say) -> tuple[int, set[Sight]]:
     """Wait for an offer and accept it, asking again for one that cannot be read."""
     offer, since, answered = None, time.monotonic(), None
     while True:
