@@ -52,9 +52,8 @@ class Callbacks:
     """Each one hears every generation, and may add to its row. The run's own figures stay as they are."""
 
     def __init__(self, given: Any) -> None:
-        self._callbacks: list[Callback] = (
-            [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
-        )
+        several = given if isinstance(given, list | tuple) else [given]
+        self._callbacks: list[Callback] = [] if given is None else list(several)
         for callback in self._callbacks:
             if not callable(callback) or isinstance(callback, type):
                 raise SettingError(f"a callback is a function of the generation, not {brief(callback)}")

@@ -23,6 +23,7 @@ from snowball.engine.search.budget import Budget
 from snowball.engine.search.records import FIXTURE, STEP
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.errors import SettingError, brief, unknown, whole_number
+from snowball.evolution.fitness import Fitness
 from snowball.evolution.games import Games
 from snowball.evolution.recipe import checked_lengths
 from snowball.players.genomes import Weights
@@ -46,14 +47,10 @@ def _evaluator(given: object, game: str | Game | None) -> Evaluator:
     return given
 
 
-def _members(population: object) -> list[Any]:
+def _members(population: Any) -> list[Any]:
     if isinstance(population, Population):
         return [population]
-    if (
-        isinstance(population, str | Mapping)
-        or not isinstance(population, Iterable)
-        or (getattr(population, "ndim", 1) == 0)
-    ):
+    if isinstance(population, str | Mapping) or not np.iterable(population):
         raise SettingError(
             f"a population is a sequence of weight vectors or players, not {brief(population)}"
         )
@@ -87,9 +84,8 @@ def _groups(members: list[Any], given: Budget, game: str | Game | None) -> list[
             game = _evaluator(member.evaluator, game).game
             # One individual stands for them all, to find their budget.
             specs[index] = member.player(0) if len(member) else "random"
-    players = [
-        load_searcher(each, game, Budget()) for each in load_contestants(specs, given, game, usual=usual)
-    ]
+    contestants = load_contestants(specs, given, game, usual=usual)
+    players = [load_searcher(each, game, Budget()) for each in contestants]
     return [
         member.genome.group(member.weights, player.own_budget or usual)
         if isinstance(member, Population)
@@ -107,14 +103,12 @@ def _pair(kind: str | None, size: int, outsiders: int, rounds: int, random: np.r
         raise SettingError("one individual has nobody to play: give more, or give opponents")
     if kind == "pairs" and size % 2:
         raise SettingError(f"the pairs pairing needs an even population, not {size}")
-    each = size - 1 if kind == "round-robin" else 1 if kind == "pairs" else 2 * max(outsiders, 1)
-    if rounds * size * each > limits.MAX_GAMES:
-        raise SettingError(f"that is {rounds * size * each:,} games; the limit is {limits.MAX_GAMES:,}")
+    fitness = Fitness(kind or "random", rounds)
+    if (games := fitness.games(size) * max(outsiders, 1)) > limits.MAX_GAMES:
+        raise SettingError(f"that is {games:,} games; the limit is {limits.MAX_GAMES:,}")
     if outsiders:
         return Pairings.gauntlet(size, np.tile(np.arange(outsiders), (1, rounds)))
-    if kind == "pairs":
-        return Pairings.neighbours(size, rounds)
-    return (Pairings.round_robin if kind == "round-robin" else Pairings.at_random)(size, rounds, random)
+    return fitness.among_peers(size, random)
 
 
 def evaluate(
@@ -179,9 +173,8 @@ def evaluate(
     played = Played(np.zeros(0, FIXTURE), np.zeros(0, STEP), 0, 0)
     if size:
         pairings = _pair(pairing, size, len(outsiders), rounds, random)
-        fixtures = pairings.fixtures(
-            random_openings(game, pairings.opening_count, lengths, random, starts), random
-        )
+        openings = random_openings(game, pairings.opening_count, lengths, random, starts)
+        fixtures = pairings.fixtures(openings, random)
         with open_executor(threads, scheduler) as executor:
             played = executor.play(
                 groups, fixtures, max_plies, record=bool(return_games), random_moves=chance

@@ -157,11 +157,8 @@ class Runner:
         with sole_writer(folder.path):
             if edit := run.edit:
                 raise FileError(edit)
-            recipe, about, made_by = (
-                _recipe_to_resume(run, given, whole_length(length)),
-                run.about,
-                run.identity,
-            )
+            about, made_by = run.about, run.identity
+            recipe = _recipe_to_resume(run, given, whole_length(length))
             recipe = recipe.replace(asdict(length_in(run, recipe.length)))
             source = "the recipe" if given else "the imported code"
             if difference := Identity.of(recipe.to_dict()).difference(made_by, source):
@@ -201,14 +198,15 @@ class Runner:
 
 
 @contextlib.contextmanager
-def open_runner(threads: int | None, scheduler: Scheduler, **shared: Any) -> Iterator[Runner]:
+def open_runner(threads: int | None, scheduler: Scheduler, *shared: Any) -> Iterator[Runner]:
+    """`shared` has the runner's fields that follow its executor."""
     # BLAS threads would spin against the kernels, and their number can change CMA-ES's rounding.
     with (
         open_executor(threads, scheduler) as executor,
         threadpool_limits(1, "blas"),
         _compiling_search(executor),
     ):
-        yield Runner(executor, **shared)
+        yield Runner(executor, *shared)
 
 
 def _compiling_search(executor: Executor) -> contextlib.AbstractContextManager[None]:
@@ -257,13 +255,7 @@ def evolve(
         raise SettingError(
             "a resumed run keeps its recipe, folder, seed and start: give only generations or a budget"
         )
-    shared = {
-        "callbacks": callbacks,
-        "progress": progress,
-        "accept_changes": accept_changes,
-        "on_start": on_start,
-    }
-    with open_runner(threads, scheduler, **shared) as runner:
+    with open_runner(threads, scheduler, callbacks, progress, accept_changes, on_start) as runner:
         if resume is not None:
             return runner.resume(resume, recipe, changes)
         given = Recipe.load({"base": "quick"} if recipe is None else recipe)

@@ -112,9 +112,8 @@ class Fitness:
             return Pairings.joined([self.own_round(size, random) for _ in range(rounds)])
         if self.kind == "pairs":
             return Pairings.neighbours(size, rounds)
-        return (Pairings.round_robin if self.kind == "round-robin" else Pairings.at_random)(
-            size, rounds, random
-        )
+        pair_up = Pairings.round_robin if self.kind == "round-robin" else Pairings.at_random
+        return pair_up(size, rounds, random)
 
     def own_round(self, size: int, random: np.random.Generator, **games: Games) -> Pairings:
         returned = self.pairings.thing(size, random, **games)
@@ -124,11 +123,8 @@ class Fitness:
             pairs = np.asarray(returned)
             if not len(pairs):
                 return NOBODY
-            if (
-                pairs.dtype.kind in "iu"
-                and pairs.shape[1:] == (2,)
-                and 0 <= pairs.min() <= pairs.max() < size
-            ):
+            are_pairs = pairs.dtype.kind in "iu" and pairs.shape[1:] == (2,)
+            if are_pairs and 0 <= pairs.min() <= pairs.max() < size:
                 first, second = pairs.astype(int).T
                 return Pairings(first, second, np.arange(len(pairs)))
         raise SettingError(
@@ -144,12 +140,8 @@ class Fitness:
         with contextlib.suppress(TypeError, ValueError):
             # A tuple holds an array for each objective.
             fitness = np.column_stack(returned) if isinstance(returned, tuple) else np.asarray(returned)
-            if (
-                fitness.ndim in (1, 2)
-                and len(fitness) == games.size
-                and fitness.size
-                and np.isfinite(fitness).all()
-            ):
+            has_one_each = fitness.ndim in (1, 2) and len(fitness) == games.size
+            if has_one_each and fitness.size and np.isfinite(fitness).all():
                 # DEAP's habit is a tuple of one, but a strategy would sort that column the wrong way.
                 return (fitness.ravel() if fitness.size == games.size else fitness).astype(float)
         raise SettingError(

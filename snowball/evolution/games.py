@@ -44,9 +44,8 @@ class Games:
         """With these individuals moved to the front."""
         if not self._start:
             return numbers
-        return np.where(
-            numbers < self._start + self.size, (numbers - self._start) % (self._start + self.size), numbers
-        )
+        end = self._start + self.size
+        return np.where(numbers < end, (numbers - self._start) % end, numbers)
 
     @functools.cached_property
     def source(self) -> np.ndarray:
@@ -63,9 +62,8 @@ class Games:
     def margin(self) -> np.ndarray:
         last = np.column_stack([self._played.games[f"last_{word}"] for word in ("own", "foe", "extra")])
         # Summed in order and not by BLAS, whose order depends on the CPU.
-        for_the_mover = (input_bits(self._game, last) * self._game.material).sum(axis=1, dtype=float)[
-            self.game
-        ]
+        leads = (input_bits(self._game, last) * self._game.material).sum(axis=1, dtype=float)
+        for_the_mover = leads[self.game]
         return np.where(self.moved_first == (self.plies % 2 == 0), for_the_mover, -for_the_mover)
 
     def _checked(self, values: ArrayLike) -> np.ndarray:

@@ -28,9 +28,7 @@ def _start_of(recipe: Recipe, spec: PlayerSpec | Population | None) -> tuple[Pop
     if spec is None and not isinstance(recipe.genome, SearchSettings):
         return None, None
     given = default_player(recipe.game) if spec is None else spec
-    start, name = load_population(
-        given, recipe.game, lambda player: Population.of(player, type(recipe.genome))
-    )
+    start, name = load_population(given, recipe.game, type(recipe.genome))
     if (start.evaluator.game, start.genome.description()) != (recipe.game, recipe.genome.description()):
         raise SettingError(
             f"{name} does not fit the recipe: it is {start.evaluator.game.name} {start.genome}, "
@@ -89,9 +87,8 @@ class Inputs:
     def read(cls, recipe: Recipe, directory: Path, about: Mapping[str, Any]) -> Self:
         started_from = about.get("started_from")
         start = read_population(directory / _START) if started_from else None
-        books = {
-            file: read_saved_book(directory / file, recipe.game) for file in named_books(recipe.to_dict())
-        }
+        files = named_books(recipe.to_dict())
+        books = {file: read_saved_book(directory / file, recipe.game) for file in files}
         inputs = cls._of(recipe, lambda file, name, _: read_player(directory / file, name), books)
         return replace(inputs, start=start, started_from=started_from, trials=about.get("trials"))
 

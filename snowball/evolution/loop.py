@@ -13,13 +13,13 @@ from snowball.engine.cluster.executor import Executor
 from snowball.engine.learning import compile_learning
 from snowball.errors import WriteError
 from snowball.evolution.callbacks import Callbacks, Generation
-from snowball.evolution.deme import Deme, part_of, under
+from snowball.evolution.deme import Deme
 from snowball.evolution.inputs import Inputs
 from snowball.evolution.length import cost_of
 from snowball.evolution.meetings import Meetings
 from snowball.evolution.populations import ring_of
 from snowball.evolution.recipe import Recipe
-from snowball.evolution.strategies.base import Context, State
+from snowball.evolution.strategies.base import Context, State, part_of, under
 from snowball.players.player import Player, group_of
 from snowball.players.runs.display import describe_field
 from snowball.players.runs.folder import MAIN
@@ -83,9 +83,8 @@ class Loop:
             "cpu_seconds": self.executor.cpu_seconds - began,
         }
         populations = {name: deme.snapshot(self.recipe.measure.budget) for name, deme in demes.items()}
-        return Generation(
-            generation, row, self.best, self.main.games, self.main.strategy.optimiser, populations
-        )
+        main = self.main
+        return Generation(generation, row, self.best, main.games, main.strategy.optimiser, populations)
 
     def _migrants(self, generation: int) -> dict[str, np.ndarray]:
         """Those that each island gets from the one before it."""
@@ -114,10 +113,7 @@ class Loop:
                 writer.write_row(self._measured(latest, is_last=True))
             return
         self.warm_up()
-        with (
-            _Checkpoints(writer) as checkpoints,
-            _Bar(recipe, done, spent, shown) as bar,
-        ):
+        with _Checkpoints(writer) as checkpoints, _Bar(recipe, done, spent, shown) as bar:
             began = time.perf_counter()
             for generation in range(done + 1, recipe.generations + 1):
                 event = self.step(generation)
@@ -230,8 +226,7 @@ class _Bar(Progress):
 
     def __init__(self, recipe: Recipe, done: int, spent: Row, shown: bool) -> None:
         budget = recipe.budget.bar if recipe.generations == MAX_GENERATIONS else None
-        column, total, unit = budget or ("", recipe.generations, "gen")
-        self._column: str = column
+        self._column, total, unit = budget or ("", recipe.generations, "gen")
         self._count = spent[self._column] if self._column else done
         self._yardstick, self._speed, self._score = describe_field(recipe.measure.against), 0.0, ""
         super().__init__(math.ceil(total), unit, int(self._count), shown)

@@ -78,9 +78,8 @@ class Meetings:
         for source, rounds in fitness.meetings.items():
             if source == "peers" and fitness.follows_results and number < rounds:
                 with deme.context.seeded(f"round {number} "):
-                    parts.append(
-                        fitness.own_round(len(ours), random, games=self.games_of(name)).renumbered(ours)
-                    )
+                    pairings = fitness.own_round(len(ours), random, games=self.games_of(name))
+                parts.append(pairings.renumbered(ours))
             elif source == "peers" and number == 0:
                 with deme.context.seeded("pairings") if fitness.pairings else contextlib.nullcontext():
                     parts.append(fitness.among_peers(len(ours), random).renumbered(ours))
@@ -110,9 +109,8 @@ class Meetings:
         else:
             # Rivals are judged by these games too, so each gets its share. Each keeps one opening for a lap.
             theirs = random.permutation(self._numbers[rival_of(name, self._recipe.populations)])
-            groups = (
-                size // 2 if fitness.kind == "pairs" or isinstance(deme.candidates, MirroredPairs) else size
-            )
+            is_paired = fitness.kind == "pairs" or isinstance(deme.candidates, MirroredPairs)
+            groups = size // 2 if is_paired else size
             met = np.arange(groups * rounds).reshape(groups, rounds) % len(theirs)
             pairings, laps = Pairings.gauntlet(size, met), np.tile(np.arange(rounds) // len(theirs), size)
             return theirs, pairings._replace(opening=pairings.second - size + laps * len(theirs))

@@ -28,9 +28,8 @@ def _memory() -> tuple[int, str]:
     if hasattr(psutil, "RLIMIT_AS"):
         process = psutil.Process()
         if (most := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
-            limits.append(
-                (most - process.memory_info().vms, f"this process's limit of {most / 1e9:,.1f} GB leaves")
-            )
+            left = most - process.memory_info().vms
+            limits.append((left, f"this process's limit of {most / 1e9:,.1f} GB leaves"))
     with contextlib.suppress(OSError, ValueError):
         group = Path("/proc/self/cgroup").read_text().strip().rpartition("::")[2]
         limits.append((int(Path(f"/sys/fs/cgroup{group}/memory.max").read_text()), "this job may use"))

@@ -57,7 +57,7 @@ _DEFAULTS: dict[str, Any] = {
 _PAIRED = ("mirrored", "whitened")
 _YARDSTICKS = ("material", "mcts:1000n")  # the defaults
 # A fitness that has none of these plays other games, or scores them in another way.
-_MORE_THAN_DEFAULTS = [f"fitness.{key}" for key in ("function", "pairings")]
+_MORE_THAN_DEFAULTS = ("fitness.function", "fitness.pairings")
 _REFUSING_THE_STAND_IN = ("cma", "whitened")  # which is a dense network
 # The bounds are checked apart: msgspec 0.23 crashes on a union of a bounded number and a tuple.
 _Lengths = Annotated[
@@ -206,27 +206,23 @@ class Recipe:
         table = _DEFAULTS | given
         for key in table:
             if key not in _DEFAULTS:
-                if homes := _nested_keys(key):
-                    raise SettingError(f"{key} belongs in a table: did you mean {homes[0]!r}?")
-                raise unknown("recipe key", key, [*_DEFAULTS, "base"])
+                raise _misplaced(key)
 
         # As `table.key`: the settings that the user gave outright, and those with the base's.
         self.stated, self._not_defaults = set(flattened(_nested(settings))), set(flattened(given))
         self.name = checked("name", table["name"], Text)
         self.game = find_game(table["game"])
-        generations = table["generations"]
-        self.generations = (
-            generations if is_auto(generations) else checked("generations", generations, Generations)
-        )
+        self.generations = table["generations"]
+        if not is_auto(self.generations):
+            self.generations = checked("generations", self.generations, Generations)
         self.seed = checked("seed", table["seed"], Annotated[int, between(0, limits.MAX_SEED)])
         every = Annotated[int, between(0, limits.MAX_GENERATIONS)]
         self.population_every = checked("population_every", table["population_every"], every)
         self.strategy = read_strategy(table["strategy"])
         self.open = left_open(given, self.strategy.kind)
         if chooses_kind and table["evaluator"]:
-            kind = (
-                "n-tuple" if "patterns" in table["evaluator"] else "nnue" if self.strategy.learns else "dense"
-            )
+            network = "nnue" if self.strategy.learns else "dense"
+            kind = "n-tuple" if "patterns" in table["evaluator"] else network
             table["evaluator"] = {"kind": kind, **table["evaluator"]}
         self.genome = make_genome(self.game, table["evaluator"])
         # A stored recipe keeps a former name of the user's game or evaluator, so that its run resumes.
@@ -303,11 +299,8 @@ class Recipe:
             del tables["measure"]["against"]
         new = merged(tables, changes)
         is_same = all(new[key] is tables[key] for key in ("game", "evaluator"))
-        if (
-            is_same
-            and "evaluator" not in self.open | self._former_names.keys()
-            and isinstance(self.genome, Weights)
-        ):
+        is_as_named = "evaluator" not in self.open and "evaluator" not in self._former_names
+        if is_same and is_as_named and isinstance(self.genome, Weights):
             new["evaluator"] = self.evaluator  # which may have been slow to make
         changed = Recipe(**new)
         keys = flattened(_nested(changes)).keys()
@@ -348,9 +341,8 @@ class Recipe:
         found = {**stored, **theirs}
         kept |= {key: found[key] for key in self.open - {"generations", "strategy.kind"} if key in found}
         if "strategy.kind" in self.open.difference(but) and theirs.get("strategy.kind") in _PAIRED:
-            kept |= {
-                key: theirs[key] for key in theirs.keys() - self._not_defaults if key.startswith("strategy.")
-            }
+            unsaid = theirs.keys() - self._not_defaults
+            kept |= {key: theirs[key] for key in unsaid if key.startswith("strategy.")}
         if not self.gives("measure.against") and theirs.get("measure.against") in _YARDSTICKS:
             kept["measure.against"] = theirs["measure.against"]
         kept = {key: value for key, value in kept.items() if key not in but}
@@ -360,9 +352,8 @@ class Recipe:
 
     def _tables(self) -> dict[str, Any]:
         tables = {key: getattr(self, key) for key in _DEFAULTS}
-        tables |= {
-            key: as_table(tables[key]) for key in ("fitness", "search", "measure", "budget", "islands")
-        }
+        for section in ("fitness", "search", "measure", "budget", "islands"):
+            tables[section] = as_table(tables[section])
         tables["populations"] = self._other_tables
         # A run with one population says nothing of others.
         for key, is_used in (("islands", self._has_islands), ("populations", self._other_tables)):
@@ -381,9 +372,8 @@ class Recipe:
     @property
     def own_code(self) -> dict[str, object]:
         """Each part that is the user's code, by its setting."""
-        parts = {
-            key: code.thing for key, code in flattened(self._tables()).items() if isinstance(code, OwnCode)
-        }
+        settings = flattened(self._tables())
+        parts = {key: code.thing for key, code in settings.items() if isinstance(code, OwnCode)}
         return users_code(self.evaluator) | parts
 
     @property
@@ -408,14 +398,11 @@ def _with_names_of_code(value: Any) -> Any:
     return str(value) if isinstance(value, OwnCode) else value
 
 
-def _nested_keys(key: str) -> list[str]:
-    """Where a key that was put outside its table belongs."""
+def _misplaced(key: str) -> SettingError:
+    """For a key that no recipe has. It may have been put outside its table."""
     tables: dict[str, list[Any]] = {"search": [Training], "budget": [TrainingBudget], "measure": [Measure]}
     tables |= {"strategy": [*STRATEGIES.values()], "fitness": [Fitness], "islands": [Islands]}
-    if key == "hidden":
-        return ["evaluator.hidden"]
-    return [
-        f"{name}.{key}"
-        for name, kinds in tables.items()
-        if any(key in kind.__dataclass_fields__ for kind in kinds)
-    ]
+    homes = (name for name, kinds in tables.items() for kind in kinds if key in kind.__dataclass_fields__)
+    if home := "evaluator" if key == "hidden" else next(homes, None):
+        return SettingError(f"{key} belongs in a table: did you mean '{home}.{key}'?")
+    return unknown("recipe key", key, [*_DEFAULTS, "base"])

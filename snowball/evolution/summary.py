@@ -37,9 +37,8 @@ def caveats(run: Run, measure: dict[str, Any]) -> list[str]:
         caveats.append(
             f"the run {trained} from the openings that it is measured on, so this score flatters it."
         )
-    return caveats + [
-        f"its code was changed after generation {n}." for n in run.about.get("code_changed_after", [])
-    ]
+    changes = run.about.get("code_changed_after", [])
+    return caveats + [f"its code was changed after generation {generation}." for generation in changes]
 
 
 def summarise(run: Run) -> dict[str, Any]:

@@ -5,7 +5,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 from typing import Literal, NamedTuple
 
@@ -22,6 +22,7 @@ from snowball.engine.game.interface import Game
 from snowball.engine.search.budget import SPELLING, Budget
 from snowball.engine.search.catalogue import find_search
 from snowball.errors import FileError, SettingError, SnowballError, brief, unknown
+from snowball.players.genomes import Genome, Weights
 from snowball.players.outside import OutsidePlayer, picks_moves
 from snowball.players.player import PacedPlayer, Player, read_player
 from snowball.players.runs.folder import DEFAULT_PARENT
@@ -360,9 +361,9 @@ def load_contestants(
 
 
 def load_population(
-    spec: PlayerSpec | Population, game: Game, of_one: Callable[[Player], Population] = Population.of
+    spec: PlayerSpec | Population, game: Game, kind: type[Genome] = Weights
 ) -> tuple[Population, str]:
-    """A saved population, or any player as a population of one; and a lasting name for it."""
+    """A saved population, or any player as a population of one of this `kind`; and a lasting name for it."""
     if isinstance(spec, Population):
         return spec, repr(spec)
     if (parsed := parse_spec(spec, game)) and parsed.kind == "file":
@@ -370,4 +371,4 @@ def load_population(
         if not is_original_weights(path) and POPULATION.describes(read_archive(path)[0]):
             return read_population(path), parsed.path
     player = load_player(spec, game=game)
-    return of_one(player), player.name
+    return Population.of(player, kind), player.name

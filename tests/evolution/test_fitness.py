@@ -8,9 +8,9 @@ from snowball.checkers import GAME
 from snowball.engine.arena.batches import Played, schedule
 from snowball.errors import SettingError
 from snowball.evolution.choosing.schedule import games_a_generation
+from snowball.evolution.deme import Hall
 from snowball.evolution.fitness import read_fitness
 from snowball.evolution.games import Games
-from snowball.evolution.hall import Hall
 from tests.small import evolve, small_recipe
 
 

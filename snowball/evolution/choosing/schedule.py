@@ -119,18 +119,16 @@ def _sized(recipe: Recipe, games: float) -> Recipe:
     wanted: float = _USUAL_GAMES_A_GENERATION
     if _has_budget(recipe):
         steps = _STEPS_TO_LEARN if recipe.strategy.learns else _STEPS_TO_EVOLVE
-        generations = max(
-            steps * math.sqrt(games * _work_of_training(recipe) / _WORK_A_SECOND), _FEWEST_STEPS
-        )
+        seconds = games * _work_of_training(recipe) / _WORK_A_SECOND
+        generations = max(steps * math.sqrt(seconds), _FEWEST_STEPS)
         wanted = games / min(generations, _most_generations(recipe))
         if recipe.strategy.learns:
             wanted = max(wanted, min(_FEWEST_TO_LEARN_FROM, games / _FEWEST_STEPS))
     growth = wanted / games_a_generation(recipe)
     most = min(limits.MAX_POPULATION_WEIGHTS // (2 * recipe.genome.size), _MOST_PAIRS)
     pairs = min(max(round(growth * recipe.strategy.size / 2), _FEWEST_PAIRS), most)
-    return recipe.filled(
-        {"strategy.pairs": pairs, "fitness.rounds": math.ceil(growth * recipe.fitness.rounds)}
-    )
+    rounds = math.ceil(growth * recipe.fitness.rounds)
+    return recipe.filled({"strategy.pairs": pairs, "fitness.rounds": rounds})
 
 
 def generations_for(recipe: Recipe, games: float) -> int:

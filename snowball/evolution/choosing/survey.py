@@ -123,9 +123,7 @@ def mutation_size(evaluator: Evaluator, weights: np.ndarray) -> float:
     for _ in range(2):
         changes = []
         for noise in sigma * random.normal(size=(_MUTANTS, len(weights))):
-            rise = _values(evaluator, weights + noise, positions) - _values(
-                evaluator, weights - noise, positions
-            )
-            changes.append(np.subtract(*np.split(rise, 2)) / 2)
+            up, down = (_values(evaluator, each, positions) for each in (weights + noise, weights - noise))
+            changes.append(np.subtract(*np.split(up - down, 2)) / 2)
         sigma = np.clip(sigma * wanted / (_root_mean_square(np.array(changes)) or wanted), 1e-5, 50)
     return float(sigma)

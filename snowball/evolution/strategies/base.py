@@ -111,6 +111,14 @@ class Context:
             raise SettingError(f"{source}: {error}") from None
 
 
+def under(prefix: str, state: State) -> State:
+    return {prefix + name: value for name, value in state.items()}
+
+
+def part_of(state: Mapping[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
+    return {name.removeprefix(prefix): state[name] for name in state if name.startswith(prefix)}
+
+
 def first_objective(fitness: np.ndarray) -> np.ndarray:
     return fitness if fitness.ndim == 1 else fitness[:, 0]
 
@@ -129,6 +137,7 @@ class Strategy(ABC):
     # The attributes, arrays or numbers, that are its state.
     saved: ClassVar[tuple[str, ...]] = ("best",)
 
+    population: int
     context: Context
     # The weights that stand for the generation.
     best: np.ndarray
@@ -137,9 +146,9 @@ class Strategy(ABC):
     step_sizes: np.ndarray | None = None
 
     @property
-    @abstractmethod
     def size(self) -> int:
-        """How many individuals play in a generation."""
+        """How many individuals play in a generation. Most strategies have a setting for it."""
+        return self.population
 
     def table(self) -> dict[str, Any]:
         """The `[strategy]` table that makes it."""

@@ -43,10 +43,9 @@ def _toolbox_table(code: OwnCode) -> dict[str, Any]:
     """Of a built-in toolbox, only the operators that were registered again are the user's."""
     plain: tuple[dict[str, Any], dict[str, Any]] = {"kind": Deap.kind}, {}
     table, usual = getattr(code.thing, "built_in", plain)
-    is_users = {
-        name: vars(code.thing).get(name, usual.get(name)) is not usual.get(name) for name in OPERATORS
-    }
-    for name in vars(code.thing).keys() - OPERATORS.keys() - _DEAPS_OTHER_NAMES:
+    registered = vars(code.thing)
+    is_users = {name: name in registered and registered[name] is not usual.get(name) for name in OPERATORS}
+    for name in registered.keys() - OPERATORS.keys() - _DEAPS_OTHER_NAMES:
         alike = [spelling for spelling in _SPELLINGS if spelling[0] == name[0].lower()]
         for near in difflib.get_close_matches(name.lower(), alike, n=1, cutoff=0.65):
             if not is_users[_SPELLINGS[near]]:

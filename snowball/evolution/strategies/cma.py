@@ -24,10 +24,6 @@ class Cma(Strategy):
     population: Annotated[int, between(4, MAX_POPULATION)] = 64
     sigma: StepSize = 0.1
 
-    @property
-    def size(self) -> int:
-        return self.population
-
     def check(self, genome: Genome) -> None:
         super().check(genome)
         if genome.size > MAX_CMA_WEIGHTS:

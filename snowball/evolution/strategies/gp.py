@@ -75,10 +75,6 @@ class Gp(GraphStrategy):
     crossover: Chance = 0.3
     nodes: Annotated[int, between(3, 49)] = 25
 
-    @property
-    def size(self) -> int:
-        return self.population
-
     def check_room(self, evaluator: Graph) -> None:
         if self.survivors >= self.population:
             raise SettingError(f"strategy.survivors must be less than the population of {self.population}")

@@ -36,10 +36,6 @@ class Lifetime(Strategy):
     batch: Annotated[int, between(1, 1_000_000)] = 128
     passes: Annotated[int, between(1, 100)] = 4
 
-    @property
-    def size(self) -> int:
-        return self.population
-
     def check(self, genome: Genome) -> None:
         super().check(genome)
         if not isinstance(genome, Weights):
@@ -51,10 +47,8 @@ class Lifetime(Strategy):
     def start(self, context: Context) -> None:
         super().start(context)
         # One founder for all, as only networks with a common ancestor can be averaged.
-        self.weights, self.rates = (
-            np.tile(self.best, (self.population, 1)),
-            np.full(self.population, self.rate),
-        )
+        self.weights = np.tile(self.best, (self.population, 1))
+        self.rates = np.full(self.population, self.rate)
 
     def ask(self) -> np.ndarray:
         return self.weights

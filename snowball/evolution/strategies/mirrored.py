@@ -133,30 +133,23 @@ def centred_ranks(fitness: np.ndarray) -> np.ndarray:
 
 
 @dataclass
-class Snes(Strategy):
+class Snes(Mirrored):
     """The separable natural evolution strategy: a mean, and a step size for each weight."""
 
     kind = "snes"
+    usual_fitness = "random"
     saved = ("best", "sigmas")
 
     pairs: Annotated[int, between(1, MAX_POPULATION // 2)] = 64
-    sigma: StepSize = 0.05
     rate: Annotated[float, between(0, 100)] = 0.5
     sigma_rate: Chance = 0.05
-    anneal: Generations = 1000
-
-    @property
-    def size(self) -> int:
-        return 2 * self.pairs
 
     def start(self, context: Context) -> None:
         super().start(context)
         self.sigmas = np.full_like(self.best, self.sigma)
 
-    def ask(self) -> MirroredPairs:
-        offsets = self.context.stream("offsets").integers(NOISE_SPAN, size=self.pairs)
-        self.asked = MirroredPairs(self.best, self.sigmas, self.context.seed, offsets)
-        return self.asked
+    def _sigmas(self) -> np.ndarray:
+        return self.sigmas
 
     def tell(self, fitness: np.ndarray) -> Figures:
         utilities = centred_ranks(first_objective(fitness))
@@ -170,6 +163,3 @@ class Snes(Strategy):
         self.best = self.best + np.float32(rate) * self.sigmas * mean_gradient
         self.sigmas = self.sigmas * np.exp(np.float32(self.sigma_rate / 2) * sigma_gradient)
         return {"step_size": float(self.sigmas.mean())}
-
-    def welcome(self, migrants: np.ndarray) -> None:
-        self.best = (self.best + migrants.mean(axis=0)) / 2

@@ -43,9 +43,8 @@ def graph_of(genome: Any, config: Any) -> list[Node]:
 
 
 def _genome_as_data(genome: Any) -> Any:
-    return genome.key, *(
-        [vars(gene) for gene in genes.values()] for genes in (genome.nodes, genome.connections)
-    )
+    nodes, connections = genome.nodes.values(), genome.connections.values()
+    return genome.key, list(map(vars, nodes)), list(map(vars, connections))
 
 
 def _genome_from_data(config: Any, key: int, nodes: list[Any], connections: list[Any]) -> Any:
@@ -104,17 +103,12 @@ class Neat(GraphStrategy):
     delete_node: Chance = 0.02
     delete_link: Chance = 0.05
 
-    @property
-    def size(self) -> int:
-        return self.population
-
     def check_room(self, evaluator: Graph) -> None:
         _neat()
         if self.species > (most := self.population // (2 * _ELITES)):
             raise SettingError(f"a population of {self.population} has room for at most {most} species")
-        if evaluator.links < (
-            links := min(round(self.connected * len(evaluator.names)) + 1, len(evaluator.names))
-        ):
+        inputs = len(evaluator.names)
+        if evaluator.links < (links := min(round(self.connected * inputs) + 1, inputs)):
             raise SettingError(
                 f"founders have {links} links: raise evaluator.links or lower strategy.connected"
             )
@@ -159,9 +153,8 @@ class Neat(GraphStrategy):
         neat, config = _neat(), self._configuration()
         self.config, reporters = config, neat.reporting.ReporterSet()
         self.niches = neat.DefaultSpeciesSet(config.species_set_config, reporters)
-        self.breeding = neat.DefaultReproduction(
-            config.reproduction_config, reporters, _Crowding(self.species)
-        )
+        crowding = _Crowding(self.species)
+        self.breeding = neat.DefaultReproduction(config.reproduction_config, reporters, crowding)
         self.breeding.compute_spawn = spawn_counts
         self.genomes = self.breeding.create_new(config.genome_type, config.genome_config, self.population)
         for genome in self.genomes.values():

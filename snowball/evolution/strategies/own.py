@@ -77,9 +77,8 @@ class OwnStrategy(Strategy):
         if isinstance(code.thing, type):
             # With its defaults, so that the run says all that made it.
             parameters = inspect.signature(code.thing).parameters.values()
-            self.settings = {
-                each.name: each.default for each in parameters if _is_plain(each.default)
-            } | self.settings
+            defaults = {each.name: each.default for each in parameters if _is_plain(each.default)}
+            self.settings = defaults | self.settings
 
     def _make(self) -> Any:
         thing = self.code.thing
@@ -115,15 +114,13 @@ class OwnStrategy(Strategy):
 
     def _take_best(self, fittest: np.ndarray) -> None:
         best = getattr(self._object, "best", None)
-        self.best = self.context.checked(
-            f"best of the strategy {self.kind}", fittest if best is None else best, 1
-        )
+        weights = fittest if best is None else best
+        self.best = self.context.checked(f"best of the strategy {self.kind}", weights, 1)
 
     def ask(self) -> np.ndarray:
         self._asked = self.context.checked(f"ask() of the strategy {self.kind}", self._object.ask(), 2)
-        count = whole_number(
-            f"the number of candidates from {self.kind}", len(self._asked), 1, MAX_POPULATION
-        )
+        count = len(self._asked)
+        whole_number(f"the number of candidates from {self.kind}", count, 1, MAX_POPULATION)
         self.lineage, sigmas = (getattr(self._object, name, None) for name in ("lineage", "step_sizes"))
         if self.lineage is not None and np.shape(self.lineage) != (count, 2):
             raise SettingError(

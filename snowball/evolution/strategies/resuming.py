@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from snowball.errors import FileError
-from snowball.evolution.strategies.base import Candidates, State, Strategy
+from snowball.evolution.strategies.base import Candidates, State, Strategy, part_of, under
 
 _UNCHECKED, _MIGRANTS = "latest/", "history/migrants/"
 
@@ -66,9 +66,7 @@ class Trail:
             "history/digests": np.array(self._digests, np.int64),
             **self._migrants,
         }
-        return (
-            self._stored | history | {_UNCHECKED + name: each for name, each in (self._latest or {}).items()}
-        )
+        return self._stored | history | under(_UNCHECKED, self._latest or {})
 
     def resume(
         self,
@@ -82,22 +80,18 @@ class Trail:
         Changed code cannot be expected to repeat itself, so `accept_changes` takes any latest state as it is.
         """
         strategy, context, nothing = self.strategy, self.strategy.context, np.zeros(0, np.int64)
-        latest = {
-            name.removeprefix(_UNCHECKED): arrays[name] for name in arrays if name.startswith(_UNCHECKED)
-        }
+        latest = part_of(arrays, _UNCHECKED)
         arrays = latest if accept_changes and latest else arrays
-        told, sizes, digests = (
-            arrays.get(f"history/{name}", nothing) for name in ("told", "sizes", "digests")
-        )
+        history = part_of(arrays, "history/")
+        told, sizes, digests = (history.get(name, nothing) for name in ("told", "sizes", "digests"))
         if (stored_at := generation - len(sizes)) < 0 or len(sizes) != len(digests):
             raise FileError(f"the checkpoint does not hold the history that {strategy.kind} resumes from")
         if stored_at:
             strategy.restore(arrays)
             self._latest = strategy.state()
             self._go_on_from(self._latest or {})
-        for number, (fitness, expected) in enumerate(
-            zip(np.split(told, np.cumsum(sizes)), digests, strict=False), 1
-        ):
+        by_generation = np.split(told, np.cumsum(sizes))
+        for number, (fitness, expected) in enumerate(zip(by_generation, digests, strict=False), 1):
             context.go_to(stored_at + number)
             with context.seeded("ask"):
                 candidates = strategy.ask()
@@ -114,10 +108,9 @@ class Trail:
         strategy.best = best
 
     def _differs(self, has_state: bool) -> FileError:
-        cause = "`saved` leaves something out" if has_state else "its code has changed"
-        way_on = (
-            "--accept-changes goes on anyway" if has_state else "start a new run from this one with --from"
-        )
+        cause, way_on = "its code has changed", "start a new run from this one with --from"
+        if has_state:
+            cause, way_on = "`saved` leaves something out", "--accept-changes goes on anyway"
         return FileError(
             f"the state of {self.strategy.kind} cannot be restored, as it now comes to other weights: "
             f"{cause}, or the seed does not decide its random numbers; {way_on}"

@@ -132,14 +132,13 @@ class MuPlusLambda(ToolboxStrategy):
 
     def breed(self, crossover: float, mutation: float) -> np.ndarray:
         """The parents, and then the children once they are varied."""
-        children = [
-            self._clone(number % len(self.weights)) for number in range(self.size - len(self.weights))
-        ]
+        parents = len(self.weights)
+        children = [self._clone(number % parents) for number in range(self.size - parents)]
         lineage = [(row, NO_PARENT) for row in self.rows]
         for child in children:
             partner = None
             if self.toolbox.mate is not no_crossover and random.random() < crossover:
-                partner = self._clone(random.randrange(len(self.weights)))
+                partner = self._clone(random.randrange(parents))
                 vary("mate", self.toolbox.mate, child, partner)
             if random.random() < mutation:
                 vary("mutate", self.toolbox.mutate, child)
@@ -177,10 +176,6 @@ class Deap(MuPlusLambda):
     crossover: Chance = 0.5
     mutation: Chance = 1.0
     sigma: StepSize = 0.05
-
-    @property
-    def size(self) -> int:
-        return self.population
 
     def check(self, genome: Genome) -> None:
         super().check(genome)
@@ -248,10 +243,6 @@ class Genetic(ToolboxStrategy):
     crossover: Chance = 0.7
     mutation: Chance = 0.2
     sigma: StepSize = 0.05
-
-    @property
-    def size(self) -> int:
-        return self.population
 
     def check(self, genome: Genome) -> None:
         super().check(genome)

@@ -126,10 +126,8 @@ class Study:
                 | {"score_low": low, "score_high": high, "score_min": min(scores), "score_max": max(scores)}
                 | {key: _mean(own, key) for key in ("seconds", *_COSTS)}
             )
-            notes += [
-                f"{label}: {caveat}"
-                for caveat in caveats(self.runs[label][0], measuring.terms(self.runs[label][0]))
-            ]
+            first = self.runs[label][0]
+            notes += [f"{label}: {caveat}" for caveat in caveats(first, measuring.terms(first))]
             if stopped := sum("stopped" in final for final in own):
                 notes.append(f"{label}: a callback stopped {stopped} of its {len(own)} runs.")
             identities = map(_apart_from_choices, self.runs[label])

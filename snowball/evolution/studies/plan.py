@@ -129,9 +129,8 @@ class Plan:
             raise FileError(f"{study} is not a study: {reason}")
         table = STUDY.read_json(file)
         recipes = table.get("recipes")
-        if not (recipes and isinstance(recipes, dict)) or not all(
-            isinstance(recipe, dict) for recipe in recipes.values()
-        ):
+        are_tables = isinstance(recipes, dict) and all(isinstance(each, dict) for each in recipes.values())
+        if not (recipes and are_tables):
             raise FileError(f"{file} is damaged: it has no recipe")
         for (label, recipe), key in itertools.product(recipes.items(), ("name", "generations")):
             if key not in recipe:
@@ -187,12 +186,8 @@ def _is_several(given: object) -> bool:
         return isinstance(given, list | tuple)
     if any(isinstance(value, Recipe) for value in given.values()):
         return True
-    has_settings = {str(key).partition(".")[0] for key in given} & {
-        "base",
-        "islands",
-        "populations",
-        *Recipe().to_dict(),
-    }
+    recipe_keys = {"base", "islands", "populations", *Recipe().to_dict()}
+    has_settings = any(str(key).partition(".")[0] in recipe_keys for key in given)
     are_recipes = all(isinstance(value, str | os.PathLike | Mapping) for value in given.values())
     return bool(given) and are_recipes and not has_settings
 
@@ -287,20 +282,16 @@ class Request:
                 # A newcomer gets the same budget as the others.
                 tables[label] = recipe.replace(asdict(first) if first.budget.bar else {}).to_dict()
         if changes:
-            tables = {
-                label: table | asdict(length_of(table, whole_length(changes)))
-                for label, table in tables.items()
-            }
+            for label, table in tables.items():
+                tables[label] = table | asdict(length_of(table, whole_length(changes)))
         for label, recipe in recipes.items():
             kept = {key: value for key, value in tables[label].items() if key in _KEPT}
             recipes[label] = recipe.replace(kept | asdict(length_of(tables[label])))
             said, used = (flattened(each.to_dict()) for each in (recipe, recipes[label]))
-            unused = [
-                key
-                for key in said
-                if said[key] != used.get(key) and not (is_length(key) and (changes or label in old.replaced))
-            ]
-            if unused := [key for key in unused if key in recipe.stated - {"name"}]:
+            unused = [key for key in said if key in recipe.stated - {"name"} and said[key] != used.get(key)]
+            if changes or label in old.replaced:
+                unused = [key for key in unused if not is_length(key)]
+            if unused:
                 print(f"The study keeps its own {' and '.join(unused)} for {label}.", file=sys.stderr)
         added = [seed for seed in ([] if seeds is None else checked_seeds(seeds)) if seed not in old.seeds]
         replaced = old.replaced | {label: lengths[label] for label in tables.keys() - old.recipes.keys()}

@@ -23,7 +23,7 @@ from snowball.evolution.recipe import Recipe, length_of
 from snowball.evolution.studies.findings import Study
 from snowball.evolution.studies.plan import PLAN_FILE, Plan, Recipes, Request, Variant
 from snowball.players.runs.folder import Folder, fresh_folder
-from snowball.players.runs.identity import Identity
+from snowball.players.runs.identity import Identity, flattened
 from snowball.players.runs.run import Run, load_run
 from snowball.support.files.atomic import PARTIAL, write_text
 from snowball.support.files.formats import PathLike
@@ -66,11 +66,9 @@ def _is_finished(run: Run, length: Length, is_asked_for: bool) -> bool:
     """A run that a callback stopped is finished too, until a length is asked for."""
     rows, earlier = [row for generation, row in run.rows.items() if generation], length_of(run.recipe)
     length.check_not_passed(run.path, rows, earlier)
-    if (
-        not rows
-        or earlier != length
-        or rows[-1].get("score_games") != run.recipe["measure"].get("final_games")
-    ):
+    if not rows or earlier != length:
+        return False
+    if rows[-1].get("score_games") != run.recipe["measure"].get("final_games"):
         return False
     return length.ends_with(rows[-1], cost_of(rows)) or ("stopped" in rows[-1] and not is_asked_for)
 
@@ -99,14 +97,18 @@ def _check_shared_code(recipe: Recipe, inputs: Inputs, others: list[Run]) -> Non
     code, table = inputs.code_digests(recipe), recipe.to_dict()
     for run in others:
         theirs = run.identity
-        shared = {
-            key: code[key]
-            for key in ("game", "evaluator")
-            if key in code and theirs.recipe[key] == table[key]
-        }
+        alike = [key for key in ("game", "evaluator") if key in code and theirs.recipe[key] == table[key]]
+        shared = {key: code[key] for key in alike}
         ours = replace(theirs, code=(theirs.code or {}) | shared)
         if difference := ours.difference(theirs, "the recipe", str(run.path)):
             raise SettingError(difference)
+
+
+def _defaults_of(run: Run) -> dict[str, Any]:
+    """The plan has no defaults for a kind that it varies, so a row keeps those that it began with."""
+    recipe, left_out = run.recipe, {*run.chosen, "fitness.function", "fitness.pairings"}
+    settings = flattened({"fitness": recipe["fitness"]}) | {"evaluator": recipe["evaluator"]}
+    return {key: value for key, value in settings.items() if key not in left_out}
 
 
 def _jobs(request: Request, path: Path, accept_changes: bool) -> tuple[list[_Job], dict[object, Path]]:
@@ -131,25 +133,13 @@ def _jobs(request: Request, path: Path, accept_changes: bool) -> tuple[list[_Job
     copies = _copies(itertools.chain(*begun.values())) if recipes else {}
     for label, recipe in recipes.items():
         for run in begun[label][:1]:
-            # The plan has no defaults for a kind that it varies, so a row keeps those that it began with.
-            points = {
-                f"fitness.{key}": value
-                for key, value in run.recipe["fitness"].items()
-                if key not in ("function", "pairings")
-            }
-            kept = {
-                key: value
-                for key, value in (points | {"evaluator": run.recipe["evaluator"]}).items()
-                if key not in run.chosen
-            }
-            recipe = recipes[label] = recipe.replace(kept).as_resuming(run.recipe, but=run.chosen)
+            recipe = recipes[label] = recipe.replace(_defaults_of(run)).as_resuming(run.recipe, run.chosen)
         inputs = checked_inputs(recipe, None, copies)
         _check_is_alike(recipe, inputs, begun[label][-1:], accept_changes)
         if not accept_changes:
             _check_shared_code(recipe, inputs, [runs[-1] for runs in begun.values() if runs])
-    return [
-        _Job(f"{v.label}, seed {seed}", recipes[v.label], seed, folder) for v, seed, folder in pending
-    ], copies
+    jobs = [_Job(f"{v.label}, seed {seed}", recipes[v.label], seed, folder) for v, seed, folder in pending]
+    return jobs, copies
 
 
 def _refuse_if_used(path: Path) -> None:
@@ -178,9 +168,8 @@ def _begin(request: Request, out: PathLike | None) -> Path:
 def _run(job: _Job, runner: Runner, copies: Mapping[object, Path]) -> Run:
     recipe = job.recipe.replace(seed=job.seed)
     if job.folder.about.exists():
-        return runner.resume(
-            job.folder.path, recipe, changes_to_length(recipe.generations, **vars(recipe.budget))
-        )
+        length = changes_to_length(recipe.generations, **vars(recipe.budget))
+        return runner.resume(job.folder.path, recipe, length)
     return runner.begin(recipe, {}, job.folder.path, copies=copies)
 
 
@@ -288,8 +277,7 @@ def study(
         path = user_path(resume)
         request = Request.resumed(Plan.read(path), recipe, vary, seeds, changes)
     # The scheduler first, so that a wrong address leaves no folder behind.
-    shared = {"callbacks": callbacks, "progress": progress, "accept_changes": accept_changes}
-    with open_runner(threads, scheduler, **shared) as runner:
+    with open_runner(threads, scheduler, callbacks, progress, accept_changes) as runner:
         if resume is None:
             path = _begin(request, out)
         return _finish(request, path, runner, on_start)
