@@ -71,9 +71,8 @@ class Comparison:
         """From the best row down, for the rows that are measured alike."""
         rows = []
         for a, b in self._pairs:
-            leads = paired_differences(
-                *zip(*((self.scores[a][i], self.scores[b][j]) for i, j in self._places(a, b)), strict=True)
-            )
+            paired = [(self.scores[a][i], self.scores[b][j]) for i, j in self._places(a, b)]
+            leads = paired_differences(*zip(*paired, strict=True))
             low, high = mean_interval(leads, least=-1) or (None, None)
             interval = {"difference_low": low, "difference_high": high, "p": p_value(leads)}
             rows.append({"label": a, "other": b, "difference": statistics.fmean(leads), **interval})
@@ -102,9 +101,8 @@ class Comparison:
             # One seed has only its match's interval, which compares two players and not two recipes.
             low, high = matches[0][1:] if seeds == 1 else mean_interval(scores) or (None, None)
             figures = {"score": statistics.fmean(scores), "score_low": low, "score_high": high}
-            rows.append(
-                {"label": a, "other": b, **figures, "p": p_value(paired_differences(scores, [0.5] * seeds))}
-            )
+            leads = paired_differences(scores, [0.5] * seeds)
+            rows.append({"label": a, "other": b, **figures, "p": p_value(leads)})
         return _with_holm(rows)
 
     @property
@@ -117,9 +115,8 @@ class Comparison:
         if len(self.runs) == 1:
             return f"{best} scores {score} against {self.against}."
         sentences = [f"{best} scores highest against {self.against}, with {score}."]
-        leads, meetings = (
-            [row for row in rows if row["label"] == best] for rows in (self.differences, self.head_to_head)
-        )
+        leads = [row for row in self.differences if row["label"] == best]
+        meetings = [row for row in self.head_to_head if row["label"] == best]
         if any(row["p"] is None for row in leads):
             sentences.append("One seed cannot show that a recipe is better.")
             sides = [
@@ -138,9 +135,8 @@ class Comparison:
         means = [["", "mean", "95% interval", "lowest", "highest"]]
         for label, scores in self.scores.items():
             interval = shown("{:.1%} to {:.1%}", *(mean_interval(scores) or (None, None)))
-            means.append(
-                [label, f"{self.means[label]:.1%}", interval, f"{min(scores):.1%}", f"{max(scores):.1%}"]
-            )
+            lowest, highest = f"{min(scores):.1%}", f"{max(scores):.1%}"
+            means.append([label, f"{self.means[label]:.1%}", interval, lowest, highest])
         tables: list[Table] = [(f"Final score against {self.against}", means, [])]
         if not self._pairs:
             return tables
@@ -148,9 +144,8 @@ class Comparison:
         leads = [["", "lead", "95% interval", "Holm's p"]]
         for row in self.differences[: len(self._main_pairs)]:
             interval = shown("{:+.1%} to {:+.1%}", row["difference_low"], row["difference_high"])
-            leads.append(
-                [f"{row['label']} over {row['other']}", f"{row['difference']:+.1%}", interval, _p_cell(row)]
-            )
+            pair = f"{row['label']} over {row['other']}"
+            leads.append([pair, f"{row['difference']:+.1%}", interval, _p_cell(row)])
         notes = []
         if len(self._pairs) > 1:
             notes.append(f"Note: Holm's p allows for all {len(self._pairs):,} pairs. The intervals do not.")
@@ -165,9 +160,8 @@ class Comparison:
         meetings = [["", "score", "95% interval", "Holm's p"]]
         for row in self.head_to_head:
             interval = shown("{:.1%} to {:.1%}", row["score_low"], row["score_high"])
-            meetings.append(
-                [f"{row['label']} against {row['other']}", f"{row['score']:.1%}", interval, _p_cell(row)]
-            )
+            pair = f"{row['label']} against {row['other']}"
+            meetings.append([pair, f"{row['score']:.1%}", interval, _p_cell(row)])
         return [*tables, ("The last players head to head, seed by seed", meetings, self._trouble)]
 
 

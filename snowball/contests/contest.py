@@ -122,9 +122,8 @@ class Contest:
         """The games of these pairs, which are numbered through `pairings`."""
         pairing, opening = np.divmod(pairs, len(self.openings))
         first, second = pairings[pairing].T
-        return with_both_colours(
-            schedule(first, second, self.openings.positions[opening], self._seeds[opening])
-        )
+        fixtures = schedule(first, second, self.openings.positions[opening], self._seeds[opening])
+        return with_both_colours(fixtures)
 
     def _compiled(self, pairings: list[tuple[int, int]], executor: Executor, bar: Progress) -> _Steps:
         numbers, places = np.unique(pairings, return_inverse=True)

@@ -104,9 +104,8 @@ class Standings:
 
     @property
     def _nash_columns(self) -> dict[str, np.ndarray]:
-        return (
-            {} if np.isnan(self.nash_weights).any() else {"nash": self.nash, "nash_weight": self.nash_weights}
-        )
+        columns = {"nash": self.nash, "nash_weight": self.nash_weights}
+        return {} if np.isnan(self.nash_weights).any() else columns
 
     @property
     def endings(self) -> dict[str, int]:
@@ -214,33 +213,19 @@ class Standings:
     def _rows(self) -> list[list[str]]:
         table = self.table
         opponents = self._ranking if len(self.players) <= _WIDEST_CROSSTABLE else []
-        heading = [
-            "",
-            "player",
-            "Elo",
-            "95% interval",
-            *["Nash"] * ("nash" in table),
-            "score",
-            "W-D-L",
-            "time a move",
-        ]
+        nash = ["Nash"] if "nash" in table else []
+        heading = ["", "player", "Elo", "95% interval", *nash, "score", "W-D-L", "time a move"]
         rows = [[*heading, *map(str, range(1, len(opponents) + 1))]]
         for rank, index in enumerate(self._ranking):
-            low, high = self.elo_intervals[index]
-            span = statistics.span(low, high, table["score"][rank], centre=self.elo[index])
-            rows.append(
-                [
-                    str(rank + 1),
-                    table["player"][rank],
-                    f"{self.elo[index]:+z.0f}",
-                    "" if index == self._anchor else span,
-                    *(f"{each:.1%}" for each in table.get("nash", ())[rank : rank + 1]),
-                    f"{table['score'][rank]:.1%}",
-                    "-".join(map(str, self._counts[index])),
-                    duration(self.seconds_per_move[index]),
-                    *("." if np.isnan(score) else f"{score:.1%}" for score in self.scores[index, opponents]),
-                ]
-            )
+            elo, (low, high), score = self.elo[index], self.elo_intervals[index], table["score"][rank]
+            span = "" if index == self._anchor else statistics.span(low, high, score, centre=elo)
+            row = [str(rank + 1), table["player"][rank], f"{elo:+z.0f}", span]
+            if nash:
+                row.append(f"{table['nash'][rank]:.1%}")
+            row += [f"{score:.1%}", "-".join(map(str, self._counts[index]))]
+            row.append(duration(self.seconds_per_move[index]))
+            row += ["." if np.isnan(each) else f"{each:.1%}" for each in self.scores[index, opponents]]
+            rows.append(row)
         return rows
 
     def _footnotes(self) -> list[str]:
@@ -248,16 +233,11 @@ class Standings:
         others = [str(player) for index, player in enumerate(self.players) if index not in self._zero]
         if others and self._anchor is None:
             zero += f", leaving out the one-sided results of {', '.join(others)}"
-        ended = f"Games ended by {describe_endings(self.endings)}."
-        shares = [
-            f"{self.nash_weights[at]:.0%} {self.players[at]}"
-            for at in self._ranking
-            if self.nash_weights[at] > 0
-        ]
-        nash = [f"Nash is the score against the mixture that nobody beats: {', '.join(shares)}."] * bool(
-            shares
-        )
-        return [f"Elo is relative to {zero}.", *nash, ended, *(f"Note: {note}" for note in self.notes)]
+        lines, weights = [f"Elo is relative to {zero}."], self.nash_weights
+        if shares := [f"{weights[at]:.0%} {self.players[at]}" for at in self._ranking if weights[at] > 0]:
+            lines.append(f"Nash is the score against the mixture that nobody beats: {', '.join(shares)}.")
+        lines.append(f"Games ended by {describe_endings(self.endings)}.")
+        return lines + [f"Note: {note}" for note in self.notes]
 
     def __repr__(self) -> str:
         return "\n".join([self._title(), tabular.as_text(self._rows(), names=2), *self._footnotes()])

@@ -31,17 +31,13 @@ _PRIOR = 0.5
 _BLOCK = 512
 
 
-def _special_functions() -> Any:
-    # Imported here, as it is slow to load and a match does not need it.
-    from scipy import special
-
-    return special
-
-
 @functools.cache
 def t95(degrees: int) -> float:
     """The half-width of a 95% interval, in standard errors."""
-    return float(_special_functions().stdtrit(degrees, 0.975))
+    # Imported where it is used, as it is slow to load and a match does not need it.
+    from scipy import special
+
+    return float(special.stdtrit(degrees, 0.975))
 
 
 def mean_interval(scores: Sequence[float], least: float = 0.0) -> tuple[float, float] | None:
@@ -66,9 +62,10 @@ def p_value(differences: Sequence[float]) -> float | None:
         return None
     if len(set(differences)) == 1:
         return 0.5 ** (count - 1) if mean else 1.0
-    return 2 * float(
-        _special_functions().stdtr(count - 1, -abs(mean) * math.sqrt(count) / statistics.stdev(differences))
-    )
+    from scipy import special
+
+    t = abs(mean) * math.sqrt(count) / statistics.stdev(differences)
+    return 2 * float(special.stdtr(count - 1, -t))
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 
 from snowball.contests.books import BookSpec
 from snowball.contests.contest import Contest, Matches
@@ -134,12 +135,6 @@ def crosstable(
     budget = yardstick(run)[1] if depth is None else Budget(depth)
     players = {f"generation {generation}": run.best(generation) for generation in chosen}
     standings = tournament(
-        players,
-        games=games,
-        depth=budget.depth,
-        nodes=budget.nodes,
-        seed=seed,
-        threads=threads,
-        scheduler=scheduler,
+        players, games=games, seed=seed, threads=threads, scheduler=scheduler, **asdict(budget)
     )
     return Crosstable(standings, run, chosen, budget)

@@ -86,11 +86,9 @@ class Yardstick(NamedTuple):
 
     def score(self, player: Player, games: int, seed: int, executor: Executor) -> Score:
         """All meet it from the same openings, so for the interval an opening is one sample."""
-
-        pairings = [(0, number) for number in range(1, len(self.opponents) + 1)]
-        contest = Contest(
-            [player, *self.opponents], pairings, self.openings(games, seed), seed, DEFAULT_MAX_PLIES
-        )
+        players, openings = [player, *self.opponents], self.openings(games, seed)
+        pairings = [(0, number) for number in range(1, len(players))]
+        contest = Contest(players, pairings, openings, seed, DEFAULT_MAX_PLIES)
         matches = contest.play(lambda each: each, executor.threads, executor.client, progress=False).values()
         by_opening = np.mean([each.pairs.mean(axis=1) for each in matches], axis=0)
         seconds = sum(each.kernel_seconds for each in matches)
@@ -127,14 +125,12 @@ class Remeasuring:
             return Yardstick(measure, opponents)
         if self.changes.keys() & {"book", "book_plies"}:
             return Yardstick(measure, opponents, load_book(game, measure.book, measure.book_plies))
-        return Yardstick(
-            measure, opponents, read_saved_book(Folder(run.path).inputs / BOOKS["measure"], game)
-        )
+        copy = Folder(run.path).inputs / BOOKS["measure"]
+        return Yardstick(measure, opponents, read_saved_book(copy, game))
 
     def _player(self, run: Run, generation: int | None = None) -> Player:
-        return run.best(generation).with_budget(
-            *astuple(read_table(Measure, "measure", self.terms(run)).budget)
-        )
+        measure = read_table(Measure, "measure", self.terms(run))
+        return run.best(generation).with_budget(*astuple(measure.budget))
 
     def score(self, run: Run) -> float:
         """The latest in its log, unless anything is changed."""

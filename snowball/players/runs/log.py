@@ -60,11 +60,7 @@ def as_log(rows: Sequence[Row]) -> Log:
     return log
 
 
-def csv_header(columns: Sequence[str]) -> str:
-    return tabular.as_csv({name: [] for name in columns})
-
-
-def csv_line(row: Row, columns: Sequence[str] = COLUMNS) -> str:
+def _line(row: Row, columns: Sequence[str]) -> str:
     def cell(figure: float) -> str:
         if math.isnan(figure):
             return ""
@@ -75,7 +71,7 @@ def csv_line(row: Row, columns: Sequence[str] = COLUMNS) -> str:
 
 def _text(rows: list[Row]) -> str:
     columns = columns_of(rows)
-    return csv_header(columns) + "".join(csv_line(row, columns) for row in rows)
+    return tabular.as_csv({name: [] for name in columns}) + "".join(_line(row, columns) for row in rows)
 
 
 class CsvView:
@@ -113,7 +109,7 @@ class CsvView:
             if self._stamp() == self._as_left and set(columns_of(rows[-1:])) <= set(self._columns):
                 self._written.append(rows[-1])
                 with self._path.open("ab") as file:
-                    file.write(csv_line(rows[-1], self._columns).encode())
+                    file.write(_line(rows[-1], self._columns).encode())
                 self._as_left = self._stamp()
                 return
         self.rewrite(rows)

@@ -71,9 +71,8 @@ def _recovered(folder: Folder, claimed: Identity) -> Identity:
     """With no record, the checkpoint may still say. Failing that, other files show the seed, the yardstick
     and perhaps the sigma."""
     with contextlib.suppress(FileError):
-        made_by = Identity.read(
-            folder.checkpoint, CHECKPOINT.read_arrays(folder.checkpoint)[0].get("identity")
-        )
+        about, _ = CHECKPOINT.read_arrays(folder.checkpoint)
+        made_by = Identity.read(folder.checkpoint, about.get("identity"))
         warnings.warn(
             f"{folder.record} is lost, so the usual figures come from log.csv, and no others", stacklevel=1
         )

@@ -82,9 +82,8 @@ class Run:
         """The settings that its recipe left open, as `table.key`, with the values that were chosen."""
         about = self.about
         settings, keys = about["recipe"] | flattened(about["recipe"]), about.get("chosen")
-        return (
-            {key: settings.get(key) for key in keys if isinstance(key, str)} if isinstance(keys, list) else {}
-        )
+        keys = keys if isinstance(keys, list) else []
+        return {key: settings.get(key) for key in keys if isinstance(key, str)}
 
     @property
     def log(self) -> Log:
@@ -95,9 +94,8 @@ class Run:
     def scores(self) -> Log:
         """The log's `generation` and `score` columns where they were measured, with generation 0."""
         log = as_log([row for row in self.rows.values() if row.get("score") is not None])
-        return Log(
-            {name: log[name] for name in ("generation", "score", "score_low", "score_high", "score_games")}
-        )
+        names = "generation", "score", "score_low", "score_high", "score_games"
+        return Log({name: log[name] for name in names})
 
     @property
     def generations(self) -> int:
@@ -160,12 +158,9 @@ class Run:
         `individual` is each one's row in its generation, and `parent` and `other_parent` are rows of the
         generation before, or -1.
         """
-        rows, line = self.rows, []
-        last = (
-            self.generations
-            if generation is None
-            else whole_number("generation", generation, 1, self.generations)
-        )
+        rows, line, last = self.rows, [], self.generations
+        if generation is not None:
+            last = whole_number("generation", generation, 1, last)
         if "lineage" not in rows.get(last, {}):
             raise SettingError(f"{self.path} keeps no parents for generation {last}")
         individual = rows[last]["lineage"]["best"]
@@ -175,16 +170,13 @@ class Run:
             parent, other = rows[number]["lineage"]["parents"][individual]
             line.append((number, individual, parent, other))
             individual = parent
-        return Log(
-            zip(("generation", "individual", "parent", "other_parent"), np.array(line[::-1]).T, strict=True)
-        )
+        names = "generation", "individual", "parent", "other_parent"
+        return Log(zip(names, np.array(line[::-1]).T, strict=True))
 
     def thinned_copy(self, path: PathLike, every: int, populations: bool = False) -> Run:
         """Copy the run to a new folder, with only each `every`th best and the last. It still resumes."""
         every = whole_number("every", every, 1, MAX_GENERATIONS)
-        dropped = {
-            self._folder.best(generation) for generation in self.saved_generations[:-1] if generation % every
-        }
+        dropped = {self._folder.best(number) for number in self.saved_generations[:-1] if number % every}
         dropped |= {self._folder.lock, self._folder.earlier_checkpoint}
         dropped |= set() if populations else {self._folder.populations}
         try:

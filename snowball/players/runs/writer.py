@@ -47,10 +47,7 @@ def _digest(path: Path) -> str:
 
 
 def begin_run(
-    folder: Folder,
-    recipe: Mapping[str, Any],
-    inputs: Mapping[str, Any],
-    notes: Mapping[str, Any],
+    folder: Folder, recipe: Mapping[str, Any], inputs: Mapping[str, Any], notes: Mapping[str, Any]
 ) -> None:
     """Each of `inputs` can `save` itself."""
     refuse_if_used(folder)
