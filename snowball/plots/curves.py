@@ -182,9 +182,8 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str =
     for label, group in groups.items():
         grid, scores = _aligned(group, x)
         if len(scores) > 1:
-            band = list(
-                np.transpose([mean_interval(column) or (column[0],) * 2 for column in scores.T.tolist()])
-            )
+            intervals = [mean_interval(column) or (column[0],) * 2 for column in scores.T.tolist()]
+            band = list(np.transpose(intervals))
             style.curve(ax, grid, scores.mean(axis=0), f"{label} ({len(scores)} runs)", band)
         else:
             style.curve(ax, grid, scores.ravel(), label if len(scores) else f"{label} (not measured yet)")
@@ -194,7 +193,8 @@ def compare(runs: Runs | Mapping[Any, Runs], ax: Axes | None = None, *, x: str =
     return style.by_generation(ax, title, _score_label(first), x=x)
 
 
-def _logged(run: Run, ax: Axes, columns: dict[str, str], title: str, label: str) -> Axes:
+def _logged(run: Run | PathLike, ax: Axes | None, columns: dict[str, str], title: str, label: str) -> Axes:
+    run, ax = load_run(run), style.axes(ax)
     log = run.log
     for column in (each for each in columns if each in log):
         style.curve(ax, log["generation"], log[column], name_of(run) + columns[column])
@@ -209,11 +209,9 @@ def _logged(run: Run, ax: Axes, columns: dict[str, str], title: str, label: str)
 def step_sizes(run: Run | PathLike, ax: Axes | None = None) -> Axes:
     """The mean size of a mutation, and how far the best really moved, by generation."""
     columns = {"step_size": ": mutation", "step_taken": ": step taken"}
-    return _logged(load_run(run), style.axes(ax), columns, "step size", "size for one weight")
+    return _logged(run, ax, columns, "step size", "size for one weight")
 
 
 def diversity(run: Run | PathLike, ax: Axes | None = None) -> Axes:
     """The root mean square distance of a weight from the population's mean, by generation."""
-    return _logged(
-        load_run(run), style.axes(ax), {"diversity": ""}, "diversity", "RMS distance from the mean weights"
-    )
+    return _logged(run, ax, {"diversity": ""}, "diversity", "RMS distance from the mean weights")

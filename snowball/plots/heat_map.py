@@ -63,11 +63,8 @@ def generations(
         ylabel="generation",
         title=literal(f"{name_of(table.run)}: generation against generation"),
     )
-    bar = colour_bar(
-        ax,
-        mesh,
-        f"the row's score in {table.matches[0, 1].games} games at {describe_limit(table.depth, table.nodes)}",
-    )
+    limit = describe_limit(table.depth, table.nodes)
+    bar = colour_bar(ax, mesh, f"the row's score in {table.matches[0, 1].games} games at {limit}")
     bar.set_ticks(MaxNLocator(6, steps=[1, 2, 5, 10]))
     bar.formatter = PercentFormatter(1, decimals=0)
     return ax

@@ -98,18 +98,16 @@ def _figure(
 
 def _is_evolved_at_one_ply(run: Run) -> bool:
     settings = flattened(run.recipe)
-    return (settings["search.depth"], settings["search.nodes"]) == (1, 0) and settings[
-        "strategy.kind"
-    ] != "lifetime"
+    is_one_ply = settings["search.depth"] == 1 and not settings["search.nodes"]
+    return is_one_ply and settings["strategy.kind"] != "lifetime"
 
 
 def _figures(run: Run, heat_map: Callable[..., Any]) -> Iterator[str]:
     if not run.generations:
         yield _note("No generation has finished yet.")
         return
-    yield _figure(
-        strength, run, "Each measured generation's best against the yardstick. A draw is a half.", _WIDE
-    )
+    caption = "Each measured generation's best against the yardstick. A draw is a half."
+    yield _figure(strength, run, caption, _WIDE)
     try:
         player = run.best()
         kinds = kinds_of_piece(player.game) if hasattr(player.game.board, "additions") else []
@@ -153,11 +151,9 @@ def _definitions(facts: Mapping[str, str]) -> str:
 def _section(number: int, run: Run, heat_map: Callable[..., Any]) -> str:
     about = run.about
     facts = run_facts(about, run.log)
-    facts |= {
-        key: settings_text(about["recipe"].get(key))
-        for key in ("fitness", "search", "islands", "populations")
-        if key in about["recipe"]
-    }
+    for key in ("fitness", "search", "islands", "populations"):
+        if key in about["recipe"]:
+            facts[key] = settings_text(about["recipe"][key])
     if about.get("started_from"):
         facts["started from"] = str(about["started_from"])
     return (
@@ -166,30 +162,30 @@ def _section(number: int, run: Run, heat_map: Callable[..., Any]) -> str:
     )
 
 
+def _grid(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Each row's first cell is HTML, and the rest are text."""
+    lines = ["".join(f"<th>{escape(name)}</th>" for name in heading)]
+    for first, *figures in rows:
+        named = zip(heading[1:], figures, strict=True)
+        cells = "".join(f'<td data-column="{escape(name)}">{escape(cell)}</td>' for name, cell in named)
+        lines.append(f"<td>{first}</td>{cells}")
+    return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+
+
 def _overview(runs: list[Run]) -> str:
-    columns = (*_SUMMARY, "games", "CPU seconds")
-    rows = ["".join(f"<th>{column}</th>" for column in ("run", *columns))]
+    rows = []
     for number, run in enumerate(runs, 1):
         log = run.log
         facts, cpu = run_facts(run.about, log), log["cpu_seconds"].sum() if "cpu_seconds" in log else math.nan
         costs = [f"{log['games'].sum():,}", "not logged" if math.isnan(cpu) else f"{cpu:,.1f}"]
-        values = zip(columns, [*(facts[key] for key in _SUMMARY), *costs], strict=True)
-        cells = "".join(f'<td data-column="{column}">{escape(value)}</td>' for column, value in values)
-        rows.append(f'<td><a href="#run-{number}">{_path(run)}</a></td>{cells}')
-    return f"<section><h2>All runs</h2><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table></section>"
+        rows.append([f'<a href="#run-{number}">{_path(run)}</a>', *(facts[key] for key in _SUMMARY), *costs])
+    return f"<section><h2>All runs</h2>{_grid(['run', *_SUMMARY, 'games', 'CPU seconds'], rows)}</section>"
 
 
 def _table(table: Table) -> str:
     title, (heading, *rows), notes = table
-    lines = ["".join(f"<th>{escape(name)}</th>" for name in heading)]
-    for first, *figures in rows:
-        cells = zip(heading[1:], figures, strict=True)
-        lines.append(
-            f"<td><b>{escape(first)}</b></td>"
-            + "".join(f'<td data-column="{escape(name)}">{escape(cell)}</td>' for name, cell in cells)
-        )
-    body = "".join(f"<tr>{line}</tr>" for line in lines)
-    return f"<h3>{escape(title)}</h3><table>{body}</table>{''.join(map(_note, notes))}"
+    rows = [[f"<b>{escape(first)}</b>", *figures] for first, *figures in rows]
+    return f"<h3>{escape(title)}</h3>{_grid(heading, rows)}{''.join(map(_note, notes))}"
 
 
 def _findings(given: Runs, runs: list[Run], threads: int) -> str:

@@ -98,9 +98,8 @@ def _draw_board(ax: Axes, diagram: Diagram, values: dict[str, float]) -> PatchCo
         ]
 
     if diagram.lines:
-        ax.add_collection(
-            LineCollection([(places[a], places[b]) for a, b in diagram.lines], colors=INK, zorder=1)
-        )
+        lines = [(places[a], places[b]) for a, b in diagram.lines]
+        ax.add_collection(LineCollection(lines, colors=INK, zorder=1))
     else:
         ax.add_patch(Rectangle((-0.5, -0.5), columns, rows, fc="none", ec=INK, zorder=3, clip_on=False))
     # Even about the mean, and never so narrow that rounding errors get a colour.
@@ -119,9 +118,8 @@ def _draw_board(ax: Axes, diagram: Diagram, values: dict[str, float]) -> PatchCo
         colour = style.ink(float(scale(values.get(name, mean))))
         ax.text(x, y - 0.23, style.literal(name), ha="center", va="center", size=7, color=colour, alpha=0.8)
         if name in values:
-            ax.text(
-                x, y + 0.08, f"{values[name]:z.{decimals}f}", ha="center", va="center", size=8.5, color=colour
-            )
+            worth = f"{values[name]:z.{decimals}f}"
+            ax.text(x, y + 0.08, worth, ha="center", va="center", size=8.5, color=colour)
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5), aspect="equal", xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
     return coloured

@@ -17,6 +17,7 @@ from snowball.plots.style import axes, by_generation, literal, name_of
 from snowball.support.files.formats import PathLike
 
 _ADDS, _SUBTRACTS = "#2166ac", "#b2182b"
+_KEY = {_ADDS: "positive weight", _SUBTRACTS: "negative weight"}
 _SIGNS = {"sum": "+", "product": "×"}
 # With more inputs than this, their names would overlap.
 _MOST_NAMES = 24
@@ -114,22 +115,11 @@ def network(player: PlayerSpec, ax: Axes | None = None) -> Axes:
     largest = max((abs(weight) for _, weight, _ in links), default=0) or 1
     for source, weight, target in links:
         colour, thickness = _SUBTRACTS if weight < 0 else _ADDS, 0.3 + 2.2 * (abs(weight) / largest) ** 0.5
-        ax.plot(
-            *zip(places[source], places[target], strict=True),
-            color=colour,
-            linewidth=thickness,
-            alpha=0.75,
-            gid="link",
-        )
-    keys = [Line2D([], [], color=colour) for colour in (_ADDS, _SUBTRACTS)]
+        across, up = zip(places[source], places[target], strict=True)
+        ax.plot(across, up, color=colour, linewidth=thickness, alpha=0.75, gid="link")
+    keys = [Line2D([], [], color=colour, label=label) for colour, label in _KEY.items()]
     ax.legend(
-        keys,
-        ["positive weight", "negative weight"],
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        ncols=2,
-        frameon=False,
-        fontsize="small",
+        handles=keys, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False, fontsize="small"
     )
     width = max(x for x, _ in places.values()) or 1
     title = f"{os.path.basename(found.name)}: from inputs to value"
