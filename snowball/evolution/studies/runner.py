@@ -184,8 +184,9 @@ def _groups(plan: Plan, path: Path, to_do: Sequence[_Job], running: Run) -> dict
 
 
 def _cells(table: str) -> set[tuple[int, str, str]]:
-    """Without a number's last digits, which differ between libraries."""
-    rows = enumerate(csv.DictReader(re.sub(r"(\.\d{6})\d+", r"\1", table).splitlines()))
+    """The heading's too, and without a number's last digits, which differ between libraries."""
+    reader = csv.DictReader(re.sub(r"(\.\d{6})\d+", r"\1", table).splitlines())
+    rows = enumerate([dict.fromkeys(reader.fieldnames or ()), *reader])
     return {(number, str(column), str(cell)) for number, row in rows for column, cell in row.items()}
 
 
