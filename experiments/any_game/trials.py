@@ -36,8 +36,11 @@ _TUNED = {
 
 
 def _fixed(name: str, game: str) -> snowball.Recipe:
-    stored = snowball.load_run(_ROOT / "generations/published" / name).recipe
-    recipe = snowball.Recipe.load(_ROOT / "benchmarks/quick.toml" if name == "quick" else stored)
+    file = _ROOT / (
+        "benchmarks/quick.toml" if name == "quick" else f"experiments/any_game/released/{name}.toml"
+    )
+    stored = None if file.exists() else snowball.load_run(_ROOT / "generations/published" / name).recipe
+    recipe = snowball.Recipe.load(stored or file).closed()
     return recipe.replace(game=game)
 
 

@@ -19,10 +19,13 @@ import snowball
 
 HERE = Path(__file__).resolve().parent
 PUBLISHED = HERE.parents[1] / "generations" / "published"
+# Each of our players, with the runs that made it.
 OURS = {
-    "evolved": "othello",
-    "champion": "othello-champion",
-    "league (trained against SWH)": "othello-league",
+    "evolved": ("evolved", ["othello", "othello-hardening", "othello-polishing"]),
+    "champion": ("champion", ["othello-champion", "othello-cautious-champion"]),
+    "evolved's first stage": (PUBLISHED / "othello", ["othello"]),
+    "champion's first stage": (PUBLISHED / "othello-champion", ["othello-champion"]),
+    "league (trained against SWH)": (PUBLISHED / "othello-league", ["othello-league"]),
 }
 PAPERS_GAMES = {"Jaskowski2014All2": 1_000_000_000, RECORD_HOLDER: 319_000_000}
 COSTS = ("games", "core_minutes")
@@ -37,9 +40,11 @@ def scores(player: snowball.Player, folder: Path, league_games: int) -> dict[str
     return {name: round(figure, 4) for name, figure in figures.items()}
 
 
-def cost(run: snowball.Run, generation: int) -> dict[str, float]:
-    rows = run.log["generation"] <= generation
-    games, seconds = (np.nansum(run.log[column][rows]) for column in ("games", "cpu_seconds"))
+def cost(runs: list[snowball.Run], generation: float = np.inf) -> dict[str, float]:
+    games, seconds = (
+        sum(np.nansum(run.log[column][run.log["generation"] <= generation]) for run in runs)
+        for column in ("games", "cpu_seconds")
+    )
     return {"games": int(games), "core_minutes": round(seconds / 60, 1)}
 
 
@@ -51,16 +56,19 @@ def table(folder: Path, league_games: int) -> Iterator[dict[str, object]]:
         known = {"expected_league": row["league"], "expected_field": row["field"]}
         known |= {"games": PAPERS_GAMES.get(name, ""), "core_minutes": ""}
         yield {"player": name} | scores(published(folder, name), folder, league_games) | known
-    for name, place in OURS.items():
-        run = snowball.load_run(PUBLISHED / place)
-        yield {"player": name} | scores(run.best(), folder, league_games) | cost(run, run.generations)
+    for name, (spec, stages) in OURS.items():
+        player, runs = (
+            snowball.load_player(spec, 1, "othello"),
+            [snowball.load_run(PUBLISHED / each) for each in stages],
+        )
+        yield {"player": name} | scores(player, folder, league_games) | cost(runs)
 
 
 def curve(folder: Path) -> Iterator[dict[str, object]]:
-    run = snowball.load_run(PUBLISHED / OURS["evolved"])
+    run = snowball.load_run(PUBLISHED / "othello")
     for generation in run.saved_generations:
         field, _ = score_against(run.best(generation), folder)
-        yield {"generation": generation, "field": round(field, 4)} | cost(run, generation)
+        yield {"generation": generation, "field": round(field, 4)} | cost([run], generation)
 
 
 def write(path: Path, rows: list[dict[str, object]]) -> None:
@@ -86,7 +94,7 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="write table.csv, and curve.csv of evolved's field score"
+        "--out", type=Path, metavar="DIR", help="write table.csv, and curve.csv of evolved's first stage"
     )
     parser.add_argument("--league-games", type=int, default=LEAGUE_GAMES, metavar="N")
     options = parser.parse_args()

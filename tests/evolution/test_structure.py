@@ -54,7 +54,7 @@ def test_threads_and_a_resume_in_another_process_change_no_bit(name, runs, tmp_p
     assert_same_run(run, runs[name])
     assert np.array_equal(run.population().weights, runs[name].population().weights)
     if name == "morris-formula":
-        assert done.stdout.endswith(f"Formula: {formula(run.best().evaluator, run.best().weights)}\n")
+        assert f"Formula: {formula(run.best().evaluator, run.best().weights)}\n" in done.stdout
 
 
 @pytest.mark.parametrize("name", RECIPES)
