@@ -1,14 +1,14 @@
-"""What each part of a champion is worth: its evolved settings, and in checkers its new weights."""
+"""What a champion's evolved search settings are worth."""
 
 import argparse
 
-from search_ideas import RELEASED, random_book
+from search_ideas import random_book
 
 import snowball
 
-TUNED_NODES, WEIGHTS_NODES = snowball.Recipe.load("search").search.nodes, 5000
+TUNED_NODES = snowball.Recipe.load("search").search.nodes
 # Enough for thousands of different openings.
-OPENING_PLIES = {"checkers": 5, "morris": 5, "othello": 8}
+OPENING_PLIES = {"checkers": 5, "morris": 5}
 
 
 def play(title, a, b, nodes, games, threads):
@@ -28,8 +28,6 @@ def main():
     champion, games = snowball.load_player("champion", game=options.game), options.games
     plain = champion.with_search(None)
     play("evolved settings", champion, plain, TUNED_NODES, games, options.threads)
-    if options.game == "checkers":
-        play("weights", plain, snowball.load_player(RELEASED), WEIGHTS_NODES, games // 2, options.threads)
     play("evolved settings", champion, plain, 10 * TUNED_NODES, games // 2, options.threads)
 
 

@@ -26,14 +26,29 @@ def test_ties_at_one_ply_go_by_the_seed():
     assert {str(swh.choose(Board(), seed)) for seed in range(40)} == {"d3", "c4", "f5", "e6"}
 
 
-def test_evolved_is_its_recipes_last_player_and_beats_swh():
-    run, evolved = (
-        snowball.load_run(ROOT / "generations/published/othello"),
-        snowball.load_player("evolved", game="othello"),
-    )
-    assert_made_by(run, "othello")
+def test_evolved_is_its_last_stages_player_and_beats_swh():
+    published, evolved = ROOT / "generations/published", snowball.load_player("evolved", game="othello")
+    assert_made_by(snowball.load_run(published / "othello"), "othello")
+    for stage in ("hardening", "polishing"):
+        assert_made_by(
+            run := snowball.load_run(published / f"othello-{stage}"),
+            ROOT / f"experiments/othello/{stage}.toml",
+        )
     assert evolved.weights.tobytes() == run.best().weights.tobytes()
     assert snowball.match(evolved, "swh", depth=1, games=400).interval[0] > 0.65
+
+
+@pytest.mark.parametrize("name", ["champion", "evolved"])
+def test_a_shipped_player_is_seldom_wiped_out_by_one_that_grabs_discs(name):
+    games = snowball.match(
+        name, "material", game="othello", depth=1, games=2000, opening_plies=0, random_moves=0.1
+    ).table
+    assert (
+        sum(
+            points == 0 and plies <= 30 for points, plies in zip(games["points"], games["plies"], strict=True)
+        )
+        < 90
+    )
 
 
 @pytest.mark.skipif(not FOLDER.is_dir(), reason="the published players are not in ../shared")
