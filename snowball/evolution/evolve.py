@@ -8,7 +8,7 @@ import shlex
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -102,6 +102,8 @@ class Runner:
     on_start: Callable[[Run], None] | None = None
     # Gives the groups to draw as a run goes on, if that is not to be drawn alone.
     groups: Callable[[Run], Mapping[str, Sequence[Run]]] = lambda run: {}
+    # The runs of a study mostly choose alike, and say so once.
+    _told: set[str] = field(default_factory=set)
 
     @functools.cached_property
     def _curves(self) -> LiveCurves:
@@ -147,8 +149,10 @@ class Runner:
             refuse_if_used(folder)
             with sole_writer(folder.path):
                 begin_run(folder, recipe.to_dict(), inputs.files(), notes)
-                if self.progress and asked.open:
-                    print(describe_choices(load_run(folder.path).chosen), file=sys.stderr)
+                choices = describe_choices(load_run(folder.path).chosen)
+                if self.progress and asked.open and choices not in self._told:
+                    self._told.add(choices)
+                    print(choices, file=sys.stderr)
                 return self._finish(loop, folder, code)
 
     def resume(self, path: PathLike, given: RecipeSpec | None, length: Mapping[str, Any]) -> Run:

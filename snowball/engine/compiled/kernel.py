@@ -20,7 +20,9 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numba
 from llvmlite import ir
 from numba.core import cgutils, datamodel, event
+from numba.core.ccallback import CFunc
 from numba.core.registry import cpu_target
+from numba.core.sigutils import normalize_signature
 from numba.extending import intrinsic, register_jitable
 
 from snowball.engine.compiled.cache import kernel_folder
@@ -159,7 +161,13 @@ class Kernel:
         function.__qualname__ = f"{original.__name__}_{folder.name}"
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
-            return numba.cfunc(self.signature, cache=True, **self._options)(function)
+            built = CFunc(function, normalize_signature(self.signature), {}, dict(self._options))
+            built.enable_caching()
+            if function.__closure__:
+                # The folder's name covers those values. Numba would pickle them, differently in each process.
+                built._cache._index_key = lambda signature, codegen: (signature, codegen.magic_tuple())
+            built.compile()
+            return built
         except (EOFError, pickle.UnpicklingError, OSError):
             # A crash left a file cut short, or the disk is full.
             shutil.rmtree(folder, ignore_errors=True)

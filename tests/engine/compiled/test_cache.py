@@ -99,6 +99,12 @@ def test_a_warm_cache_plays_the_same_game_and_compiles_nothing(tmp_path):
     assert run(PLAY, tmp_path) == (first, False)
 
 
+def test_a_kernel_that_is_made_for_one_network_is_cached_too(tmp_path):
+    code = "import snowball; p = snowball.load_player('evolved', game='othello'); print(p.evaluate(p.game.board()))"
+    first, _ = run(code, tmp_path)
+    assert run(code, tmp_path) == (first, False)
+
+
 def test_an_unwritable_cache_still_works(tmp_path):
     package = write_toy(tmp_path)
     # A folder inside a file cannot be made by any user, whereas permissions do not stop root.
