@@ -100,7 +100,7 @@ def test_a_warm_cache_plays_the_same_game_and_compiles_nothing(tmp_path):
 
 
 def test_a_kernel_that_is_made_for_one_network_is_cached_too(tmp_path):
-    code = "import snowball; p = snowball.load_player('evolved', game='othello'); print(p.evaluate(p.game.board()))"
+    code = "import snowball; print(snowball.match('evolved', 'swh', game='othello', games=2).score)"
     first, _ = run(code, tmp_path)
     assert run(code, tmp_path) == (first, False)
 
