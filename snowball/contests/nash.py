@@ -19,8 +19,12 @@ def nash_mixture(scores: np.ndarray) -> np.ndarray:
     leads /= np.abs(leads).max() or 1
 
     # 1. By Tucker's theorem, some equilibrium holds everyone who is in any, and beats all the rest.
-    bounds = np.repeat([0, -1], len(scores))
-    inner = optimize.linprog(np.ones(len(scores)), np.vstack([leads, leads - identity]), bounds).x
+    # The last unknown is the least of those weights and margins, which is made as large as it can be.
+    ones, zeros = np.ones((len(scores), 1)), np.zeros((len(scores), 1))
+    rows = np.block([[leads, zeros], [leads - identity, ones]])
+    inner = optimize.linprog(np.append(zeros, -1), rows, np.zeros(len(rows)), [np.append(ones, 0)], [1]).x[
+        :-1
+    ]
     is_held = inner > -leads @ inner
     inner = inner[is_held] / inner[is_held].sum()
 

@@ -42,6 +42,14 @@ def test_clones_share_one_weight_and_change_no_score(seed):
     assert cloned == pytest.approx((once / np.bincount(rows))[rows], abs=1e-4)
 
 
+@pytest.mark.parametrize("seed", [59, 77, 102])
+def test_a_table_whose_equilibrium_is_very_narrow_is_solved(seed):
+    random = np.random.default_rng(seed)
+    upper = np.triu(random.uniform(-0.5, 0.5, (8, 8)) * 10.0 ** random.integers(-5, 1, (8, 8)), 1)
+    scores = 0.5 + upper - upper.T
+    assert (scores @ nash_mixture(scores)).max() <= 0.5 + 1e-5
+
+
 def test_known_tables():
     assert nash_mixture(CYCLE) == pytest.approx([1 / 3] * 3, abs=1e-6)
     assert nash_mixture(np.full((4, 4), 0.5)) == pytest.approx([0.25] * 4)
