@@ -24,7 +24,8 @@ def check_flag(progress: object) -> None:
 
 
 def in_notebook() -> bool:
-    return "ipykernel" in sys.modules
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
 
 
 class _Lines(tqdm):

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-import sys
+import types
 
 import pytest
 
@@ -38,7 +38,9 @@ def notebook(monkeypatch):
         labels.append([line.get_label() for line in figure.axes[0].lines if line.get_label()[0] != "_"])
         file.write(b"\x89PNG\r\n\x1a\n")
 
-    monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    monkeypatch.setattr("IPython.get_ipython", lambda: types.SimpleNamespace(kernel=True))
+    monkeypatch.setattr("snowball.evolution.evolve.draw_curve", lambda run: None)
+    monkeypatch.setattr("snowball.evolution.studies.runner.draw_curve", lambda run: None)
     monkeypatch.setattr(live, "DisplayHandle", Handle)
     monkeypatch.setattr(live, "_SHARE", float("inf"))
     monkeypatch.setattr(live.Figure, "savefig", save)

@@ -149,7 +149,9 @@ def links(page):
         yield (page.parent / path if path else page).resolve(), anchor
 
 
-@pytest.mark.parametrize("page", [*PAGES, *REPORTS, *NOTEBOOKS], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*PAGES, *REPORTS, *NOTEBOOKS, ROOT / "CHANGELOG.md"], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     for target, anchor in links(page):
         assert target.exists()

@@ -293,7 +293,7 @@ def test_a_pasted_recipe(folder, text):
     [
         ("against = material", r"line 2.* in 'against = material'"),
         (r'against = "C:\Users\me"', "with / or in single quotes"),
-        (r'against = "runs\best"', "measure.against must be text with no control character.*single quotes"),
+        (r'against = "runs\best"', "measure.against must be a name, or a list of names.*single quotes"),
     ],
 )
 def test_a_recipes_wrong_line_is_shown(folder, line, message):

@@ -63,14 +63,14 @@ def callbacks_of(options: Namespace) -> list[Any]:
     return [import_reference(reference) for reference in options.callback]
 
 
-def recipe_of(name: str | None, options: Namespace) -> snowball.Recipe:
-    """A recipe by its built-in name, file or MODULE:NAME, with the changes of `--set`."""
+def recipe_of(name: str | snowball.Recipe | None, options: Namespace) -> snowball.Recipe:
+    """A recipe, or its built-in name, file or MODULE:NAME, with the changes of `--set`."""
     settings = parse_settings(options.set)
     if options.game and settings.setdefault("game", options.game) != options.game:
         raise SettingError("--game and --set game name different games")
     for key, value in settings.items():
         import_any_code(key, value, options)
-    spec: Any = _import(name, options) if name and is_reference(name) else name
+    spec: Any = _import(name, options) if isinstance(name, str) and is_reference(name) else name
     return snowball.Recipe.load(spec or {"base": "quick"}).replace(settings)
 
 

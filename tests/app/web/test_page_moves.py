@@ -74,6 +74,7 @@ def test_each_refusal_is_shown(visit):
     expect(moves(page)).to_have_count(0)
 
 
+@CHROMIUM_ONLY  # Firefox's driver sends two single clicks
 def test_a_double_click_picks_and_a_new_game_ends_a_jump_and_its_refusal(visit):
     page = visit(fen=FORK)
     page.mouse.dblclick(*centre(page, 1))
