@@ -34,11 +34,10 @@ class Games:
         seats = np.concatenate([self._local(games["first"]), self._local(games["second"])])
         ours = np.flatnonzero(seats < size)
         self.game, self.individual, self.moved_first = ours % len(games), seats[ours], ours < len(games)
-        self._rows = games[self.game]
-        self._opponents = np.where(self.moved_first, self._rows["second"], self._rows["first"])
+        self._opponents = np.concatenate([games["second"], games["first"]])[ours]
         self.opponent = self._local(self._opponents)
-        self.result = np.where(self.moved_first, 1, -1) * self._rows["result"]
-        self.plies = self._rows["plies"]
+        self.result = np.where(self.moved_first, 1, -1) * games["result"][self.game]
+        self.plies = games["plies"][self.game]
 
     def _local(self, numbers: np.ndarray) -> np.ndarray:
         """With these individuals moved to the front."""
@@ -56,7 +55,7 @@ class Games:
     @functools.cached_property
     def ending(self) -> np.ndarray:
         """`rules`, `repetition`, `lack of progress` or `ply cap`."""
-        return np.array(ENDINGS)[self._rows["ending"]]
+        return np.array(ENDINGS)[self._played.games["ending"][self.game]]
 
     @functools.cached_property
     def margin(self) -> np.ndarray:

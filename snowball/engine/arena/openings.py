@@ -81,7 +81,7 @@ def one_ply_on(game: Game, positions: np.ndarray) -> np.ndarray:
 def positions_after(game: Game, plies: int) -> np.ndarray:
     """The distinct positions this many plies in, as sorted rows of three words."""
     if plies == 0:
-        return np.array([game.board().position], np.int64)
+        return np.array([game.start], np.int64)
     positions = one_ply_on(game, positions_after(game, plies - 1))
     return np.unique(game.canonical(positions) if game.canonical else positions, axis=0)
 
@@ -103,7 +103,7 @@ def random_openings(
     game: Game, count: int, plies: Lengths, random: np.random.Generator, book: np.ndarray | None = None
 ) -> np.ndarray:
     """The ends of `count` random walks from the start, or from the book's positions in a random order."""
-    seeds, starts = random.integers(2**63, size=count), np.array(game.board().position)
+    seeds, starts = random.integers(2**63, size=count), np.array(game.start)
     if book is not None:
         starts = book[np.resize(random.permutation(len(book)), count)]
     return _walked(game, starts, seeds, random_lengths(count, plies, random))

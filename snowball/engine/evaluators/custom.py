@@ -200,7 +200,7 @@ def users_code(evaluator: Evaluator) -> dict[str, object]:
     game, code = evaluator.game, dict[str, object]()
     if not game.is_built_in:
         parts = (field.name for part in (Rules, Features) for field in dataclasses.fields(part))
-        code["game"] = (game.board().position, *(getattr(game, name) for name in parts))
+        code["game"] = (game.start, *(getattr(game, name) for name in parts))
     if isinstance(evaluator, FunctionEvaluator) and not is_ours(evaluator.function.__module__):
         gradient = evaluator.gradient_function
         code["evaluator"] = (evaluator.function, gradient) if gradient else evaluator.function

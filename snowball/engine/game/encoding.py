@@ -26,7 +26,10 @@ def _write_phases(phase: Address, positions: Address, count: int, out: Address) 
 
 def as_children(positions: ArrayLike) -> np.ndarray:
     """Rows of three words, laid out for `position_at`."""
-    return np.pad(np.asarray(positions, np.int64).reshape(-1, 3), [(0, 0), (0, 1)]).copy("C")
+    rows = np.asarray(positions, np.int64).reshape(-1, 3)
+    children = np.zeros((len(rows), 4), np.int64)
+    children[:, :3] = rows
+    return children
 
 
 def input_bits(game: Features, positions: np.ndarray) -> np.ndarray:

@@ -102,7 +102,7 @@ def _counterexample(game: Game, images: Sequence[int]) -> str:
     random, plain = np.random.default_rng(0), np.arange(len(game.material))
     mirrored = np.array(images)[plain]
     for _ in range(_GAMES):
-        position = image = game.board().position
+        position = image = game.start
         for ply in range(_PLIES):
             (status, ours), (other, theirs) = _futures(game, position, plain), _futures(game, image, mirrored)
             if (status, ours.keys()) != (other, theirs.keys()):
@@ -116,7 +116,7 @@ def _counterexample(game: Game, images: Sequence[int]) -> str:
 
 def _keeps_start(game: Game, images: Sequence[int]) -> bool:
     """Only such a symmetry can be tried, as no game leads to the image of any other's start."""
-    (start,) = input_bits(game, np.array([game.board().position]))
+    (start,) = input_bits(game, np.array([game.start]))
     return np.array_equal(start, start[list(images[: len(start)])])
 
 

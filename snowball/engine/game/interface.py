@@ -237,6 +237,10 @@ class Notation:
     # Readers of other programs' players: the key `.abc` is for files that end so, and `abc` for `abc:PATH`.
     player_formats: dict[str, PlayerFormat] | Given = None
 
+    @functools.cached_property
+    def start(self) -> Position:
+        return self.board().position
+
     def _check_notation(self, game: str) -> None:
         if not (isinstance(self.board, type) and issubclass(self.board, Board)):
             raise SettingError(f"{game}: board must be a subclass of kit.Board, not {brief(self.board)}")

@@ -75,7 +75,9 @@ def checked_settings(given: object) -> dict[str, float]:
     for name in given:
         if name not in GENES:
             raise unknown("search setting", name, GENES)
-    return DEFAULTS | {name: checked(name, given[name], _RANGES[name]) for name in GENES if name in given}
+    # A player is made in every generation, and mostly has the very defaults.
+    changed = (name for name in given if given[name] is not DEFAULTS[name])
+    return DEFAULTS | {name: checked(name, given[name], _RANGES[name]) for name in changed}
 
 
 def as_row(settings: Mapping[str, float]) -> np.ndarray:

@@ -190,7 +190,7 @@ class Workspace:
         self.seen = np.empty(table.game.quiet_limit + 2, CHILD)
         self.searchers["seen"], self.searchers["quiet_limit"] = address_of(self.seen), table.game.quiet_limit
         self.searchers["clock"] = clock_address()
-        start = as_children([table.game.board().position])
+        start = as_children([table.game.start])
         ranks = np.empty(len(self.moves), np.int64)
         self.searchers["start"], self.searchers["ranks"] = address_of(start), address_of(ranks)
         entries, values = (1 << int(table.players[bits].max()) for bits in ("table_bits", "values_bits"))

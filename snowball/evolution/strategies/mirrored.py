@@ -102,7 +102,7 @@ class Whitened(Mirrored):
         network, random = self.context.evaluator, self.context.stream("whitening")
         assert isinstance(network, NTuple)
         choices = min(_CHOICES_A_WEIGHT * network.size, _MOST_CHOICES)
-        starts = np.tile(network.game.board().position, (min(self.pairs, 1 + choices // _CHOICES_A_GAME), 1))
+        starts = np.tile(network.game.start, (min(self.pairs, 1 + choices // _CHOICES_A_GAME), 1))
         played = play_itself(self.context.executor, PlayerGroup(network, self.best[None], 1), starts, random)
         positions, plies = positions_of(played)
         chosen = random.permutation(np.flatnonzero(plies))[:choices]
