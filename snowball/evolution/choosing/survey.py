@@ -21,6 +21,7 @@ from snowball.engine.search.records import BY_RULES
 from snowball.engine.search.workspace import PlayerGroup
 from snowball.evolution.self_play import play_itself, positions_of
 from snowball.players.player import Player, group_of
+from snowball.support.limits import TRAINING_DEPTH
 
 _GAMES, _POSITIONS, _MUTANTS = 100, 1000, 4
 # A piece counter that wins this often against random moves knows something.
@@ -36,7 +37,6 @@ class Survey(NamedTuple):
     plies: float  # of a game between piece counters that look one ply ahead
     moves: float  # in a position
     lead: float  # in material, as a root mean square; 0 where counting pieces does not help
-    shuffles: bool  # whether many of those games end in repetition, or for lack of progress
     # Rows of positions. Those with one number are two moves from the same position.
     siblings: tuple[np.ndarray, np.ndarray]
 
@@ -78,9 +78,16 @@ def survey(game: Game) -> Survey:
     results = play_games(rivals, _fixtures(game, _GAMES, game.opening_plies, 1), threads=1).games["result"]
     helps = np.mean(1 + results * np.tile([1, -1], _GAMES)) / 2 >= _CLEARLY_BETTER
     lead = _root_mean_square(_values(counter.evaluator, counter.weights, positions)) * helps
-    shuffles = bool(np.mean(played.games["ending"] != BY_RULES) > _OFTEN)
     siblings = random_steps(game, positions, random), random_steps(game, positions, random)
-    return Survey(float(played.games["plies"].mean()), float(np.mean(moves)), lead, shuffles, siblings)
+    return Survey(float(played.games["plies"].mean()), float(np.mean(moves)), lead, siblings)
+
+
+@functools.lru_cache(maxsize=16)
+def shuffles(game: Game) -> bool:
+    """Whether games at a training's depth often end in repetition, or for lack of progress."""
+    counter = group_of(piece_counter(game, Budget(TRAINING_DEPTH)))
+    games = play_games([counter], _fixtures(game, _GAMES, game.opening_plies, 0), threads=1).games
+    return bool(np.mean(games["ending"] != BY_RULES) > _OFTEN)
 
 
 def _cheaper(player: Player) -> tuple[PlayerGroup, float]:

@@ -16,7 +16,7 @@ from snowball.engine.game.geometry import is_even
 from snowball.engine.game.interface import Game
 from snowball.errors import SettingError
 from snowball.evolution.choosing.schedule import allowance
-from snowball.evolution.choosing.survey import mutation_size, rounded, survey
+from snowball.evolution.choosing.survey import mutation_size, rounded, shuffles, survey
 from snowball.evolution.recipe import Recipe
 from snowball.players.genomes import Weights
 from snowball.players.runs.population import Population
@@ -88,7 +88,7 @@ def _networks_to_learn(game: Game, games: float) -> list[Table]:
     nnue = {"kind": "nnue", "hidden": [max(width // images, 1), width // 8], **options}
     tuples = _largest_of_each(game, ([*game.patterns], _BOTH), options, games / _GAMES_TO_LEARN)
     # Long endings with few pieces need a view of the whole board.
-    return [nnue, *tuples] if survey(game).shuffles else [*tuples, nnue]
+    return [nnue, *tuples] if shuffles(game) else [*tuples, nnue]
 
 
 def _networks(recipe: Recipe) -> list[Table]:
@@ -103,7 +103,7 @@ def _searches(recipe: Recipe) -> list[Table]:
     if not recipe.strategy.learns:
         tried = [(2, 0)]
     else:
-        tried = [(2, 100), (2, 300)] if survey(recipe.game).shuffles else [(2, 0), (1, 0)]
+        tried = [(2, 100), (2, 300)] if shuffles(recipe.game) else [(2, 0), (1, 0)]
     return [{"search.depth": depth, "search.nodes": nodes} for depth, nodes in tried]
 
 
