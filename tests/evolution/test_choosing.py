@@ -47,6 +47,12 @@ def test_the_survey_finds_where_counting_pieces_helps(connect_four):
     assert Recipe().replace(game=connect_four).measure.against == "mcts:1000n"
 
 
+@pytest.mark.parametrize(("game", "by_nodes"), [("checkers", True), ("morris", True), ("othello", False)])
+def test_a_learner_trains_by_nodes_where_a_fixed_depth_shuffles(game, by_nodes):
+    (first, *_), *_ = ways_to_train(Recipe(base="champion", game=game), None)
+    assert bool(first.search.nodes) == by_nodes
+
+
 def test_sigma_follows_the_scale_of_the_values():
     networks = [Recipe(evaluator={"kind": "dense", "material": scale}).evaluator for scale in (1, 0.1)]
     large, small = (mutation_size(each, np.zeros(each.size)) for each in networks)
@@ -186,7 +192,8 @@ def test_a_game_that_declares_nothing_is_learnt_and_told_so(name, tmp_path, caps
         main(["evolve", name, "--game", "noughts", "--games", "5000", "--out", str(tmp_path), "--json"]) == 0
     )
     out, err = capsys.readouterr()
-    assert json.loads(out)["against"] == "mcts:1000n" and "kit.grid" in err and "Chose evaluator" in err
+    assert json.loads(out)["against"] == "mcts:1000n" and "kit.grid" in err
+    assert "Chose these settings" in err and "\n  evaluator    " in err
     run = snowball.load_run(tmp_path)
     assert (
         snowball.match(run, run.best(0), depth=2, games=2000, opening_plies=0, random_moves=0.1).interval[0]

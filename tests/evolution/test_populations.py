@@ -115,6 +115,12 @@ def test_an_island_of_the_users_must_take_migrants():
         small_recipe(strategy=Closed, islands={"count": 2})
 
 
+def test_settings_for_islands_are_refused_where_there_are_none():
+    with pytest.raises(SettingError, match=r"give islands\.count"):
+        small_recipe(islands={"interval": 2})
+    assert small_recipe(islands={"interval": 2}, populations={"b": {"island": True}}).islands.interval == 2
+
+
 def test_rivals_share_the_games_equally_and_a_mirrored_pair_meets_the_same_ones(tmp_path):
     tests = {"strategy": {"kind": "genetic", "population": 12}, "fitness": {"kind": "rivals", "rounds": 0}}
     recipe, events = small_recipe(fitness={"kind": "rivals", "rounds": 3}, populations={"tests": tests}), []

@@ -1,6 +1,5 @@
 """Runs in words and as HTML. Colours come from the page, so that dark themes work."""
 
-import textwrap
 from collections.abc import Mapping
 from html import escape
 from typing import Any
@@ -50,8 +49,13 @@ def settings_text(table: object) -> str:
 
 
 def describe_choices(chosen: Mapping[str, Any]) -> str:
-    settings = ", ".join(f"{key} {settings_text(value)}" for key, value in chosen.items())
-    return textwrap.fill(f"Chose {settings}.", 100, subsequent_indent="  ", break_on_hyphens=False)
+    """A line for each of the recipe's tables."""
+    tables: dict[str, Any] = {}
+    for setting, value in chosen.items():
+        section, dot, key = setting.partition(".")
+        tables[section] = {**tables.get(section, {}), key: value} if dot else value
+    lines = (f"  {section:<13}{settings_text(table)}" for section, table in tables.items())
+    return "\n".join(["Chose these settings, any of which a recipe can give instead:", *lines])
 
 
 def _duration(seconds: float) -> str:
