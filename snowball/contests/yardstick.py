@@ -148,8 +148,8 @@ class Remeasuring:
         return yardstick.score(player, games, 0, self.executor).score
 
     def games_of_a_meeting(self, run: Run, seeds: int) -> int:
-        """The seeds share as many as a last match has."""
-        return 2 * math.ceil(self.terms(run)["final_games"] / seeds / 2)
+        """The seeds share as many as the run's own last match had, so a new yardstick changes no meeting."""
+        return 2 * math.ceil(run.recipe["measure"]["final_games"] / seeds / 2)
 
     def meet(self, run: Run, other: Run, games: int, seed: int, generation: int | None = None) -> Score:
         """The run's last player against the other's, or against that of the other's `generation`."""

@@ -78,6 +78,10 @@ def checked_inputs(
 ) -> Inputs:
     """Load the players, compile any own code, and see that the last match can be played."""
     check_memory(recipe)
+    is_alone = sum(design.is_island for design in recipe.populations.values()) == 1
+    migrates = recipe.gives("islands.interval") or recipe.gives("islands.migrants")
+    if is_alone and migrates and not recipe.gives("islands.count"):
+        raise SettingError("[islands] does not say how many there are: give islands.count")
     inputs = Inputs.gather(recipe, start_from, copies)
     for player in inputs.players.values():
         player.evaluator.verify()

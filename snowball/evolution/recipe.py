@@ -234,10 +234,7 @@ class Recipe:
         self.islands = read_table(Islands, "islands", table["islands"])
         main = Design(self.strategy, self.fitness)
         self.populations, self._other_tables = read_populations(main, self.islands, table["populations"])
-        others_join = any(each["island"] for each in self._other_tables.values())
-        self._has_islands = "count" in table["islands"] or others_join
-        if table["islands"] and not self._has_islands:
-            raise SettingError("[islands] does not say how many there are: give islands.count")
+        self._has_islands = bool(table["islands"]) or any(t["island"] for t in self._other_tables.values())
         self.search = read_table(Training, "search", table["search"])
         self.measure = read_table(Measure, "measure", table["measure"])
         if not self.gives("measure.against") and not self.game.material.any():

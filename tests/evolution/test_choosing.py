@@ -2,6 +2,7 @@ import ast
 import itertools
 import json
 import shutil
+import tomllib
 
 import numpy as np
 import pytest
@@ -193,8 +194,10 @@ def test_a_game_that_declares_nothing_is_learnt_and_told_so(name, tmp_path, caps
     )
     out, err = capsys.readouterr()
     assert json.loads(out)["against"] == "mcts:1000n" and "kit.grid" in err
-    assert "Chose these settings" in err and "\n  evaluator    " in err
     run = snowball.load_run(tmp_path)
+    printed = tomllib.loads("\n".join(line for line in err.splitlines() if " = " in line))
+    copied = Recipe(base=name, game="noughts", budget={"games": 5000}, **printed)
+    assert copied.to_dict() | {"generations": run.recipe["generations"]} == run.recipe
     assert (
         snowball.match(run, run.best(0), depth=2, games=2000, opening_plies=0, random_moves=0.1).interval[0]
         > 0.5

@@ -118,6 +118,10 @@ def test_the_last_players_meet_seed_by_seed(study):
     assert scores["good", "bad"] == pytest.approx(np.mean(matches))
 
 
+def test_another_opponent_changes_no_meeting_head_to_head(study):
+    assert study.rescored("random", games=6).head_to_head == study.head_to_head
+
+
 def test_a_finished_study_is_scored_again_with_no_training(study, capsys):
     before = {path: path.read_bytes() for path in study.path.rglob("*") if path.is_file()}
     again = study.rescored("swh", depth=2, games=20)

@@ -115,10 +115,12 @@ def test_an_island_of_the_users_must_take_migrants():
         small_recipe(strategy=Closed, islands={"count": 2})
 
 
-def test_settings_for_islands_are_refused_where_there_are_none():
+def test_settings_for_islands_are_refused_where_there_are_none(tmp_path):
+    recipe = small_recipe(islands={"interval": 2}, generations=1)
     with pytest.raises(SettingError, match=r"give islands\.count"):
-        small_recipe(islands={"interval": 2})
-    assert small_recipe(islands={"interval": 2}, populations={"b": {"island": True}}).islands.interval == 2
+        evolve(recipe, tmp_path / "run")
+    study = snowball.study(recipe, vary={"islands.count": [1, 2]}, seeds=[1], out=tmp_path, progress=False)
+    assert len(study.runs) == 2
 
 
 def test_rivals_share_the_games_equally_and_a_mirrored_pair_meets_the_same_ones(tmp_path):

@@ -1,5 +1,6 @@
 """Runs in words and as HTML. Colours come from the page, so that dark themes work."""
 
+import json
 from collections.abc import Mapping
 from html import escape
 from typing import Any
@@ -48,14 +49,21 @@ def settings_text(table: object) -> str:
     return f"{table['kind']} ({options})" if options else str(table["kind"])
 
 
+def _as_toml(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key} = {_as_toml(each)}" for key, each in value.items()) + "}"
+    return json.dumps(value)
+
+
 def describe_choices(chosen: Mapping[str, Any]) -> str:
-    """A line for each of the recipe's tables."""
+    """A line of TOML for each of the recipe's tables."""
     tables: dict[str, Any] = {}
     for setting, value in chosen.items():
         section, dot, key = setting.partition(".")
-        tables[section] = {**tables.get(section, {}), key: value} if dot else value
-    lines = (f"  {section:<13}{settings_text(table)}" for section, table in tables.items())
-    return "\n".join(["Chose these settings, any of which a recipe can give instead:", *lines])
+        if not (key == "depth" and chosen.get(f"{section}.nodes")):  # which take its place
+            tables[section] = {**tables.get(section, {}), key: value} if dot else value
+    lines = (f"  {section} = {_as_toml(table)}" for section, table in tables.items())
+    return "\n".join(["Chose these settings, which you can copy into a recipe and change:", *lines])
 
 
 def _duration(seconds: float) -> str:
