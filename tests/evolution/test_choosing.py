@@ -83,7 +83,7 @@ def test_a_race_repeats_counts_its_games_and_leaves_a_recipe_that_repeats(name, 
     assert network["evaluator"] == str(run.best().evaluator) != others[0]["evaluator"]
     assert network["score"] + race._HEAD_START >= others[0]["score"] and len(searches) == (name == "champion")
     for winner, loser in searches:
-        assert winner["search"] == str(run.recipe["search"]["depth"]) != loser["search"]
+        assert winner["search"] == f"{run.recipe['search']['nodes']}n" != loser["search"]
     assert run.log["games"][0] == trials["cost"]["games"] + run.log["games"][1]
     assert 3600 < run.log["games"].sum() <= 4000
     assert "auto" not in flattened(run.recipe).values() and run.chosen.keys() >= recipe.open

@@ -13,6 +13,15 @@ def test_what_a_load_read_as_comments_is_listed(visit):
     expect(page.locator("#problem-list")).to_contain_text("'8 11 22 17' is no move")
 
 
+def test_load_stays_put_as_the_games_are_listed(visit):
+    page = visit()
+    press(page, "Load")
+    before = page.locator("#load-game").bounding_box()
+    page.fill("#load-text", "1. 11-15 23-19 *")
+    expect(page.locator("#load-games option")).to_have_count(1)
+    assert page.locator("#load-game").bounding_box() == before
+
+
 def test_a_loaded_game_that_is_played_on_loses_its_names(visit):
     page = visit()
     load(page, '[Event "1863"]\n[Black "Wyllie"]\n1. 11-15 22-18 0-1')

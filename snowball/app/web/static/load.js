@@ -25,8 +25,7 @@ export function loadDialog(load) {
   function showGames(listed) {
     games.replaceChildren(...listed.map(entry));
     games.selectedIndex = 0;
-    games.parentElement.hidden = !listed.length;
-    setText("load-count", count(listed.length, "game"));
+    setText("load-count", listed.length ? count(listed.length, "game") : "The games will be listed here");
   }
 
   async function list() {
