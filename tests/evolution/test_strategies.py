@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import scipy.linalg
 from deap import cma
 from threadpoolctl import threadpool_limits
 
@@ -53,6 +54,17 @@ def test_cma_through_saved_arrays_equals_one_deap_object():
         plain.update(rated(candidates, fitness))
         np.testing.assert_allclose(strategy.C, plain.C, atol=1e-10)
         assert strategy.sigma == pytest.approx(plain.sigma)
+
+
+def test_cma_samples_from_its_covariance_whatever_the_last_bits():
+    strategy = Cma(population=8)
+    list(generations(strategy, 2))  # too few to part most of the eigenvalues
+    asked = strategy.ask()
+    normal = strategy.context.stream("samples").standard_normal(asked.shape)
+    steps = strategy.sigma * normal @ scipy.linalg.sqrtm(strategy.C)
+    np.testing.assert_allclose(asked, strategy.centroid + steps, atol=1e-6)
+    strategy.C = np.nextafter(strategy.C, 2)
+    np.testing.assert_allclose(strategy.ask(), asked, atol=1e-6)
 
 
 def test_the_mirrored_step_is_the_documented_sum():

@@ -19,7 +19,7 @@ MAX_CMA_WEIGHTS = 1000
 @dataclass
 class Cma(Strategy):
     kind = "cma"
-    saved = ("best", "centroid", "sigma", "C", "BD", "pc", "ps", "update_count")
+    saved = ("best", "centroid", "sigma", "C", "pc", "ps", "update_count")
 
     population: Annotated[int, between(4, MAX_POPULATION)] = 64
     sigma: StepSize = 0.1
@@ -33,7 +33,7 @@ class Cma(Strategy):
             )
 
     def _take(self, search: cma.Strategy) -> None:
-        self.centroid, self.sigma, self.C, self.BD = search.centroid, search.sigma, search.C, search.BD
+        self.centroid, self.sigma, self.C = search.centroid, search.sigma, search.C
         self.pc, self.ps, self.update_count = search.pc, search.ps, search.update_count
         self.best = self.centroid.astype(np.float32)
 
@@ -42,14 +42,16 @@ class Cma(Strategy):
         self._take(cma.Strategy(self.best.astype(np.float64), self.sigma, lambda_=self.population))
 
     def ask(self) -> np.ndarray:
-        # As DEAP samples, but from the run's stream and not from NumPy's global one.
+        search = cma.Strategy(self.centroid, float(self.sigma), lambda_=self.population, cmatrix=self.C)
+        search.pc, search.ps, search.update_count = self.pc, self.ps, self.update_count
+        # DEAP samples along the eigenvectors, which each CPU picks in its own way where eigenvalues are
+        # equal. The symmetric square root of the covariance gives the same distribution, and is unique.
+        root = search.BD @ search.B.T
         normal = self.context.stream("samples").standard_normal((self.population, len(self.best)))
-        self.asked = (self.centroid + self.sigma * normal @ self.BD.T).astype(np.float32)
+        self._search, self.asked = search, (self.centroid + self.sigma * normal @ root).astype(np.float32)
         return self.asked
 
     def tell(self, fitness: np.ndarray) -> Figures:
-        search = cma.Strategy(self.centroid, float(self.sigma), lambda_=self.population, cmatrix=self.C)
-        search.pc, search.ps, search.update_count = self.pc, self.ps, self.update_count
-        search.update(rated(self.asked, fitness))
-        self._take(search)
+        self._search.update(rated(self.asked, fitness))
+        self._take(self._search)
         return {"step_size": float(self.sigma * np.sqrt(np.diag(self.C).mean()))}

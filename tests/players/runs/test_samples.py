@@ -97,7 +97,7 @@ def test_a_released_run_opens_whole_and_goes_on_from_where_it_stood(sample, deap
     for total in (3, 4):  # the second time, from today's formats
         snowball.evolve(recipe, resume=run, generations=total, progress=False)
     assert history(run)[:3] == before and run.log["generation"].tolist() == [1, 2, 3, 4]
-    if sample in LATEST and sample.name not in ("genetic", "self-adaptive"):
+    if sample in LATEST and sample.name not in ("cma", "genetic", "self-adaptive"):  # they now draw otherwise
         # With the same state and seed, it is the run that was never stopped.
         unbroken = evolve(recipe, tmp_path / "unbroken", generations=4)
         np.testing.assert_allclose(run.population().weights, unbroken.population().weights, atol=1e-4)
