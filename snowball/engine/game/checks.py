@@ -133,9 +133,9 @@ class _Trial:
         position, measures = list(map(Word, board.position)), self._measures if answers.status < LOST else {}
         return {name: repr(_ask_measure(address, *position)) for name, address in measures.items()}
 
-    def _ask_again(self, board: Any, answers: Answers) -> None:
+    def _ask_again(self, board: Any, answers: Answers, repeats: int = _REPEATS) -> None:
         first = [*answers._asdict().items(), *self._measured(board, answers).items()]
-        for _ in range(_REPEATS):
+        for _ in range(repeats):
             again = [*self._compiled_answers(board), *self._measured(board, answers).values()]
             for (name, one), other in zip(first, again, strict=True):
                 if one != other:
@@ -167,6 +167,7 @@ class _Trial:
         if self._is_thorough and plain:
             for name, ours, theirs in zip(Answers._fields, plain, compiled, strict=True):
                 if ours != theirs:
+                    self._ask_again(board, compiled, 64)  # rule out chance before blaming the compiler
                     both = f"{brief(theirs)} when compiled, but {brief(ours)} in plain Python"
                     raise self._mistake(board, f"{name} gives {both}")
         return compiled

@@ -178,3 +178,10 @@ def test_an_overlap_that_the_check_missed_reads_no_other_memory():
 def test_a_bad_argument_is_refused(name, value):
     with pytest.raises(SettingError, match=name.removesuffix("s")):
         make(**{name: value})
+
+
+def test_chance_is_never_blamed_on_the_compiler():
+    game = make(generate=by_chance)
+    for _ in range(200):  # a coin that falls alike a few times must not pass for a rule
+        with pytest.raises(KernelError, match="gives two answers"):
+            kit.check(game)
