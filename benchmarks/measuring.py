@@ -29,7 +29,7 @@ def moves_per_second(kind: str, games: int, threads: int) -> float:
     weights = random.uniform(-0.2, 0.2, (2 * games, evaluator.size)).astype(np.float32)
     for king in evaluator.stepped:
         weights[:, king.index] = 2
-    first, starts = 2 * np.arange(games), np.tile(GAME.board().position, (games, 1))
+    first, starts = 2 * np.arange(games), np.tile(GAME.start, (games, 1))
     fixtures = schedule(first, first + 1, starts, random.integers(2**63, size=games))
     groups = [PlayerGroup(evaluator, weights, 4)]
     play_games(groups, fixtures[:1])

@@ -22,7 +22,7 @@ def our_speed(games: int) -> float:
     """The baseline's job: whole games from the start, each between two new random players."""
     weights, first = np.random.default_rng(1).normal(size=(2 * games, 128)), 2 * np.arange(games)
     began = time.process_time()
-    fixtures = schedule(first, first + 1, np.tile(GAME.board().position, (games, 1)), first)
+    fixtures = schedule(first, first + 1, np.tile(GAME.start, (games, 1)), first)
     play_games([PlayerGroup(PieceSquare(GAME), weights, 1)], fixtures, threads=1)
     return games / (time.process_time() - began)
 

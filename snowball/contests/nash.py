@@ -22,9 +22,8 @@ def nash_mixture(scores: np.ndarray) -> np.ndarray:
     # The last unknown is the least of those weights and margins, which is made as large as it can be.
     ones, zeros = np.ones((len(scores), 1)), np.zeros((len(scores), 1))
     rows = np.block([[leads, zeros], [leads - identity, ones]])
-    inner = optimize.linprog(np.append(zeros, -1), rows, np.zeros(len(rows)), [np.append(ones, 0)], [1]).x[
-        :-1
-    ]
+    cost, total = np.append(zeros, -1), np.append(ones, 0)
+    inner = optimize.linprog(cost, A_ub=rows, b_ub=np.zeros(len(rows)), A_eq=[total], b_eq=[1]).x[:-1]
     is_held = inner > -leads @ inner
     inner = inner[is_held] / inner[is_held].sum()
 

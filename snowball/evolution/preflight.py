@@ -78,6 +78,7 @@ def checked_inputs(
 ) -> Inputs:
     """Load the players, compile any own code, and see that the last match can be played."""
     check_memory(recipe)
+    # Not in `Recipe`, as a study may add the count to a recipe that has the rest.
     is_alone = sum(design.is_island for design in recipe.populations.values()) == 1
     migrates = recipe.gives("islands.interval") or recipe.gives("islands.migrants")
     if is_alone and migrates and not recipe.gives("islands.count"):

@@ -41,6 +41,7 @@ Game = Any  # its class is defined above this module, as it checks itself on fir
 _PLIES = 200
 _QUICK_GAMES, _QUICK_POSITIONS, _QUICK_STEPS = 20, 500, 100_000
 _REPEATS = 4  # of each question, to see that chance has no part in the answer
+_REPEATS_IN_DOUBT = 64  # to rule out chance before blaming the compiler
 _FORCED_LINES = 10**12
 _UNWRITTEN = -0x5555555555555555
 _SIGNED = (
@@ -167,7 +168,7 @@ class _Trial:
         if self._is_thorough and plain:
             for name, ours, theirs in zip(Answers._fields, plain, compiled, strict=True):
                 if ours != theirs:
-                    self._ask_again(board, compiled, 64)  # rule out chance before blaming the compiler
+                    self._ask_again(board, compiled, _REPEATS_IN_DOUBT)
                     both = f"{brief(theirs)} when compiled, but {brief(ours)} in plain Python"
                     raise self._mistake(board, f"{name} gives {both}")
         return compiled

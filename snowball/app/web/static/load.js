@@ -61,6 +61,7 @@ export function loadDialog(load) {
     timer = setTimeout(list, TYPING_MS);
   };
   games.ondblclick = () => games.form.requestSubmit();
+  showGames([]);
   return () => {
     dialog.showModal();
     if (games.length > 1) games.focus();
